@@ -1,0 +1,96 @@
+"""Self-learning with an analyst's answers (Algorithm 2 of Zhang et al. 2019)."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..base import check_choice, check_number
+from .published import Published
+from .questions import Analyst, Feedback, checked_answers, distinct_rows, diverse_first
+from .self_learning import SelfLearningPU
+
+DIVERSE_HEAD = 10
+
+
+class BoostedPU(SelfLearningPU):
+    """Ask about a few rows at each step, and weight each step's classifier by the answers.
+
+    The other parameters and attributes are those of `SelfLearningPU`.
+
+    Parameters
+    ----------
+    budget : int
+        The most rows that `feedback` is asked about.
+    questions : {"informative", "random"}
+        Ask about the rows in most doubt, or about random ones as in the paper.
+
+    Attributes
+    ----------
+    answers_ : dict of int to bool
+        Every answer, given up front or asked for.
+    review_order_ : ndarray
+        The unanswered unlabeled rows, most worth asking first; one of each set of equal rows.
+    """
+
+    _boosting: ClassVar[bool] = True
+    _training_only: ClassVar[tuple[str, ...]] = (
+        *SelfLearningPU._training_only,
+        "answers_",
+        "review_order_",
+    )
+
+    def __init__(
+        self,
+        budget: int = 100,
+        questions: str = "informative",
+        prior: str | float = "auto",
+        seeding: str = "auto",
+        basis: str = "gaussian",
+        loss: str = "squared",
+        reliable_share: float = 0.7,
+        steps: int = 4,
+        classifier: Any = None,
+        procedure: str = "auto",
+        random_state: int | None = 0,
+    ) -> None:
+        super().__init__(
+            prior, seeding, basis, loss, reliable_share, steps, classifier, procedure, random_state
+        )
+        self.budget = budget
+        self.questions = questions
+
+    def fit(  # type: ignore[override]
+        self,
+        X: ArrayLike,
+        known: ArrayLike,
+        feedback: Feedback | None = None,
+        answers: Mapping[int, bool] | None = None,
+    ) -> Self:
+        """`feedback(rows)` returns True for each anomaly. `answers` are outside the budget."""
+        rows = self._start(X, known)
+        budget = 0 if feedback is None else self.budget
+        run = self._learn(rows, answers, Analyst(feedback, budget, self.questions == "random"))
+        answered = run.labels.answered
+        asked = run.sample.rows[answered].tolist(), run.labels.anomaly[answered].tolist()
+        self.answers_ = checked_answers(answers, len(rows)) | dict(zip(*asked, strict=True))
+        self.review_order_ = self._review_order(rows, run)
+        return self
+
+    def _check_settings(self) -> None:
+        super()._check_settings()
+        check_number("budget", self.budget, 0, self.max_rows, whole=True)
+        check_choice("questions", self.questions, ("informative", "random"))
+
+    def _review_order(self, rows: np.ndarray, run: Published) -> np.ndarray:
+        answered = np.fromiter(self.answers_, int)
+        if self.questions == "random":
+            # Seeded apart from the fit, so that the order stays the same as answers come in.
+            order = np.random.default_rng(run.sample.seed).permutation(len(rows))
+            return distinct_rows(rows, order[~self.known_[order]], answered)
+        # Sampled rows come first: the run has an out-of-sample opinion of those.
+        order = np.argsort(np.abs(self.training_scores_ - self.threshold_), kind="stable")
+        order = np.r_[run.sample.rows[np.argsort(-run.doubt(), kind="stable")], order]
+        order = distinct_rows(rows, order[~self.known_[order]], answered)
+        return diverse_first(rows, order, DIVERSE_HEAD)

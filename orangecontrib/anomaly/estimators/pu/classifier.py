@@ -1,0 +1,94 @@
+"""The classifier of one self-learning step: the forest, or the user's own."""
+
+import copy
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..progress import checkpoint
+from .base import RowFunction
+from .forest import MAX_DRAWS, Forest
+
+FOLDS = 3
+BLOCK_ROWS = 2048
+
+
+@dataclass(frozen=True)
+class Constant:
+    """Stands in for a classifier while all labels are the same."""
+
+    value: float
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        return np.full(len(X), self.value)
+
+
+@dataclass(frozen=True)
+class Probability:
+    """A user's classifier, which sees the rows as they came and not centred."""
+
+    classifier: Any
+    centre: np.ndarray
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        parts = []
+        for start in range(0, len(X), BLOCK_ROWS):
+            checkpoint()
+            block = X[start : start + BLOCK_ROWS] + self.centre
+            parts.append(np.asarray(self.classifier.predict_proba(block), float)[:, 1])
+        return np.nan_to_num(np.concatenate(parts), nan=0.5)
+
+
+@dataclass(frozen=True)
+class Committee:
+    """The weighted mean of the steps' classifiers (equation 12)."""
+
+    members: tuple[RowFunction, ...]
+    weights: tuple[float, ...]
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        total = np.zeros(len(X))
+        for member, weight in zip(self.members, self.weights, strict=True):
+            total += weight * member(X)
+        return total
+
+
+@dataclass(frozen=True)
+class Trainer:
+    """Fits classifiers to the centred rows X."""
+
+    X: np.ndarray
+    centre: np.ndarray
+    classifier: Any
+    rng: np.random.Generator
+
+    def fit(
+        self, anomaly: np.ndarray, weight: np.ndarray, trees: int, held_out: bool
+    ) -> tuple[RowFunction, np.ndarray]:
+        """A classifier of the rows with weight, and its opinion of every row.
+
+        With `held_out`, the opinion of a row comes from a fit without it. A forest's always does.
+        """
+        if self.classifier is None:
+            forest = Forest(trees)
+            return forest, forest.fit_predict(self.X, anomaly, weight, self.rng)
+        rows = self.rng.permutation(np.flatnonzero(weight))
+        rows = rows[np.argsort(-weight[rows], kind="stable")][:MAX_DRAWS]
+        model = self._fit_own(rows, anomaly)
+        opinion = model(self.X)
+        if held_out:
+            by_class = rows[np.argsort(anomaly[rows], kind="stable")]
+            for fold in range(FOLDS):
+                held = by_class[fold::FOLDS]
+                opinion[held] = self._fit_own(np.setdiff1d(rows, held), anomaly)(self.X[held])
+        return model, opinion
+
+    def _fit_own(self, rows: np.ndarray, anomaly: np.ndarray) -> RowFunction:
+        checkpoint()
+        labels = anomaly[rows].astype(int)
+        if labels.min() == labels.max():
+            return Constant(float(labels[0]))
+        classifier = copy.deepcopy(self.classifier)
+        classifier.fit(self.X[rows] + self.centre, labels)
+        return Probability(classifier, self.centre)

@@ -1,0 +1,84 @@
+"""The paper's pretraining: the convex PU model of du Plessis, Niu and Sugiyama 2015."""
+
+import numpy as np
+
+from ..base import check_choice, check_number
+from ..progress import portion
+from .base import PUScorer, Score, cut_for_count
+from .cautions import estimate_cautions
+from .convex_risk import fit_convex
+from .prior import check_prior, estimate_prior
+from .sample import Sample
+
+
+def check_pretraining(prior: object, basis: str, loss: str, reliable_share: float) -> None:
+    check_prior(prior)
+    check_choice("basis", basis, ("gaussian", "raw"))
+    check_choice("loss", loss, ("squared", "double-hinge"))
+    check_number("reliable_share", reliable_share, 0, 1)
+
+
+def pretrain(sample: Sample, prior: float, basis: str, loss: str) -> tuple[Score, str | None]:
+    """The convex model's outlier score, and a sentence on any shortcut taken."""
+    model, note = fit_convex(sample, prior, basis, loss)
+    if basis == "raw":
+        return Score(model, sample.centre), note
+    # Gaussian bases all vanish far from their centres, where distance has to take over.
+    span = float(np.ptp(model(sample.X))) or 1.0
+    return Score(model, sample.centre, sample.distance, span), note
+
+
+class ConvexPU(PUScorer):
+    """A model, linear in its parameters, that minimises an unbiased estimate of the risk.
+
+    Parameters
+    ----------
+    prior : str or float
+        A `ClassPrior` method, or the normal share π of the unlabeled rows.
+    basis : {"gaussian", "raw"}
+    loss : {"squared", "double-hinge"}
+    reliable_share : float
+        The share s of the expected anomalies that count as reliable.
+
+    Attributes
+    ----------
+    prior_ : float
+    threshold_ : float
+        Flags the expected number of anomalies, |U|·(1 − π), among the unlabeled rows.
+    reliable_threshold_ : float
+        The cut above which the s·|U|·(1 − π) rows of `reliable_` lie.
+    """
+
+    def __init__(
+        self,
+        prior: str | float = "auto",
+        basis: str = "gaussian",
+        loss: str = "squared",
+        reliable_share: float = 0.7,
+        random_state: int | None = 0,
+    ) -> None:
+        self.prior = prior
+        self.basis = basis
+        self.loss = loss
+        self.reliable_share = reliable_share
+        self.random_state = random_state
+
+    def _check_settings(self) -> None:
+        check_pretraining(self.prior, self.basis, self.loss, self.reliable_share)
+
+    def _fit(self, sample: Sample) -> None:
+        with portion(0, 0.6):
+            estimate = estimate_prior(sample, self.prior)
+        self.prior_ = estimate.prior
+        self.cautions_ = estimate_cautions(sample, estimate)
+        with portion(0.6, 1):
+            self.score_function_, note = pretrain(sample, self.prior_, self.basis, self.loss)
+        self._note(note)
+
+    def _finish(self, sample: Sample) -> None:
+        scores = self.training_scores_[~self.known_]
+        expected = len(scores) * (1 - self.prior_)
+        self.threshold_ = cut_for_count(scores, expected)
+        self.reliable_threshold_ = cut_for_count(scores, self.reliable_share * expected)
+        above = self.training_scores_ > self.reliable_threshold_
+        self.reliable_ = np.flatnonzero(above & ~self.known_)

@@ -1,0 +1,45 @@
+"""Distance to the nearest known-normal rows."""
+
+import numpy as np
+
+from ..blocks import map_blocks
+from ..sampling import spread_sample
+
+MAX_REFERENCES = 1500
+NEIGHBOURS = 3
+# Small beside one tree's vote, so that it orders only the rows that a model cannot tell apart.
+TIE_BREAK = 1e-4
+
+
+class NormalDistance:
+    """The mean distance from a row to its nearest known-normal rows, one exact copy aside."""
+
+    def __init__(self, normal: np.ndarray, seed: int) -> None:
+        self.references = normal[spread_sample(normal, MAX_REFERENCES, seed)]
+        self.neighbours = min(NEIGHBOURS, len(self.references) - 1)
+        own = self(self.references)
+        self.reach = float(np.quantile(own, 0.998, method="lower"))
+        self.spread = max(self.reach - float(np.median(own)), self.reach / 4) or 1.0
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        return map_blocks(self._block, X, 256)
+
+    def _block(self, X: np.ndarray) -> np.ndarray:
+        # |x - r|² / 2 without the term in x alone, which cannot change the order.
+        nearness = X @ self.references.T
+        nearness -= np.einsum("ij,ij->i", self.references, self.references) / 2
+        distances = np.empty((len(X), self.neighbours + 1))
+        for rank in range(self.neighbours + 1):
+            nearest = nearness.argmax(axis=1)
+            nearness[np.arange(len(X)), nearest] = -np.inf
+            # Measured again directly, so that a copy is at exactly 0.
+            distances[:, rank] = np.linalg.norm(X - self.references[nearest], axis=1)
+        distances.sort(axis=1)
+        return np.where(distances[:, :1] == 0, distances[:, 1:], distances[:, :-1]).mean(axis=1)
+
+    def tie_break(self, distances: np.ndarray) -> np.ndarray:
+        return TIE_BREAK * np.log1p(distances / self.spread)
+
+    def remoteness(self, distances: np.ndarray) -> np.ndarray:
+        """0 within the known-normal rows' own reach, 1 one spread beyond it, and unbounded."""
+        return np.log2(1 + np.maximum(distances - self.reach, 0) / self.spread)

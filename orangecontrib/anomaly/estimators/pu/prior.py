@@ -1,0 +1,75 @@
+"""The class prior: the share of the unlabeled rows that are normal."""
+
+from numbers import Real
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..base import DataError, Estimator, check_choice
+from ..blocks import single_threaded_blas
+from .best_bin import best_bin
+from .cautions import estimate_cautions
+from .estimate import Estimate
+from .mixture import posterior, summarise
+from .penalised_l1 import penalised_l1
+from .sample import Sample, checked_known, draw_sample
+
+METHODS = ("auto", "best-bin", "penalised-l1")
+
+
+def check_prior(prior: object) -> None:
+    if prior not in METHODS and not (isinstance(prior, Real) and 0 < float(prior) <= 1):
+        raise DataError(
+            f"prior must be one of {', '.join(METHODS)}, or a normal share above 0 and at most 1, "
+            f"not {prior!r}."
+        )
+
+
+def estimate_prior(sample: Sample, prior: str | float) -> Estimate:
+    """Run the named method, or take the given share as certain."""
+    if not isinstance(prior, str):
+        return Estimate(float(prior), float(prior), float(prior))
+    if prior == "penalised-l1":
+        return penalised_l1(sample)
+    scores = sample.views[:, :3].sum(axis=1)
+    if prior == "best-bin":
+        return best_bin(scores, sample.known)
+    likelihood = sample.mixture.log_likelihood(scores, sample.remote, np.zeros_like(sample.known))
+    return summarise(posterior(likelihood).sum(axis=1))
+
+
+class ClassPrior(Estimator):
+    """Estimate the share of the unlabeled rows that are normal.
+
+    Parameters
+    ----------
+    method : {"auto", "best-bin", "penalised-l1"}
+        The last is the one in Zhang et al. 2019.
+
+    Attributes
+    ----------
+    prior_ : float
+    interval_ : (float, float)
+        A 90% interval that holds `prior_`.
+    curve_ : Curve
+    cautions_ : list of str
+    """
+
+    def __init__(self, method: str = "auto", random_state: int | None = 0) -> None:
+        self.method = method
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, known: ArrayLike) -> Self:
+        """`known` is True for each row that is known to be normal."""
+        check_choice("method", self.method, METHODS)
+        rows = self._checked(X, training=True)
+        sample = draw_sample(rows, checked_known(known, len(rows)), self.random_state)
+        with single_threaded_blas():
+            estimate = estimate_prior(sample, self.method)
+        self.prior_ = estimate.prior
+        self.interval_ = (estimate.low, estimate.high)
+        self.curve_ = estimate.curve
+        self.cautions_ = estimate_cautions(sample, estimate)
+        self.approximation_ = sample.approximation
+        return self

@@ -1,0 +1,158 @@
+"""Algorithms 1 and 2 of Zhang et al. 2019."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..progress import portion
+from .base import RowFunction, Score
+from .classifier import Committee, Trainer
+from .estimate import Estimate
+from .labelling import Labelling
+from .questions import Analyst, distinct_rows, diverse_first
+from .sample import Sample
+
+# The bounds on r, the share of the unlabeled rows that is labelled by rank.
+RANKED_SHARE = (0.5, 0.95)
+MIN_WEIGHT = 0.05
+
+
+def ranked_share(estimate: Estimate) -> float:
+    """Equation 11's r, with the ends of the interval standing for the prior's error."""
+    if estimate.prior > 0.5:
+        bound = (1 - estimate.high) / (1 - estimate.prior) if estimate.prior < 1 else 1
+    else:
+        bound = estimate.low / estimate.prior
+    return float(np.clip(bound, *RANKED_SHARE))
+
+
+def boosting_weight(mistakes: np.ndarray, answers: int) -> np.ndarray:
+    """Equation 17's ½ ln((1 − e)/e), with e smoothed so that the weight is finite and above 0."""
+    return np.maximum(np.log((answers - mistakes + 1) / (mistakes + 1)) / 2, MIN_WEIGHT)
+
+
+@dataclass
+class Plan:
+    """The settings of a run."""
+
+    steps: int
+    reliable_share: float
+    boosting: bool
+    analyst: Analyst
+
+
+class Published:
+    """Seed, label the surest rows step by step, then split the rest by predicted class."""
+
+    step_trees = 50
+    final_trees = 100
+    answer_weight = 1.0
+
+    def __init__(self, sample: Sample, estimate: Estimate, trainer: Trainer, plan: Plan) -> None:
+        self.sample, self.estimate, self.trainer, self.plan = sample, estimate, trainer, plan
+        self.labels = Labelling(sample.known)
+        self.unlabeled = int(sample.unlabeled.sum())
+        self.rng = sample.rng()
+        self.models: list[RowFunction] = []
+        self.opinions: list[np.ndarray] = []
+        self.questions: list[int] = []
+
+    def run(self, seeding: np.ndarray) -> None:
+        """`seeding` ranks the rows for step 0; answers given so far must be in `labels`."""
+        steps = self.plan.steps
+        for step in range(steps + 1):
+            with portion(step / (steps + 2), (step + 1 + (step == steps)) / (steps + 2)):
+                self.questions.append(self._ask(step) if step else 0)
+                if step == 0:
+                    self._seed(seeding)
+                elif step < steps:
+                    self._take_surest(step)
+                else:
+                    self._split_rest(step)
+                self._train(step)
+
+    def _seed(self, seeding: np.ndarray) -> None:
+        self.labels.take_ends(seeding, self.plan.reliable_share * self._expected(), 0, 0)
+
+    def _expected(self) -> float:
+        """How many of the unlabeled rows are anomalies."""
+        return self.unlabeled * (1 - self.estimate.prior)
+
+    def _ranking(self) -> np.ndarray:
+        return self.sample.distance.tie_break(self.sample.distances) + self._vote()
+
+    def _vote(self) -> np.ndarray:
+        return self.weights() @ np.array(self.opinions)
+
+    def _take_surest(self, step: int) -> None:
+        """Equal steps up to a share r of each class; the seeds count towards the anomalies."""
+        r, seeded = ranked_share(self.estimate), self.plan.reliable_share
+        done = step / (self.plan.steps - 1)
+        anomalies = (seeded + done * max(0, r - seeded)) * self._expected()
+        normals = done * r * (self.unlabeled - self._expected())
+        self.labels.take_ends(self._ranking(), anomalies, normals, step)
+
+    def _split_rest(self, step: int) -> None:
+        rest = np.flatnonzero(self.labels.open)
+        self.labels.take(rest, self._vote()[rest] > 0.5, step)
+
+    def _train(self, step: int) -> None:
+        labels, last = self.labels, step == self.plan.steps
+        weight = np.where(labels.answered, self.answer_weight, ~labels.open)
+        asks = self.plan.analyst.budget > 0 or labels.answered.any()
+        model, opinion = self.trainer.fit(
+            labels.anomaly,
+            weight,
+            self.final_trees if last else self.step_trees,
+            held_out=last or (self.plan.boosting and bool(asks)),
+        )
+        self.models.append(model)
+        self.opinions.append(opinion)
+
+    def _ask(self, step: int) -> int:
+        analyst, labels = self.plan.analyst, self.labels
+        count = analyst.budget * step // self.plan.steps - sum(self.questions)
+        if count <= 0:
+            return 0
+        candidates = np.flatnonzero(self.sample.unlabeled & ~labels.answered)
+        if analyst.at_random:
+            order = self.rng.permutation(candidates)
+        else:
+            order = candidates[np.argsort(-self.doubt()[candidates], kind="stable")]
+        order = distinct_rows(self.sample.X, order, np.flatnonzero(labels.answered))
+        rows = (order if analyst.at_random else diverse_first(self.sample.X, order, count))[:count]
+        if len(rows):
+            labels.answer(rows, analyst.ask(self.sample.rows[rows]), step)
+        return len(rows)
+
+    def doubt(self) -> np.ndarray:
+        """Higher for rows whose answer would teach more."""
+        return -np.abs(self._ranking() - 0.5)
+
+    def _mistakes(self) -> np.ndarray:
+        answered = self.labels.answered
+        predicted = np.array(self.opinions)[:, answered] > 0.5
+        return (predicted != self.labels.anomaly[answered]).sum(axis=1)
+
+    def errors(self) -> np.ndarray:
+        """Each step's error on the answers, each judged by a fit that did not see it."""
+        if not (self.plan.boosting and self.labels.answered.any()):
+            return np.full(len(self.models), np.nan)
+        return self._mistakes() / self.labels.answered.sum()
+
+    def weights(self) -> np.ndarray:
+        """Of the classifiers so far, summing to 1. Algorithm 1 uses the latest alone."""
+        if not (self.plan.boosting and self.labels.answered.any()):
+            return np.eye(len(self.models))[-1]
+        weights = boosting_weight(self._mistakes(), int(self.labels.answered.sum()))
+        return weights / weights.sum()
+
+    def committee(self) -> Committee:
+        pairs = [(m, float(w)) for m, w in zip(self.models, self.weights(), strict=True) if w > 0]
+        return Committee(*zip(*pairs, strict=True))
+
+    def score(self, model: RowFunction) -> Score:
+        return Score(model, self.sample.centre, self.sample.distance)
+
+    def threshold(self) -> float:
+        return 0.5

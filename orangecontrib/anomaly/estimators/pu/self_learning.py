@@ -1,0 +1,192 @@
+"""Self-learning from known-normal and unlabeled rows (Algorithm 1 of Zhang et al. 2019)."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..base import DataError, Stage, check_choice, check_number
+from ..blocks import single_threaded_blas
+from ..progress import portion
+from .base import PUScorer, roles
+from .cautions import estimate_cautions
+from .classifier import Trainer
+from .convex import check_pretraining, pretrain
+from .corrections import Corrections
+from .forest import MAX_DRAWS, Forest
+from .guided import Guided
+from .labelling import KNOWN, Step
+from .prior import estimate_prior
+from .published import Plan, Published
+from .questions import Analyst, checked_answers
+from .sample import Sample, checked_known
+
+PROCEDURES = {"auto": Guided, "published": Published}
+MAX_STEPS = 100
+
+
+class SelfLearningPU(PUScorer):
+    """Seed with reliable anomalies, then label the surest unlabeled rows step by step.
+
+    Parameters
+    ----------
+    prior : str or float
+        A `ClassPrior` method, or the normal share π of the unlabeled rows.
+    seeding : {"auto", "convex"}
+        What ranks the rows for the seeds: out-of-sample scores, or `ConvexPU`.
+    basis, loss
+        Those of `ConvexPU`, for convex seeding.
+    reliable_share : float
+        The share s of the expected anomalies that are seeds.
+    steps : int
+        The number of steps after the seeding. The last labels every remaining row.
+    classifier : object or None
+        Anything with `fit(X, y)` and `predict_proba(X)`; None is a random forest.
+    procedure : {"auto", "published"}
+        "published" follows the paper's algorithms. Its whole pipeline also has
+        `prior="penalised-l1", seeding="convex", basis="raw"`.
+
+    Attributes
+    ----------
+    prior_ : float
+    steps_ : list of Step
+    labelled_at_ : ndarray
+        The step at which each training row was labelled; -1 for known-normal rows.
+    labelled_anomaly_ : ndarray
+        Whether that label was "anomaly".
+    reliable_ : ndarray
+        The rows that were anomalies at step 0.
+    feature_importances_ : ndarray
+    """
+
+    _boosting: ClassVar[bool] = False
+    _training_only: ClassVar[tuple[str, ...]] = (
+        *PUScorer._training_only,
+        "labelled_at_",
+        "labelled_anomaly_",
+        "step_scores_",
+    )
+
+    def __init__(
+        self,
+        prior: str | float = "auto",
+        seeding: str = "auto",
+        basis: str = "gaussian",
+        loss: str = "squared",
+        reliable_share: float = 0.7,
+        steps: int = 4,
+        classifier: Any = None,
+        procedure: str = "auto",
+        random_state: int | None = 0,
+    ) -> None:
+        self.prior = prior
+        self.seeding = seeding
+        self.basis = basis
+        self.loss = loss
+        self.reliable_share = reliable_share
+        self.steps = steps
+        self.classifier = classifier
+        self.procedure = procedure
+        self.random_state = random_state
+
+    def fit(
+        self, X: ArrayLike, known: ArrayLike, answers: Mapping[int, bool] | None = None
+    ) -> Self:
+        """`answers` maps a row to True for an anomaly and False for a normal row."""
+        self._learn(self._start(X, known), answers, Analyst())
+        return self
+
+    def _check_settings(self) -> None:
+        check_pretraining(self.prior, self.basis, self.loss, self.reliable_share)
+        check_choice("seeding", self.seeding, ("auto", "convex"))
+        check_choice("procedure", self.procedure, tuple(PROCEDURES))
+        check_number("steps", self.steps, 1, MAX_STEPS, whole=True)
+        if self.classifier is not None and not (
+            hasattr(self.classifier, "fit") and hasattr(self.classifier, "predict_proba")
+        ):
+            raise DataError("classifier must have fit(X, y) and predict_proba(X), or be None.")
+
+    def _learn(
+        self, rows: np.ndarray, answers: Mapping[int, bool] | None, analyst: Analyst
+    ) -> Published:
+        given = checked_answers(answers, len(rows))
+        # An answer is the later word on a row that was also marked as known normal.
+        self.known_[[row for row, anomaly in given.items() if anomaly]] = False
+        checked_known(self.known_, len(rows))
+        given = {row: anomaly for row, anomaly in given.items() if not self.known_[row]}
+        sample = self._sample(rows, given)
+        with single_threaded_blas():
+            run = self._run(sample, given, analyst)
+            self.feature_importances_ = self._importances(run)
+        self.score_function_ = run.score(run.committee())
+        self.threshold_ = run.threshold()
+        answered = rows[sample.rows[run.labels.answered]]
+        self.corrections_ = Corrections.of(
+            answered,
+            self.score_function_(answered),
+            run.labels.anomaly[run.labels.answered],
+            self.threshold_,
+        )
+        self._score_training_rows(rows)
+        self._record(run)
+        return run
+
+    def _run(self, sample: Sample, given: dict[int, bool], analyst: Analyst) -> Published:
+        with portion(0, 0.3):
+            estimate = estimate_prior(sample, self.prior)
+        self.prior_ = estimate.prior
+        self.cautions_ = estimate_cautions(sample, estimate)
+        trainer = Trainer(sample.X, sample.centre, self.classifier, sample.rng())
+        if self.classifier is not None and len(sample.X) > MAX_DRAWS:
+            self._note(f"The classifier is trained on {MAX_DRAWS:,} rows at each step.")
+        plan = Plan(self.steps, self.reliable_share, self._boosting, analyst)
+        run = PROCEDURES[self.procedure](sample, estimate, trainer, plan)
+        answered = np.flatnonzero(np.isin(sample.rows, list(given)))
+        run.labels.answer(answered, np.array([given[r] for r in sample.rows[answered]], bool), 0)
+        with portion(0.3, 0.35):
+            if self.seeding == "convex":
+                score, note = pretrain(sample, estimate.prior, self.basis, self.loss)
+                self._note(note)
+                seeding = score(sample.X + sample.centre)
+            else:
+                seeding = sample.views.sum(axis=1)
+        with portion(0.35, 0.7):
+            run.run(seeding)
+        return run
+
+    @staticmethod
+    def _importances(run: Published) -> np.ndarray:
+        forest = run.models[-1]
+        if not isinstance(forest, Forest):
+            forest, X = Forest(run.step_trees), run.sample.X
+            with portion(0.7, 0.7):
+                forest.fit_predict(X, run.labels.anomaly, np.ones(len(X)), run.rng)
+        return forest.importances()
+
+    def _record(self, run: Published) -> None:
+        """Describe the run for every training row; the final model labels those not sampled."""
+        rows = run.sample.rows
+        self.labelled_at_ = np.where(self.known_, KNOWN, self.steps)
+        self.labelled_at_[rows] = run.labels.at
+        self.labelled_anomaly_ = (self.training_scores_ > self.threshold_) & ~self.known_
+        self.labelled_anomaly_[rows] = run.labels.anomaly
+        self.reliable_ = np.flatnonzero(self.labelled_anomaly_ & (self.labelled_at_ == 0))
+        self.step_scores_ = [run.score(model) for model in run.models[:-1]]
+        self.steps_ = []
+        for step, (error, weight) in enumerate(zip(run.errors(), run.weights(), strict=True)):
+            added = self.labelled_anomaly_[self.labelled_at_ == step]
+            counts = int(added.sum()), int((~added).sum()), run.questions[step]
+            self.steps_.append(Step(*counts, float(error), float(weight)))
+
+    def _score(self, X: np.ndarray) -> np.ndarray:
+        return self.corrections_.apply(X, self.score_function_(X))
+
+    def _stages(self) -> list[Stage]:
+        models = [(score, 0.5) for score in self.step_scores_]
+        stages = []
+        for step, (score, threshold) in enumerate([*models, (self._score, self.threshold_)]):
+            taken, anomaly = self.labelled_at_ <= step, self.labelled_anomaly_
+            name = f"Step {step}" if step else "Seeding"
+            stages.append(Stage(name, score, threshold, roles(taken & ~anomaly, taken & anomaly)))
+        return stages
