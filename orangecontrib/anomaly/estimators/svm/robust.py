@@ -1,0 +1,51 @@
+"""The Robust one-class SVM: rows far from the centroid get slack, and so no say."""
+
+import numpy as np
+
+from ..base import check_number
+from ..progress import portion
+from .base import Expansion, OneClassSVM, distinct_rows
+from .centroid import EXACT_ROWS, SAMPLE_ROWS, centroid_distance
+from .kernels import Kernel
+from .solver import solve
+
+
+class RobustOCSVM(OneClassSVM):
+    """Minimises ½ αᵀKα + λ D̄ᵀα, where D̄ is the scaled squared distance to the centroid.
+
+    `lam` is λ: the larger it is, the closer to the centroid the support vectors lie.
+    """
+
+    def __init__(
+        self,
+        lam: float = 1.0,
+        *,
+        kernel: str = "rbf",
+        gamma: float | str = "auto",
+        degree: int = 3,
+        coef0: float = 0.0,
+        contamination: float | str = 0.05,
+    ) -> None:
+        self.lam = lam
+        self.kernel = kernel
+        self.gamma = gamma
+        self.degree = degree
+        self.coef0 = coef0
+        self.contamination = contamination
+
+    def _expand(self, kernel: Kernel, X: np.ndarray, rows: np.ndarray) -> Expansion:
+        check_number("lam", self.lam, 0, 1e6)
+        firsts, counts = distinct_rows(X)
+        distinct = X[firsts]
+        with portion(0, 0.6):
+            distance = centroid_distance(kernel, distinct, counts)
+        if len(X) > EXACT_ROWS:
+            note = f"The centroid is estimated from a sample of {SAMPLE_ROWS:,} rows."
+            self.approximation_ = f"{self.approximation_ or ''} {note}".strip()
+        cost = self.lam * distance / max(distance.max(), 1e-100)
+        with portion(0.6, 1):
+            solution = solve(kernel, distinct, cost)
+        support = np.flatnonzero(solution.alpha)
+        # The primal ρ lies above every row unless λ is tiny. ρ − λ D̄ᵀα = αᵀKα ranks alike.
+        rho = float(solution.alpha @ solution.values)
+        return Expansion(rows[firsts[support]], solution.alpha[support], rho)
