@@ -1,10 +1,11 @@
 """Row-wise work in blocks: bounded memory, every core, and a checkpoint between blocks."""
 
 import os
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
-from functools import cache
+from functools import cached_property
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -14,14 +15,36 @@ from .progress import checkpoint
 THREADS = min(os.cpu_count() or 1, 8)
 
 
-@cache
-def _native_pools() -> ThreadpoolController:
-    return ThreadpoolController()
+class _SingleThreadedBlas:
+    """The limit is process-wide, so of overlapping fits only the last to end may lift it."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._users = 0
+
+    @cached_property
+    def _pools(self) -> ThreadpoolController:
+        return ThreadpoolController()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._limit = self._pools.limit(limits=1, user_api="blas")
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limit.restore_original_limits()
 
 
-def single_threaded_blas() -> AbstractContextManager[object]:
+_SINGLE_THREADED = _SingleThreadedBlas()
+
+
+def single_threaded_blas() -> AbstractContextManager[None]:
     """Small matrix products lose more by waking BLAS threads than they gain."""
-    return _native_pools().limit(limits=1, user_api="blas")
+    return _SINGLE_THREADED
 
 
 def map_blocks(

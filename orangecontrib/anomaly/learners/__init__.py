@@ -1,0 +1,51 @@
+"""The estimators as Orange learners: `model = learner(table)`, then `model.annotate(table)`."""
+
+from . import evaluation  # noqa: F401  Registers the extra score with Test & Score.
+from .detectors import (
+    AutoDetectorLearner,
+    CBLOFLearner,
+    COFLearner,
+    EtaOCSVMLearner,
+    HBOSLearner,
+    INFLOLearner,
+    IsolationForestLearner,
+    KNNLearner,
+    LDCOFLearner,
+    LOFLearner,
+    LoOPLearner,
+    RobustOCSVMLearner,
+    StandardOCSVMLearner,
+)
+from .labels import KnownAnomaly, KnownNormal
+from .pu import (
+    BaggingPULearner,
+    BoostedPULearner,
+    ConvexPULearner,
+    LPULearner,
+    SelfLearningPULearner,
+    SpyEMLearner,
+)
+
+__all__ = [
+    "AutoDetectorLearner",
+    "BaggingPULearner",
+    "BoostedPULearner",
+    "CBLOFLearner",
+    "COFLearner",
+    "ConvexPULearner",
+    "EtaOCSVMLearner",
+    "HBOSLearner",
+    "INFLOLearner",
+    "IsolationForestLearner",
+    "KNNLearner",
+    "KnownAnomaly",
+    "KnownNormal",
+    "LDCOFLearner",
+    "LOFLearner",
+    "LPULearner",
+    "LoOPLearner",
+    "RobustOCSVMLearner",
+    "SelfLearningPULearner",
+    "SpyEMLearner",
+    "StandardOCSVMLearner",
+]

@@ -1,0 +1,147 @@
+"""Reading a model's columns from any table, by name and whatever type Orange gave them."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+from Orange.data import Domain, Table, Variable
+from Orange.data.variable import MISSING_VALUES
+
+from ...estimators.base import DataError
+
+Column = tuple[Variable, np.ndarray]
+
+
+def canonical(text: object) -> str:
+    """One spelling for texts that differ in case, spacing or the encoding of accents."""
+    plain = unicodedata.normalize("NFKC", str(text)).replace("\ufeff", "")
+    plain = " ".join(plain.casefold().split())
+    try:
+        number = float(plain)
+    except ValueError:
+        return plain
+    # Long codes would lose digits as floats.
+    return f"{number + 0.0:.15g}" if len(plain) <= 15 else plain
+
+
+def quoted(names: Iterable[str], most: int = 6) -> str:
+    """Names for a message."""
+    names = list(names)
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(f"'{name}'" for name in names[:most]) + rest
+
+
+def all_variables(domain: Domain) -> tuple[Variable, ...]:
+    return domain.variables + domain.metas
+
+
+def find(domain: Domain, name: str) -> Variable | None:
+    """The column of that name, or else the only one that spells it differently."""
+    if name in domain:
+        return domain[name]
+    alike = [var for var in all_variables(domain) if canonical(var.name) == canonical(name)]
+    return alike[0] if len(alike) == 1 else None
+
+
+def as_labels(variable: Variable, values: np.ndarray) -> pd.Categorical:
+    """The values in their canonical spelling; blanks are missing."""
+    codes, distinct = pd.factorize(values)
+    texts = [
+        variable.str_val(value) if variable.is_discrete or variable.is_time else value
+        for value in distinct
+    ]
+    spellings = [None if str(text).strip() in MISSING_VALUES else canonical(text) for text in texts]
+    merged, labels = pd.factorize(np.array(spellings, dtype=object), sort=True)
+    return pd.Categorical.from_codes(np.append(merged, -1)[codes], labels.astype(object))
+
+
+def as_numbers(variable: Variable, values: np.ndarray) -> np.ndarray:
+    if variable.is_continuous:
+        return values.astype(float)
+    codes, distinct = pd.factorize(values)
+    texts = [variable.str_val(value).strip() for value in distinct]
+    try:
+        numbers = [np.nan if text in MISSING_VALUES else float(text) for text in texts]
+    except ValueError as error:
+        value = str(error).partition(": ")[2]
+        raise DataError(
+            f"Column '{variable.name}' should hold numbers, but has {value}. Correct the value, "
+            "or set the decimal mark in CSV File Import."
+        ) from None
+    return np.append(numbers, np.nan)[codes]
+
+
+def sources(variable: Variable, domain: Domain | None = None) -> list[Variable]:
+    """The columns that a derived column is computed from, stopping at those in `domain`."""
+    found: dict[int, Variable] = {}
+    seen: set[int] = set()
+
+    def visit(item: object) -> None:
+        if id(item) in seen or isinstance(item, Table):
+            return
+        seen.add(id(item))
+        if isinstance(item, Variable):
+            if item.compute_value is None or (domain is not None and item in domain):
+                found[id(item)] = item
+            else:
+                visit(item.compute_value)
+        elif isinstance(item, Domain):
+            visit(item.attributes)
+        elif isinstance(item, list | tuple):
+            for part in item:
+                visit(part)
+        elif not isinstance(item, type):
+            # Orange has no way to ask a transformation for its inputs.
+            for part in getattr(item, "__dict__", {}).values():
+                visit(part)
+
+    visit(variable)
+    return list(dict.fromkeys(found.values()))
+
+
+def fetch(table: Table, variables: Sequence[Variable]) -> Iterator[Column]:
+    """Each variable as the table has it, with its values. Refuses a table that lacks some."""
+    derived, inputs = require(table.domain, variables)
+    computed = _conformed(table, inputs).transform(Domain([], metas=derived)) if derived else None
+    for variable in variables:
+        if computed is not None and variable in computed.domain:
+            yield variable, computed.get_column(variable)
+        else:
+            found = find(table.domain, variable.name)
+            yield found, table.get_column(found)
+
+
+def require(domain: Domain, variables: Sequence[Variable]) -> tuple[list[Variable], list[Variable]]:
+    """Name the columns that `domain` lacks; else return those to compute, and their inputs."""
+    derived, inputs, missing = [], [], []
+    for variable in variables:
+        needed = sources(variable, domain)
+        absent = [var.name for var in needed if find(domain, var.name) is None]
+        if not absent and needed != [variable]:
+            derived.append(variable)
+            inputs += needed
+        elif find(domain, variable.name) is None:
+            missing += absent
+    if missing:
+        raise DataError(
+            f"The data lacks columns that the model needs: {quoted(dict.fromkeys(missing))}. "
+            "Add or rename them, or fit the model without them."
+        )
+    return derived, list(dict.fromkeys(inputs))
+
+
+def _conformed(table: Table, variables: list[Variable]) -> Table:
+    """A table with exactly these variables, so that Orange's transformations recognise them."""
+    if all(variable in table.domain and not variable.is_discrete for variable in variables):
+        return table
+    values = np.empty((len(table), len(variables)), dtype=object)
+    for index, (wanted, column) in enumerate(zip(variables, fetch(table, variables), strict=True)):
+        if wanted.is_discrete:
+            labels = as_labels(*column)
+            position = {canonical(value): code for code, value in enumerate(wanted.values)}
+            codes = [position.get(label, np.nan) for label in labels.categories]
+            values[:, index] = np.append(codes, np.nan)[labels.codes]
+        else:
+            values[:, index] = as_numbers(*column) if wanted.is_continuous else column[1]
+    return Table.from_numpy(Domain([], metas=variables), np.empty((len(table), 0)), metas=values)

@@ -1,0 +1,120 @@
+"""Learners that need no labels. Given `known_normal`, they train on those rows alone."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from Orange.data import Table
+
+from .. import estimators
+from ..estimators.base import Stage
+from ..estimators.progress import portion
+from .base import AnomalyLearner, Fit, finished_training_scores
+from .training import Training
+
+ONE_SIDED = (
+    "A linear or polynomial kernel finds only rows with low values. "
+    "Use the RBF kernel to find unusual rows in every direction."
+)
+
+
+class DetectorLearner(AnomalyLearner):
+    def _train(self, table: Table, estimator: Any) -> Training:
+        with portion(0, 0.1):
+            training = self._prepare(table, estimator, known_only=self.known_normal is not None)
+        with portion(0.1, 1):
+            estimator.fit(training.X)
+        return training
+
+    def _threshold(self, estimator: Any, scores: np.ndarray) -> float:
+        return estimator._threshold(scores)
+
+    def _rethresholded(self, fit: Fit) -> Fit:
+        """A fit of this method with this learner's `contamination`, without fitting again."""
+        own = fit.estimator.training_scores_
+        scores = finished_training_scores(fit.training, fit.scores, own)
+        return fit.with_threshold(self._threshold(self._estimator_class(**self.params), scores))
+
+
+class SVMLearner(DetectorLearner):
+    def _prepare(self, table: Table, estimator: Any, **options: Any) -> Training:
+        training = super()._prepare(table, estimator, **options)
+        if estimator.kernel == "rbf":
+            return training
+        # These kernels separate the rows from the origin, which must not lie among them.
+        shift = 1 - training.X.min(axis=0)
+        return replace(
+            training,
+            preparation=replace(training.preparation, shift=shift),
+            prepared=replace(training.prepared, X=training.prepared.X + shift),
+            X=training.X + shift,
+            cautions=[*training.cautions, ONE_SIDED],
+        )
+
+
+class StandardOCSVMLearner(SVMLearner):
+    _estimator_class = estimators.StandardOCSVM
+    _default_name = "Standard OCSVM"
+
+
+class RobustOCSVMLearner(SVMLearner):
+    _estimator_class = estimators.RobustOCSVM
+    _default_name = "Robust OCSVM"
+
+
+class EtaOCSVMLearner(SVMLearner):
+    _estimator_class = estimators.EtaOCSVM
+    _default_name = "Eta OCSVM"
+
+    def _stages(self, fit: Fit) -> list[Stage]:
+        return fit.estimator._round_stages(fit.training.X)
+
+
+class AutoDetectorLearner(DetectorLearner):
+    _estimator_class = estimators.AutoDetector
+    _default_name = "Automatic"
+
+
+class KNNLearner(DetectorLearner):
+    _estimator_class = estimators.KNN
+    _default_name = "k-NN"
+
+
+class LOFLearner(DetectorLearner):
+    _estimator_class = estimators.LOF
+    _default_name = "LOF"
+
+
+class COFLearner(DetectorLearner):
+    _estimator_class = estimators.COF
+    _default_name = "COF"
+
+
+class INFLOLearner(DetectorLearner):
+    _estimator_class = estimators.INFLO
+    _default_name = "INFLO"
+
+
+class LoOPLearner(DetectorLearner):
+    _estimator_class = estimators.LoOP
+    _default_name = "LoOP"
+
+
+class HBOSLearner(DetectorLearner):
+    _estimator_class = estimators.HBOS
+    _default_name = "HBOS"
+
+
+class CBLOFLearner(DetectorLearner):
+    _estimator_class = estimators.CBLOF
+    _default_name = "CBLOF"
+
+
+class LDCOFLearner(DetectorLearner):
+    _estimator_class = estimators.LDCOF
+    _default_name = "LDCOF"
+
+
+class IsolationForestLearner(DetectorLearner):
+    _estimator_class = estimators.IsolationForest
+    _default_name = "Isolation Forest"

@@ -1,0 +1,178 @@
+"""Where known-normal rows and known anomalies come from, and which class value is normal."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from Orange.data import Domain, Table, Variable
+
+from ..estimators.base import DataError, check_number
+from .columns import guesses
+from .columns.added import is_added
+from .columns.choice import is_wide_sparse
+from .columns.reading import all_variables, as_labels, canonical, find, quoted
+
+DEFAULT_REVEALED = 0.5
+
+
+@dataclass(frozen=True, init=False)
+class ColumnValues:
+    """The rows in which a column has one of some values, whatever their case and spacing."""
+
+    column: str
+    values: tuple[str, ...]
+
+    def __init__(self, column: str, values: Iterable[object]) -> None:
+        listed = [values] if isinstance(values, str) else values
+        object.__setattr__(self, "column", column)
+        object.__setattr__(self, "values", tuple(map(str, listed)))
+
+    def _read(self, table: Table) -> tuple[np.ndarray, np.ndarray]:
+        """Masks of the matching rows and of the blank ones."""
+        variable = find(table.domain, self.column)
+        if variable is None:
+            raise DataError(
+                f"The data has no column '{self.column}' to take labels from. Pick another column."
+            )
+        labels = as_labels(variable, table.get_column(variable))
+        return labels.isin([canonical(value) for value in self.values]), labels.codes < 0
+
+    def __str__(self) -> str:
+        return f"'{self.column}' is {quoted(self.values) or 'nothing'}"
+
+
+class KnownNormal(ColumnValues):
+    """A column, and the values in it that mean normal. All else, blanks too, is unlabeled."""
+
+
+class KnownAnomaly(ColumnValues):
+    """A column, and the values in it that mean anomaly."""
+
+
+class KnownRows:
+    """A second table of known-normal rows.
+
+    Rows that are also in the data are only marked there, so that a test row never reaches a
+    training fold. Without `data` to compare with, one shared row is taken to mean that all are.
+    """
+
+    def __init__(self, rows: Table, data: Table | None = None) -> None:
+        self.rows = rows
+        self.outside = None if data is None else ~np.isin(rows.ids, data.ids)
+
+    def __deepcopy__(self, memo: dict[int, object]) -> "KnownRows":
+        # Test & Score copies learners, and a copied table gets new row ids.
+        return self
+
+    def __str__(self) -> str:
+        return "the Known Normal input"
+
+
+@dataclass(frozen=True)
+class Revealed:
+    """For experiments: reveal this share of the class's normal rows and hide every other label."""
+
+    share: float = DEFAULT_REVEALED
+    normal_value: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.share:.0%} of the class's normal rows"
+
+
+Source = KnownNormal | KnownRows | Revealed
+
+
+def as_source(known_normal: Source | Table | float | None, normal: str | None) -> Source | None:
+    if isinstance(known_normal, Table):
+        return KnownRows(known_normal)
+    if known_normal is None or isinstance(known_normal, Source):
+        return known_normal
+    check_number("known_normal, if not a KnownNormal or a Table,", known_normal, 0, 1)
+    return Revealed(known_normal, normal)
+
+
+def known_rows(source: Source, table: Table) -> tuple[np.ndarray, Table | None]:
+    """The mask of the table's known-normal rows, and those that lie outside it."""
+    if isinstance(source, KnownNormal):
+        known, _ = source._read(table)
+        if not known.any():
+            raise DataError(
+                f"There are no known-normal rows: {source} in no row. Tick the values that mean "
+                "normal, or pick another column."
+            )
+        return known, None
+    if isinstance(source, KnownRows):
+        if not len(source.rows):
+            raise DataError("The Known Normal table has no rows. Fill it, or disconnect it.")
+        known = np.isin(table.ids, source.rows.ids)
+        if source.outside is None:
+            return known, None if known.any() else source.rows
+        return known, source.rows[source.outside] if source.outside.any() else None
+    if not table.domain.has_discrete_class:
+        raise DataError(
+            "There are no known-normal rows. Pick the column that marks them, connect them to the "
+            "Known Normal input, or give the data a categorical class to reveal some from."
+        )
+    normal = np.flatnonzero(normal_index(table, source.normal_value) == table.Y)
+    known = np.zeros(len(table), bool)
+    known[np.random.default_rng(0).permutation(normal)[: round(source.share * len(normal))]] = True
+    return known, None
+
+
+def normal_index(table: Table, normal_value: str | None) -> int:
+    """The index of the class value that means normal: the majority, unless one is named."""
+    values = table.domain.class_var.values
+    if normal_value is None:
+        return int(np.bincount(table.Y[~np.isnan(table.Y)].astype(int), minlength=1).argmax())
+    spellings = [canonical(value) for value in values]
+    if canonical(normal_value) not in spellings:
+        raise DataError(
+            f"The class has no value '{normal_value}'. Pick the normal one from {quoted(values)}."
+        )
+    return spellings.index(canonical(normal_value))
+
+
+def guess_known_normal(table: Table) -> KnownNormal | None:
+    """The likeliest column of labels. A class counts only if it cannot be the whole truth."""
+    domain = table.domain
+    for variable in domain.metas if is_wide_sparse(table) else all_variables(domain):
+        values = table.get_column(variable)
+        if is_added(variable, domain) or len(set(values[:200].astype(str))) > 20:
+            continue
+        labels = as_labels(variable, values)
+        normal = guesses.normal_values(variable, labels)
+        if normal and (variable not in domain.class_vars or is_partial(labels.categories)):
+            return KnownNormal(variable.name, normal)
+    return None
+
+
+def is_partial(values: Iterable[str]) -> bool:
+    """Whether a column with these values tells only known from unknown."""
+    spellings = {canonical(value) for value in values}
+    return len(spellings) == 1 or bool(spellings & guesses.UNKNOWN_WORDS)
+
+
+def guess_known_anomaly(source: Source | None, table: Table) -> KnownAnomaly | None:
+    """Values such as "fault" in the column of known-normal labels, unless that is the class."""
+    variable = find(table.domain, source.column) if isinstance(source, KnownNormal) else None
+    if variable is None or variable in table.domain.class_vars:
+        return None
+    values = set(as_labels(variable, table.get_column(variable)).categories) & guesses.ANOMALY_WORDS
+    return KnownAnomaly(variable.name, sorted(values)) if values else None
+
+
+def truth_class(domain: Domain) -> Variable | None:
+    """The class, if it has two values and so can be predicted."""
+    two_valued = domain.has_discrete_class and len(domain.class_var.values) == 2
+    return domain.class_var if two_valued else None
+
+
+def class_problem(domain: Domain) -> str | None:
+    """Why predictions cannot be compared with this class, if there is one and they cannot."""
+    if not domain.class_vars or truth_class(domain):
+        return None
+    return (
+        "Testing an anomaly detector needs one class with two values, normal and anomaly, and "
+        f"{quoted(var.name for var in domain.class_vars)} is not such a class. Merge its values in "
+        "Edit Domain, or choose another target in Select Columns."
+    )

@@ -1,0 +1,125 @@
+"""Which of the user's columns drive a row's score, and how to say so."""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+from Orange.data import Table
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import pairwise_distances
+
+from ..estimators.progress import portion
+from ..estimators.sampling import spread_sample
+from .columns.reading import fetch
+from .scoring import Scoring
+
+MOST_REFERENCES = 32
+ROWS_A_REFERENCE = 10
+REFERENCES_A_ROW = 2
+# In a wide table, only the columns in which the row differs most from its reference are tried.
+MOST_COLUMNS_TRIED = 24
+BLOCK_CELLS = 2_000_000
+# A second column is named if it has this much of the first one's weight.
+RUNNER_UP = 0.5
+
+
+@dataclass(frozen=True)
+class Reason:
+    column: str
+    # The column's share of what sets the row apart.
+    weight: float
+    # "High", "Low", "Rare" or "New"; None for a value that is ordinary by itself.
+    word: str | None
+    # For example "1.4 (typical 0.7 to 0.9)".
+    comparison: str
+
+
+def normal_references(normal: np.ndarray) -> np.ndarray:
+    """Cluster means of the normal rows: what a row is compared with."""
+    sample = normal[spread_sample(normal, min(2000, BLOCK_CELLS // normal.shape[1]))]
+    count = int(np.clip(len(sample) // ROWS_A_REFERENCE, 1, MOST_REFERENCES))
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return KMeans(count, n_init=1, max_iter=10, random_state=0).fit(sample).cluster_centers_
+
+
+def column_weights(scoring: Scoring, references: np.ndarray, table: Table) -> np.ndarray:
+    """For each row, each source column's share of the gap to nearby normal references.
+
+    A column counts by how far the score falls when it alone takes the reference's value, and by
+    how far the reference's score rises when it alone takes the row's. The first finds odd
+    combinations; the second still works where the score is saturated.
+    """
+    spans = scoring.preparation.spans
+    owner = np.repeat(np.arange(len(spans)), [span.stop - span.start for span in spans])
+    tried = min(len(spans), MOST_COLUMNS_TRIED)
+    step = max(BLOCK_CELLS // (2 * (tried + 1) * references.shape[1]), 1)
+    weights = np.zeros((len(table), len(spans)))
+    for start in range(0, len(table), step):
+        with portion(start / len(table), min((start + step) / len(table), 1)), portion(0, 0):
+            prepared = scoring.preparation.apply(table[start : start + step], by_column=True)
+            block = weights[start : start + step]
+            if len(owner):
+                nearest = np.argsort(pairwise_distances(prepared.X, references), axis=1)
+                for choice in nearest[:, :REFERENCES_A_ROW].T:
+                    block += _swap_effects(scoring, prepared.X, references[choice], owner, spans)
+            np.maximum(block, 0, out=block)
+            # On the scale of the sum above: two effects for each reference.
+            block += 2 * REFERENCES_A_ROW * scoring.novelty_bonus(prepared.novelty_by_column)
+    return weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
+
+
+def _swap_effects(
+    scoring: Scoring, X: np.ndarray, references: np.ndarray, owner: np.ndarray, spans: list[slice]
+) -> np.ndarray:
+    gaps = np.column_stack([((X - references)[:, span] ** 2).sum(axis=1) for span in spans])
+    tried = np.argsort(-gaps, axis=1, kind="stable")[:, :MOST_COLUMNS_TRIED]
+    # The first copy swaps nothing, and gives the score to compare with.
+    swapped = owner == np.column_stack([np.full(len(X), -1), tried])[:, :, None]
+
+    def scores(base: np.ndarray, donor: np.ndarray) -> np.ndarray:
+        mixed = np.where(swapped, donor[:, None], base[:, None]).reshape(-1, X.shape[1])
+        return scoring.estimator.outlier_score(mixed).reshape(len(X), -1)
+
+    healed, spoiled = scores(X, references), scores(references, X)
+    effects = healed[:, :1] - healed[:, 1:] + spoiled[:, 1:] - spoiled[:, :1]
+    # Where the model is flat, the distance alone decides.
+    result = 1e-9 * scoring.spread * gaps
+    np.put_along_axis(result, tried, effects + np.take_along_axis(result, tried, 1), 1)
+    return result
+
+
+def explain(
+    scoring: Scoring, references: np.ndarray, table: Table, most: int
+) -> list[list[Reason]]:
+    """Each row's `most` strongest reasons, the strongest first."""
+    preparation = scoring.preparation
+    weights = column_weights(scoring, references, table)
+    encoders, names = preparation.encoders, preparation.names
+    columns = list(fetch(table, [encoder.variable for encoder in encoders]))
+
+    def reason(row: int, index: int) -> Reason:
+        if preparation.sparse and index == len(encoders):
+            word, comparison = "Unusual", preparation.sparse.largest(table[row : row + 1])
+        else:
+            variable, values = columns[index]
+            word, comparison = encoders[index].describe((variable, values[row : row + 1]))
+        return Reason(names[index], float(weights[row, index]), word, comparison)
+
+    strongest = np.argsort(-weights, axis=1, kind="stable")[:, :most]
+    return [
+        [reason(row, index) for index in indices if weights[row, index] > 0]
+        for row, indices in enumerate(strongest)
+    ]
+
+
+def sentence(reasons: list[Reason]) -> str:
+    """The reasons in a line. It starts with a fixed word, so no spreadsheet sees a formula."""
+    if not reasons:
+        return "No single column stands out"
+    first, *others = reasons[:2]
+    if first.word is None:
+        parts = [f"{reason.column} {reason.comparison}" for reason in reasons[:2]]
+        return f"Unusual {'combination' if others else 'value'}: {' with '.join(parts)}"
+    named = [first, *(r for r in others if r.word and r.weight >= RUNNER_UP * first.weight)]
+    return "; ".join(f"{reason.word} {reason.column}: {reason.comparison}" for reason in named)

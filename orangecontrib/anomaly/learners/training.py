@@ -1,0 +1,128 @@
+"""A table made ready for an estimator: labels read, columns chosen and prepared."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from Orange.data import Table
+
+from ..estimators.base import MIN_ROWS, DataError, Estimator
+from .columns.choice import ColumnUse, check_usable, choose_columns, is_wide_sparse, misread_message
+from .columns.preparation import Preparation, Prepared, check_cells, features, updated_uses
+from .columns.reading import quoted
+from .labels import KnownNormal, Source, is_partial, known_rows
+
+
+@dataclass(frozen=True)
+class Training:
+    """The estimator's rows are the table's `rows`, then any known-normal rows from outside it."""
+
+    table: Table
+    uses: list[ColumnUse]
+    preparation: Preparation
+    prepared: Prepared
+    # For each row of the table.
+    known: np.ndarray
+    rows: np.ndarray
+    # For each of the estimator's rows.
+    X: np.ndarray
+    X_known: np.ndarray
+    cautions: list[str]
+    notes: list[str]
+
+    def table_rows(self, indices: np.ndarray) -> np.ndarray:
+        """The table's rows behind these rows of X, leaving out those from outside."""
+        return self.rows[indices[indices < len(self.rows)]]
+
+    def per_table_row(self, values: np.ndarray) -> np.ndarray:
+        """Values for the rows of X as a column of the table, unknown for the other rows."""
+        column = np.full(len(self.table), np.nan)
+        column[self.rows] = values[: len(self.rows)]
+        return column
+
+
+def prepare(
+    table: Table,
+    estimator: Estimator,
+    source: Source | None,
+    *,
+    known_only: bool = False,
+    preprocessors: Iterable[Callable[[Table], Table]] = (),
+    use_columns: Mapping[str, bool] | None = None,
+    label_columns: Collection[str] = (),
+    trusted: np.ndarray | None = None,
+) -> Training:
+    """With `known_only`, the estimator gets the known-normal rows alone."""
+    check_rows(len(table), "rows")
+    width = 1 if is_wide_sparse(table) else len(table.domain.attributes)
+    check_cells(len(table), width)
+    if not known_only:
+        estimator.check_size(len(table), width)
+    if isinstance(source, KnownNormal):
+        label_columns = {*label_columns, source.column}
+    uses = choose_columns(table, label_columns, use_columns)
+    check_usable(uses)
+    known, outside = known_rows(source, table) if source else (np.zeros(len(table), bool), None)
+
+    variables = features(table, uses, preprocessors)
+    others = [] if outside is None else [outside]
+    tables = [part for part in (table[known] if known_only else table, *others) if len(part)]
+    vouched = np.ones(sum(map(len, tables)), bool)
+    if not known_only:
+        vouched[: len(table)] = known if trusted is None else known | trusted
+    check_rows(len(vouched), "known-normal rows")
+    preparation, copies = Preparation.fitted(variables, tables, vouched)
+    prepared = preparation.apply(table)
+
+    rows = np.flatnonzero(~prepared.empty & (known | (not known_only)))
+    X = prepared.X if len(rows) == len(table) else prepared.X[rows]
+    if outside is not None:
+        extra = preparation.apply(outside)
+        X = np.vstack([X, extra.X[~extra.empty]])
+    check_rows(len(X), "known-normal rows with values" if known_only else "rows with values")
+    X_known = np.r_[known[rows], np.ones(len(X) - len(rows), bool)]
+
+    uses = updated_uses(uses, preparation, copies)
+    cautions = [*filter(None, [misread_message(uses), _class_caution(table)])]
+    notes = [*_left_out(uses), *blank_notes(prepared)]
+    return Training(table, uses, preparation, prepared, known, rows, X, X_known, cautions, notes)
+
+
+def check_rows(count: int, kind: str) -> None:
+    if count < MIN_ROWS:
+        raise DataError(
+            f"At least {MIN_ROWS} {kind} are needed, and the data has {count or 'none'}. "
+            "Give it more rows."
+        )
+
+
+def _class_caution(table: Table) -> str | None:
+    class_var = table.domain.class_var
+    if not (table.domain.has_discrete_class and is_partial(class_var.values)):
+        return None
+    return (
+        f"The class '{class_var.name}' tells known rows from unknown ones, not normal rows from "
+        "anomalies, so Test & Score would measure the wrong thing. Make it a meta column."
+    )
+
+
+def _left_out(uses: list[ColumnUse]) -> list[str]:
+    by_reason: dict[str, list[str]] = {}
+    for use in uses:
+        if use.guessed:
+            by_reason.setdefault(use.why, []).append(use.name)
+    listed = [f"{quoted(names, 3)} ({why})" for why, names in by_reason.items()]
+    more = "; and more" if len(listed) > 4 else ""
+    return [f"Left out: {'; '.join(listed[:4])}{more}. See the Columns tab."] if listed else []
+
+
+def blank_notes(prepared: Prepared) -> list[str]:
+    notes = []
+    if empty := np.count_nonzero(prepared.empty):
+        notes.append(f"Rows with no values, and so with an unknown score: {empty:,}.")
+    if gappy := np.count_nonzero((prepared.blanks > 0) & ~prepared.empty):
+        notes.append(
+            f"Rows with missing values, which are taken as typical: {gappy:,}. "
+            "(Orange reads 'inf' in a file as missing.)"
+        )
+    return notes
