@@ -6,7 +6,7 @@ from ..base import check_number
 from .base import PUScorer, Score, cut_for_count
 from .best_bin import best_bin
 from .cautions import estimate_cautions
-from .forest import Forest
+from .forest import RANDOM_FOREST, Forest
 from .sample import Sample
 
 LEAF = 5
@@ -30,7 +30,9 @@ class BaggingPU(PUScorer):
     def _fit(self, sample: Sample) -> None:
         known = sample.known
         weight = np.where(known, 1, min(1, known.sum() / (~known).sum()))
-        forest = Forest(self.trees, leaf=min(LEAF, max(1, int(known.sum()) // 10)))
+        forest = Forest(
+            self.trees, (RANDOM_FOREST,), leaf=min(LEAF, max(1, int(known.sum()) // 10))
+        )
         votes = forest.fit_predict(sample.X, ~known, weight, sample.rng())
         self.score_function_ = Score(forest, sample.centre, sample.distance)
         # Half the votes is what a normal row gets, so the cut has to come from a prior.

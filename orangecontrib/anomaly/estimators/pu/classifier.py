@@ -64,14 +64,14 @@ class Trainer:
     rng: np.random.Generator
 
     def fit(
-        self, anomaly: np.ndarray, weight: np.ndarray, trees: int, held_out: bool
+        self, anomaly: np.ndarray, weight: np.ndarray, forest: Forest, held_out: bool
     ) -> tuple[RowFunction, np.ndarray]:
         """A classifier of the rows with weight, and its opinion of every row.
 
-        With `held_out`, the opinion of a row comes from a fit without it. A forest's always does.
+        That is `forest`, unless the user gave a classifier. With `held_out`, the opinion of
+        a row comes from a fit without it. A forest's always does.
         """
         if self.classifier is None:
-            forest = Forest(trees)
             return forest, forest.fit_predict(self.X, anomaly, weight, self.rng)
         rows = self.rng.permutation(np.flatnonzero(weight))
         rows = rows[np.argsort(-weight[rows], kind="stable")][:MAX_DRAWS]

@@ -1,5 +1,8 @@
 """Distance to the nearest known-normal rows."""
 
+import copy
+from typing import Self
+
 import numpy as np
 
 from ..blocks import map_blocks
@@ -20,6 +23,15 @@ class NormalDistance:
         own = self(self.references)
         self.reach = float(np.quantile(own, 0.998, method="lower"))
         self.spread = max(self.reach - float(np.median(own)), self.reach / 4) or 1.0
+
+    def including(self, normal: np.ndarray) -> Self:
+        """The same measure, with further rows to be near to."""
+        if not len(normal):
+            return self
+        wider = copy.copy(self)
+        added = normal[spread_sample(normal, MAX_REFERENCES // 3)]
+        wider.references = np.vstack([self.references, added])
+        return wider
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
         return map_blocks(self._block, X, 256)

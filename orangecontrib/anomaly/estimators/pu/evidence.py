@@ -10,21 +10,23 @@ from scipy.special import expit, logit
 
 from ..progress import checkpoint, portion
 from .bases import MAX_BASES, gaussian_bases, raw_basis
-from .forest import Forest
+from .forest import EXTRA_TREES, Forest
 
 # Multiples of the mean variance of the bases.
 RIDGES = 10.0 ** np.arange(-4, 2.5, 0.5)
 MAX_VALIDATED = 4000
+# Of the forest, the Gaussian bases, the linear model and the distance.
+WEIGHTS = np.array([0.4, 0.4, 0.2, 0.1])
 # In standard deviations; keeps one extreme row from deciding a view's scale.
 CLIP = 8
 
 
 def gather_views(X: np.ndarray, known: np.ndarray, distances: np.ndarray, seed: int) -> np.ndarray:
-    """One standardised column a view; higher is more anomalous."""
+    """One column a view; higher is more anomalous."""
     rng = np.random.default_rng(seed)
     unlabeled = (~known).astype(float)
     with portion(0, 0.7):
-        forest = Forest(100, "random", leaf=5, columns=0.33)
+        forest = Forest(100, (EXTRA_TREES,), leaf=5)
         votes = forest.fit_predict(X, unlabeled, np.ones(len(X)), rng)
     with portion(0.7, 1):
         some = rng.permutation(len(X))[:MAX_VALIDATED]
@@ -33,7 +35,17 @@ def gather_views(X: np.ndarray, known: np.ndarray, distances: np.ndarray, seed: 
         smooth = leave_one_out(bases[np.argmin(errors)](X), unlabeled)[0]
         linear = leave_one_out(raw_basis(X, seed)(X), unlabeled)[0]
     nearness = np.log(distances + (np.median(distances) / 10 or distances.mean() or 1))
-    return np.column_stack([standardised(view) for view in (votes, nearness, smooth, linear)])
+    return combine(np.column_stack([votes, smooth, linear]) / known.mean(), nearness)
+
+
+def combine(learned: np.ndarray, nearness: np.ndarray) -> np.ndarray:
+    """Scale the views so that their plain sum is a good score, with a standard deviation of 1.
+
+    The learned views keep their own scale, on which one that found nothing is nearly constant.
+    """
+    views = np.column_stack([learned - learned.mean(axis=0), standardised(nearness)]) * WEIGHTS
+    spread = views.sum(axis=1).std()
+    return views / spread if spread > 1e-9 else np.zeros_like(views)
 
 
 def standardised(view: np.ndarray) -> np.ndarray:
@@ -69,7 +81,7 @@ def weigh_views(
     normal, anomaly = known.copy(), np.zeros(len(known), bool)
     normal[answered[~is_anomaly]] = anomaly[answered[is_anomaly]] = True
     unknown = ~(normal | anomaly)
-    start = np.full(views.shape[1], 2 / views.shape[1])
+    start = np.full(views.shape[1], 2.0)
 
     def cost(parameters: np.ndarray) -> tuple[float, np.ndarray]:
         c, weights = expit(parameters[0]), parameters[2:]

@@ -2,6 +2,8 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import cycle
+from typing import NamedTuple
 
 import numpy as np
 from sklearn import config_context
@@ -15,17 +17,23 @@ MAX_DRAWS = 8_000
 THREADED_ROWS = 1_000
 
 
+class TreeKind(NamedTuple):
+    splitter: str
+    column_power: float  # a split looks at (number of columns) ** column_power of them
+
+
+RANDOM_FOREST = TreeKind("best", 0.5)
+EXTRA_TREES = TreeKind("random", 0.75)
+
+
 class Forest:
     """Bagged regression trees. On 0/1 targets they are a classifier's trees, with the same splits.
 
-    `splitter="best"` gives a random forest and `"random"` gives extra trees.
+    The trees take turns among `kinds`.
     """
 
-    def __init__(
-        self, trees: int, splitter: str = "best", leaf: int = 1, columns: float | str = "sqrt"
-    ) -> None:
-        self.size = trees
-        self.settings = {"splitter": splitter, "min_samples_leaf": leaf, "max_features": columns}
+    def __init__(self, trees: int, kinds: tuple[TreeKind, ...], leaf: int = 1) -> None:
+        self.size, self.kinds, self.leaf = trees, kinds, leaf
         self.trees: list[DecisionTreeRegressor] = []
 
     def fit_predict(
@@ -42,7 +50,8 @@ class Forest:
         pool = ThreadPoolExecutor(THREADS)
         try:
             apply = pool.map if len(X) >= THREADED_ROWS else map
-            for tree, unseen, predicted in apply(grow, rng.integers(2**31, size=self.size)):
+            seeds = rng.integers(2**31, size=self.size)
+            for tree, unseen, predicted in apply(grow, seeds, cycle(self.kinds)):
                 self.trees.append(tree)
                 total[unseen] += predicted
                 votes[unseen] += 1
@@ -55,13 +64,19 @@ class Forest:
         return total / votes
 
     def _grow(
-        self, X: np.ndarray, target: np.ndarray, expected: np.ndarray, seed: int
+        self, X: np.ndarray, target: np.ndarray, expected: np.ndarray, seed: int, kind: TreeKind
     ) -> tuple[DecisionTreeRegressor, np.ndarray, np.ndarray]:
         draws = np.random.default_rng(seed).poisson(expected).astype(float)
         if not draws.any():
             draws = expected
         drawn, unseen = np.flatnonzero(draws), np.flatnonzero(draws == 0)
-        tree = DecisionTreeRegressor(random_state=seed, **self.settings)
+        columns = max(1, round(X.shape[1] ** kind.column_power))
+        tree = DecisionTreeRegressor(
+            splitter=kind.splitter,
+            max_features=columns,
+            min_samples_leaf=self.leaf,
+            random_state=seed,
+        )
         with config_context(skip_parameter_validation=True, assume_finite=True):
             tree.fit(X[drawn], target[drawn], sample_weight=draws[drawn], check_input=False)
         return tree, unseen, tree.tree_.predict(X[unseen]).ravel()

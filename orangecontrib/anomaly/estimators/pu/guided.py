@@ -1,24 +1,132 @@
 """The default procedure: self-learning that keeps the out-of-sample evidence in view."""
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
+from ..blocks import map_blocks
 from .base import RowFunction, Score, cut_for_count
+from .evidence import weigh_views
+from .forest import EXTRA_TREES, RANDOM_FOREST
 from .published import Published
+
+# Rows less likely than this to be anomalies are never labelled so.
+MIN_CHANCE = 0.3
+# The final cut follows the expected number of anomalies within these shares of the votes.
+CUT_RANGE = (0.35, 0.6)
+# An answer speaks for rows this many times closer to it than to the known-normal rows.
+CLOSER = 2
+MAX_SPEAKING = 500
+# One place in this many of the order of questions checks a far row that no answer speaks for.
+CHECK_EVERY = 30
+
+
+def worthwhile_count(chance: np.ndarray) -> int:
+    """How many rows to flag for the highest expected F1: those with a chance above half of it."""
+    ranked = np.sort(chance)[::-1]
+    f1 = 2 * np.cumsum(ranked) / (np.arange(1, len(ranked) + 1) + ranked.sum())
+    return int(np.count_nonzero(chance > max(f1.max() / 2, MIN_CHANCE)))
 
 
 class Guided(Published):
-    step_trees = 30
+    """Ranks rows by the classifiers' vote together with the views, weighted to fit the labels.
+
+    A classifier trained on its own labels only confirms them; the views and the answers can
+    contradict it.
+    """
+
+    step_trees = 21
+    tree_kinds = (EXTRA_TREES, EXTRA_TREES, RANDOM_FOREST)
+
+    def run(self, seeding: np.ndarray) -> None:
+        self._spread_answers()
+        self._reconsider()
+        super().run(seeding)
+
+    def _train(self, step: int) -> None:
+        super()._train(step)
+        self._reconsider()
+
+    def _ask(self, step: int) -> int:
+        asked = super()._ask(step)
+        if asked:
+            self._spread_answers()
+            self._reconsider()
+        return asked
+
+    def _spread_answers(self) -> None:
+        """Let one answer settle a whole group that lies apart from the known-normal rows."""
+        sample, labels = self.sample, self.labels
+        answered = np.flatnonzero(labels.answered)
+        answered = answered[np.argsort(-sample.distances[answered], kind="stable")][:MAX_SPEAKING]
+        self.spoken_for = labels.answered.copy()
+        self.cleared = labels.answered & ~labels.anomaly
+        far = np.flatnonzero((sample.distances > sample.distance.reach) & ~labels.answered)
+        if len(answered) and len(far):
+            gaps = map_blocks(lambda block: cdist(block, sample.X[answered]), sample.X[far], 256)
+            self.spoken_for[far] = CLOSER * gaps.min(axis=1) < sample.distances[far]
+            self.cleared[far] = self.spoken_for[far] & self.cleared[answered[gaps.argmin(axis=1)]]
+
+    def _reconsider(self) -> None:
+        """Rank the rows and count the anomalies anew, from all that is known so far."""
+        sample, labels = self.sample, self.labels
+        views = np.column_stack([sample.views, self._vote()]) if self.opinions else sample.views
+        answered = np.flatnonzero(labels.answered)
+        odds = weigh_views(views, sample.known, answered, labels.anomaly[answered])
+        ranking = sample.remote_first(odds)
+        self.ranking = np.where(self.cleared, ranking.min(), ranking)
+        self.count = super()._expected()
+        if self.plan.revise_prior:
+            anomalies = np.where(labels.answered, labels.anomaly, sample.remote & ~self.cleared)
+            normals = labels.answered & ~labels.anomaly
+            likelihood = sample.mixture.log_likelihood(sample.evidence, anomalies, normals)
+            chance = sample.mixture.chances(ranking, likelihood)
+            chance[anomalies], chance[self.cleared | sample.known] = 1, 0
+            self.count = worthwhile_count(chance)
+
+    def _expected(self) -> float:
+        return self.count
 
     def _ranking(self) -> np.ndarray:
-        return self.sample.views.sum(axis=1)
+        return self.ranking
+
+    def _seed(self, seeding: np.ndarray) -> None:
+        super()._seed(np.where(self.cleared, seeding.min(), seeding))
 
     def _split_rest(self, step: int) -> None:
-        self.labels.take_ends(self._ranking(), self._expected(), self.unlabeled, step)
+        # Earlier labels get a second look: the ranking has learnt since they were given.
+        labels = self.labels
+        at, anomaly = labels.at.copy(), labels.anomaly.copy()
+        earlier = ~labels.open
+        labels.reopen(self.sample.unlabeled & ~labels.answered)
+        labels.take_ends(self.ranking, self.count, self.unlabeled, step)
+        kept = earlier & (labels.anomaly == anomaly)
+        labels.at[kept] = at[kept]
+
+    def doubt(self) -> np.ndarray:
+        sample, labels = self.sample, self.labels
+        candidates = sample.unlabeled & ~labels.answered
+        # Answered anomalies have used up part of the count.
+        wanted = self.count - np.count_nonzero(labels.answered & labels.anomaly)
+        order = np.flatnonzero(candidates)
+        order = order[np.argsort(-self.ranking[order], kind="stable")]
+        places = np.full(len(candidates), np.inf)
+        places[order] = 2 * np.abs(np.arange(len(order)) + 0.5 - wanted)
+        unchecked = self.rng.permutation(np.flatnonzero(sample.remote & ~self.spoken_for))
+        checks = CHECK_EVERY * (np.arange(len(unchecked)) + 0.2)
+        places[unchecked] = np.minimum(places[unchecked], checks)
+        return -places
+
+    def final_model(self) -> RowFunction:
+        """The last classifier alone: it is the only one that has seen every answer."""
+        return self.models[-1]
 
     def score(self, model: RowFunction) -> Score:
-        return Score(model, self.sample.centre, self.sample.distance, 1.0)
+        sample = self.sample
+        far = self.cleared & (sample.distances > sample.distance.reach)
+        return Score(model, sample.centre, sample.distance.including(sample.X[far]), 1.0)
 
     def threshold(self) -> float:
-        scores = self.score(self.models[-1]).adjusted(self._vote(), self.sample.distances)
+        scores = self.score(self.models[-1]).adjusted(self.opinions[-1], self.sample.distances)
+        scores[self.cleared] = self.opinions[-1][self.cleared]
         cut = cut_for_count(scores[self.sample.unlabeled], self.labels.anomaly.sum())
-        return float(np.clip(cut, 0.2, 0.6))
+        return float(np.clip(cut, *CUT_RANGE)) if self.labels.anomaly.any() else CUT_RANGE[1]

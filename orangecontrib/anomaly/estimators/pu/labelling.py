@@ -35,6 +35,9 @@ class Labelling:
         self.at[rows] = step
         self.anomaly[rows] = anomaly
 
+    def reopen(self, rows: np.ndarray) -> None:
+        self.take(rows, False, OPEN)
+
     def answer(self, rows: np.ndarray, anomaly: np.ndarray, step: int) -> None:
         """An answer replaces any label that the row had."""
         self.take(rows, anomaly, step)

@@ -2,20 +2,22 @@
 
 Rank all rows by an out-of-sample score. Known-normal rows are a random part of the normal rows,
 so they thin out where anomalies gather. How they thin out depends on the anomaly share and on the
-score's ROC curve, which is taken as w + (1 − w)·Φ(μ + Φ⁻¹(false-alarm rate)): a part w of the
-anomalies is plain to see, and the rest lie μ standard deviations from the normal rows.
+score's ROC curve, which is taken as binormal: on a scale where the normal rows' scores are N(0, 1),
+the anomalies' are N(μ, σ²).
 """
 
 from itertools import product
 
 import numpy as np
 from scipy.special import ndtr
+from sklearn.isotonic import isotonic_regression
 
 from .estimate import Curve, Estimate
 
 SHARES = np.r_[0, np.geomspace(0.001, 0.1, 25), np.arange(0.11, 0.995, 0.0125)]
 SEPARATIONS = np.array([0.75, 1, 1.25, 1.5, 1.75, 2, 2.3, 2.6, 3, 3.5, 4, 5])
-PLAIN_PARTS = (0, 1 / 3, 2 / 3)
+# Each σ with its weight beforehand. A wide σ lets many anomalies pass unseen among normal rows.
+SPREADS = {0.7: 2, 1.0: 2, 1.4: 1}
 # Beforehand each order of magnitude of the share is as likely as the next, down to about this.
 RARE = 0.005
 BINS = 30
@@ -25,13 +27,13 @@ SURPRISE = 0.02
 _cuts = np.linspace(7, -5, 121)
 _FALSE_ALARMS = np.r_[0, ndtr(-_cuts), 1]
 _ROC_CURVES = [
-    np.r_[0, plain + (1 - plain) * ndtr(separation - _cuts), 1]
-    for separation, plain in product(SEPARATIONS, PLAIN_PARTS)
+    np.maximum(np.r_[0, ndtr((separation - _cuts) / spread), 1], _FALSE_ALARMS)
+    for separation, spread in product(SEPARATIONS, SPREADS)
 ]
 _LOG_PRIOR = np.log(
     np.outer(
         np.gradient(SHARES) / (SHARES + RARE),
-        np.repeat(np.gradient(SEPARATIONS), len(PLAIN_PARTS)),
+        np.outer(np.gradient(SEPARATIONS), list(SPREADS.values())),
     )
 )
 
@@ -81,6 +83,7 @@ class Mixture:
     def chances(self, scores: np.ndarray, log_likelihood: np.ndarray) -> np.ndarray:
         """Each row's chance of being an anomaly, were it unlabeled."""
         by_bin = np.einsum("sc,scb->b", posterior(log_likelihood), self.chance)
+        by_bin = isotonic_regression(by_bin, sample_weight=np.diff(self.edges), increasing=False)
         _, group, sizes = np.unique(-scores, return_inverse=True, return_counts=True)
         ranks = (np.cumsum(sizes) - sizes / 2)[group]
         return np.interp(ranks, (self.edges[:-1] + self.edges[1:]) / 2, by_bin)

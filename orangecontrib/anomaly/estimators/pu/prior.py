@@ -32,7 +32,7 @@ def estimate_prior(sample: Sample, prior: str | float) -> Estimate:
         return Estimate(float(prior), float(prior), float(prior))
     if prior == "penalised-l1":
         return penalised_l1(sample)
-    scores = sample.views[:, :3].sum(axis=1)
+    scores = sample.evidence
     if prior == "best-bin":
         return best_bin(scores, sample.known)
     likelihood = sample.mixture.log_likelihood(scores, sample.remote, np.zeros_like(sample.known))

@@ -8,6 +8,7 @@ from ..progress import portion
 from .base import RowFunction, Score
 from .classifier import Committee, Trainer
 from .estimate import Estimate
+from .forest import RANDOM_FOREST, Forest, TreeKind
 from .labelling import Labelling
 from .questions import Analyst, distinct_rows, diverse_first
 from .sample import Sample
@@ -31,12 +32,13 @@ def boosting_weight(mistakes: np.ndarray, answers: int) -> np.ndarray:
     return np.maximum(np.log((answers - mistakes + 1) / (mistakes + 1)) / 2, MIN_WEIGHT)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Plan:
     """The settings of a run."""
 
     steps: int
     reliable_share: float
+    revise_prior: bool  # whether the count of anomalies may depart from the prior's
     boosting: bool
     analyst: Analyst
 
@@ -46,7 +48,7 @@ class Published:
 
     step_trees = 50
     final_trees = 100
-    answer_weight = 1.0
+    tree_kinds: tuple[TreeKind, ...] = (RANDOM_FOREST,)
 
     def __init__(self, sample: Sample, estimate: Estimate, trainer: Trainer, plan: Plan) -> None:
         self.sample, self.estimate, self.trainer, self.plan = sample, estimate, trainer, plan
@@ -98,12 +100,13 @@ class Published:
 
     def _train(self, step: int) -> None:
         labels, last = self.labels, step == self.plan.steps
-        weight = np.where(labels.answered, self.answer_weight, ~labels.open)
+        # Answers count a little more, so that they are kept when a user's classifier gets a sample.
+        weight = ~labels.open + 0.25 * labels.answered
         asks = self.plan.analyst.budget > 0 or labels.answered.any()
         model, opinion = self.trainer.fit(
             labels.anomaly,
             weight,
-            self.final_trees if last else self.step_trees,
+            Forest(self.final_trees if last else self.step_trees, self.tree_kinds),
             held_out=last or (self.plan.boosting and bool(asks)),
         )
         self.models.append(model)
@@ -147,7 +150,7 @@ class Published:
         weights = boosting_weight(self._mistakes(), int(self.labels.answered.sum()))
         return weights / weights.sum()
 
-    def committee(self) -> Committee:
+    def final_model(self) -> RowFunction:
         pairs = [(m, float(w)) for m, w in zip(self.models, self.weights(), strict=True) if w > 0]
         return Committee(*zip(*pairs, strict=True))
 

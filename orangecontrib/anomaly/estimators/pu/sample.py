@@ -89,6 +89,15 @@ class Sample:
         return gather_views(self.X, self.known, self.distances, self.seed)
 
     @cached_property
+    def evidence(self) -> np.ndarray:
+        """An out-of-sample outlier score of each row."""
+        return self.remote_first(self.views.sum(axis=1))
+
+    def remote_first(self, scores: np.ndarray) -> np.ndarray:
+        far = self.distance.remoteness(self.distances) >= 1
+        return scores + far * (np.ptp(scores) + 1)
+
+    @cached_property
     def mixture(self) -> Mixture:
         return Mixture(self.known)
 

@@ -119,7 +119,7 @@ class SelfLearningPU(PUScorer):
         with single_threaded_blas():
             run = self._run(sample, given, analyst)
             self.feature_importances_ = self._importances(run)
-        self.score_function_ = run.score(run.committee())
+        self.score_function_ = run.score(run.final_model())
         self.threshold_ = run.threshold()
         answered = rows[sample.rows[run.labels.answered]]
         self.corrections_ = Corrections.of(
@@ -140,7 +140,7 @@ class SelfLearningPU(PUScorer):
         trainer = Trainer(sample.X, sample.centre, self.classifier, sample.rng())
         if self.classifier is not None and len(sample.X) > MAX_DRAWS:
             self._note(f"The classifier is trained on {MAX_DRAWS:,} rows at each step.")
-        plan = Plan(self.steps, self.reliable_share, self._boosting, analyst)
+        plan = Plan(self.steps, self.reliable_share, self.prior == "auto", self._boosting, analyst)
         run = PROCEDURES[self.procedure](sample, estimate, trainer, plan)
         answered = np.flatnonzero(np.isin(sample.rows, list(given)))
         run.labels.answer(answered, np.array([given[r] for r in sample.rows[answered]], bool), 0)
@@ -150,7 +150,7 @@ class SelfLearningPU(PUScorer):
                 self._note(note)
                 seeding = score(sample.X + sample.centre)
             else:
-                seeding = sample.views.sum(axis=1)
+                seeding = sample.evidence
         with portion(0.35, 0.7):
             run.run(seeding)
         return run
@@ -159,7 +159,7 @@ class SelfLearningPU(PUScorer):
     def _importances(run: Published) -> np.ndarray:
         forest = run.models[-1]
         if not isinstance(forest, Forest):
-            forest, X = Forest(run.step_trees), run.sample.X
+            forest, X = Forest(run.step_trees, run.tree_kinds), run.sample.X
             with portion(0.7, 0.7):
                 forest.fit_predict(X, run.labels.anomaly, np.ones(len(X)), run.rng)
         return forest.importances()
