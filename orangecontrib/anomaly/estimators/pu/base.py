@@ -8,11 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..base import Scorer, Stage
-from ..blocks import single_threaded_blas
 from ..progress import checkpoint, portion
 from ..threshold import threshold_for_share
-from .cautions import label_cautions, share_cautions
 from .distance import NormalDistance
+from .fitting import fitting
 from .sample import Sample, checked_known, draw_sample
 
 RowFunction = Callable[[np.ndarray], np.ndarray]
@@ -74,6 +73,8 @@ class PUScorer(Scorer):
     ----------
     training_scores_ : ndarray
         The outlier scores of the training rows.
+    prior_ : float
+        The normal share π of the unlabeled rows.
     reliable_ : ndarray
         Indices of the unlabeled training rows that the method took as reliable anomalies.
     cautions_ : list of str
@@ -83,6 +84,7 @@ class PUScorer(Scorer):
     random_state: int | None
     score_function_: Score
     reliable_: np.ndarray
+    prior_: float
     cautions_: list[str]
     _training_only: ClassVar[tuple[str, ...]] = ("training_scores_", "reliable_", "known_")
 
@@ -90,32 +92,23 @@ class PUScorer(Scorer):
         """`known` is True for each row that is known to be normal."""
         rows = self._start(X, known)
         sample = self._sample(rows)
-        with single_threaded_blas(), portion(0, 0.7):
-            self._fit(sample)
-        self._score_training_rows(rows)
-        self._finish(sample)
+        with fitting():
+            with portion(0, 0.7):
+                self._fit(sample)
+            self._score_training_rows(rows)
+            self._finish(sample)
         return self
 
     def _check_settings(self) -> None:
         """Raise DataError for a setting that cannot be used."""
 
     def _fit(self, sample: Sample) -> None:
-        """Set `score_function_`."""
+        """Set `score_function_`, `prior_` and `cautions_`."""
         raise NotImplementedError
 
     def _finish(self, sample: Sample) -> None:
-        """Set what depends on the scores of all training rows.
-
-        The default serves methods with a cut of their own and no prior.
-        """
-        if np.ptp(self.training_scores_) == 0:
-            self.threshold_ = max(self.threshold_, cut_for_count(self.training_scores_, 0))
-        flagged = (self.training_scores_ > self.threshold_) & ~self.known_
-        self.reliable_ = np.flatnonzero(flagged)
-        # The method's flags, net of its false alarms among known-normal rows, imply a share.
-        false_alarms = np.mean(self.training_scores_[self.known_] > self.threshold_)
-        share = 1 - max(0, np.mean(flagged[~self.known_]) - false_alarms)
-        self.cautions_ = label_cautions(sample) + share_cautions(share, share + 0.005)
+        """Set `threshold_` and `reliable_`, which depend on the scores of all training rows."""
+        raise NotImplementedError
 
     def _start(self, X: ArrayLike, known: ArrayLike) -> np.ndarray:
         self._check_settings()

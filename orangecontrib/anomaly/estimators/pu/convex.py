@@ -42,7 +42,6 @@ class ConvexPU(PUScorer):
 
     Attributes
     ----------
-    prior_ : float
     threshold_ : float
         Flags the expected number of anomalies, |U|·(1 − π), among the unlabeled rows.
     reliable_threshold_ : float
@@ -79,6 +78,16 @@ class ConvexPU(PUScorer):
         scores = self.training_scores_[~self.known_]
         expected = len(scores) * (1 - self.prior_)
         self.threshold_ = cut_for_count(scores, expected)
+        if self.basis == "gaussian" and isinstance(self.prior, str):
+            self.threshold_ = min(self.threshold_, self._highest_cut(sample))
         self.reliable_threshold_ = cut_for_count(scores, self.reliable_share * expected)
         above = self.training_scores_ > self.reliable_threshold_
         self.reliable_ = np.flatnonzero(above & ~self.known_)
+
+    def _highest_cut(self, sample: Sample) -> float:
+        """An estimated share may be a few rows short; that must not hide a remote row."""
+        score = self.score_function_
+        far_away = np.full((1, len(sample.centre)), np.inf)
+        near = self.training_scores_[sample.rows[~sample.remote & sample.unlabeled]]
+        lowest_remote = float(score.model(far_away)[0]) + score.remote_weight
+        return max(lowest_remote, cut_for_count(near, 0)) if len(near) else lowest_remote

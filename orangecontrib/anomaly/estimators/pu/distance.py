@@ -10,6 +10,7 @@ from ..sampling import spread_sample
 
 MAX_REFERENCES = 1500
 NEIGHBOURS = 3
+FEW_ROWS = 10
 # Small beside one tree's vote, so that it orders only the rows that a model cannot tell apart.
 TIE_BREAK = 1e-4
 
@@ -20,9 +21,11 @@ class NormalDistance:
     def __init__(self, normal: np.ndarray, seed: int) -> None:
         self.references = normal[spread_sample(normal, MAX_REFERENCES, seed)]
         self.neighbours = min(NEIGHBOURS, len(self.references) - 1)
-        own = self(self.references)
-        self.reach = float(np.quantile(own, 0.998, method="lower"))
-        self.spread = max(self.reach - float(np.median(own)), self.reach / 4) or 1.0
+        own = self(normal)
+        self.reach = float(np.quantile(own, 0.999, method="lower"))
+        spread = max(self.reach - float(np.median(own)), self.reach / 4) or 1.0
+        # A handful of rows says little about how far normal rows go.
+        self.spread = spread * (1 + (FEW_ROWS / len(normal)) ** 2)
 
     def including(self, normal: np.ndarray) -> Self:
         """The same measure, with further rows to be near to."""

@@ -53,8 +53,8 @@ class Forest:
             seeds = rng.integers(2**31, size=self.size)
             for tree, unseen, predicted in apply(grow, seeds, cycle(self.kinds)):
                 self.trees.append(tree)
-                total[unseen] += predicted
-                votes[unseen] += 1
+                total += unseen * predicted
+                votes += unseen
                 checkpoint(len(self.trees) / self.size)
         finally:
             pool.shutdown(cancel_futures=True)
@@ -69,7 +69,6 @@ class Forest:
         draws = np.random.default_rng(seed).poisson(expected).astype(float)
         if not draws.any():
             draws = expected
-        drawn, unseen = np.flatnonzero(draws), np.flatnonzero(draws == 0)
         columns = max(1, round(X.shape[1] ** kind.column_power))
         tree = DecisionTreeRegressor(
             splitter=kind.splitter,
@@ -78,8 +77,8 @@ class Forest:
             random_state=seed,
         )
         with config_context(skip_parameter_validation=True, assume_finite=True):
-            tree.fit(X[drawn], target[drawn], sample_weight=draws[drawn], check_input=False)
-        return tree, unseen, tree.tree_.predict(X[unseen]).ravel()
+            tree.fit(X, target, sample_weight=draws, check_input=False)
+        return tree, draws == 0, tree.tree_.predict(X).ravel()
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
         return map_blocks(self._block, X, 8192)

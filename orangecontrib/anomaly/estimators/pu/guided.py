@@ -46,6 +46,9 @@ class Guided(Published):
         super()._train(step)
         self._reconsider()
 
+    def _needs_held_out(self) -> bool:
+        return True
+
     def _ask(self, step: int) -> int:
         asked = super()._ask(step)
         if asked:
@@ -78,8 +81,8 @@ class Guided(Published):
         if self.plan.revise_prior:
             anomalies = np.where(labels.answered, labels.anomaly, sample.remote & ~self.cleared)
             normals = labels.answered & ~labels.anomaly
-            likelihood = sample.mixture.log_likelihood(sample.evidence, anomalies, normals)
-            chance = sample.mixture.chances(ranking, likelihood)
+            posterior = sample.mixture.posterior(sample.evidence, anomalies, normals)
+            chance = sample.mixture.chances(ranking, posterior)
             chance[anomalies], chance[self.cleared | sample.known] = 1, 0
             self.count = worthwhile_count(chance)
 

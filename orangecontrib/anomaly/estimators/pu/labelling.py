@@ -39,8 +39,9 @@ class Labelling:
         self.take(rows, False, OPEN)
 
     def answer(self, rows: np.ndarray, anomaly: np.ndarray, step: int) -> None:
-        """An answer replaces any label that the row had."""
-        self.take(rows, anomaly, step)
+        """An answer that confirms a label leaves the row at its step."""
+        news = self.open[rows] | (self.anomaly[rows] != anomaly)
+        self.take(rows[news], anomaly[news], step)
         self.answered[rows] = True
 
     def take_ends(self, ranking: np.ndarray, anomalies: float, normals: float, step: int) -> None:

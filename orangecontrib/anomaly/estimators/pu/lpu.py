@@ -7,23 +7,22 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
 
 from ..blocks import map_blocks
-from .base import PUScorer, RowFunction, Score
+from ..progress import checkpoint
+from .base import RowFunction
+from .baseline import MAX_FALSE_ALARMS, Baseline
+from .classifier import Constant
 from .sample import Sample
 
 MAX_SVM_ROWS = 3000
 MAX_SVM_CELLS = 300_000
 MAX_ROUNDS = 10
-# The last SVM gives way to the first if it flags more than this share of the known-normal rows.
-MAX_FALSE_ALARMS = 0.05
 
 
 @dataclass(frozen=True)
 class Margin:
-    svm: SVC | None
+    svm: SVC
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
-        if self.svm is None:
-            return np.full(len(X), -1.0)
         return map_blocks(self.svm.decision_function, X, 256)
 
 
@@ -35,13 +34,13 @@ def rocchio_anomalies(X: np.ndarray, known: np.ndarray) -> np.ndarray:
     return ~known & (unit @ (prototypes[1] - prototypes[0]) > 0)
 
 
-class LPU(PUScorer):
+class LPU(Baseline):
     """Grow a set of anomalies from Rocchio's, by adding the unlabeled rows that an SVM flags."""
 
     def __init__(self, random_state: int | None = 0) -> None:
         self.random_state = random_state
 
-    def _fit(self, sample: Sample) -> None:
+    def _fit_model(self, sample: Sample) -> RowFunction:
         X, known = sample.X, sample.known
         limit = max(200, min(MAX_SVM_ROWS, MAX_SVM_CELLS // X.shape[1]))
         if len(X) > limit:
@@ -50,20 +49,21 @@ class LPU(PUScorer):
             rows = np.concatenate([group[: limit // 2] for group in groups])
             X, known = X[rows], known[rows]
             self._note(f"The SVM is fitted on {len(rows):,} rows.")
-        self.score_function_ = Score(self._iterate(X, known), sample.centre, sample.distance)
-        self.threshold_ = 0.0
+        return self._iterate(X, known)
 
     @staticmethod
     def _iterate(X: np.ndarray, known: np.ndarray) -> RowFunction:
         anomaly = rocchio_anomalies(X, known)
         if not anomaly.any():
-            return Margin(None)
+            return Constant(-1.0)
         models = []
         for _ in range(MAX_ROUNDS):
+            checkpoint()
             labelled = known | anomaly
             models.append(Margin(SVC().fit(X[labelled], anomaly[labelled])))
             flagged = models[-1](X) > 0
             if not flagged[~labelled].any():
                 break
             anomaly |= flagged & ~known
+        # Many false alarms mean that the iteration has drifted.
         return models[0] if flagged[known].mean() > MAX_FALSE_ALARMS else models[-1]

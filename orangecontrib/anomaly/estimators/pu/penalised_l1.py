@@ -4,11 +4,10 @@ import numpy as np
 
 from ..progress import checkpoint
 from .bases import gaussian_bases
-from .estimate import Curve, Estimate
+from .estimate import Z_90, Curve, Estimate
 from .sample import Sample
 
 BASES = 100
-RIDGE = 0.001  # λ for each basis
 RESAMPLES = 40
 SHARES = np.linspace(0, 1, 501)
 
@@ -28,12 +27,14 @@ def penalised_l1(sample: Sample) -> Estimate:
         np.vstack([np.full(len(rows), 1 / len(rows)), rng.dirichlet(np.ones(len(rows)), RESAMPLES)])
         for rows in groups
     ]
+    noise = np.sqrt(sum(1 / len(rows) for rows in groups))
     curves = []
     for basis in gaussian_bases(groups[1], BASES, sample.seed):
         checkpoint()
         known, unlabeled = (w @ basis(rows) for w, rows in zip(weights, groups, strict=True))
-        # λ follows the size of the bases, so that widths compete on equal terms.
-        ridge = RIDGE * (unlabeled[0] ** 2).sum() * 10
+        # λ follows the size of the bases, so that widths compete on equal terms, and the
+        # sampling noise, so that chance alone does not push θ down.
+        ridge = noise * (unlabeled[0] ** 2).sum()
         curves.append([mismatch(*means, ridge) for means in zip(known, unlabeled, strict=True)])
     # Each width bounds the distance from below, so the largest is the closest.
     distance = np.max(curves, axis=0)
@@ -46,6 +47,5 @@ def penalised_l1(sample: Sample) -> Estimate:
         "Mismatch with the unlabeled rows",
         float(prior),
     )
-    low, high = np.quantile(resampled, [0.05, 0.95])
-    margin = 1 / len(groups[0])
-    return Estimate.bounded(prior, low - margin, high + margin, curve)
+    margin = Z_90 * float(np.std(resampled)) + 1 / len(groups[0])
+    return Estimate.bounded(prior, prior - margin, prior + margin, curve)

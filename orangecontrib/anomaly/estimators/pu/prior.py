@@ -3,15 +3,13 @@
 from numbers import Real
 from typing import Self
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from ..base import DataError, Estimator, check_choice
-from ..blocks import single_threaded_blas
 from .best_bin import best_bin
 from .cautions import estimate_cautions
 from .estimate import Estimate
-from .mixture import posterior, summarise
+from .fitting import fitting
 from .penalised_l1 import penalised_l1
 from .sample import Sample, checked_known, draw_sample
 
@@ -32,11 +30,9 @@ def estimate_prior(sample: Sample, prior: str | float) -> Estimate:
         return Estimate(float(prior), float(prior), float(prior))
     if prior == "penalised-l1":
         return penalised_l1(sample)
-    scores = sample.evidence
     if prior == "best-bin":
-        return best_bin(scores, sample.known)
-    likelihood = sample.mixture.log_likelihood(scores, sample.remote, np.zeros_like(sample.known))
-    return summarise(posterior(likelihood).sum(axis=1))
+        return best_bin(sample.evidence, sample.known)
+    return sample.mixture.estimate(sample.mixture.posterior(sample.evidence, sample.remote))
 
 
 class ClassPrior(Estimator):
@@ -65,7 +61,7 @@ class ClassPrior(Estimator):
         check_choice("method", self.method, METHODS)
         rows = self._checked(X, training=True)
         sample = draw_sample(rows, checked_known(known, len(rows)), self.random_state)
-        with single_threaded_blas():
+        with fitting():
             estimate = estimate_prior(sample, self.method)
         self.prior_ = estimate.prior
         self.interval_ = (estimate.low, estimate.high)

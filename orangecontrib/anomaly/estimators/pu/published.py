@@ -102,15 +102,18 @@ class Published:
         labels, last = self.labels, step == self.plan.steps
         # Answers count a little more, so that they are kept when a user's classifier gets a sample.
         weight = ~labels.open + 0.25 * labels.answered
-        asks = self.plan.analyst.budget > 0 or labels.answered.any()
         model, opinion = self.trainer.fit(
             labels.anomaly,
             weight,
             Forest(self.final_trees if last else self.step_trees, self.tree_kinds),
-            held_out=last or (self.plan.boosting and bool(asks)),
+            held_out=self._needs_held_out(),
         )
         self.models.append(model)
         self.opinions.append(opinion)
+
+    def _needs_held_out(self) -> bool:
+        """Whether opinions of labelled rows will be used: here, to estimate the error."""
+        return self.plan.boosting and bool(self.plan.analyst.budget or self.labels.answered.any())
 
     def _ask(self, step: int) -> int:
         analyst, labels = self.plan.analyst, self.labels
@@ -134,7 +137,10 @@ class Published:
 
     def _mistakes(self) -> np.ndarray:
         answered = self.labels.answered
-        predicted = np.array(self.opinions)[:, answered] > 0.5
+        opinions = np.array(self.opinions)[:, answered]
+        predicted = (
+            self.score(self.models[-1]).adjusted(opinions, self.sample.distances[answered]) > 0.5
+        )
         return (predicted != self.labels.anomaly[answered]).sum(axis=1)
 
     def errors(self) -> np.ndarray:
@@ -153,6 +159,14 @@ class Published:
     def final_model(self) -> RowFunction:
         pairs = [(m, float(w)) for m, w in zip(self.models, self.weights(), strict=True) if w > 0]
         return Committee(*zip(*pairs, strict=True))
+
+    def importances(self) -> np.ndarray:
+        """From the last forest, or from one fitted to the final labels for this purpose."""
+        forest, X = self.models[-1], self.sample.X
+        if not isinstance(forest, Forest):
+            forest = Forest(self.step_trees, self.tree_kinds)
+            forest.fit_predict(X, self.labels.anomaly, np.ones(len(X)), self.rng)
+        return forest.importances()
 
     def score(self, model: RowFunction) -> Score:
         return Score(model, self.sample.centre, self.sample.distance)

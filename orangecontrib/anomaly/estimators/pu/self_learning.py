@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..base import DataError, Stage, check_choice, check_number
-from ..blocks import single_threaded_blas
 from ..progress import portion
-from .base import PUScorer, roles
+from .base import PUScorer, RowFunction, roles
 from .cautions import estimate_cautions
 from .classifier import Trainer
 from .convex import check_pretraining, pretrain
 from .corrections import Corrections
-from .forest import MAX_DRAWS, Forest
+from .fitting import fitting
+from .forest import MAX_DRAWS
 from .guided import Guided
 from .labelling import KNOWN, Step
 from .prior import estimate_prior
@@ -49,14 +49,13 @@ class SelfLearningPU(PUScorer):
 
     Attributes
     ----------
-    prior_ : float
     steps_ : list of Step
     labelled_at_ : ndarray
         The step at which each training row was labelled; -1 for known-normal rows.
     labelled_anomaly_ : ndarray
         Whether that label was "anomaly".
     reliable_ : ndarray
-        The rows that were anomalies at step 0.
+        The seeds, and the anomalies among the answers given up front.
     feature_importances_ : ndarray
     """
 
@@ -116,19 +115,11 @@ class SelfLearningPU(PUScorer):
         checked_known(self.known_, len(rows))
         given = {row: anomaly for row, anomaly in given.items() if not self.known_[row]}
         sample = self._sample(rows, given)
-        with single_threaded_blas():
+        with fitting():
             run = self._run(sample, given, analyst)
-            self.feature_importances_ = self._importances(run)
-        self.score_function_ = run.score(run.final_model())
-        self.threshold_ = run.threshold()
-        answered = rows[sample.rows[run.labels.answered]]
-        self.corrections_ = Corrections.of(
-            answered,
-            self.score_function_(answered),
-            run.labels.anomaly[run.labels.answered],
-            self.threshold_,
-        )
-        self._score_training_rows(rows)
+            with portion(0.7, 0.7):
+                self._adopt(run, rows)
+            self._score_training_rows(rows)
         self._record(run)
         return run
 
@@ -155,14 +146,14 @@ class SelfLearningPU(PUScorer):
             run.run(seeding)
         return run
 
-    @staticmethod
-    def _importances(run: Published) -> np.ndarray:
-        forest = run.models[-1]
-        if not isinstance(forest, Forest):
-            forest, X = Forest(run.step_trees, run.tree_kinds), run.sample.X
-            with portion(0.7, 0.7):
-                forest.fit_predict(X, run.labels.anomaly, np.ones(len(X)), run.rng)
-        return forest.importances()
+    def _adopt(self, run: Published, rows: np.ndarray) -> None:
+        self.score_function_ = run.score(run.final_model())
+        self.threshold_ = run.threshold()
+        self.feature_importances_ = run.importances()
+        answered = rows[run.sample.rows[run.labels.answered]]
+        answers = run.labels.anomaly[run.labels.answered]
+        scores = self.score_function_(answered)
+        self.corrections_ = Corrections.of(answered, scores, answers, self.threshold_)
 
     def _record(self, run: Published) -> None:
         """Describe the run for every training row; the final model labels those not sampled."""
@@ -183,7 +174,7 @@ class SelfLearningPU(PUScorer):
         return self.corrections_.apply(X, self.score_function_(X))
 
     def _stages(self) -> list[Stage]:
-        models = [(score, 0.5) for score in self.step_scores_]
+        models: list[tuple[RowFunction, float]] = [(s, 0.5) for s in self.step_scores_]
         stages = []
         for step, (score, threshold) in enumerate([*models, (self._score, self.threshold_)]):
             taken, anomaly = self.labelled_at_ <= step, self.labelled_anomaly_

@@ -8,7 +8,8 @@ from sklearn.naive_bayes import GaussianNB
 
 from ..base import check_number
 from ..progress import checkpoint
-from .base import PUScorer, Score
+from .base import RowFunction
+from .baseline import Baseline
 from .sample import Sample
 
 ROUNDS = 8
@@ -47,7 +48,7 @@ def expectation_maximisation(
     return bayes
 
 
-class SpyEM(PUScorer):
+class SpyEM(Baseline):
     """Hide some known-normal rows among the unlabeled ones, to see how normal rows score there.
 
     Parameters
@@ -63,7 +64,7 @@ class SpyEM(PUScorer):
     def _check_settings(self) -> None:
         check_number("spy_share", self.spy_share, 0.01, 0.5)
 
-    def _fit(self, sample: Sample) -> None:
+    def _fit_model(self, sample: Sample) -> RowFunction:
         X, known = sample.X, np.flatnonzero(sample.known)
         spies = sample.rng().choice(known, max(1, int(self.spy_share * len(known))), replace=False)
         mixed = sample.unlabeled
@@ -71,5 +72,4 @@ class SpyEM(PUScorer):
         odds = log_odds(expectation_maximisation(X, mixed, ~mixed, mixed, 2), X)
         reliable = sample.unlabeled & (odds > np.quantile(odds[spies], 1 - SPY_NOISE))
         bayes = expectation_maximisation(X, reliable, sample.known, sample.unlabeled, ROUNDS)
-        self.score_function_ = Score(LogOdds(bayes), sample.centre, sample.distance)
-        self.threshold_ = 0.0
+        return LogOdds(bayes)
