@@ -1,0 +1,196 @@
+"""PU learning: python -m benchmark.pu DATA_DIR COMMAND [--draws N]. F1 is the anomaly class's."""
+
+import argparse
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from sklearn.metrics import roc_auc_score
+
+from benchmark import pu_peers as peers
+from benchmark.data import adbench_table, print_table
+from benchmark.pu_splits import (
+    PAPER_SETTINGS,
+    Split,
+    adbench_splits,
+    overlap_split,
+    paper_split,
+    report,
+    share_split,
+)
+from orangecontrib.anomaly.estimators.pu import (
+    LPU,
+    BaggingPU,
+    BoostedPU,
+    ClassPrior,
+    ConvexPU,
+    SelfLearningPU,
+    SpyEM,
+)
+
+ANSWERS = 100
+REVIEW_BATCH = 20
+PUBLISHED = {"prior": "penalised-l1", "seeding": "convex", "basis": "raw", "procedure": "published"}
+
+
+def f1(model, split: Split, **fit_arguments) -> float:
+    return split.f1(model.fit(split.X, split.known, **fit_arguments).predict(split.test_X) == -1)
+
+
+def self_learners(split: Split) -> dict[str, float]:
+    default = SelfLearningPU()
+    as_published = BoostedPU(ANSWERS, "random", **PUBLISHED)
+    return {
+        "published": f1(SelfLearningPU(**PUBLISHED), split),
+        "publ. boosted": f1(as_published, split, feedback=split.feedback),
+        "default": f1(default, split),
+        "boosted": f1(BoostedPU(ANSWERS), split, feedback=split.feedback),
+        "all labels": peers.all_labels_f1(split),
+        "default AUC": roc_auc_score(split.test_anomaly, default.outlier_score(split.test_X)),
+    }
+
+
+def all_methods(split: Split) -> dict[str, float]:
+    return {
+        "OCSVM": peers.one_class_f1(split),
+        "S-EM": f1(SpyEM(), split),
+        "LPU": f1(LPU(), split),
+        "bagging": f1(BaggingPU(), split),
+        "convex raw": f1(ConvexPU("penalised-l1", "raw"), split),
+        **self_learners(split),
+    }
+
+
+def quality(folder: Path, draws: int = 3) -> None:
+    """F1 with the defaults and as published, beside a forest that saw every label."""
+    mean = report(adbench_splits(folder, draws), self_learners).drop("default AUC")
+    print_table({"share of all labels": (mean / mean["all labels"]).to_dict()}, mean=False)
+
+
+def prior(folder: Path, draws: int = 3) -> None:
+    """Absolute error of the prior, ours and pulearn's, and how often the 90% interval holds it."""
+
+    def measure(split: Split) -> dict[str, float]:
+        methods = ("auto", "best-bin", "penalised-l1")
+        fits = {method: ClassPrior(method).fit(split.X, split.known) for method in methods}
+        priors = {method: fit.prior_ for method, fit in fits.items()} | peers.pulearn_priors(split)
+        return {name: abs(value - split.prior) for name, value in priors.items()} | {
+            f"{method} holds": float(fit.interval_[0] <= split.prior <= fit.interval_[1])
+            for method, fit in fits.items()
+        }
+
+    report(adbench_splits(folder, draws), measure)
+
+
+def table2(folder: Path, draws: int = 2) -> None:
+    """Table II of Zhang et al. for Shuttle and Satellite."""
+    splits = ((n, paper_split(folder, n, seed)) for n in PAPER_SETTINGS for seed in range(draws))
+    report(splits, all_methods, mean=False)
+
+
+def shares(folder: Path, draws: int = 3) -> None:
+    """The defaults when 0 to 80% of the unlabeled rows are anomalies."""
+
+    def measure(split: Split) -> dict[str, float]:
+        model = SelfLearningPU().fit(split.X, split.known)
+        flagged = model.predict(split.test_X) == -1
+        cautions = " ".join(model.cautions_)
+        return {
+            "estimated share": 1 - model.prior_,
+            "flagged": flagged.mean(),
+            "F1": split.f1(flagged) if split.anomaly.any() else np.nan,
+            "all labels": peers.all_labels_f1(split),
+            "'no anomalies'": float("no anomalies" in cautions),
+            "'not representative'": float("representative" in cautions),
+        }
+
+    tables = {name: adbench_table(folder, name) for name in ("shuttle", "satellite")}
+    splits = (
+        (f"{name} {share:.0%}", share_split(*table, share, seed))
+        for name, table in tables.items()
+        for share in (0, 0.01, 0.05, 0.3, 0.8)
+        for seed in range(draws)
+    )
+    report(splits, measure, mean=False)
+
+
+def overlap(folder: Path, draws: int = 3) -> None:
+    """The paper's experiment on synthetic classes that overlap more and more."""
+    ratios = (0.1, 0.25, 0.35, 0.45)
+    splits = ((f"{r:.0%}", overlap_split(r, seed)) for r in ratios for seed in range(draws))
+    report(splits, all_methods)
+
+
+def pulearn(folder: Path, draws: int = 1) -> None:
+    """pulearn's classifiers beside the default."""
+    report(
+        adbench_splits(folder, draws),
+        lambda split: peers.pulearn_f1(split) | {"ours": f1(SelfLearningPU(), split)},
+    )
+
+
+def review(split: Split) -> dict[int, bool]:
+    """The widget's loop: refit with the answers so far, and answer the head of the list."""
+    answers: dict[int, bool] = {}
+    for _ in range(ANSWERS // REVIEW_BATCH):
+        model = BoostedPU().fit(split.X, split.known, answers=answers)
+        answers |= {row: split.anomaly[row] for row in model.review_order_[:REVIEW_BATCH]}
+    return answers
+
+
+def ablation(folder: Path, draws: int = 1) -> None:
+    """What self-learning, the choice of questions and boosting each add."""
+
+    def measure(split: Split) -> dict[str, float]:
+        plain, boosted = SelfLearningPU(), BoostedPU(ANSWERS)
+        self_learning = f1(plain, split)
+        seeding = plain._stages()[0]
+        return {
+            "seeding only": split.f1(seeding.score(split.test_X) > seeding.threshold),
+            "self-learning": self_learning,
+            "convex seeds": f1(SelfLearningPU(seeding="convex"), split),
+            "random asks": f1(BoostedPU(ANSWERS, "random"), split, feedback=split.feedback),
+            "boosted": f1(boosted, split, feedback=split.feedback),
+            "same as labels": f1(SelfLearningPU(), split, answers=boosted.answers_),
+            "review loop": f1(BoostedPU(), split, answers=review(split)),
+        }
+
+    report(adbench_splits(folder, draws), measure)
+
+
+def cost(folder: Path, draws: int = 3) -> None:
+    """The three widgets' fits on the paper's Shuttle rows, against one 100-tree forest."""
+    split = paper_split(folder, "shuttle", 0)
+
+    def timed(fit: Callable[..., object], labels: np.ndarray) -> np.ndarray:
+        times = []
+        for _ in range(draws):
+            start = np.array([time.perf_counter(), time.process_time()])
+            fit(split.X, labels)
+            times.append([time.perf_counter(), time.process_time()] - start)
+        return np.median(times, axis=0)
+
+    chain = ClassPrior(), ConvexPU(), SelfLearningPU(seeding="convex")
+    seconds = {type(model).__name__: timed(model.fit, split.known) for model in chain}
+    seconds["chain"] = sum(seconds.values())
+    seconds["forest"] = timed(peers.forest().fit, split.anomaly)
+    seconds["chain / forest"] = seconds["chain"] / seconds["forest"]
+    print_table({name: {"wall": s[0], "CPU": s[1]} for name, s in seconds.items()}, mean=False)
+
+
+def main() -> None:
+    jobs = (quality, prior, table2, shares, overlap, pulearn, ablation, cost)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="holds adbench/*.npz and uci/*.csv")
+    commands = parser.add_subparsers(required=True)
+    for job in jobs:
+        command = commands.add_parser(job.__name__, help=job.__doc__.replace("%", "%%"))
+        command.add_argument("--draws", type=int, default=job.__defaults__[0], help="repetitions")
+        command.set_defaults(job=job)
+    arguments = parser.parse_args()
+    arguments.job(arguments.folder, arguments.draws)
+
+
+if __name__ == "__main__":
+    main()

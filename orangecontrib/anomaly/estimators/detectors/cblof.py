@@ -1,0 +1,36 @@
+"""Cluster-based local outlier factor (He et al. 2003)."""
+
+import numpy as np
+
+from .clusters import ClusterDetector
+
+
+class CBLOF(ClusterDetector):
+    """The distance to the centre of the nearest large k-means cluster.
+
+    Parameters
+    ----------
+    n_clusters : int
+        The number of clusters, large and small.
+    weighted : bool
+        Multiply the distance by the number of rows in that cluster.
+    contamination : float
+        The share of training rows to flag.
+    random_state : int
+        Seeds k-means.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        weighted: bool = False,
+        contamination: float = 0.05,
+        random_state: int = 0,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.weighted = weighted
+        self.contamination = contamination
+        self.random_state = random_state
+
+    def _cluster_factors(self, distances: list[np.ndarray], sizes: np.ndarray) -> np.ndarray:
+        return sizes if self.weighted else np.ones(len(sizes))

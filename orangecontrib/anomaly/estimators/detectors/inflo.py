@@ -1,0 +1,34 @@
+"""Influenced outlierness (Jin et al. 2006)."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from .graph import Neighbours
+from .neighbourhood import LocalDetector
+
+
+class INFLO(LocalDetector):
+    """The mean density of the row's neighbours and reverse neighbours, over its own.
+
+    Density is 1 / k-distance. A reverse neighbour is a row that would count this one among its
+    own neighbours; they are sought among the nearest 4k rows.
+
+    Parameters
+    ----------
+    n_neighbors : int
+        The size of a neighbourhood.
+    contamination : float
+        The share of training rows to flag.
+    """
+
+    _search_factor: ClassVar[int] = 4
+
+    def _raw_spread(self, neighbours: Neighbours) -> np.ndarray:
+        return neighbours.distances[:, self.n_neighbors_ - 1]
+
+    def _compare(self, spread: np.ndarray, neighbours: Neighbours) -> np.ndarray:
+        radii = self._spreads[neighbours.indices]
+        influential = neighbours.distances <= radii
+        influential[:, : self.n_neighbors_] = True
+        return spread * (influential / radii).sum(axis=1) / influential.sum(axis=1)

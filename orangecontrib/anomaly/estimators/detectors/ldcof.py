@@ -1,0 +1,32 @@
+"""Local density cluster-based outlier factor (Amer and Goldstein 2012)."""
+
+import numpy as np
+
+from .clusters import ClusterDetector
+
+LEAST_RADIUS = 0.25  # of the mean over all large clusters; a cluster of copies has none of its own
+
+
+class LDCOF(ClusterDetector):
+    """The distance to the nearest large cluster's centre, over the mean for that cluster's rows.
+
+    Parameters
+    ----------
+    n_clusters : int
+        The number of k-means clusters, large and small.
+    contamination : float
+        The share of training rows to flag.
+    random_state : int
+        Seeds k-means.
+    """
+
+    def __init__(
+        self, n_clusters: int = 8, contamination: float = 0.05, random_state: int = 0
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.contamination = contamination
+        self.random_state = random_state
+
+    def _cluster_factors(self, distances: list[np.ndarray], sizes: np.ndarray) -> np.ndarray:
+        overall = np.concatenate(distances).mean() or 1.0
+        return 1 / np.maximum([own.mean() for own in distances], LEAST_RADIUS * overall)

@@ -1,0 +1,40 @@
+"""Local outlier probability (Kriegel et al. 2009)."""
+
+import numpy as np
+
+from .graph import Neighbours
+from .neighbourhood import LocalDetector
+
+SIGNIFICANCE = 3  # λ
+LARGEST_COUNTED_FACTOR = 10  # one wild row must not shrink every other score to nothing
+
+
+class LoOP(LocalDetector):
+    """The row's standard distance to its neighbours against theirs; about 0 inside a cluster.
+
+    The outlier probability is max(0, erf(score)). The score stops short of that step, which would
+    tie all far rows at 1 and half of the rest at 0.
+
+    Parameters
+    ----------
+    n_neighbors : int
+        The size of a neighbourhood.
+    contamination : float
+        The share of training rows to flag.
+    """
+
+    def _raw_spread(self, neighbours: Neighbours) -> np.ndarray:
+        return np.sqrt(np.square(neighbours.distances).mean(axis=1))
+
+    def _fit_neighbours(self, neighbours: Neighbours) -> None:
+        factors = np.minimum(self._factor(self._spreads, neighbours), LARGEST_COUNTED_FACTOR)
+        deviation = np.sqrt(np.average(factors**2, weights=self._graph.counts))
+        # Evenly spaced rows have factors of zero, give or take rounding.
+        self._unit = SIGNIFICANCE * np.sqrt(2) * (deviation if deviation > 1e-9 else 1.0)
+
+    def _compare(self, spread: np.ndarray, neighbours: Neighbours) -> np.ndarray:
+        return self._factor(spread, neighbours) / self._unit
+
+    def _factor(self, spread: np.ndarray, neighbours: Neighbours) -> np.ndarray:
+        """PLOF. Rounding keeps noise from telling evenly spaced rows apart."""
+        return np.round(super()._compare(spread, neighbours) - 1, 12)
