@@ -1,0 +1,91 @@
+"""Arguments, messages and exit status. Orange and Dask load only once there is work to do."""
+
+import argparse
+import codecs
+import signal
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+
+PROGRAM = "orange-anomaly"
+EXTRA_MODULES = ("dask", "distributed", "pyarrow")
+NO_EXTRA = (
+    "Scoring files needs the add-on's 'dask' extra. "
+    'In the add-on\'s folder, run: python -m pip install ".[dask]"'
+)
+
+
+def separator(text: str) -> str:
+    text = "\t" if text in ("tab", "\\t") else text
+    if len(text) != 1 or not text.isascii() or text.isalnum() or text in '"\r\n':
+        raise argparse.ArgumentTypeError("give one punctuation mark, such as ';', or the word tab")
+    return text
+
+
+def encoding(text: str) -> str:
+    try:
+        "a".encode(text)
+    except LookupError:
+        raise argparse.ArgumentTypeError(f"unknown encoding '{text}'") from None
+    return codecs.lookup(text).name
+
+
+def parser() -> argparse.ArgumentParser:
+    # An abbreviation that works today would break when an option is added.
+    top = argparse.ArgumentParser(prog=PROGRAM, allow_abbrev=False)
+    about = "Score CSV or Parquet files with a model saved in Orange."
+    score = top.add_subparsers(dest="command", required=True).add_parser(
+        "score", help=about, description=about, allow_abbrev=False
+    )
+    add = score.add_argument
+    add("model", metavar="MODEL.pkcls", type=Path, help="from Save Model; use only one you trust")
+    add("inputs", metavar="INPUT", nargs="+", help="CSV or Parquet files")
+    add("-o", "--output", type=Path, required=True, help="a new .csv or .parquet file")
+    add("--only-outliers", action="store_true", help="write only the flagged rows")
+    add("--reasons", action="store_true", help="add a Reason to each flagged row")
+    add("--scheduler", metavar="ADDRESS", help="of a Dask cluster (default: use this machine)")
+    add = score.add_argument_group("CSV input and output").add_argument
+    add("--separator", metavar="MARK", type=separator, default=",", help="or 'tab' (default: ,)")
+    add("--decimal", metavar="MARK", choices=(".", ","), default=".", help=". or , (default: .)")
+    add("--encoding", metavar="NAME", type=encoding, default="utf-8", help="(default: utf-8)")
+    return top
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = parser().parse_args(arguments)
+    if not all(map(find_spec, EXTRA_MODULES)):
+        return _fail(NO_EXTRA)
+    try:
+        with _termination_as_interrupt():
+            from .run import score_files
+
+            print(score_files(options))
+    except KeyboardInterrupt:
+        return _fail("Interrupted. No output was written.", 130)
+    except (ValueError, OSError) as error:
+        return _fail(str(error))
+    except Exception as error:
+        # Such as a lost cluster, or a preprocessor that fails on these rows.
+        return _fail(f"{type(error).__name__}: {error}")
+    return 0
+
+
+def _fail(message: str, status: int = 1) -> int:
+    print(f"{PROGRAM}: error: {message}", file=sys.stderr)
+    return status
+
+
+@contextmanager
+def _termination_as_interrupt() -> Iterator[None]:
+    """Job schedulers stop a run with SIGTERM, which by default skips all cleaning up."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)

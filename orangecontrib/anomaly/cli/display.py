@@ -1,0 +1,43 @@
+"""The progress bar and the closing count."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from .job import Counts
+
+BAR_WIDTH = 30
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[float, int], None]]:
+    """Gives a function of the share and the rows done. A log gets a line for each tenth."""
+    terminal, tenths = sys.stderr.isatty(), 0
+
+    def show(share: float, rows: int) -> None:
+        nonlocal tenths
+        bar = f"[{'#' * round(share * BAR_WIDTH):{BAR_WIDTH}}] {share:4.0%}  {rows:,} rows"
+        if terminal:
+            print(f"\r{bar}", end="", file=sys.stderr, flush=True)
+        elif int(10 * share) > tenths:
+            tenths = int(10 * share)
+            print(bar, file=sys.stderr, flush=True)
+
+    show(0, 0)
+    try:
+        yield show
+    finally:
+        if terminal:
+            print(file=sys.stderr)
+
+
+def summary(counts: Counts, only_outliers: bool, output: Path) -> str:
+    lines = {
+        "Rows read": counts.rows,
+        "Outliers": counts.outliers,
+        "Rows with missing values, which are taken as typical": counts.incomplete or None,
+        "Rows with no values, and so no score": counts.unscored or None,
+        f"Rows written to {output}": counts.outliers if only_outliers else counts.rows,
+    }
+    return "\n".join(f"{label}: {count:,}" for label, count in lines.items() if count is not None)

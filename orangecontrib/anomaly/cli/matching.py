@@ -1,0 +1,49 @@
+"""Finding a model's columns in an input's header."""
+
+from collections import Counter
+
+from Orange.data import Domain, StringVariable, Variable
+
+from ..estimators.base import DataError
+from ..learners.columns.reading import canonical, find, quoted, sources
+from ..learners.model import AnomalyModel
+from .inputs import CsvInput, Input
+
+COMMON_SEPARATORS = {",": "','", ";": "';'", "\t": "tab", "|": "'|'"}
+
+
+def match_columns(model: AnomalyModel, source: Input) -> dict[str, Variable]:
+    """The input's columns that the model reads, each with the variable that gives its type."""
+    header = Domain([], metas=[StringVariable(name) for name in source.schema.names])
+    matched, missing = {}, []
+    for variable in model._scoring.preparation.variables:
+        needed = sources(variable)
+        absent = [var.name for var in needed if find(header, var.name) is None]
+        # As on the canvas, a derived column may come ready-made instead.
+        if absent and find(header, variable.name) is None:
+            missing += absent
+            continue
+        for wanted in [variable] if absent else needed:
+            if (column := find(header, wanted.name)) is not None:
+                matched[column.name] = wanted
+    if missing:
+        raise DataError(
+            f"{source.path} lacks columns that the model needs: {quoted(dict.fromkeys(missing))}. "
+            + _likely_cause(source, missing, bool(matched))
+        )
+    return matched
+
+
+def _likely_cause(source: Input, missing: list[str], some_found: bool) -> str:
+    times = Counter(map(canonical, source.header))
+    if repeated := [name for name in missing if times[canonical(name)] > 1]:
+        return f"Its header has {quoted(repeated)} more than once; rename all but one."
+    found = f"Its columns are {quoted(name[:40] for name in source.schema.names)}."
+    if some_found or not isinstance(source, CsvInput):
+        return found
+    if "\0" in source.header[0]:
+        return "It seems to be in another encoding; try --encoding utf-16-le."
+    for mark, spelled in COMMON_SEPARATORS.items():
+        if mark != source.dialect.separator and any(mark in name for name in source.header):
+            return f"{found} If that is the header, try --separator {spelled}."
+    return f"{found} The header must be the first line, with no title above it."

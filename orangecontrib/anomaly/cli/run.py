@@ -1,0 +1,73 @@
+"""One run of `score`: check every input, then read, score and write by partition."""
+
+import pickle
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from functools import partial
+
+import pyarrow as pa
+from Orange.data import Variable
+
+from ..estimators.base import DataError
+from .display import progress_bar, summary
+from .execution import on_cluster, on_this_machine
+from .inputs import Input, open_inputs
+from .job import Counts, Job, Scored, numbers_in_text
+from .layout import Layout
+from .matching import match_columns
+from .output import check_output, is_csv, writing
+from .saved import load_model
+from .text import Dialect
+
+
+def score_files(options: Namespace) -> str:
+    """Write the output, and return the closing count."""
+    check_output(options.output)
+    model = load_model(options.model)
+    dialect = Dialect(options.separator, options.decimal, options.encoding)
+    inputs = open_inputs(options.inputs, dialect)
+    matches = [match_columns(model, source) for source in inputs]
+    to_csv = is_csv(options.output)
+    schemas = [_as_written(s.schema, m, to_csv) for s, m in zip(inputs, matches, strict=True)]
+    layout = Layout.of(schemas, options.reasons)
+    settings = dialect, layout, to_csv, options.only_outliers, options.reasons
+    jobs = (
+        Job(pickle.dumps((model, wanted)), source.path, *settings)
+        for source, wanted in zip(inputs, matches, strict=True)
+    )
+    tasks = _tasks(inputs, jobs)
+    results = on_cluster(tasks, options.scheduler) if options.scheduler else on_this_machine(tasks)
+    counts = Counts()
+    with (
+        writing(options.output, layout.schema, dialect) as write,
+        progress_bar() as show,
+        closing(results),
+    ):
+        for scored in results:
+            if isinstance(scored, DataError):
+                raise scored
+            write(scored.content)
+            counts += scored.counts
+            show(scored.progress, counts.rows)
+        show(1, counts.rows)
+    return summary(counts, options.only_outliers, options.output)
+
+
+def _as_written(schema: pa.Schema, wanted: dict[str, Variable], to_csv: bool) -> pa.Schema:
+    if to_csv:
+        return pa.schema((name, pa.string()) for name in schema.names)
+    parsed = set(numbers_in_text(schema, wanted))
+    return pa.schema(f.with_type(pa.float64()) if f.name in parsed else f for f in schema)
+
+
+def _tasks(inputs: list[Input], jobs: Iterator[Job]) -> Iterator[Callable[[], Scored | DataError]]:
+    sizes = [source.path.stat().st_size for source in inputs]
+    total, bytes_before = sum(sizes), 0
+    for source, job, size in zip(inputs, jobs, sizes, strict=True):
+        rows_before = 0
+        for rows, share in source.partitions():
+            if len(rows):
+                yield partial(job, rows, rows_before, (bytes_before + share * size) / total)
+            rows_before += len(rows)
+        bytes_before += size

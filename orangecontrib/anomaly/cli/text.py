@@ -1,0 +1,58 @@
+"""Cells as text, and rows as CSV lines. Arrow's kernels let threads do this side by side."""
+
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+# Spreadsheets in East Asian locales also accept the full-width signs.
+FORMULA = r"^(\s*[-+=@－＋＝＠]|[\t\r])"
+# Signed numbers, and the lone dash that stands for "none".
+NO_FORMULA = r"(?i)^\s*[-+]([.,]?\d[\d.,]*(e[-+]?\d+)?%?|inf|infinity)?\s*$"
+LINE_END = "\r\n"
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    decimal: str
+    encoding: str
+
+
+def as_text(column: pa.Array, decimal: str = ".") -> pa.Array:
+    """Any Parquet column as strings; nulls stay null."""
+    try:
+        text = column.cast(pa.string())
+    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+        # Lists, structures and raw bytes.
+        values = column.to_pylist()
+        return pa.array([None if value is None else str(value) for value in values], pa.string())
+    if decimal != "." and (pa.types.is_floating(column.type) or pa.types.is_decimal(column.type)):
+        return pc.replace_substring(text, ".", decimal)
+    return text
+
+
+def csv_lines(columns: list[pa.Array], dialect: Dialect) -> str:
+    """Arrow's own writer would put quotes around every text cell, numbers from a CSV included."""
+    cells = [_cells(as_text(column, dialect.decimal), dialect.separator) for column in columns]
+    lines = pc.binary_join_element_wise(*cells, dialect.separator)
+    return LINE_END.join([*lines.to_pylist(), ""])
+
+
+def _cells(text: pa.Array, separator: str) -> pa.Array:
+    text = text.fill_null("")
+    formula = pc.match_substring_regex(text, FORMULA)
+    if formula.true_count:
+        harmless = pc.match_substring_regex(text.filter(formula), NO_FORMULA)
+        formula = pc.replace_with_mask(formula, formula, pc.invert(harmless))
+        text = _enclosed(text, formula, "'", "")
+    special = pc.match_substring_regex(text, f'["\\r\\n\\x{ord(separator):02x}]')
+    if special.true_count:
+        text = _enclosed(pc.replace_substring(text, '"', '""'), special, '"', '"')
+    return text
+
+
+def _enclosed(text: pa.Array, mask: pa.Array, before: str, after: str) -> pa.Array:
+    if not mask.true_count:
+        return text
+    return pc.if_else(mask, pc.binary_join_element_wise(before, text, after, ""), text)

@@ -1,0 +1,53 @@
+import os
+import socket
+import time
+
+import dask
+import pandas as pd
+import pytest
+
+from benchmark.loopback import HOST, loopback_cluster
+from orangecontrib.anomaly.cli import job
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with loopback_cluster(2) as running:
+        yield running
+
+
+def test_an_error_on_a_worker_reaches_the_user(cluster, refusal, readings):
+    readings.loc[99, "heat"] = "warm"
+    message = refusal(readings, options=["--scheduler", cluster[0].scheduler.address])
+    assert "in1.csv, row 100, column 'heat'" in message
+
+
+def test_every_row_comes_out_once_when_a_worker_is_lost(cluster, scored, readings, monkeypatch):
+    client, workers = cluster
+    frame = pd.concat([readings] * 8).assign(id=range(8 * len(readings)))
+    expected = scored(frame)
+    addresses = {pid: address for address, pid in client.run(os.getpid).items()}
+    add, lost = job.Counts.__add__, []
+
+    def add_and_kill(total, more):
+        """Called for each partition written. Kills a worker that holds others not yet written."""
+        if total.rows and not lost:
+            time.sleep(0.1)
+            held, busy = client.has_what(), client.processing()
+            load = {pid: len(held[at]) + len(busy[at]) for pid, at in addresses.items()}
+            victim = max(workers, key=lambda worker: load[worker.pid])
+            victim.kill()
+            lost.append(load[victim.pid])
+        return add(total, more)
+
+    monkeypatch.setattr(job.Counts, "__add__", add_and_kill)
+    assert scored(frame, options=["--scheduler", client.scheduler.address]).equals(expected)
+    assert lost[0] > 1
+    assert len(client.nthreads()) == 1
+
+
+def test_no_scheduler_at_the_address(refusal, readings):
+    with socket.socket() as silent, dask.config.set({"distributed.comm.timeouts.connect": "0.2s"}):
+        silent.bind((HOST, 0))
+        address = f"tcp://{HOST}:{silent.getsockname()[1]}"
+        assert f"answers at {address}" in refusal(readings, options=["--scheduler", address])

@@ -1,0 +1,53 @@
+import os
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from orangecontrib.anomaly.cli import main
+
+WITHOUT_QT = """
+import runpy, sys
+sys.modules.update(dict.fromkeys(["AnyQt", "PyQt5", "PyQt6", "pyqtgraph"]))
+runpy.run_module("orangecontrib.anomaly.cli", run_name="__main__")
+"""
+
+
+def test_it_runs_without_qt_or_a_display(score, readings):
+    assert score(readings).status == 0
+    arguments = ["score", "model.pkcls", "in1.csv", "-o", "bare.csv"]
+    shown = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    environment = {name: value for name, value in os.environ.items() if name not in shown}
+    subprocess.run([sys.executable, "-c", WITHOUT_QT, *arguments], env=environment, check=True)
+    assert Path("bare.csv").read_bytes() == Path("out.csv").read_bytes()
+
+
+@pytest.mark.parametrize("module", ["dask", "distributed", "pyarrow"])
+def test_the_missing_extra_is_named(refusal, readings, monkeypatch, module):
+    monkeypatch.setitem(sys.modules, module, None)
+    assert 'pip install ".[dask]"' in refusal(readings)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "not an Orange3-Anomaly model"),
+        (b"col,umn\n1,2\n", "not an Orange3-Anomaly model"),
+        (pickle.dumps({"a": 1}), "not an Orange3-Anomaly model"),
+        (pickle.dumps(list(range(99)))[:40], "damaged"),
+        (b"\x80\x02cabsent_add_on\nModel\n.", "absent_add_on"),
+    ],
+)
+def test_what_is_not_our_model_is_refused(refusal, readings, content, cause):
+    message = refusal(readings, model=content)
+    assert "model.pkcls" in message
+    assert cause in message
+
+
+@pytest.mark.parametrize("option", ["--separator=ab", "--encoding=hex", "--decimal=;", "--only"])
+def test_a_bad_option_is_a_usage_error(option, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["score", "model.pkcls", "in.csv", "-o", "out.csv", option])
+    assert option.partition("=")[0] in capsys.readouterr().err
