@@ -8,21 +8,57 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy.sparse as sp
 from Orange.data import Table, Variable
 
 from ..estimators.base import DataError
+from ..estimators.progress import checkpoint
 from .columns.reading import as_labels, as_numbers, canonical, find
 
-NORMAL, ANOMALY, SKIP = "normal", "anomaly", "skip"
+# The position of an answer here is its code in a column of answers.
+ANSWERS = ("normal", "anomaly", "skip")
+NORMAL, ANOMALY, SKIP = range(3)
+MOST_COLUMNS = 100
 Answer = dict[str, Any]
 # Orange saves numbers with six digits.
 SAVED_PRECISION = 1e-5
 
 
-def make_answer(table: Table, row: int, columns: Sequence[str], answer: str) -> Answer:
+def make_answer(table: Table, row: int, columns: Sequence[str], code: int) -> Answer:
+    if len(columns) > MOST_COLUMNS:
+        columns = _telling_columns(table, row, columns)
+    return {"row": _literals(table, row, columns), "answer": ANSWERS[code]}
+
+
+def answer_codes(table: Table, answers: Sequence[Answer]) -> tuple[np.ndarray, int]:
+    """Each row's latest answer, unknown without one; and how many answered rows are gone."""
+    codes, gone = np.full(len(table), np.nan), set()
+    finder = RowFinder(table)
+    for answer in answers:
+        checkpoint()
+        rows = finder.rows(answer["row"])
+        codes[rows] = ANSWERS.index(answer["answer"])
+        if not len(rows):
+            gone.add(repr(answer["row"]))
+    return codes, len(gone)
+
+
+def _telling_columns(table: Table, row: int, columns: Sequence[str]) -> list[str]:
+    """Of a wide table's columns, enough to tell the row from every row that differs."""
+    wanted = set(columns)
+    indices = [index for index, var in enumerate(table.domain.attributes) if var.name in wanted]
+    names = np.array([table.domain[index].name for index in indices], object)
+    own = sp.csr_matrix(table.X[row : row + 1])[:, indices]
+    first = list(names[np.argsort(own.toarray()[0] == 0, kind="stable")[:MOST_COLUMNS]])
+    alike = RowFinder(table).rows(_literals(table, row, first))
+    gaps = sp.csr_matrix(table.X[alike])[:, indices] - own[np.zeros(len(alike), int)]
+    gaps.data = np.abs(np.nan_to_num(gaps.data))
+    return list(dict.fromkeys([*first, *names[np.ravel(gaps.argmax(axis=1))]]))
+
+
+def _literals(table: Table, row: int, columns: Sequence[str]) -> dict[str, Any]:
     one = table[row : row + 1]
-    values = {name: _literal(one.domain[name], one.get_column(name)) for name in columns}
-    return {"row": values, "answer": answer}
+    return {name: _literal(one.domain[name], one.get_column(name)) for name in columns}
 
 
 def _literal(variable: Variable, values: np.ndarray) -> float | str | None:
@@ -40,16 +76,16 @@ class RowFinder:
         self.table = table
         self._columns: dict[str, tuple[Any, float] | None] = {}
 
-    def rows(self, answer: Answer) -> np.ndarray:
-        """Every row with the answer's values; none if its row is gone."""
-        present = {name: value for name, value in answer["row"].items() if self._column(name)}
-        if 2 * len(present) < max(len(answer["row"]), 1):
+    def rows(self, values: dict[str, Any]) -> np.ndarray:
+        """Every row with these values; none if the row is gone."""
+        present = {name: value for name, value in values.items() if self._column(name)}
+        if 2 * len(present) < max(len(values), 1):
             return np.empty(0, int)
         rows = self._matching(present, 0)
         if not len(rows):
             rows = self._matching(present, SAVED_PRECISION)
         # With some columns gone, several matches may be different rows.
-        return rows if len(present) == len(answer["row"]) or len(rows) == 1 else rows[:0]
+        return rows if len(present) == len(values) or len(rows) == 1 else rows[:0]
 
     def _column(self, name: str) -> tuple[Any, float] | None:
         """The column's values and, for numbers, its spread."""

@@ -38,6 +38,10 @@ class Fit:
     cautions: list[str]
     notes: list[str]
 
+    @property
+    def training_scores(self) -> np.ndarray:
+        return finished_training_scores(self.training, self.scores, self.estimator.training_scores_)
+
     def with_threshold(self, threshold: float) -> "Fit":
         return replace(self, model=self.model._with_threshold(threshold))
 

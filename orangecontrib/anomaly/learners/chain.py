@@ -12,7 +12,7 @@ from .labels import KnownNormal, KnownRows, Source, known_rows
 
 VALUES = ("Unlabeled", "Known normal")
 # Settings only: a fitted prior would leak into the folds of Test & Score.
-SETTINGS = ("prior", "basis", "loss", "reliable_share")
+SETTINGS = ("prior", "basis", "loss", "reliable_share", "normal_value", "use_columns")
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,13 @@ class Upstream:
 
 def with_pu_set(table: Table, known: np.ndarray, source: Source, settings: dict[str, Any]) -> Table:
     variable = DiscreteVariable(added.PU_SET, VALUES, compute_value=KnownValue(source))
-    added.marked(variable).attributes.update(settings)
+    if isinstance(source, KnownNormal) and source.column != added.PU_SET:
+        # In a saved copy, nothing else would keep the labels from becoming a feature.
+        uses = {**(settings.get("use_columns") or {}), source.column: False}
+        settings = {**settings, "use_columns": uses}
+    added.marked(variable).attributes.update(
+        (name, settings[name]) for name in SETTINGS if settings.get(name) is not None
+    )
     return added.with_columns(table, [(variable, known)])
 
 

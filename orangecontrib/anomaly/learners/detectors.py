@@ -9,7 +9,7 @@ from Orange.data import Table
 from .. import estimators
 from ..estimators.base import Stage
 from ..estimators.progress import portion
-from .base import AnomalyLearner, Fit, finished_training_scores
+from .base import AnomalyLearner, Fit
 from .training import Training
 
 ONE_SIDED = (
@@ -31,9 +31,8 @@ class DetectorLearner(AnomalyLearner):
 
     def _rethresholded(self, fit: Fit) -> Fit:
         """A fit of this method with this learner's `contamination`, without fitting again."""
-        own = fit.estimator.training_scores_
-        scores = finished_training_scores(fit.training, fit.scores, own)
-        return fit.with_threshold(self._threshold(self._estimator_class(**self.params), scores))
+        estimator = self._estimator_class(**self.params)
+        return fit.with_threshold(self._threshold(estimator, fit.training_scores))
 
 
 class SVMLearner(DetectorLearner):

@@ -3,11 +3,11 @@
 from typing import Any
 
 import numpy as np
-from Orange.data import Domain
+from Orange.data import Domain, Table
 from Orange.evaluation.scoring import ClassificationScore
 from sklearn.metrics import average_precision_score
 
-from .labels import truth_class
+from .labels import KnownAnomaly, truth_class
 
 
 class RareAveragePrecision(ClassificationScore):
@@ -28,7 +28,20 @@ class RareAveragePrecision(ClassificationScore):
         return np.array([average_precision_score(truth, p[:, rare]) for p in results.probabilities])
 
 
-def precision_recall_f1(flagged: np.ndarray, anomaly: np.ndarray) -> tuple[float, float, float]:
-    """Counted directly, because it runs on every move of the threshold."""
-    hits, raised, present = (int(mask.sum()) for mask in (flagged & anomaly, flagged, anomaly))
-    return hits / max(raised, 1), hits / max(present, 1), 2 * hits / max(raised + present, 1)
+class Truth:
+    """The sorted scores of true anomalies and normal rows: quick enough to follow a drag."""
+
+    def __init__(self, table: Table, column: KnownAnomaly, scores: np.ndarray) -> None:
+        anomaly, blank = column._read(table)
+        # In a column that marks only the anomalies, a blank means normal.
+        normal = ~anomaly if (anomaly | blank).all() else ~anomaly & ~blank
+        scores = np.where(np.isnan(scores), -np.inf, scores)
+        self.anomalies, self.normals = np.sort(scores[anomaly]), np.sort(scores[normal])
+
+    def precision_recall_f1(self, threshold: float) -> tuple[float, float, float]:
+        hits, false_alarms = (
+            len(scores) - int(np.searchsorted(scores, threshold, "right"))
+            for scores in (self.anomalies, self.normals)
+        )
+        raised, present = hits + false_alarms, len(self.anomalies)
+        return hits / max(raised, 1), hits / max(present, 1), 2 * hits / max(raised + present, 1)

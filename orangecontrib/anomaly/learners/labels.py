@@ -1,10 +1,13 @@
 """Where known-normal rows and known anomalies come from, and which class value is normal."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from Orange.data import Domain, Table, Variable
+from Orange.data.variable import MISSING_VALUES
 
 from ..estimators.base import DataError, check_number
 from .columns import guesses
@@ -132,18 +135,50 @@ def normal_index(table: Table, normal_value: str | None) -> int:
     return spellings.index(canonical(normal_value))
 
 
+def _label_columns(table: Table) -> Iterator[tuple[Variable, pd.Categorical]]:
+    domain = table.domain
+    wide = is_wide_sparse(table)
+    for variable in domain.class_vars + domain.metas if wide else all_variables(domain):
+        values = table.get_column(variable)
+        if not is_added(variable, domain) and guesses.may_hold_labels(variable, values):
+            yield variable, as_labels(variable, values)
+
+
 def guess_known_normal(table: Table) -> KnownNormal | None:
     """The likeliest column of labels. A class counts only if it cannot be the whole truth."""
-    domain = table.domain
-    for variable in domain.metas if is_wide_sparse(table) else all_variables(domain):
-        values = table.get_column(variable)
-        if is_added(variable, domain) or len(set(values[:200].astype(str))) > 20:
-            continue
-        labels = as_labels(variable, values)
+    for variable, labels in _label_columns(table):
         normal = guesses.normal_values(variable, labels)
-        if normal and (variable not in domain.class_vars or is_partial(labels.categories)):
+        if normal and (variable not in table.domain.class_vars or is_partial(labels.categories)):
             return KnownNormal(variable.name, normal)
     return None
+
+
+def guess_truth(table: Table, normal_value: str | None = None) -> KnownAnomaly | None:
+    """The likeliest column that tells anomalies from normal rows, and its anomaly values."""
+    class_var = truth_class(table.domain)
+    if class_var and not is_partial(class_var.values):
+        anomaly = class_var.values[1 - normal_index(table, normal_value)]
+        return KnownAnomaly(class_var.name, anomaly)
+    for variable, labels in _label_columns(table):
+        values = set(labels.categories) & (guesses.ANOMALY_WORDS | guesses.YES_WORDS)
+        if values and guesses.name_words(variable) & guesses.TRUTH_NAMES:
+            return KnownAnomaly(variable.name, sorted(values))
+    return None
+
+
+def commonest_values(table: Table, column: str, most: int) -> dict[str, int]:
+    """The row counts of a column's values, each under one of its spellings."""
+    variable = find(table.domain, column)
+    if variable is None:
+        return {}
+    spelling: dict[str, str] = {}
+    counts: Counter[str] = Counter()
+    for value, count in pd.Series(table.get_column(variable)).value_counts().head(most).items():
+        plain_number = variable.is_continuous and not variable.is_time
+        text = canonical(value) if plain_number else variable.str_val(value).strip()
+        if text not in MISSING_VALUES:
+            counts[spelling.setdefault(canonical(text), text)] += count
+    return dict(counts.most_common())
 
 
 def is_partial(values: Iterable[str]) -> bool:

@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator
 from .. import estimators
 from ..estimators.base import DataError
 from ..estimators.progress import portion
-from .answers import ANOMALY, SKIP, Answer, RowFinder
+from .answers import ANOMALY, NORMAL, SKIP, Answer, answer_codes
 from .base import AnomalyLearner
 from .labels import (
     DEFAULT_REVEALED,
@@ -112,7 +112,9 @@ class BoostedPULearner(SelfLearningPULearner):
         columns = [c.column for c in (labelled, self.feedback) if isinstance(c, KnownAnomaly)]
         given = self._given(table, labelled)
         with portion(0, 0.1):
-            training = self._prepare(table, estimator, label_columns=columns, trusted=given == 0)
+            training = self._prepare(
+                table, estimator, label_columns=columns, trusted=given == NORMAL
+            )
         given, notes = given[training.rows], []
         if labelled and labelled.values:
             notes.append(f"Rows where {labelled} are taken as known anomalies.")
@@ -131,14 +133,11 @@ class BoostedPULearner(SelfLearningPULearner):
         return replace(training, notes=[*notes, *training.notes])
 
     def _given(self, table: Table, labelled: KnownAnomaly | None) -> np.ndarray:
-        """1 for a known anomaly, 0 for a row answered as normal, else unknown."""
-        given = np.full(len(table), np.nan)
-        if labelled:
-            given[labelled._read(table)[0]] = 1
-        finder = RowFinder(table)
-        for answer in self._answers:
-            if answer["answer"] != SKIP:
-                given[finder.rows(answer)] = answer["answer"] == ANOMALY
+        """For each row NORMAL, ANOMALY or unknown. An answer outranks a label."""
+        given, _ = answer_codes(table, self._answers)
+        given[given == SKIP] = np.nan
+        if labelled and labelled.values:
+            given[labelled._read(table)[0] & np.isnan(given)] = ANOMALY
         return given
 
     def _truth(self, table: Table) -> np.ndarray:

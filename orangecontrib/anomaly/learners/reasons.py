@@ -34,6 +34,9 @@ class Reason:
     # For example "1.4 (typical 0.7 to 0.9)".
     comparison: str
 
+    def __str__(self) -> str:
+        return f"{self.word or ''} {self.column}: {self.comparison}".lstrip()
+
 
 def normal_references(normal: np.ndarray) -> np.ndarray:
     """Cluster means of the normal rows: what a row is compared with."""
@@ -122,4 +125,4 @@ def sentence(reasons: list[Reason]) -> str:
         parts = [f"{reason.column} {reason.comparison}" for reason in reasons[:2]]
         return f"Unusual {'combination' if others else 'value'}: {' with '.join(parts)}"
     named = [first, *(r for r in others if r.word and r.weight >= RUNNER_UP * first.weight)]
-    return "; ".join(f"{reason.word} {reason.column}: {reason.comparison}" for reason in named)
+    return "; ".join(map(str, named))

@@ -16,6 +16,7 @@ from .reading import all_variables, as_labels, find, quoted
 
 # A sparse table with more columns than this is never looked at column by column.
 WIDE_SPARSE = 100
+OVERRIDDEN = "your choice"
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,12 @@ class ColumnUse:
     guessed: bool = False
     # Why numbers arrived as text, and the remedy.
     misread: str | None = None
+
+
+class UnusableColumns(DataError):
+    """Carries the verdicts, so that a widget can offer to override them."""
+
+    uses: list[ColumnUse]
 
 
 def is_wide_sparse(table: Table) -> bool:
@@ -52,7 +59,7 @@ def choose_columns(
         elif is_added(variable, domain):
             use = ColumnUse(name, False, "added by this add-on", overridable=False)
         elif name in overrides:
-            use = ColumnUse(name, bool(overrides[name]), "your choice")
+            use = ColumnUse(name, bool(overrides[name]), OVERRIDDEN)
         elif name in unseen:
             use = ColumnUse(name, True, "sparse")
         else:
@@ -96,11 +103,13 @@ def check_usable(uses: list[ColumnUse]) -> None:
     """Refuse a table with no features, or one that has lost most of them in reading."""
     used = sum(use.used for use in uses)
     message = misread_message(uses)
-    if message and sum(bool(use.misread) for use in uses) >= used:
-        raise DataError(message)
-    if not used:
-        reasons = "; ".join(f"'{use.name}': {use.why}" for use in uses[:4])
-        raise DataError(
-            f"The data has no usable column ({reasons or 'it has no columns'}). Make a numeric or "
-            "categorical column a feature in Select Columns, or tick one on the Columns tab."
-        )
+    if used > sum(bool(use.misread) for use in uses):
+        return
+    reasons = "; ".join(f"'{use.name}': {use.why}" for use in uses[:4])
+    error = UnusableColumns(
+        message
+        or f"The data has no usable column ({reasons or 'it has no columns'}). Make a numeric or "
+        "categorical column a feature in Select Columns, or tick one on the Columns tab."
+    )
+    error.uses = uses
+    raise error

@@ -49,6 +49,16 @@ def is_name_list(labels: pd.Categorical) -> bool:
     return filled >= MIN_ID_ROWS and len(labels.categories) > 0.9 * filled
 
 
+def may_hold_labels(variable: Variable, values: np.ndarray) -> bool:
+    """A quick test that spares most columns of a wide table a closer look."""
+    if len(pd.unique(values[:200])) > 5 * MOST_LABEL_VALUES:
+        return False
+    if variable.is_string or name_words(variable) & (LABEL_NAMES | TRUTH_NAMES):
+        return True
+    worded = any(not value.isdigit() for value in getattr(variable, "values", ()))
+    return worded or bool(np.isnan(values).any())
+
+
 def normal_values(variable: Variable, labels: pd.Categorical) -> list[str]:
     """The values that mean "known normal", if this looks like a column of such labels."""
     if len(labels.categories) > MOST_LABEL_VALUES:

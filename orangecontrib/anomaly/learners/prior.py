@@ -1,0 +1,27 @@
+"""The class prior of a table."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from Orange.data import Table
+
+from ..estimators import ClassPrior
+from ..estimators.progress import portion
+from .labels import Source
+from .training import Training, prepare
+
+
+@dataclass(frozen=True)
+class PriorFit:
+    estimator: ClassPrior
+    training: Training
+
+
+def fit_prior(
+    table: Table, source: Source, method: str, use_columns: Mapping[str, bool] | None
+) -> PriorFit:
+    estimator = ClassPrior(method)
+    with portion(0, 0.1):
+        training = prepare(table, estimator, source, use_columns=use_columns)
+    with portion(0.1, 1):
+        return PriorFit(estimator.fit(training.X, training.X_known), training)

@@ -1,0 +1,80 @@
+"""A learner's score over a plane of two features, at each stage of its fit."""
+
+import copy
+from dataclasses import dataclass
+
+import numpy as np
+from Orange.data import Domain, Table, Variable
+
+from ..estimators.base import DataError, Stage
+from ..estimators.progress import portion
+from .base import AnomalyLearner
+from .columns.reading import all_variables
+
+GRID = 60
+MARGIN = 0.12
+
+
+@dataclass(frozen=True)
+class Plane:
+    features: tuple[Variable, Variable]
+    # The two values of every row of the table, and the rows among them to draw.
+    points: np.ndarray
+    drawn: np.ndarray
+    # One row a feature: the lowest and the highest value on the grid.
+    extent: np.ndarray
+
+    @classmethod
+    def of(cls, table: Table, x: Variable, y: Variable, most_drawn: int) -> "Plane":
+        points = np.column_stack([table.get_column(x), table.get_column(y)])
+        placed = np.flatnonzero((np.abs(points) < 1e30).all(axis=1))
+        if not len(placed):
+            raise DataError(f"No row has both '{x.name}' and '{y.name}'. Pick other features.")
+        low, high = points[placed].min(axis=0), points[placed].max(axis=0)
+        margin = np.where(high > low, MARGIN * (high - low), np.maximum(np.abs(low), 1) / 10)
+        drawn = np.sort(np.random.default_rng(0).permutation(placed)[:most_drawn])
+        return cls((x, y), points, drawn, np.column_stack([low - margin, high + margin]))
+
+    def grid(self) -> Table:
+        """The centres of the grid's cells."""
+        share = (np.arange(GRID) + 0.5) / GRID
+        axes = [low + share * (high - low) for low, high in self.extent]
+        cells = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, 2)
+        return Table.from_numpy(Domain(self.features), cells)
+
+
+@dataclass(frozen=True)
+class Surface:
+    stage: str
+    grid: np.ndarray
+    threshold: float
+    # Masks over the drawn rows.
+    flagged: np.ndarray
+    roles: dict[str, np.ndarray]
+
+
+def surfaces(learner: AnomalyLearner, table: Table, plane: Plane) -> list[Surface]:
+    """Fit on the plane's two features alone. The last surface is the finished model."""
+    learner = copy.copy(learner)
+    learner.use_columns = {var.name: var in plane.features for var in all_variables(table.domain)}
+    with portion(0, 0.8):
+        fit = learner._fit(table)
+    scoring, training = fit.model._scoring, fit.training
+    grid = scoring.preparation.apply(plane.grid())
+    points, known = scoring.preparation.apply(table[plane.drawn]), training.known[plane.drawn]
+
+    def surface(stage: Stage, threshold: float) -> Surface:
+        on_grid, at_points = (scoring.finished(stage.score(p.X), p) for p in (grid, points))
+        roles = {
+            role: np.isin(plane.drawn, training.table_rows(rows))
+            for role, rows in stage.roles.items()
+        }
+        if "Known normal" in roles:
+            roles["Taken as normal"] = roles["Known normal"] & ~known
+        roles["Known normal"] = known
+        flagged = at_points > threshold
+        return Surface(stage.name, on_grid.reshape(GRID, GRID), threshold, flagged, roles)
+
+    with portion(0.8, 0.8):
+        *earlier, last = learner._stages(fit)
+        return [*(surface(s, s.threshold) for s in earlier), surface(last, fit.model.threshold)]

@@ -1,0 +1,76 @@
+"""Small Qt controls."""
+
+import math
+from collections.abc import Mapping
+
+from AnyQt.QtCore import Qt
+from AnyQt.QtWidgets import QComboBox, QDoubleSpinBox, QHBoxLayout, QLabel, QSlider, QWidget
+
+
+def plain_label(text: str = "") -> QLabel:
+    """Qt would otherwise take a column name such as <b>x</b> for markup."""
+    label = QLabel(textFormat=Qt.PlainText, wordWrap=True)
+    label.setText(text)
+    return label
+
+
+def combo_box() -> QComboBox:
+    """Long column names must not widen the control area."""
+    policy = QComboBox.AdjustToMinimumContentsLengthWithIcon
+    return QComboBox(sizeAdjustPolicy=policy, minimumContentsLength=13)
+
+
+def fill(combo: QComboBox, choices: Mapping[str, str], key: str) -> None:
+    """A stored key that the data no longer offers stays visible, so that it can be changed."""
+    items = [*choices.items(), *([] if key in choices else [(key, f"{key} (missing)")])]
+    combo.blockSignals(True)
+    if items != [(combo.itemData(row), combo.itemText(row)) for row in range(combo.count())]:
+        combo.clear()
+        for own_key, text in items:
+            combo.addItem(text, own_key)
+    combo.setCurrentIndex(combo.findData(key))
+    combo.blockSignals(False)
+
+
+class SpinBox(QDoubleSpinBox):
+    def __init__(self, limits: tuple[float, float], decimals: int, suffix: str) -> None:
+        super().__init__(decimals=decimals, suffix=suffix, keyboardTracking=False)
+        self.setRange(*limits)
+        self.setAlignment(Qt.AlignRight)
+        self.setMinimumWidth(80)
+        if decimals and not suffix:
+            self.setStepType(QDoubleSpinBox.AdaptiveDecimalStepType)
+
+    def textFromValue(self, value: float) -> str:
+        locale = self.locale()
+        text = super().textFromValue(value)
+        if self.decimals():
+            return text.rstrip(locale.zeroDigit()).rstrip(locale.decimalPoint())
+        return text
+
+
+class SliderBox(QWidget):
+    """A slider for a spin box; logarithmic where the range spans many powers of ten."""
+
+    def __init__(self, spin: SpinBox) -> None:
+        super().__init__()
+        self.spin = spin
+        logarithmic = spin.maximum() > 1000 * spin.minimum() > 0
+        self._to, self._from = (math.log10, lambda x: 10**x) if logarithmic else (float, float)
+        self._ticks = 10 if logarithmic else 1
+        self.slider = QSlider(Qt.Horizontal)
+        self.slider.setRange(self._position(spin.minimum()), self._position(spin.maximum()))
+        self.slider.valueChanged.connect(lambda at: spin.setValue(self._from(at / self._ticks)))
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.slider, 1)
+        layout.addWidget(spin)
+
+    def _position(self, value: float) -> int:
+        return round(self._ticks * self._to(value))
+
+    def setValue(self, value: float) -> None:
+        self.spin.setValue(value)
+        self.slider.blockSignals(True)
+        self.slider.setValue(self._position(value))
+        self.slider.blockSignals(False)

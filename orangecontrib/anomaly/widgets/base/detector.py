@@ -1,0 +1,145 @@
+"""The base of the widgets that need no labels."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from Orange.data import Table
+from Orange.widgets.widget import Output
+
+from ...learners.base import Fit
+from ...learners.detectors import DetectorLearner, SVMLearner
+from ...learners.results import scored
+from ..plots.histogram import ScoreHistogram
+from .background import Job, Outcome
+from .options import EXPERT, THRESHOLD, Choice, Number, Percent
+from .training import LearnerWidget, fit_outcome
+
+
+def share_option(**options: Any) -> Percent:
+    return Percent(
+        5.0,
+        "Share of rows to flag",
+        "About this share of the rows is flagged. Rows with equal scores share one flag.",
+        (0, 100),
+        decimals=3,
+        group=THRESHOLD,
+        refits=False,
+        **options,
+    )
+
+
+def _kernel_is(*kernels: str) -> Any:
+    return lambda widget: widget.is_svm() and widget.kernel in kernels
+
+
+class DetectorWidget(LearnerWidget, openclass=True):
+    class Outputs(LearnerWidget.Outputs):
+        outliers = Output("Outliers", Table)
+
+    threshold_from = Choice(
+        "share",
+        "",
+        "Flag a share of the rows, or all that lie outside the SVM's boundary (score above 1).",
+        {"share": "A share of the rows", "boundary": "The model's boundary"},
+        group=THRESHOLD,
+        when=lambda widget: widget.is_svm(),
+        argument="contamination",
+        refits=False,
+    )
+    contamination = share_option(when=lambda w: not w.is_svm() or w.threshold_from == "share")
+    kernel = Choice(
+        "rbf",
+        "Kernel",
+        "How rows are compared. RBF finds unusual rows in every direction.",
+        {"rbf": "RBF (Gaussian)", "linear": "Linear", "poly": "Polynomial"},
+        group=EXPERT,
+        when=lambda widget: widget.is_svm(),
+    )
+    gamma_from = Choice(
+        "auto",
+        "Detail of the boundary (γ)",
+        "A larger γ follows the data more closely, and fits more slowly.",
+        {"auto": "Automatic", "published": "Automatic, as published", "manual": "Set by hand"},
+        group=EXPERT,
+        when=_kernel_is("rbf", "poly"),
+        argument="gamma",
+    )
+    gamma = Number(
+        0.1,
+        "γ",
+        "On standardised columns. 1 divided by the number of columns is a common value.",
+        (1e-6, 1000),
+        decimals=6,
+        slider=True,
+        group=EXPERT,
+        when=lambda widget: _kernel_is("rbf", "poly")(widget) and widget.gamma_from == "manual",
+    )
+    degree = Number(
+        3, "Degree", "The power d in (γ x·y + c)^d.", (1, 8), group=EXPERT, when=_kernel_is("poly")
+    )
+    coef0 = Number(
+        0.0,
+        "Constant (c)",
+        "The constant c in (γ x·y + c)^d.",
+        (0, 1000),
+        decimals=2,
+        group=EXPERT,
+        when=_kernel_is("poly"),
+    )
+
+    def is_svm(self) -> bool:
+        return True
+
+    def build(self) -> None:
+        self.histogram = self.add_plot(ScoreHistogram(movable=True), "Scores")
+        self.histogram.dropped.connect(self._threshold_dropped)
+
+    def _threshold_dropped(self, threshold: float) -> None:
+        fit = self.earlier_result()
+        if fit is not None:
+            share = np.mean(fit.training_scores > threshold)
+            self.set_options(threshold_from="share", contamination=round(100 * float(share), 3))
+
+    def job(self) -> Job:
+        return partial(_detect, self.learner(), self.data, self.earlier_result())
+
+    def draw(self, result: Fit | None) -> None:
+        if result is None:
+            self.histogram.clear_scores()
+        else:
+            self.histogram.show_flags(result.scores, result.model.threshold)
+
+
+class SVMWidget(DetectorWidget, openclass=True):
+    class Outputs(DetectorWidget.Outputs):
+        support_vectors = Output("Support Vectors", Table)
+
+
+def _detect(learner: DetectorLearner, table: Table, earlier: Fit | None) -> Outcome:
+    fit = learner._fit(table) if earlier is None else learner._rethresholded(earlier)
+    data, summary = scored(fit), []
+    if learner.known_normal is not None:
+        count = len(fit.training.X)
+        summary.append(f"Trained on {count:,} known-normal rows alone; the share refers to those.")
+    outcome = fit_outcome(fit, learner, data, [*summary, *_details(fit.estimator)])
+    if isinstance(learner, SVMLearner):
+        rows = fit.training.table_rows(np.sort(fit.estimator.support_))
+        outcome.outputs["Support Vectors"] = data[rows]
+    return outcome
+
+
+def _details(estimator: Any) -> list[str]:
+    lines = []
+    if hasattr(estimator, "support_"):
+        gamma = "" if estimator.kernel == "linear" else f"; γ = {estimator.gamma_:.4g}"
+        lines.append(f"Support vectors: {len(estimator.support_):,}{gamma}.")
+    if rounds := getattr(estimator, "rounds_", None):
+        discarded = len(rounds[-1].discarded)
+        lines.append(f"Rounds: {len(rounds)}. Rows left out of the last: {discarded:,}.")
+    if getattr(estimator, "members_", None):
+        lines.append(
+            f"Combines {len(estimator.members_)} scores (see the Members tab). Their agreement "
+            f"is {estimator.agreement_:.2f}, where 0 is none and 1 is full."
+        )
+    return lines

@@ -1,0 +1,174 @@
+"""A setting declared once gives the control, the learner's argument and the report line."""
+
+import itertools
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from AnyQt.QtWidgets import (
+    QCheckBox,
+    QLineEdit,
+    QWidget,
+)
+from Orange.widgets.settings import Setting
+
+from .controls import SliderBox, SpinBox, combo_box, fill
+
+# The boxes of the control area, from the top.
+FEATURES, KNOWN, METHOD, FEEDBACK, THRESHOLD, TRUTH, EXPERT = GROUPS = (
+    "Features",
+    "Known-normal rows",
+    "Method",
+    "Feedback",
+    "Threshold",
+    "Judge against the truth",
+    "Expert settings",
+)
+Changed = Callable[[Any], None]
+
+
+class Option(Setting):
+    """
+    Parameters
+    ----------
+    when : callable
+        Takes the widget, and says whether the option is shown and applies.
+    argument : str or None
+        The learner's argument, if not the option's own name; None for no argument. Of several
+        options that apply to one argument, the last declared wins.
+    refits : bool
+        False if the last fit stays valid.
+    """
+
+    # Orange would otherwise make the last used values, an example's too, the next defaults.
+    schema_only = True
+    # Whether the control takes the whole row, under its label.
+    wide = False
+    _declared = itertools.count()
+
+    def __init__(
+        self,
+        default: Any,
+        label: str,
+        tip: str,
+        *,
+        group: str = METHOD,
+        when: Callable[[Any], object] = lambda widget: True,
+        argument: str | None = "",
+        refits: bool = True,
+    ) -> None:
+        super().__init__(default)
+        self.label, self.tip, self.group = label, tip, group
+        self.when, self.argument, self.refits = when, argument, refits
+        self.position = next(self._declared)
+
+    def control(self, changed: Changed) -> QWidget:
+        raise NotImplementedError
+
+    def display(self, control: Any, widget: Any) -> None:
+        """Put the stored value in the control."""
+        raise NotImplementedError
+
+    def stored(self, widget: Any) -> Any:
+        return getattr(widget, self.name)
+
+    def value(self, widget: Any) -> Any:
+        """What the learner gets."""
+        return self.stored(widget)
+
+    def text(self, widget: Any) -> str:
+        return str(self.stored(widget))
+
+
+class Choice(Option):
+    """Stores a key of `choices`, which may be a function of the widget."""
+
+    wide = True
+
+    def __init__(
+        self,
+        default: str,
+        label: str,
+        tip: str,
+        choices: Mapping[str, str] | Callable[[Any], Mapping[str, str]],
+        **options: Any,
+    ) -> None:
+        super().__init__(default, label, tip, **options)
+        self.choices = choices
+
+    def _choices(self, widget: Any) -> Mapping[str, str]:
+        return self.choices(widget) if callable(self.choices) else self.choices
+
+    def control(self, changed: Changed) -> QWidget:
+        combo = combo_box()
+        combo.currentIndexChanged.connect(lambda row: changed(combo.itemData(row)))
+        return combo
+
+    def display(self, control: Any, widget: Any) -> None:
+        fill(control, self._choices(widget), self.stored(widget))
+
+    def value(self, widget: Any) -> Any:
+        return self.stored(widget) or None
+
+    def text(self, widget: Any) -> str:
+        return self._choices(widget).get(self.stored(widget), self.stored(widget))
+
+
+class Number(Option):
+    def __init__(
+        self,
+        default: float,
+        label: str,
+        tip: str,
+        limits: tuple[float, float],
+        decimals: int = 0,
+        slider: bool = False,
+        **options: Any,
+    ) -> None:
+        super().__init__(default, label, tip, **options)
+        self.limits, self.decimals, self.wide = limits, decimals, slider
+
+    def control(self, changed: Changed) -> QWidget:
+        spin = SpinBox(self.limits, self.decimals, "%" if isinstance(self, Percent) else "")
+        spin.valueChanged.connect(lambda value: changed(value if self.decimals else int(value)))
+        return SliderBox(spin) if self.wide else spin
+
+    def display(self, control: Any, widget: Any) -> None:
+        control.setValue(self.stored(widget))
+
+    def text(self, widget: Any) -> str:
+        return f"{self.stored(widget):g}"
+
+
+class Percent(Number):
+    """Shown and stored in percent; the learner gets a share."""
+
+    def value(self, widget: Any) -> float:
+        return self.stored(widget) / 100
+
+    def text(self, widget: Any) -> str:
+        return f"{super().text(widget)}%"
+
+
+class Flag(Option):
+    wide = True
+
+    def control(self, changed: Changed) -> QWidget:
+        box = QCheckBox(self.label)
+        box.toggled.connect(changed)
+        return box
+
+    def display(self, control: Any, widget: Any) -> None:
+        control.setChecked(self.stored(widget))
+
+    def text(self, widget: Any) -> str:
+        return "Yes" if self.stored(widget) else "No"
+
+
+class Text(Option):
+    def control(self, changed: Changed) -> QWidget:
+        edit = QLineEdit(placeholderText="Automatic")
+        edit.editingFinished.connect(lambda: changed(edit.text().strip()))
+        return edit
+
+    def display(self, control: Any, widget: Any) -> None:
+        control.setText(self.stored(widget))

@@ -1,0 +1,33 @@
+from typing import Any
+
+from ..learners import EtaOCSVMLearner
+from .base.detector import SVMWidget
+from .base.options import EXPERT, Choice, Percent
+
+
+class OWEtaOCSVM(SVMWidget):
+    name = "Eta OCSVM"
+    description = "A one-class SVM that discards the least normal rows and fits again."
+    icon = "icons/EtaOCSVM.svg"
+    priority = 40
+    keywords = "outlier, anomaly, one-class svm, novelty"
+
+    beta = Percent(
+        50.0,
+        "Expected normal share (β)",
+        "The model is fitted to this share of the rows. Too low a share is safer than too high.",
+        (1, 100),
+        decimals=1,
+        slider=True,
+    )
+    first_round = Choice(
+        "central",
+        "First round",
+        "The paper starts from all rows. Starting near the centre is faster and more accurate.",
+        {"central": "Rows near the centre", "all": "All rows, as published"},
+        group=EXPERT,
+        argument="start",
+    )
+
+    def create_learner(self, **arguments: Any) -> EtaOCSVMLearner:
+        return EtaOCSVMLearner(**arguments)

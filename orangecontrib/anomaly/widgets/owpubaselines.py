@@ -1,0 +1,49 @@
+from typing import Any
+
+from Orange.data import Table
+from Orange.widgets.widget import Output
+
+from ..learners import BaggingPULearner, LPULearner, SpyEMLearner
+from ..learners.base import AnomalyLearner
+from .base.methods import Method, for_methods, method_option
+from .base.options import METHOD, Number, Percent
+from .base.pu import PULearnerWidget
+
+METHODS = {
+    "bagging": Method(
+        "Bagging", BaggingPULearner, "Many trees, each on a random draw of the unlabeled rows."
+    ),
+    "spy-em": Method(
+        "S-EM", SpyEMLearner, "Hides some known-normal rows as spies, then fits naive Bayes."
+    ),
+    "lpu": Method("LPU", LPULearner, "Splits the rows by their centres, then refines with SVMs."),
+}
+
+
+class OWPUBaselines(PULearnerWidget):
+    name = "PU Baselines"
+    description = "Earlier methods for known-normal and unlabeled rows, to compare with."
+    icon = "icons/PUBaselines.svg"
+    priority = 80
+    keywords = "positive unlabeled, s-em, spy, lpu, bagging"
+
+    class Outputs(PULearnerWidget.Outputs):
+        outliers = Output("Outliers", Table)
+
+    method = method_option(METHODS)
+    trees = Number(
+        100, "Trees", "More trees give steadier scores.", (10, 1000), when=for_methods("bagging")
+    )
+    spy_share = Percent(
+        15,
+        "Share of spies",
+        "This share of the known-normal rows is hidden among the unlabeled ones.",
+        (1, 50),
+        when=for_methods("spy-em"),
+    )
+
+    def box_notes(self) -> dict[str, str]:
+        return super().box_notes() | {METHOD: METHODS[self.method].hint}
+
+    def create_learner(self, **arguments: Any) -> AnomalyLearner:
+        return METHODS[self.method].learner(**arguments)

@@ -1,0 +1,43 @@
+from typing import Any
+
+from Orange.data import Table
+from Orange.widgets.widget import Output
+
+from ..learners import ConvexPULearner
+from ..learners.base import Fit
+from ..learners.chain import with_pu_set
+from .base.background import Outcome
+from .base.options import METHOD
+from .base.pu import PULearnerWidget, expected_line, pretraining_options
+
+
+class OWPUPretraining(PULearnerWidget):
+    name = "PU Pretraining"
+    description = "Find reliable anomalies from known-normal and unlabeled rows."
+    icon = "icons/PUPretraining.svg"
+    priority = 60
+    keywords = "positive unlabeled, convex, reliable negatives"
+
+    class Outputs(PULearnerWidget.Outputs):
+        reliable_anomalies = Output("Reliable Anomalies", Table)
+
+    inherits = ("prior",)
+    prior_from, prior, basis, loss, reliable_share = pretraining_options(METHOD, lambda _: True)
+
+    def create_learner(self, **arguments: Any) -> ConvexPULearner:
+        return ConvexPULearner(**arguments)
+
+    @classmethod
+    def extend(cls, outcome: Outcome, own: Any) -> None:
+        fit, outputs = outcome.result, outcome.outputs
+        learner = outputs["Learner"]
+        settings = learner.params | vars(learner)
+        data = with_pu_set(outputs["Data"], fit.training.known, learner._source(), settings)
+        reliable = data[fit.training.table_rows(fit.estimator.reliable_)]
+        outputs.update({"Data": data, "Reliable Anomalies": reliable})
+        outcome.summary.insert(1, f"{expected_line(fit)} Reliable anomalies: {len(reliable):,}.")
+
+    def draw(self, result: Fit | None) -> None:
+        super().draw(result)
+        if result is not None:
+            self.histogram.mark("Reliable above", result.estimator.reliable_threshold_)

@@ -1,0 +1,259 @@
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from AnyQt.QtWidgets import QVBoxLayout, QWidget
+from Orange.base import Learner
+from Orange.data import Table
+from Orange.widgets.settings import Setting
+from Orange.widgets.widget import Input, Output
+
+from ..learners import BoostedPULearner, KnownAnomaly, SelfLearningPULearner, results
+from ..learners.answers import SKIP, answer_codes, make_answer
+from ..learners.base import Fit
+from ..learners.columns.choice import OVERRIDDEN
+from ..learners.labels import guess_known_anomaly, guess_truth
+from ..learners.pu import CLASS
+from .base.background import Job, Outcome
+from .base.labels import Labels
+from .base.options import EXPERT, FEEDBACK, Choice, Number, Option
+from .base.pu import PULearnerWidget, expected_line, pretraining_options
+from .panels.review import ReviewPanel
+from .plots.bars import Bars
+from .plots.base import BLUE, GREEN, GREY, VERMILION
+from .plots.steps import StepBars
+
+PUBLISHED = {"prior": "penalised-l1", "seeding": "convex", "basis": "raw", "questions": "random"}
+
+
+class OWSelfLearning(PULearnerWidget):
+    name = "Self-Learning / Boosted PU"
+    description = "Learn from known-normal and unlabeled rows, and from your answers."
+    icon = "icons/SelfLearning.svg"
+    priority = 70
+    keywords = "positive unlabeled, boosting, review, feedback, active learning"
+
+    class Inputs(PULearnerWidget.Inputs):
+        learner = Input("Learner", Learner)
+
+    class Outputs(PULearnerWidget.Outputs):
+        outliers = Output("Outliers", Table)
+        steps = Output("Steps", Table)
+
+    inherits = ("prior", "basis", "loss", "reliable_share")
+    answers = Setting([], schema_only=True)
+    procedure = Choice(
+        "auto",
+        "",
+        "Automatic is the most accurate. As published follows the paper in every step.",
+        {"auto": "Automatic", "published": "As published"},
+    )
+    mode = Choice(
+        "none",
+        "",
+        "Answers about a few rows improve the model (boosting).",
+        {"none": "None", "review": "I answer here", "column": "From a column (simulated)"},
+        group=FEEDBACK,
+        argument=None,
+    )
+    feedback = Labels(
+        None,
+        "Answers, and values that mean anomaly",
+        "The column that plays the analyst. It is read only for the rows asked about.",
+        KnownAnomaly,
+        lambda widget: widget.guessed_truth,
+        "The class",
+        group=FEEDBACK,
+        when=lambda widget: widget.mode == "column",
+    )
+    budget = Number(
+        100,
+        "Questions",
+        "The most rows that are asked about.",
+        (0, 100_000),
+        group=FEEDBACK,
+        when=lambda widget: widget.mode == "column",
+    )
+    known_anomalies = Labels(
+        None,
+        "Anomalies already labelled",
+        "A column and its values that mark rows you know to be anomalies.",
+        KnownAnomaly,
+        lambda widget: (widget.data and guess_known_anomaly(widget.source(), widget.data)) or None,
+        "None",
+        group=FEEDBACK,
+        when=lambda widget: widget.mode != "none",
+    )
+    questions = Choice(
+        "informative",
+        "Ask about",
+        "The rows in most doubt teach the model most. The paper asks about random rows.",
+        {"informative": "The most informative rows", "random": "Random rows"},
+        group=EXPERT,
+        when=lambda widget: widget.mode != "none",
+    )
+    seeding = Choice(
+        "auto",
+        "Seeding",
+        "What picks the first, reliable anomalies.",
+        {"auto": "Automatic", "convex": "PU Pretraining's convex model"},
+        group=EXPERT,
+        when=lambda widget: not widget.is_pretrained(),
+    )
+    prior_from, prior, basis, loss, reliable_share = pretraining_options(
+        EXPERT, lambda widget: widget.seeding == "convex" or widget.procedure == "published"
+    )
+    steps = Number(
+        4, "Steps", "How many times rows are added after the seeding.", (1, 100), group=EXPERT
+    )
+
+    def __init__(self) -> None:
+        self.base_learner: Learner | None = None
+        self.guessed_truth: KnownAnomaly | None = None
+        super().__init__()
+
+    @Inputs.learner
+    def set_learner(self, learner: Learner | None) -> None:
+        self.base_learner = learner
+
+    def build(self) -> None:
+        self.review = ReviewPanel()
+        self.review.answered.connect(self._answered)
+        self.review.undone.connect(self._undone)
+        self.review.continued.connect(lambda: self.commit.now())
+        self.tabs.addTab(self.review, "Review")
+        super().build()
+        page = QWidget()
+        self.taken = self.add_plot(StepBars("Rows taken", ",.0f"), "Steps", page)
+        self.weights = self.add_plot(StepBars("Classifier", ".2f"), "Steps", page)
+        layout = QVBoxLayout(page)
+        layout.addWidget(self.taken)
+        layout.addWidget(self.weights)
+        self.features = self.add_plot(Bars("Importance (%)"), "Features")
+        self.show_tab(self.review, self.mode == "review")
+
+    def inputs_changed(self) -> None:
+        super().inputs_changed()
+        self.guessed_truth = guess_truth(self.data) if self.data else None
+
+    def set_options(self, **values: Any) -> None:
+        super().set_options(**values)
+        self.show_tab(self.review, self.mode == "review")
+        if values.get("mode") == "review":
+            self.tabs.setCurrentWidget(self.review)
+            self.review.view.setFocus()
+
+    def is_pretrained(self) -> bool:
+        return self.upstream is not None and "basis" in self.upstream.settings
+
+    def _fixed(self) -> dict[str, str]:
+        """What "As published" decides. A share set by hand upstream still holds."""
+        fixed = dict(PUBLISHED) if self.procedure == "published" else {}
+        if not isinstance(super().inherited().get("prior", ""), str):
+            fixed.pop("prior", None)
+        return fixed
+
+    def inherited(self) -> dict[str, Any]:
+        fixed = self._fixed()
+        return {name: value for name, value in super().inherited().items() if name not in fixed}
+
+    def applies(self, option: Option) -> bool:
+        return super().applies(option) and (option.argument or option.name) not in self._fixed()
+
+    def create_learner(self, **arguments: Any) -> SelfLearningPULearner:
+        arguments |= self._fixed() | {"classifier": self.base_learner}
+        if self.is_pretrained():
+            arguments["seeding"] = "convex"
+        learner: SelfLearningPULearner
+        if self.mode == "none":
+            arguments.pop("questions", None)
+            learner = SelfLearningPULearner(**arguments)
+        else:
+            if self.mode == "column" and self._answers_from_class():
+                arguments["feedback"] = CLASS
+            if self.known_anomalies is not None and arguments["known_anomalies"] is None:
+                arguments["known_anomalies"] = KnownAnomaly("", [])
+            learner = BoostedPULearner(**arguments)
+            learner._answers = self.answers if self.mode == "review" else ()
+        learner.name += " (as published)" * (self.procedure == "published")
+        return learner
+
+    def _answers_from_class(self) -> bool:
+        """Unless a column was picked, the class is read with the normal value in use."""
+        if self.feedback is not None:
+            return not isinstance(self.feedback, dict)
+        return self.guessed_truth is None or self.data.domain.has_discrete_class  # type: ignore
+
+    def job(self) -> Job:
+        self.review.clear()
+        fit, answers, in_review = super().job(), self.answers, self.mode == "review"
+        return lambda: _with_answers(fit(), answers, in_review)
+
+    @classmethod
+    def extend(cls, outcome: Outcome, own: Any) -> None:
+        fit, outputs = outcome.result, outcome.outputs
+        outputs["Data"] = results.with_steps(outputs["Data"], fit)
+        outputs["Steps"] = results.steps_table(fit)
+        answers = list(getattr(fit.estimator, "answers_", {}).values())
+        used = f" Answers used: {len(answers):,} ({sum(answers):,} say anomaly)."
+        outcome.summary.insert(1, expected_line(fit) + used * isinstance(own, BoostedPULearner))
+        if own.params["classifier"] is not None:
+            outcome.summary.append(f"Base learner: {own.params['classifier'].name}.")
+
+    def draw(self, result: Any) -> None:
+        super().draw(result)
+        if result is None:
+            self.review.clear()
+            self.taken.show_steps({})
+            self.weights.show_steps({})
+            self.features.show_bars({})
+            return
+        _, anomalies, normals, _, errors, weights = results.steps_table(result).X.T
+        self.taken.show_steps({"As normal": (normals, BLUE), "As anomaly": (anomalies, VERMILION)})
+        self.weights.show_steps({"Weight": (weights, GREEN), "Estimated error": (errors, GREY)})
+        importances = results.column_importances(result)
+        self.features.show_bars({name: 100 * value for name, value in importances.items()})
+        if isinstance(result, Reviewed):
+            order = result.training.table_rows(result.estimator.review_order_)
+            self.review.show_batch(result.training.table, order, result.scores, result.codes)
+
+    def _answered(self, row: int, code: int) -> None:
+        # Unticking a column later must not make the answer fit other rows.
+        columns = [use.name for use in self.columns.uses if use.used or use.why == OVERRIDDEN]
+        self.answers = [*self.answers, make_answer(self.data, row, columns, code)]
+
+    def _undone(self) -> None:
+        if not self.answers:
+            return
+        self.answers = self.answers[:-1]
+        if self.review.marked:
+            self.review.unmark_last()
+        else:
+            self.commit.now()
+
+
+@dataclass(frozen=True)
+class Reviewed(Fit):
+    # The analyst's answer for each row of the table.
+    codes: np.ndarray
+
+
+def _with_answers(outcome: Outcome, answers: list[Any], in_review: bool) -> Outcome:
+    fit, outputs = outcome.result, outcome.outputs
+    codes, gone = answer_codes(fit.training.table, answers)
+    if gone:
+        outcome.cautions.append(
+            f"Answered rows that are not in this data: {gone:,}. Their answers are kept, and "
+            "apply again when the rows return."
+        )
+    if not in_review and (codes < SKIP).any():
+        outcome.notes.append("Your answers are kept, and used when Feedback is 'I answer here'.")
+    shown = codes.copy()
+    if not in_review:
+        for row, anomaly in getattr(fit.estimator, "answers_", {}).items():
+            if row < len(fit.training.rows) and np.isnan(shown[fit.training.rows[row]]):
+                shown[fit.training.rows[row]] = anomaly
+    if hasattr(fit.estimator, "answers_") or answers:
+        outputs["Data"] = results.with_answers(outputs["Data"], shown)
+    outputs["Outliers"] = outputs["Data"][fit.scores > fit.model.threshold]
+    return replace(outcome, result=Reviewed(**vars(fit), codes=codes)) if in_review else outcome

@@ -1,0 +1,1 @@
+"""Lists and panels of the main area."""

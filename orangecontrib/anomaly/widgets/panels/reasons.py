@@ -1,0 +1,44 @@
+"""The reasons of the selected row, worked out in the background."""
+
+from Orange.data import Table
+from Orange.widgets.utils.concurrent import ConcurrentMixin, TaskState
+
+from ...estimators.progress import listening
+from ...learners.model import AnomalyModel
+from ...learners.reasons import Reason
+from ..base.background import explanation, listener_of
+from ..plots.bars import Bars
+from ..plots.base import VERMILION
+
+MOST_REASONS = 4
+
+
+def _explain(model: AnomalyModel, row: Table, state: TaskState) -> list[Reason]:
+    with listening(listener_of(state)):
+        return model._explain(row, MOST_REASONS)[0]
+
+
+class ReasonBars(Bars, ConcurrentMixin):
+    def __init__(self) -> None:
+        Bars.__init__(self, "", VERMILION, MOST_REASONS)
+        ConcurrentMixin.__init__(self)
+
+    def say(self, text: str) -> None:
+        self.cancel()
+        self.name_axes("", "")
+        self.show_bars({}, text)
+
+    def explain(self, model: AnomalyModel, row: Table, position: int) -> None:
+        self.say("Working…")
+        self.name_axes(f"What sets row {position:,} of the list apart (%)", "")
+        self.start(_explain, model, row)
+
+    def on_partial_result(self, result: object) -> None:
+        """There are none."""
+
+    def on_done(self, result: list[Reason]) -> None:
+        bars = {str(reason): 100 * reason.weight for reason in result if reason.weight > 0.01}
+        self.show_bars(bars, "No single column stands out.")
+
+    def on_exception(self, ex: Exception) -> None:
+        self.show_bars({}, explanation(ex))

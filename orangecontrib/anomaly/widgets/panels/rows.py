@@ -1,0 +1,97 @@
+"""A list of a table's rows that reads only the cells in view."""
+
+from collections.abc import Callable, Mapping
+from html import escape
+from typing import Any
+
+import numpy as np
+from AnyQt.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionModel, QModelIndex, Qt
+from Orange.data import Table, Variable
+from Orange.widgets.utils.tableview import TableView
+
+from ...learners.columns.added import role as added_role
+
+MOST_COLUMNS = 200
+Cell = Callable[[int], str]
+
+
+def row_view(model: QAbstractTableModel) -> TableView:
+    view = TableView(selectionBehavior=TableView.SelectRows, wordWrap=False)
+    view.setModel(model)
+    view.setTabKeyNavigation(False)
+    view.horizontalHeader().setResizeContentsPrecision(30)
+    view.horizontalHeader().setMaximumSectionSize(360)
+    view.horizontalHeader().setSectionsClickable(False)
+    view.horizontalHeader().setHighlightSections(False)
+    return view
+
+
+class RowsModel(QAbstractTableModel):
+    """Shows the given rows: first the `leading` columns, then the user's own."""
+
+    def __init__(self, leading: Mapping[str, Cell]) -> None:
+        super().__init__()
+        self._leading = list(leading.items())
+        self._table: Any = None
+        self._variables: list[Variable] = []
+        self.rows = np.empty(0, int)
+
+    def show_rows(self, table: Table | None, rows: np.ndarray) -> None:
+        self.beginResetModel()
+        self._table, self.rows, self._variables = table, rows, []
+        if table is not None:
+            own = (*table.domain.class_vars, *table.domain.metas, *table.domain.attributes)
+            self._variables = [var for var in own if not added_role(var)][:MOST_COLUMNS]
+        self.endResetModel()
+
+    def leading_changed(self) -> None:
+        self.dataChanged.emit(self.index(0, 0), self.index(len(self.rows) - 1, len(self._leading)))
+
+    def rowCount(self, parent: QModelIndex | None = None) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: QModelIndex | None = None) -> int:
+        return len(self._leading) + len(self._variables)
+
+    def _title(self, column: int) -> str:
+        own = column - len(self._leading)
+        return self._leading[column][0] if own < 0 else self._variables[own].name
+
+    def _text(self, position: int, column: int) -> str:
+        row, own = int(self.rows[position]), column - len(self._leading)
+        if own < 0:
+            return self._leading[column][1](row)
+        variable = self._variables[own]
+        return variable.str_val(self._table[row : row + 1].get_column(variable)[0])
+
+    def headerData(self, section: int, orientation: Any, role: int = Qt.DisplayRole) -> Any:
+        if role != Qt.DisplayRole:
+            return None
+        return self._title(section) if orientation == Qt.Horizontal else section + 1
+
+    def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> Any:
+        if role == Qt.ToolTipRole:
+            return f"<p>{escape(self._text(index.row(), index.column()))}</p>"
+        return self._text(index.row(), index.column()) if role == Qt.DisplayRole else None
+
+    def report_rows(self, rows: int, columns: int) -> list[list[str]]:
+        shown = range(min(self.columnCount(), columns))
+        body = [[self._text(at, c) for c in shown] for at in range(min(len(self.rows), rows))]
+        return [[self._title(column) for column in shown], *body]
+
+
+def selected_positions(view: TableView) -> np.ndarray:
+    """From the selection's ranges, since a million selected rows are one range."""
+    mask = np.zeros(view.model().rowCount(), bool)
+    for block in view.selectionModel().selection():
+        mask[block.top() : block.bottom() + 1] = True
+    return np.flatnonzero(mask)
+
+
+def select_positions(view: TableView, positions: np.ndarray) -> None:
+    model, selection = view.model(), QItemSelection()
+    for run in np.split(positions, np.flatnonzero(np.diff(positions) != 1) + 1):
+        if len(run):
+            last = model.index(int(run[-1]), model.columnCount() - 1)
+            selection.select(model.index(int(run[0]), 0), last)
+    view.selectionModel().select(selection, QItemSelectionModel.ClearAndSelect)

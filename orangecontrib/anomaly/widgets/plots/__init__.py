@@ -1,0 +1,1 @@
+"""Plots of arrays. They know nothing of tables or learners."""

@@ -1,0 +1,42 @@
+"""Named horizontal bars."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pyqtgraph as pg
+from AnyQt.QtCore import Qt
+
+from .base import BLUE, Plot
+
+MOST_BARS = 15
+
+
+class Bars(Plot):
+    """Each name stands above its bar, where a long one has room."""
+
+    def __init__(self, label: str, colour: str = BLUE, slots: int = 5) -> None:
+        super().__init__(label)
+        self.hideAxis("left")
+        self.invertY()
+        self._colour, self._slots = colour, slots
+        self.names: list[str] = []
+
+    def show_bars(self, bars: Mapping[str, float], otherwise: str = "") -> None:
+        self.clear()
+        self.names = list(bars)[:MOST_BARS]
+        values = np.nan_to_num([bars[name] for name in self.names])
+        places = np.arange(len(values))
+        if len(values):
+            self.addItem(
+                pg.BarGraphItem(
+                    x0=0, x1=values, y0=places + 0.6, height=0.3, brush=self._colour, pen=None
+                )
+            )
+        for place, name in enumerate(self.names or [otherwise]):
+            label = pg.TextItem(color=self.ink, anchor=(0, 1))
+            label.textItem.document().setDocumentMargin(1)
+            label.setPlainText(self.fontMetrics().elidedText(name, Qt.ElideMiddle, 560))
+            label.setPos(0, place + 0.6)
+            self.addItem(label)
+        top = 1.03 * values.max(initial=0) or 1
+        self.setRange(xRange=(0, top), yRange=(-0.1, max(len(values), self._slots)), padding=0.01)
