@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from ..base import Detector, Stage, check_choice, check_number
+from ..base import DataError, Detector, Stage, check_choice, check_number
 from ..blocks import single_threaded_blas
 from ..progress import portion
 from ..sampling import spread_sample
@@ -15,6 +15,15 @@ from .kernels import KERNELS, Kernel, squared_norms
 BOUNDARY = "boundary"
 # Far from every support vector an RBF score is flat. This much of the distance orders such rows.
 TIE_BREAK = 1e-9
+OVERFLOW = (
+    "The kernel's values are too large to compute with. Lower the degree or gamma, or use RBF."
+)
+TOO_NARROW = (
+    "Gamma is so large that each support vector resembles only itself, so the scores say little. "
+    "Lower gamma, or leave it automatic."
+)
+# Fewer isolated support vectors than this may just be as many tight clusters.
+MANY_VECTORS = 50
 
 
 @dataclass(frozen=True)
@@ -45,14 +54,18 @@ class ScoreFunction:
         """The function, and its scores for the training rows X."""
         vectors, alpha = X[expansion.support] - origin, expansion.alpha
         values = kernel.product(X - origin, vectors, alpha)
-        if alpha @ values[expansion.support] <= 1e-9 * (alpha @ kernel.diagonal(vectors)):
+        squared_w, diagonal = alpha @ values[expansion.support], alpha @ kernel.diagonal(vectors)
+        if squared_w <= 1e-9 * diagonal:
             # The rows surround the origin, so w = 0 and all else is rounding noise.
             alpha, values = np.zeros_like(alpha), np.zeros_like(values)
         peak = float(values.max())
         g_max = peak - expansion.rho
         if g_max <= 1e-6 * abs(peak) or not alpha.any():
             # The boundary encloses nothing, as with one support vector. Use the mean instead.
-            g_max = peak - float(values.mean()) if np.ptp(values) else 1.0
+            g_max = peak - float(np.sort(values).mean())
+            if g_max <= 1e-6 * (diagonal - squared_w) + 1e-13 * abs(peak):
+                # Every row is on the boundary. Dividing by their differences would score noise.
+                g_max = abs(peak) / 2 or 1.0
         function = cls(kernel, origin, vectors, alpha, peak, g_max)
         return function, function._from_values(X - origin, values)
 
@@ -84,6 +97,8 @@ class OneClassSVM(Detector):
     gamma_ : float
     support_, alpha_ : ndarray
         Row indices of the support vectors, and their weights, which sum to 1.
+    cautions_ : list of str
+        Reasons to distrust the fit, for the user.
     """
 
     kernel: str
@@ -101,20 +116,29 @@ class OneClassSVM(Detector):
     def _fit(self, X: np.ndarray) -> np.ndarray:
         rows = spread_sample(X, self.fit_rows)
         if len(rows) < len(X):
-            self.approximation_ = (
+            self._approximated(
                 f"Fitted on a sample of {len(rows):,} of the {len(X):,} rows; every row is scored."
             )
         sample = X[rows]
         kernel = self._kernel(sample)
         self.gamma_ = kernel.gamma
+        with np.errstate(over="ignore"):
+            if kernel.diagonal(X).max() > 1e150:
+                raise DataError(OVERFLOW)
         # RBF ignores a shift, and distances keep more digits near the origin.
         origin = np.median(sample, axis=0) if kernel.name == "rbf" else np.zeros(X.shape[1])
         with single_threaded_blas(), portion(0, 0.7):
             expansion = self._expand(kernel, sample - origin, rows)
         self.support_, self.alpha_ = expansion.support, expansion.alpha
+        # With an RBF kernel, Σα² is the part of ρ that support vectors owe to themselves.
+        isolated = kernel.name == "rbf" and self.alpha_ @ self.alpha_ > 0.99 * expansion.rho
+        self.cautions_ = [TOO_NARROW] if isolated and len(self.alpha_) > MANY_VECTORS else []
         with portion(0.7, 1):
             self.function_, scores = ScoreFunction.fitted(kernel, origin, X, expansion)
         return scores
+
+    def _approximated(self, note: str) -> None:
+        self.approximation_ = f"{self.approximation_ or ''} {note}".strip()
 
     def _kernel(self, X: np.ndarray) -> Kernel:
         check_choice("kernel", self.kernel, KERNELS)

@@ -40,8 +40,7 @@ class RobustOCSVM(OneClassSVM):
         with portion(0, 0.6):
             distance = centroid_distance(kernel, distinct, counts)
         if len(X) > EXACT_ROWS:
-            note = f"The centroid is estimated from a sample of {SAMPLE_ROWS:,} rows."
-            self.approximation_ = f"{self.approximation_ or ''} {note}".strip()
+            self._approximated(f"The centroid is estimated from a sample of {SAMPLE_ROWS:,} rows.")
         cost = self.lam * distance / max(distance.max(), 1e-100)
         with portion(0.6, 1):
             solution = solve(kernel, distinct, cost)

@@ -127,11 +127,14 @@ def solve_dense(K: np.ndarray, cost: np.ndarray, alpha: np.ndarray) -> np.ndarra
     if gain > 0 and np.abs(step).max() > 1e-9 * mass:
         return target
 
-    # Otherwise admit the worst row alone and stop at each bound in turn, which always helps.
-    free = alpha > 0
+    # Otherwise admit only the rows that it took, and stop at each bound in turn: that always helps.
+    free = (alpha > 0) | (target > 0)
     free[np.argmin(gradient)] = True
     while (target := face_optimum(free)).min() < 0:
         falling = np.flatnonzero(target < 0)
+        if not alpha[falling].all():
+            free[falling[alpha[falling] == 0]] = False
+            continue
         reach = alpha[falling] / (alpha[falling] - target[falling])
         alpha = np.maximum(alpha + reach.min() * (target - alpha), 0)
         free[falling[np.argmin(reach)]] = False

@@ -1,15 +1,22 @@
 """Schölkopf's one-class SVM, solved by LIBSVM on a kernel matrix from BLAS."""
 
+import warnings
 from typing import ClassVar
 
 import numpy as np
 from sklearn import svm
+from sklearn.exceptions import ConvergenceWarning
 
-from ..base import check_number
+from ..base import DataError, check_number
 from ..blocks import map_blocks
 from ..progress import portion
-from .base import Expansion, OneClassSVM
+from .base import OVERFLOW, Expansion, OneClassSVM
 from .kernels import Kernel
+from .solver import CROWDED_TOLERANCE
+
+# Iterations times rows. LIBSVM cannot be cancelled, and on a near-singular kernel may never end.
+MOST_WORK = 60_000_000
+STOPPED_EARLY = "The solver stopped short of the optimum; another gamma or kernel may converge."
 
 
 class StandardOCSVM(OneClassSVM):
@@ -48,10 +55,24 @@ class StandardOCSVM(OneClassSVM):
         # LIBSVM's tolerance is absolute, its weights sum to νn, and it fails at ν = 1.
         scale = max(float(np.median(K.diagonal())), 1e-100)
         K /= scale
-        nu = min(max(self.nu, 1 / len(X)), 1 - 1e-9)
-        solved = svm.OneClassSVM(
-            kernel="precomputed", nu=nu, tol=1e-7 * nu * len(X), cache_size=64
-        ).fit(K)
+        # It keeps kernel values in single precision.
+        if K.diagonal().max() > np.finfo(np.float32).max:
+            raise DataError(OVERFLOW)
+        # Every ν below 1/n gives the same boundary; at 1/n itself ρ may be ambiguous.
+        nu = min(max(self.nu, 0.5 / len(X)), 1 - 1e-9)
+        limits = {"tol": 1e-7 * nu * len(X), "max_iter": MOST_WORK // max(len(X), 200)}
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            solved = svm.OneClassSVM(kernel="precomputed", nu=nu, cache_size=64, **limits).fit(K)
         weights = solved.dual_coef_[0]
+        if solved.fit_status_ and not _nearly_optimal(K, solved.support_, weights):
+            self._approximated(STOPPED_EARLY)
         rho = float(solved.offset_[0] * scale / weights.sum())
         return Expansion(rows[solved.support_], weights / weights.sum(), rho)
+
+
+def _nearly_optimal(K: np.ndarray, support: np.ndarray, weights: np.ndarray) -> bool:
+    """No row below LIBSVM's bound of 1 has a much lower value than a support vector."""
+    alpha = np.bincount(support, weights, len(K))
+    values = K @ alpha
+    highest = values[support].max()
+    return highest - values[alpha < 1].min(initial=highest) <= CROWDED_TOLERANCE * abs(highest)
