@@ -1,26 +1,78 @@
 """The Automatic detector."""
 
 from dataclasses import dataclass
+from typing import ClassVar, Literal
 
 import numpy as np
 from scipy.stats import spearmanr
 
+from ..blocks import single_threaded_blas
+from ..progress import portion
 from ..sampling import spread_sample
-from .knn import KNN
+from .bulk import is_tame
+from .reference import ReferenceRows, View
 from .varying import VaryingColumnsDetector
+from .views import RANGE_REACH, RangeView, RankView, WhitenedView
+
+SAMPLE_CELLS = 4_000_000  # wide tables get a smaller sample
 
 
 @dataclass(frozen=True)
 class Member:
-    """One of the scores that Automatic combines."""
+    """One of the scores that Automatic combines.
+
+    `agreement` is its rank correlation with the other members combined, or 0 if that is negative.
+    """
 
     name: str
     weight: float
     agreement: float
 
 
+@dataclass(frozen=True)
+class Recipe:
+    """A member's view and neighbourhood.
+
+    The neighbourhood is a share of the rows, so that a sample gives about the full table's score.
+    """
+
+    name: str
+    weight: float
+    view: Literal["range", "rank", "whitened"]
+    share: float
+    fewest: int
+
+    def neighbours(self, rows: int) -> int:
+        return min(max(self.fewest, int(self.share * rows)), rows // 2)
+
+
 class AutoDetector(VaryingColumnsDetector):
-    """Combines near and wide neighbourhoods."""
+    """Neighbour distances in three views of the data, refitted without the suspected anomalies.
+
+    A score is the weighted mean of the members' distances, each counted in mean deviations from
+    its median: a typical row scores about 0.
+
+    Parameters
+    ----------
+    contamination : float
+        The share of training rows to flag. It has no effect on the scores.
+    random_state : int
+        Seeds the sample of a large table and the main directions of a wide one.
+
+    Attributes
+    ----------
+    members_ : list of Member
+    agreement_ : float
+        The members' weighted mean agreement, from 0 to 1.
+    """
+
+    sample_rows: ClassVar[int] = 2_000
+    suspect_share: ClassVar[float] = 0.15
+    recipes: ClassVar[tuple[Recipe, ...]] = (
+        Recipe("Far from most rows", 0.5, "range", 0.1, 50),
+        Recipe("Rare high or low values", 0.25, "rank", 0.1, 50),
+        Recipe("Unusual combination of values", 0.25, "whitened", 0.005, 5),
+    )
 
     def __init__(self, contamination: float = 0.05, random_state: int = 0) -> None:
         self.contamination = contamination
@@ -30,16 +82,76 @@ class AutoDetector(VaryingColumnsDetector):
         self.members_: list[Member] = []
         self.agreement_ = 0.0
 
-    def _fit_varying(self, X: np.ndarray) -> None:
-        sample = X[spread_sample(X, 2000, self.random_state)]
-        self._parts = {"Nearest rows": KNN(5).fit(sample), "Wider area": KNN(50).fit(sample)}
-        scores = {name: part.training_scores_ for name, part in self._parts.items()}
-        total = sum(scores.values())
+    def _fit_varying(self, X: np.ndarray) -> np.ndarray | None:
+        size = min(self.sample_rows, SAMPLE_CELLS // X.shape[1])
+        chosen = spread_sample(X, size, self.random_state)
+        sample = X[chosen]
+        self._weights = np.array([recipe.weight for recipe in self.recipes])
+        with portion(0, 0.1):
+            views = RangeView.of(X), RankView.of(X)
+        with portion(0.1, 0.55):
+            first = self._combined(self._fit_members(sample, sample, *views))
+        # Anomalies that lie together would otherwise vouch for each other.
+        trusted = first <= np.quantile(first, 1 - self.suspect_share, method="lower")
+        with portion(0.55, 1):
+            scores = self._fit_members(sample[trusted], sample, *views)
+        self._describe(scores)
+        if len(sample) == len(X):
+            return self._combined(scores)[np.argsort(chosen)]
+        self.approximation_ = (
+            f"Rows are compared with a sample of {len(sample):,} of the {len(X):,} rows. "
+            "Every row is scored."
+        )
+        return None
+
+    def _fit_members(
+        self, trusted: np.ndarray, sample: np.ndarray, ranges: RangeView, ranks: RankView
+    ) -> np.ndarray:
+        """Take `trusted` as the reference rows, and return the members' scores for the sample."""
+        with single_threaded_blas(), portion(0, 0):
+            whitened = WhitenedView.of(trusted, ranges, self.random_state)
+            views: dict[str, View] = {"range": ranges, "rank": ranks, "whitened": whitened}
+            self._references = [
+                ReferenceRows(views[recipe.view], trusted, recipe.neighbours(len(trusted)))
+                for recipe in self.recipes
+            ]
+        distances = self._distances(sample)
+        self._medians = np.median(distances, axis=0)
+        self._units = np.array([_unit(own) for own in distances.T])
+        return (distances - self._medians) / self._units
+
+    def _describe(self, scores: np.ndarray) -> None:
         self.members_ = [
-            Member(name, 0.5, float(spearmanr(own, total)[0]) if np.ptp(own) else 0.0)
-            for name, own in scores.items()
+            Member(recipe.name, recipe.weight, _agreement(scores * self._weights, index))
+            for index, recipe in enumerate(self.recipes)
         ]
-        self.agreement_ = max(0.0, float(np.mean([m.agreement for m in self.members_])))
+        self.agreement_ = sum(member.weight * member.agreement for member in self.members_)
 
     def _score_varying(self, X: np.ndarray) -> np.ndarray:
-        return np.mean([part.outlier_score(X) for part in self._parts.values()], axis=0)
+        return self._combined((self._distances(X) - self._medians) / self._units)
+
+    def _distances(self, X: np.ndarray) -> np.ndarray:
+        count = len(self._references)
+        distances = np.empty((len(X), count))
+        for index, reference in enumerate(self._references):
+            with portion(index / count, (index + 1) / count):
+                distances[:, index] = reference.mean_distance(X)
+        return distances
+
+    def _combined(self, scores: np.ndarray) -> np.ndarray:
+        return (scores * self._weights).sum(axis=1)
+
+
+def _unit(distances: np.ndarray) -> float:
+    """The mean deviation from the median. A wild row is left out, or it would mute the member."""
+    median = np.median(distances)
+    deviations = np.abs(distances - median)
+    # The floor keeps distances that differ only by rounding from being magnified.
+    return float(max(deviations[is_tame(deviations, RANGE_REACH)].mean(), 1e-3 * median, 1))
+
+
+def _agreement(scores: np.ndarray, index: int) -> float:
+    own, others = scores[:, index], np.delete(scores, index, axis=1).sum(axis=1)
+    if not (np.ptp(own) and np.ptp(others)):
+        return 0.0
+    return float(np.clip(spearmanr(own, others).statistic, 0, 1))

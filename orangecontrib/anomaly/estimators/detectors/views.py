@@ -1,0 +1,89 @@
+"""Automatic's three ways of placing rows. Each puts tame rows within ±1 of zero in every column."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+from sklearn.utils.extmath import randomized_svd
+
+from ..progress import checkpoint
+from .bulk import tame_values
+
+# Generous, so that a long tail counts as range and only slips such as 1e9 are left out.
+RANGE_REACH = 10.0
+LARGEST_NORMAL_SCORE = 6.0
+KNOT_LEVELS = ndtr(np.linspace(-LARGEST_NORMAL_SCORE, LARGEST_NORMAL_SCORE, 121))
+MAX_COMPONENTS = 64
+RIDGE = 0.01  # of the mean variance; it keeps an exact relation between columns finite
+
+
+@dataclass(frozen=True)
+class RangeView:
+    """Columns over their ranges. Unlike SD, this does not blow up a yes/no column's rare value."""
+
+    centre: np.ndarray
+    width: np.ndarray
+
+    @classmethod
+    def of(cls, X: np.ndarray) -> Self:
+        tame = (tame_values(column, RANGE_REACH) for column in X.T)
+        centre, width = np.array([(np.median(values), np.ptp(values)) for values in tame]).T
+        return cls(centre.copy(), np.maximum(width, 1e-100))
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        return (X - self.centre) / self.width
+
+
+@dataclass(frozen=True)
+class RankView:
+    """Columns as the normal scores of their ranks, so that a skewed column's short tail counts."""
+
+    knots: list[tuple[np.ndarray, np.ndarray]]
+
+    @classmethod
+    def of(cls, X: np.ndarray) -> Self:
+        return cls([_normal_scores(column) for column in X.T])
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        columns = zip(X.T, self.knots, strict=True)
+        return np.column_stack([np.interp(column, *knots) for column, knots in columns])
+
+
+def _normal_scores(column: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Some of the column's values, densest in the tails, and the scores of their mid-ranks."""
+    checkpoint()
+    ranked = np.sort(column)
+    values = np.unique(ranked[(KNOT_LEVELS * len(ranked)).astype(int)])
+    middle = (ranked.searchsorted(values, "left") + ranked.searchsorted(values, "right")) / 2
+    return values, ndtri(middle / len(ranked)) / LARGEST_NORMAL_SCORE
+
+
+@dataclass(frozen=True)
+class WhitenedView:
+    """The range view with its main directions shrunk, which leaves what breaks a correlation.
+
+    Distances in it are Mahalanobis distances, up to a factor. On wide tables the directions past
+    the first `MAX_COMPONENTS` share their mean variance, as in probabilistic PCA.
+    """
+
+    ranges: RangeView
+    directions: np.ndarray
+    shrinkage: np.ndarray
+
+    @classmethod
+    def of(cls, X: np.ndarray, ranges: RangeView, seed: int) -> Self:
+        checkpoint()
+        rows = np.clip(ranges(X), -1, 1)
+        rows = (rows - rows.mean(axis=0)) / np.sqrt(len(rows))
+        count = min(MAX_COMPONENTS, *rows.shape)
+        _, deviations, directions = randomized_svd(rows, count, n_iter=2, random_state=seed)
+        variances, total, columns = deviations**2, np.square(rows).sum(), rows.shape[1]
+        others = (total - variances.sum()) / (columns - count) if columns > count else variances[-1]
+        ridge = max(RIDGE * total / columns, 1e-24)
+        kept = np.sqrt((max(others, 0) + ridge) / (variances + ridge))
+        return cls(ranges, directions, 1 - np.minimum(kept, 1))
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        rows = self.ranges(X)
+        return rows - (rows @ self.directions.T * self.shrinkage) @ self.directions
