@@ -5,7 +5,7 @@ from pathlib import Path
 NAME = "Anomaly"
 DESCRIPTION = "Find the unusual rows of a table."
 ICON = "icons/Category.svg"
-BACKGROUND = "#F6C9A0"
+BACKGROUND = "#DCCFF2"
 PRIORITY = 120
 
 # Orange finds each widget's F1 page through the links in this page.

@@ -87,7 +87,7 @@ class NumberEncoder:
         span = (self.typical[1] - self.typical[0]) or self.scale
         if not span:
             return f"{value:.12g}"
-        decimals = max(int(np.ceil(-np.log10(span / 1.5))) + extra_digits, 0)
+        decimals = max(int(np.ceil(-np.log10(span / 5))) + extra_digits, 0)
         return np.format_float_positional(round(value, decimals) + 0.0, trim="-")
 
 

@@ -20,6 +20,12 @@ class Bars(Plot):
         self.invertY()
         self._colour, self._slots = colour, slots
         self.names: list[str] = []
+        self.getViewBox().sigResized.connect(self._wrap_names)
+
+    def _wrap_names(self) -> None:
+        for item in self.plotItem.items:
+            if isinstance(item, pg.TextItem):
+                item.setTextWidth(self.getViewBox().width())
 
     def show_bars(self, bars: Mapping[str, float], otherwise: str = "") -> None:
         self.clear()
@@ -35,8 +41,9 @@ class Bars(Plot):
         for place, name in enumerate(self.names or [otherwise]):
             label = pg.TextItem(color=self.ink, anchor=(0, 1))
             label.textItem.document().setDocumentMargin(1)
-            label.setPlainText(self.fontMetrics().elidedText(name, Qt.ElideMiddle, 560))
+            label.setPlainText(self.fontMetrics().elidedText(name, Qt.ElideMiddle, 600))
             label.setPos(0, place + 0.6)
             self.addItem(label)
+        self._wrap_names()
         top = 1.03 * values.max(initial=0) or 1
         self.setRange(xRange=(0, top), yRange=(-0.1, max(len(values), self._slots)), padding=0.01)

@@ -1,0 +1,100 @@
+"""Retake the manual's pictures from the examples: python -m scripts.screenshots"""
+
+import os
+from pathlib import Path
+
+import numpy as np
+from AnyQt.QtCore import QMarginsF, QRectF, Qt
+from AnyQt.QtGui import QImage, QPainter
+from AnyQt.QtTest import QTest
+from AnyQt.QtWidgets import QApplication, QWidget
+from orangecanvas.canvas.scene import CanvasScene
+
+from scripts.canvas import EXAMPLES, Canvas, registry
+
+FOLDER = Path(__file__).parents[1] / "doc/images"
+
+
+def picture(canvas: Canvas, widget: QWidget) -> QImage:
+    canvas.settle()
+    widget.show()
+    QTest.qWait(600)
+    return widget.grab().toImage()
+
+
+def save(canvas: Canvas, title: str, name: str) -> None:
+    picture(canvas, canvas[title]).save(str(FOLDER / f"{name}.png"))
+
+
+def overview(canvas: Canvas) -> None:
+    """The workflow's nodes above its Outlier Score window."""
+    window = picture(canvas, canvas["Outlier Score"])
+    for annotation in canvas.scheme.annotations:
+        canvas.scheme.remove_annotation(annotation)
+    for place, node in enumerate(canvas.scheme.nodes[:3]):
+        node.position = 220.0 * place, 0.0
+    for title in ("Data Table", "Save Model"):
+        canvas.scheme.remove_node(canvas.node(title))
+    scene = CanvasScene()
+    scene.set_registry(registry())
+    scene.set_scheme(canvas.scheme)
+    QTest.qWait(600)
+    nodes = scene.itemsBoundingRect().marginsAdded(QMarginsF(10, 0, 10, 10))
+    height = int(nodes.height())
+    image = QImage(window.width(), window.height() + height, QImage.Format_RGB32)
+    image.fill(Qt.white)
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.Antialiasing)
+        scene.render(
+            painter, QRectF((image.width() - nodes.width()) / 2, 0, nodes.width(), height), nodes
+        )
+        painter.drawImage(0, height, window)
+    image.save(str(FOLDER / "overview.png"))
+    scene.clear_scene()
+
+
+def main() -> None:
+    canvas = Canvas(EXAMPLES[0])
+    save(canvas, "Anomaly Detector", "anomaly-detector")
+    for kind in ("Robust OCSVM", "Eta OCSVM"):
+        canvas.add(kind)
+        canvas.link("File", "Data", kind, "Data")
+        save(canvas, kind, kind.lower().replace(" ", "-"))
+    canvas.close()
+
+    canvas = Canvas(EXAMPLES[1])
+    canvas.add("PU Baselines")
+    canvas.link("File", "Data", "PU Baselines", "Data")
+    save(canvas, "Class-Prior Estimation", "class-prior")
+    save(canvas, "PU Pretraining", "pu-pretraining")
+    save(canvas, "PU Baselines", "pu-baselines")
+    canvas.close()
+
+    canvas = Canvas(EXAMPLES[4])
+    widget = canvas["Boosted PU"]
+    for row in widget.review.model.rows[:4]:
+        widget.review.buttons["Normal" if widget.data.Y[row] else "Anomaly"].click()
+    save(canvas, "Boosted PU", "self-learning")
+    canvas.close()
+
+    canvas = Canvas(EXAMPLES[5])
+    paint = canvas["Paint Data"]
+    outliers = np.random.default_rng(0).normal(0.85, 0.025, (6, 2))
+    paint.data = [*paint.data, *([x, y, 0.0] for x, y in outliers)]
+    paint.commit.now()
+    save(canvas, "Boundary Plot", "boundary-plot")
+    canvas.close()
+
+    canvas = Canvas(EXAMPLES[7])
+    reasons = canvas.output("Outlier Score", "Data").get_column("Reason")
+    listed = reasons[canvas["Outlier Score"].rows.rows]
+    canvas["Outlier Score"].view.selectRow(next(i for i, r in enumerate(listed) if "combin" in r))
+    save(canvas, "Outlier Score", "outlier-score")
+    overview(canvas)
+    canvas.close()
+
+
+if __name__ == "__main__":
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    application = QApplication([])
+    main()

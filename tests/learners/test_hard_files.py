@@ -1,0 +1,80 @@
+"""Files as analysts save them, for every learner."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from orangecontrib.anomaly.learners import RobustOCSVMLearner
+from orangecontrib.anomaly.learners.labels import guess_known_normal
+from tests.tables import (
+    LEARNERS,
+    MISREAD,
+    PU_LEARNERS,
+    SAME_SCORES,
+    clean_fit,
+    make,
+    read,
+    readings,
+    to_table,
+)
+
+
+@pytest.mark.parametrize("kind", LEARNERS)
+@pytest.mark.parametrize("variant", SAME_SCORES)
+def test_same_scores_as_the_clean_file(kind, variant, tmp_path):
+    table = read(tmp_path, SAME_SCORES[variant])
+    labels = {"known_normal": guess_known_normal(table)} if kind in PU_LEARNERS else {}
+    fit = make(kind, **labels)._fit(table)
+    np.testing.assert_allclose(fit.scores, clean_fit(kind).scores)
+
+
+@pytest.mark.parametrize("kind", LEARNERS)
+@pytest.mark.parametrize("cause", MISREAD)
+def test_numbers_read_as_text_name_the_cause_and_remedy(kind, cause, tmp_path):
+    with pytest.raises(ValueError, match=f"read as text in '.*{cause}.*CSV File Import"):
+        make(kind)(read(tmp_path, MISREAD[cause]))
+
+
+def test_one_misread_column_warns_and_the_others_are_used(tmp_path):
+    frame = readings().astype({"load": object})
+    frame.loc[7, "load"] = "n.a."
+    with pytest.warns(UserWarning, match="'load'.*'n.a.'"):
+        model = RobustOCSVMLearner()(read(tmp_path, frame.to_csv(index=False)))
+    assert [var.name for var in model.domain.attributes] == ["heat", "noise"]
+
+
+@pytest.mark.parametrize(
+    ("values", "why"),
+    [
+        (np.arange(120), "looks like an ID"),
+        (np.random.default_rng(0).permutation(120) * 10 + 7000, "looks like an ID"),
+        ([f"AB-{number}" for number in range(120)], "looks like an ID"),
+        (np.full(120, np.nan), "has no values"),
+        (readings().heat * 1.8 + 32, "a copy of 'heat'"),
+    ],
+)
+def test_columns_left_out_are_named(values, why):
+    fit = RobustOCSVMLearner()._fit(to_table(readings().assign(extra=values)))
+    assert f"'extra' ({why})" in fit.notes[0]
+    np.testing.assert_allclose(fit.scores, clean_fit(RobustOCSVMLearner).scores)
+
+
+def test_whole_number_measurements_are_no_id():
+    counts = np.random.default_rng(0).integers(0, 100_000, 120)
+    model = RobustOCSVMLearner()(to_table(readings().assign(sales=counts)))
+    assert "sales" in model.domain
+
+
+def test_a_guess_can_be_overridden(tmp_path):
+    table = read(tmp_path, SAME_SCORES["timestamp"])
+    learner = RobustOCSVMLearner(use_columns={"when": True, "noise": False})
+    fit = learner._fit(table)
+    assert [var.name for var in fit.model.domain.attributes] == ["when", "heat", "load"]
+    assert np.abs(fit.training.X).max() < 20
+
+
+def test_own_columns_are_no_features_after_a_trip_through_csv(tmp_path):
+    fit = clean_fit(RobustOCSVMLearner)
+    frame = pd.concat([readings(), pd.Series(fit.scores, name="Outlier score")], axis=1)
+    table = read(tmp_path, frame.assign(Outlier=fit.scores > 2).to_csv(index=False))
+    np.testing.assert_allclose(RobustOCSVMLearner()._fit(table).scores, fit.scores)

@@ -1,0 +1,112 @@
+"""Tables and learners that many tests share."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
+
+from orangecontrib.anomaly import learners, tutorials
+from orangecontrib.anomaly.learners.pu import PULearner
+
+SAMPLES = Path(tutorials.__file__).parent / "data"
+CHECKED = learners.KnownNormal("checked", ["ok"])
+LEARNERS = [getattr(learners, name) for name in learners.__all__ if name.endswith("Learner")]
+PU_LEARNERS = [kind for kind in LEARNERS if issubclass(kind, PULearner)]
+DETECTORS = [kind for kind in LEARNERS if kind not in PU_LEARNERS]
+FEATURES = ["heat", "load", "noise"]
+# The rows of `readings` that are anomalies.
+PLANTED = list(range(114, 120))
+
+
+def make(kind, **arguments):
+    return kind(**({"known_normal": CHECKED} if kind in PU_LEARNERS else {}) | arguments)
+
+
+def readings():
+    """120 rows. A third are checked, and the last six lie 9 SD out."""
+    z = np.random.default_rng(1).normal(size=(120, 3))
+    z[PLANTED] = z[PLANTED] / 3 + 9 * np.vstack([np.eye(3), -np.eye(3)])
+    frame = pd.DataFrame((z * [2, 0.25, 0.05] + [70, 5, 0.8]).round(3), columns=FEATURES)
+    rows = np.arange(120)
+    return frame.assign(checked=np.where((rows % 3 == 0) & (rows < 114), "ok", None))
+
+
+def with_truth(frame):
+    return frame.assign(truth=np.where(frame.index.isin(PLANTED), "bad", "good"))
+
+
+def to_table(frame, target=None, metas=()):
+    """Unlike Orange's readers, this keeps inf."""
+    variables, columns = {}, {}
+    for name, values in frame.items():
+        if pd.api.types.is_numeric_dtype(values):
+            variables[name], columns[name] = ContinuousVariable(name), values.to_numpy(float)
+        elif name in metas:
+            variables[name], columns[name] = StringVariable(name), values.fillna("").to_numpy()
+        else:
+            codes, levels = pd.factorize(values, sort=True)
+            variables[name] = DiscreteVariable(name, list(levels))
+            columns[name] = np.where(codes < 0, np.nan, codes)
+    targets = [target] if isinstance(target, str) else list(target or ())
+    features = [name for name in variables if name not in (*targets, *metas)]
+    domain = Domain(*([variables[name] for name in part] for part in (features, targets, metas)))
+    table = Table.from_domain(domain, len(frame))
+    with table.unlocked():
+        for name, values in columns.items():
+            table.set_column(name, values)
+    return table
+
+
+def scores_of(table):
+    return table.get_column("Outlier score").astype(float)
+
+
+def flags_of(table):
+    return table.get_column("Outlier").astype(float) == 1
+
+
+def top(scores, count):
+    return sorted(np.argsort(-scores, kind="stable")[:count].tolist())
+
+
+@cache
+def clean_fit(kind):
+    return make(kind)._fit(to_table(readings()))
+
+
+def _relabelled(*spellings):
+    frame = readings()
+    checked = frame.index[frame.checked.notna()]
+    frame.loc[checked, "checked"] = np.resize(spellings, len(checked))
+    return frame
+
+
+def _csv(frame, **options):
+    return frame.to_csv(index=False, lineterminator="\n", **options)
+
+
+def _with_first(name, values):
+    return pd.concat([pd.Series(values, name=name), readings()], axis=1)
+
+
+MARKUP = {"heat": "<b>x</b>", "load": "=1+1"}
+# The readings as analysts save them.
+SAME_SCORES = {
+    "spellings": _csv(_relabelled("ok", "OK", "Ok ")),
+    "one-or-blank": _csv(_relabelled("1")),
+    "running-number": _csv(_with_first("no", range(501, 621))),
+    "timestamp": _csv(_with_first("when", pd.date_range("2024-01-01", periods=120, freq="h"))),
+    "empty-rows": _csv(readings()).replace("\n", "\n,,,\n", 3) + "\n\n",
+    "markup": _csv(readings().rename(columns=MARKUP)),
+}
+MISREAD = {
+    "decimal commas": _csv(readings(), sep=";", decimal=","),
+    "title row": "Readings of March,,,\n" + _csv(readings()),
+}
+
+
+def read(folder, text):
+    (folder / "readings.csv").write_text(text, encoding="utf-8")
+    return Table(str(folder / "readings.csv"))

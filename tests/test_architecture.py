@@ -1,0 +1,52 @@
+import ast
+import subprocess
+import sys
+from importlib.util import resolve_name
+from pathlib import Path
+
+import pytest
+
+import orangecontrib.anomaly
+
+ROOT = Path(orangecontrib.anomaly.__file__).parent
+QT = {"AnyQt", "PyQt5", "PyQt6", "pyqtgraph", "orangewidget", "Orange.widgets"}
+
+
+def ours(*names):
+    return {f"orangecontrib.anomaly.{name}" for name in names}
+
+
+def imports(path):
+    package = ".".join(path.relative_to(ROOT.parents[1]).parts[:-1])
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{alias.name}" for alias in node.names)
+
+
+@pytest.mark.parametrize(
+    ("folder", "forbidden"),
+    [
+        ("estimators", QT | {"Orange"} | ours("learners", "widgets", "cli")),
+        ("learners", QT | ours("widgets", "cli")),
+        ("cli", QT | ours("widgets")),
+        ("widgets/plots", ours("learners", "estimators")),
+        ("widgets", {"PyQt5", "PyQt6"} | ours(*(f"widgets.{p.stem}" for p in ROOT.glob("*/ow*")))),
+    ],
+)
+def test_imports_run_one_way(folder, forbidden):
+    paths = list((ROOT / folder).rglob("*.py"))
+    assert paths
+    prefixes = tuple(f"{name}." for name in forbidden)
+    assert [
+        (p, name) for p in paths for name in imports(p) if f"{name}.".startswith(prefixes)
+    ] == []
+
+
+def test_learners_load_neither_qt_nor_cvxpy():
+    code = "import sys, orangecontrib.anomaly.learners; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "Orange.data" in loaded
+    assert not {"cvxpy", "PyQt5.QtWidgets", "PyQt6.QtWidgets"} & set(loaded)

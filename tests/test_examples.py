@@ -1,0 +1,132 @@
+"""Each example runs through the real signal manager, and does what its annotation says."""
+
+import re
+
+import numpy as np
+import pytest
+from AnyQt.QtCore import Qt
+from Orange.canvas.config import Config
+from Orange.evaluation import AUC, F1
+from orangecanvas.application.examples import workflows
+
+from scripts.canvas import EXAMPLES, Canvas
+from tests.tables import flags_of
+
+
+@pytest.fixture
+def example(qtbot):
+    opened = []
+
+    def open_example(number):
+        opened.append(Canvas(EXAMPLES[number - 1]))
+        assert opened[-1].errors() == []
+        return opened[-1]
+
+    yield open_example
+    for canvas in opened:
+        canvas.close()
+
+
+def judged(canvas):
+    canvas.settle()
+    figures = re.findall(r"(precision|recall|F1) (\d\.\d+)", canvas["Outlier Score"].summary.text())
+    return {name: float(value) for name, value in figures}
+
+
+def test_orange_lists_the_examples():
+    assert len(EXAMPLES) == 8
+    assert set(map(str, EXAMPLES)) <= {found.abspath() for found in workflows(Config())}
+
+
+def test_find_outliers(example):
+    canvas = example(1)
+    before = judged(canvas)
+    assert before["precision"] > 0.5
+    plot = canvas["Scatter Plot"]
+    assert plot.attr_color.name == "Outlier score"
+    assert plot.get_subset_mask().sum() == len(canvas.output("Outlier Score", "Outliers"))
+    canvas["Outlier Score"].set_options(threshold_from="share", share=15.0)
+    assert judged(canvas)["recall"] > before["recall"]
+    assert judged(canvas)["precision"] < before["precision"]
+
+
+def test_known_normal_rows(example):
+    canvas = example(2)
+    assert 0.08 < canvas.output("Class-Prior Estimation", "Prior")[0]["Anomaly share"] < 0.13
+    assert judged(canvas)["F1"] > 0.9
+    assert canvas["Scatter Plot"].get_subset_mask().sum() > 80
+
+
+def test_compare_methods(example):
+    canvas = example(3)
+    results = canvas.output("Test and Score", "Evaluation Results")
+    assert len(results.learner_names) == 4
+    assert (AUC(results) > 0.85).all()
+    assert (F1(results, target=0) < np.minimum(AUC(results), F1(results, average="weighted"))).all()
+    assert canvas["Test and Score"].class_selection == "malignant"
+    assert canvas["ROC Analysis"].target_cb.currentText() == "malignant"
+
+
+def test_pu_comparison(example):
+    results = example(4).output("Test and Score", "Evaluation Results")
+    f1 = dict(zip(results.learner_names, F1(results, target=0), strict=True))
+    assert len(f1) == 8
+    for name in ("Self-Learning PU", "Boosted PU"):
+        assert f1[name] > max(f1["Random Forest"] - 0.1, f1["Standard OCSVM"])
+
+
+def test_review(example, qtbot):
+    canvas = example(5)
+    before, widget = judged(canvas), canvas["Boosted PU"]
+    for _ in range(5):
+        for row in widget.review.model.rows:
+            qtbot.keyClick(widget.review.view, Qt.Key_N if widget.data.Y[row] else Qt.Key_A)
+        qtbot.keyClick(widget.review.view, Qt.Key_Return)
+        canvas.settle()
+    assert len(widget.answers) == 50
+    assert judged(canvas)["F1"] > before["F1"]
+    assert np.isfinite(canvas.output("Boosted PU", "Steps").get_column("Estimated error")).any()
+
+
+@pytest.mark.parametrize("corner", [(0.85, 0.85), (0.9, 0.1)])
+def test_paint_outliers(example, corner):
+    canvas = example(6)
+    paint = canvas["Paint Data"]
+    points = np.random.default_rng(0).normal(corner, 0.025, (6, 2))
+    paint.data = [*paint.data, *([x, y, 0.0] for x, y in points)]
+    paint.commit.now()
+    canvas.settle()
+    standard, robust, eta = canvas["Boundary Plot"].comparison.stages
+    assert not standard[-1].flagged[-6:].all()
+    assert robust[-1].flagged[-6:].all()
+    assert eta[-1].flagged[-6:].all()
+    assert eta[0].roles["Discarded"].sum() < eta[-1].roles["Discarded"].sum()
+
+
+def test_overlap_and_prior(example):
+    canvas = example(7)
+
+    def choose(index):
+        canvas["Select Rows"].cond_list.cellWidget(0, 2).setCurrentIndex(index)
+        canvas["Select Rows"].conditions_changed()
+        (prior,) = canvas.output("Class-Prior Estimation", "Prior")
+        width = prior["Normal share, high"] - prior["Normal share, low"]
+        return judged(canvas) | {"share": prior["Anomaly share"], "width": width}
+
+    little, much, some = choose(1), choose(3), choose(2)
+    assert little["share"] == pytest.approx(0.2, abs=0.03)
+    assert little["F1"] > max(0.9, some["F1"]) and some["F1"] > much["F1"]
+    assert little["width"] < min(some["width"], much["width"])
+    canvas["Class-Prior Estimation"].set_options(manual=True, prior=50.0)
+    assert judged(canvas)["precision"] < some["precision"] - 0.1
+    assert canvas.errors() == []
+
+
+def test_messy_spreadsheet(example):
+    canvas = example(8)
+    left_out = {use.name for use in canvas["Anomaly Detector"].columns.uses if not use.used}
+    assert left_out == {"Reading no.", "Taken at", "Checked"}
+    outliers = canvas.output("Outlier Score", "Outliers")
+    assert outliers.get_column("Reading no.").tolist() == [1058, 1134, 1246, 1319]
+    assert re.match("Unusual combination: (Power.*Flow|Flow.*Power)", outliers[2]["Reason"].value)
+    assert flags_of(canvas["Save Model"].data.annotate(canvas["File"].data)).sum() == 4

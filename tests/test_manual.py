@@ -1,0 +1,50 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from AnyQt.QtCore import QUrl
+from orangecanvas.help.manager import create_html_inventory_provider
+
+import orangecontrib.anomaly.widgets
+from scripts.canvas import registry
+from scripts.ows import KINDS
+from tests.widgets.kinds import WIDGETS
+
+DOC = Path(__file__).parents[1] / "doc"
+
+
+class HelpEntryPoint:
+    def load(self):
+        return orangecontrib.anomaly.widgets.WIDGET_HELP_PATH
+
+
+@pytest.mark.parametrize("kind", WIDGETS)
+def test_f1_finds_an_installed_page_with_a_picture(kind, qtbot):
+    provider = create_html_inventory_provider(HelpEntryPoint())
+    qtbot.waitUntil(lambda: bool(provider.items))
+    url = QUrl(provider.search(registry().widget(KINDS[kind.name])))
+    page = Path(url.toLocalFile())
+    html = page.read_text(encoding="utf-8")
+    assert f"<h1>{kind.name}<" in html
+    (picture,) = re.findall(r'<img alt="[^"]*" src="([^"]*)"', html)
+    assert (page.parent / picture).is_file()
+    assert not re.search(r'(src|stylesheet"[^>]* href)="http', html)
+
+
+@pytest.mark.parametrize("kind", WIDGETS)
+def test_a_widgets_page_names_its_inputs_and_outputs(kind):
+    pages = [path.read_text(encoding="utf-8") for path in DOC.glob("widgets/*.md")]
+    (page,) = (text for text in pages if text.startswith(f"# {kind.name}\n"))
+    signals = [*kind.get_signals("inputs"), *kind.get_signals("outputs")]
+    rows = re.findall(r"^\| ([^|]+) \|", page.split("## Controls")[0], re.MULTILINE)
+    assert sorted(rows) == sorted(["Input", "Output", *(signal.name for signal in signals)])
+
+
+def test_the_scripting_examples_run():
+    blocks = re.findall(
+        r"```python\n(.*?)```", (DOC / "scripting.md").read_text("utf-8"), re.DOTALL
+    )
+    printed = subprocess.check_output([sys.executable, "-c", "\n".join(blocks)], text=True)
+    assert float(printed.split()[0]) == pytest.approx(1 - 25 / 300, abs=0.03)

@@ -1,0 +1,16 @@
+from orangecontrib.anomaly.widgets.owanomalydetector import OWAnomalyDetector
+from orangecontrib.anomaly.widgets.owboundaryplot import OWBoundaryPlot
+from orangecontrib.anomaly.widgets.owclassprior import OWClassPrior
+from orangecontrib.anomaly.widgets.owetaocsvm import OWEtaOCSVM
+from orangecontrib.anomaly.widgets.owoutlierscore import OWOutlierScore
+from orangecontrib.anomaly.widgets.owpubaselines import OWPUBaselines
+from orangecontrib.anomaly.widgets.owpupretraining import OWPUPretraining
+from orangecontrib.anomaly.widgets.owrobustocsvm import OWRobustOCSVM
+from orangecontrib.anomaly.widgets.owselflearning import OWSelfLearning
+
+DETECTING = [OWAnomalyDetector, OWRobustOCSVM, OWEtaOCSVM]
+PU_SCORING = [OWPUPretraining, OWSelfLearning, OWPUBaselines]
+SCORING = [*DETECTING, *PU_SCORING]
+PU = [OWClassPrior, *PU_SCORING]
+FITTING = [*DETECTING, *PU]
+WIDGETS = [*FITTING, OWOutlierScore, OWBoundaryPlot]

@@ -1,0 +1,134 @@
+import threading
+
+import numpy as np
+import pytest
+from AnyQt.QtCore import QPointF, Qt
+from Orange.classification import MajorityLearner
+from Orange.data import Table
+
+from orangecontrib.anomaly.estimators.progress import checkpoint
+from orangecontrib.anomaly.learners import RobustOCSVMLearner
+from orangecontrib.anomaly.learners.model import AnomalyModel
+from orangecontrib.anomaly.learners.scoring import Scoring
+from orangecontrib.anomaly.widgets.jobs import ranking
+from tests.tables import PLANTED, clean_fit, flags_of, readings, scores_of, to_table, with_truth
+from tests.widgets.kinds import OWOutlierScore
+
+
+@pytest.fixture
+def fit():
+    return clean_fit(RobustOCSVMLearner)
+
+
+@pytest.fixture
+def scoring(drive, fit):
+    return drive(OWOutlierScore, to_table(with_truth(readings()), "truth")).send("Model", fit.model)
+
+
+def test_rows_are_split_ranked_and_explained(scoring, fit):
+    data = scoring["Data"]
+    np.testing.assert_allclose(scores_of(data), fit.scores)
+    assert scoring["Outliers"].ids.tolist() == data.ids[PLANTED].tolist()
+    assert scoring["Inliers"].ids.tolist() == data.ids[:114].tolist()
+    assert scoring.widget.rows.rows.tolist() == np.argsort(-fit.scores).tolist()
+    reasons = data.get_column("Reason")
+    assert reasons[114].startswith("High heat: ")
+    assert np.flatnonzero(reasons != "").tolist() == PLANTED
+    assert "precision 1.00, recall 1.00, F1 1.00" in scoring.summary
+
+
+def test_one_wire_brings_the_model(drive, fit):
+    driven = drive(OWOutlierScore, fit.model.annotate(to_table(readings())))
+    assert driven["Model"].threshold == fit.model.threshold
+    assert driven["Outliers"].get_column("Reason").all()
+    assert [var.name for var in driven["Data"].domain.metas].count("Outlier score") == 1
+
+
+def test_a_share_gives_a_model_with_that_threshold_and_no_rescoring(scoring, fit, monkeypatch):
+    earlier = fit.model.threshold
+    scoring.wait()
+    with monkeypatch.context() as patched:
+        patched.setattr(Scoring, "finished", None)
+        scoring.pick("threshold_from", "A share of the rows").set(share=10.0)
+        assert len(scoring["Outliers"]) == 12
+    assert flags_of(scoring["Model"].annotate(to_table(readings()))).sum() == 12
+    assert "precision 0.50, recall 1.00, F1 0.67" in scoring.summary
+    assert fit.model.threshold == earlier
+
+
+def test_dragging_the_line(scoring, fit, qtbot):
+    widget, target = scoring.wait(), np.quantile(fit.scores, 0.7)
+    widget.show()
+    qtbot.wait(50)
+    plot = widget.histogram
+
+    def at(score):
+        return plot.mapFromScene(plot.getViewBox().mapViewToScene(QPointF(score, 1)))
+
+    qtbot.mouseMove(plot.viewport(), at(fit.model.threshold))
+    qtbot.mousePress(plot.viewport(), Qt.LeftButton, pos=at(fit.model.threshold))
+    for score in np.linspace(fit.model.threshold, target, 4)[1:]:
+        qtbot.wait(30)
+        qtbot.mouseMove(plot.viewport(), at(score))
+    assert "precision 0.1" in widget.summary.text()
+    qtbot.mouseRelease(plot.viewport(), Qt.LeftButton, pos=at(target))
+    assert widget.threshold_from == "value"
+    assert scoring["Model"].threshold == pytest.approx(target, abs=0.05)
+    np.testing.assert_array_equal(flags_of(scoring["Data"]), fit.scores > widget.threshold)
+
+
+def test_a_selection_is_sent_explained_saved_and_dropped(scoring, drive, fit, qtbot):
+    widget, row = scoring.wait(), np.argsort(-fit.scores)[2]
+    assert scoring["Selected Data"] is None
+    widget.view.selectRow(2)
+    assert scoring["Selected Data"].ids.tolist() == [widget.data.ids[row]]
+    qtbot.waitUntil(lambda: bool(widget.reasons.names))
+    assert scoring["Data"].get_column("Reason")[row].startswith(widget.reasons.names[0])
+    assert len(scoring.set(threshold_from="share")["Selected Data"]) == 1
+
+    reopened = drive(OWOutlierScore, **scoring.settings()).send("Model", fit.model)
+    reopened.send("Data", to_table(readings()))
+    assert scores_of(reopened["Selected Data"]) == pytest.approx([fit.scores[row]])
+    assert reopened.send("Data", to_table(readings()[::-1]))["Selected Data"] is None
+
+
+def test_a_plain_column_with_ties_blanks_and_inf(drive):
+    values = np.r_[np.inf, 9, 9, 9, np.nan, np.arange(115) / 100]
+    table = to_table(readings().assign(risk=values))
+    driven = drive(OWOutlierScore, table)
+    assert "pick a numeric column" in driven.messages("Error")
+    driven.pick("column", "risk").set(share=2.5)
+    assert np.flatnonzero(flags_of(driven["Data"])).tolist() == [0, 1, 2, 3]
+    assert driven.summary.startswith("4 of 120")
+    assert len(driven["Inliers"]) == 116
+    assert "unknown score" in driven.messages("Information")
+    assert driven["Model"] is None
+    driven.widget.controls.low_is_anomalous.click()
+    assert np.flatnonzero(flags_of(driven["Data"])).tolist() == [5, 6, 7]
+    assert np.flatnonzero(flags_of(table.transform(driven["Data"].domain))).tolist() == [5, 6, 7]
+
+
+def test_wrong_models_and_missing_columns_are_named(scoring):
+    message = scoring.send("Data", to_table(readings().drop(columns="load"))).messages("Error")
+    assert "'load'" in message
+    message = scoring.send("Model", MajorityLearner()(Table("iris"))).messages("Error")
+    assert "does not give outlier scores" in message
+
+
+def test_cancelling_the_reasons_keeps_the_scores(drive, fit, qtbot, monkeypatch):
+    def endless(*_):
+        while not threading.Event().wait(0.001):
+            checkpoint()
+
+    monkeypatch.setattr(AnomalyModel, "_explain", endless)
+    driven = drive(OWOutlierScore, to_table(readings())).send("Model", fit.model)
+    qtbot.waitUntil(lambda: driven.widget.rows.rowCount() == 120)
+    driven.widget.cancel_button.click()
+    assert len(driven["Outliers"]) == 6
+    assert "Reason" not in driven["Data"].domain
+
+
+def test_past_the_limit_of_reasons_it_says_so(scoring, monkeypatch):
+    monkeypatch.setattr(ranking, "MOST_EXPLAINED", 4)
+    assert np.count_nonzero(scoring.set(threshold_from="share")["Data"].get_column("Reason")) == 4
+    assert "4 highest of the 6" in scoring.messages("Information")
