@@ -71,7 +71,7 @@ class AutoDetector(VaryingColumnsDetector):
     recipes: ClassVar[tuple[Recipe, ...]] = (
         Recipe("Far from most rows", 0.5, "range", 0.1, 50),
         Recipe("Rare high or low values", 0.25, "rank", 0.1, 50),
-        Recipe("Unusual combination of values", 0.25, "whitened", 0.005, 5),
+        Recipe("Unusual combination of values", 0.25, "whitened", 0.01, 10),
     )
 
     def __init__(self, contamination: float = 0.05, random_state: int = 0) -> None:

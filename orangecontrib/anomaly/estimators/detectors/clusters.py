@@ -7,7 +7,7 @@ from sklearn.cluster import KMeans
 from ..base import check_number
 from ..blocks import map_blocks
 from ..progress import checkpoint
-from ..sampling import spread_sample
+from ..sampling import canonical_order, spread_sample
 from .bulk import is_tame
 from .graph import distinct_rows
 from .varying import VaryingColumnsDetector
@@ -49,6 +49,9 @@ class ClusterDetector(VaryingColumnsDetector):
         # Wild rows would each take a centre away from the rest.
         tame = is_tame(np.linalg.norm(sample - np.median(sample, axis=0), axis=1))
         rows, _, counts = distinct_rows(sample[tame])
+        # k-means draws its seeds by position, and an offset leaves this order as it is.
+        order = canonical_order(rows)
+        rows, counts = rows[order], counts[order]
         clustering = self._cluster(rows, counts)
         sizes = np.bincount(clustering.labels_, counts)
         by_size = np.argsort(-sizes, kind="stable")

@@ -10,7 +10,7 @@ from ..blocks import map_blocks
 # distance then stays below 2⁵³, so BLAS gives the same bits whatever the batch, and 0 for a copy.
 GRID_RADIUS = 2**25
 RADIUS = 4.0  # the same in a view's units, times √columns
-BLOCK_ROWS = 256
+BLOCK_ROWS = 128
 
 View = Callable[[np.ndarray], np.ndarray]
 
@@ -36,8 +36,9 @@ class ReferenceRows:
     def _mean_distance(self, X: np.ndarray, right: np.ndarray) -> np.ndarray:
         points, beyond = self._on_grid(X)
         left = np.column_stack([points, np.ones(len(X)), _squared_norms(points)])
-        squared = (left @ right).astype(np.float32)  # selection is twice as fast in single
-        squared.partition(self.neighbours, axis=1)
+        squared = (left @ right).astype(np.float32)
+        # The bits of non-negative floats order as integers, which NumPy selects twice as fast.
+        squared.view(np.int32).partition(self.neighbours, axis=1)
         nearest = np.sqrt(np.sort(squared[:, : self.neighbours + 1], axis=1), dtype=float)
         ignored = np.where(nearest[:, 0] == 0, 0, nearest[:, -1])
         return (nearest.sum(axis=1) - ignored) / self.neighbours + beyond
