@@ -1,6 +1,7 @@
 """Handing partitions to Dask: a few at a time, so that memory stays flat, and in order."""
 
 import sys
+import uuid
 import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
@@ -19,11 +20,17 @@ PARTITIONS_A_THREAD = 3
 MOST_LOCAL_THREADS = 8
 
 
+def _key() -> str:
+    """Dask would derive a name from the task's repr, which spells out the whole model."""
+    return f"orange-anomaly-{uuid.uuid4().hex}"
+
+
 def on_this_machine(tasks: Iterator[Callable[[], Result]]) -> Generator[Result, None, None]:
     """Dask's threads start at once and, unlike a local cluster, open no port to other users."""
     threads = min(CPU_COUNT, MOST_LOCAL_THREADS)
-    while batch := [dask.delayed(task)() for task in islice(tasks, PARTITIONS_A_THREAD * threads)]:
-        yield from dask.compute(*batch, scheduler="threads", num_workers=threads)
+    while batch := list(islice(tasks, PARTITIONS_A_THREAD * threads)):
+        calls = [dask.delayed(task, name=_key())(dask_key_name=_key()) for task in batch]
+        yield from dask.compute(*calls, scheduler="threads", num_workers=threads)
 
 
 def on_cluster(
@@ -42,7 +49,7 @@ def on_cluster(
             print(f"Waiting for a worker to join {address}.", file=sys.stderr)
         pending: deque = deque()
         for task in tasks:
-            pending.append(client.submit(task, pure=False))
+            pending.append(client.submit(task, key=_key()))
             # Asked each time, since workers come and go.
             room = PARTITIONS_A_THREAD * max(sum(client.nthreads().values()), 1)
             while len(pending) >= room:

@@ -12,14 +12,13 @@ from itertools import count, islice
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet as pq
 from Orange.data.io import CSVReader
 from Orange.data.util import get_unique_names_duplicates
 
 from ..estimators.base import DataError
-from .text import Dialect
+from .text import Dialect, may_hold
 
 PARTITION_BYTES = 2**22
 PARTITION_CELLS = 500_000
@@ -81,7 +80,7 @@ class CsvInput:
             with self._reader() as reader:
                 for number, rows in enumerate(reader, 1):
                     # Arrow lets a stray quote swallow the rows after it, without complaint.
-                    if not checked and any(map(_has_line_break, rows.columns)):
+                    if not checked and any(may_hold(column, "\r\n") for column in rows.columns):
                         self._check_lines()
                         checked = True
                     yield rows[skip:], min(number * PARTITION_BYTES / size, 1)
@@ -135,10 +134,6 @@ class CsvInput:
                 ) from None
             except OSError as error:
                 raise DataError(f"{self.path} cannot be read: {error}") from None
-
-
-def _has_line_break(column: pa.Array) -> bool:
-    return bool(pc.match_substring_regex(column, r"[\r\n]").true_count)
 
 
 Input = CsvInput | ParquetInput

@@ -32,6 +32,12 @@ def as_text(column: pa.Array, decimal: str = ".") -> pa.Array:
     return text
 
 
+def may_hold(text: pa.Array, marks: str) -> bool:
+    """Searches the column's bytes in one go, which is far quicker than cell by cell."""
+    stored = bytes(text.buffers()[2] or b"")
+    return any(mark.encode() in stored for mark in marks)
+
+
 def csv_lines(columns: list[pa.Array], dialect: Dialect) -> str:
     """Arrow's own writer would put quotes around every text cell, numbers from a CSV included."""
     cells = [_cells(as_text(column, dialect.decimal), dialect.separator) for column in columns]
@@ -46,8 +52,8 @@ def _cells(text: pa.Array, separator: str) -> pa.Array:
         harmless = pc.match_substring_regex(text.filter(formula), NO_FORMULA)
         formula = pc.replace_with_mask(formula, formula, pc.invert(harmless))
         text = _enclosed(text, formula, "'", "")
-    special = pc.match_substring_regex(text, f'["\\r\\n\\x{ord(separator):02x}]')
-    if special.true_count:
+    if may_hold(text, f'"\r\n{separator}'):
+        special = pc.match_substring_regex(text, f'["\\r\\n\\x{ord(separator):02x}]')
         text = _enclosed(pc.replace_substring(text, '"', '""'), special, '"', '"')
     return text
 
