@@ -1,15 +1,15 @@
 """PU learning: python -m benchmark.pu DATA_DIR COMMAND [--draws N]. F1 is the anomaly class's."""
 
 import argparse
-import time
-from collections.abc import Callable
+from inspect import signature
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
 
 from benchmark import pu_peers as peers
 from benchmark.data import adbench_table, print_table
+from benchmark.pu_large import cost, sampling
 from benchmark.pu_splits import (
     PAPER_SETTINGS,
     Split,
@@ -30,11 +30,10 @@ from orangecontrib.anomaly.estimators.pu import (
 )
 
 ANSWERS = 100
-REVIEW_BATCH = 20
 PUBLISHED = {"prior": "penalised-l1", "seeding": "convex", "basis": "raw", "procedure": "published"}
 
 
-def f1(model, split: Split, **fit_arguments) -> float:
+def f1(model: Any, split: Split, **fit_arguments: Any) -> float:
     return split.f1(model.fit(split.X, split.known, **fit_arguments).predict(split.test_X) == -1)
 
 
@@ -47,7 +46,7 @@ def self_learners(split: Split) -> dict[str, float]:
         "default": f1(default, split),
         "boosted": f1(BoostedPU(ANSWERS), split, feedback=split.feedback),
         "all labels": peers.all_labels_f1(split),
-        "default AUC": roc_auc_score(split.test_anomaly, default.outlier_score(split.test_X)),
+        "default AUC": split.auc(default.outlier_score(split.test_X)),
     }
 
 
@@ -130,63 +129,36 @@ def pulearn(folder: Path, draws: int = 1) -> None:
     )
 
 
-def review(split: Split) -> dict[int, bool]:
-    """The widget's loop: refit with the answers so far, and answer the head of the list."""
-    answers: dict[int, bool] = {}
-    for _ in range(ANSWERS // REVIEW_BATCH):
-        model = BoostedPU().fit(split.X, split.known, answers=answers)
-        answers |= {row: split.anomaly[row] for row in model.review_order_[:REVIEW_BATCH]}
-    return answers
-
-
 def ablation(folder: Path, draws: int = 1) -> None:
     """What self-learning, the choice of questions and boosting each add."""
 
     def measure(split: Split) -> dict[str, float]:
         plain, boosted = SelfLearningPU(), BoostedPU(ANSWERS)
+        published = BoostedPU(ANSWERS, "random", **PUBLISHED)
         self_learning = f1(plain, split)
         seeding = plain._stages()[0]
         return {
             "seeding only": split.f1(seeding.score(split.test_X) > seeding.threshold),
             "self-learning": self_learning,
-            "convex seeds": f1(SelfLearningPU(seeding="convex"), split),
             "random asks": f1(BoostedPU(ANSWERS, "random"), split, feedback=split.feedback),
             "boosted": f1(boosted, split, feedback=split.feedback),
             "same as labels": f1(SelfLearningPU(), split, answers=boosted.answers_),
-            "review loop": f1(BoostedPU(), split, answers=review(split)),
+            "publ. boosted": f1(published, split, feedback=split.feedback),
+            "publ. as labels": f1(SelfLearningPU(**PUBLISHED), split, answers=published.answers_),
         }
 
     report(adbench_splits(folder, draws), measure)
 
 
-def cost(folder: Path, draws: int = 3) -> None:
-    """The three widgets' fits on the paper's Shuttle rows, against one 100-tree forest."""
-    split = paper_split(folder, "shuttle", 0)
-
-    def timed(fit: Callable[..., object], labels: np.ndarray) -> np.ndarray:
-        times = []
-        for _ in range(draws):
-            start = np.array([time.perf_counter(), time.process_time()])
-            fit(split.X, labels)
-            times.append([time.perf_counter(), time.process_time()] - start)
-        return np.median(times, axis=0)
-
-    chain = ClassPrior(), ConvexPU(), SelfLearningPU(seeding="convex")
-    seconds = {type(model).__name__: timed(model.fit, split.known) for model in chain}
-    seconds["chain"] = sum(seconds.values())
-    seconds["forest"] = timed(peers.forest().fit, split.anomaly)
-    seconds["chain / forest"] = seconds["chain"] / seconds["forest"]
-    print_table({name: {"wall": s[0], "CPU": s[1]} for name, s in seconds.items()}, mean=False)
-
-
 def main() -> None:
-    jobs = (quality, prior, table2, shares, overlap, pulearn, ablation, cost)
+    jobs = (quality, prior, table2, shares, overlap, pulearn, ablation, sampling, cost)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="holds adbench/*.npz and uci/*.csv")
     commands = parser.add_subparsers(required=True)
     for job in jobs:
-        command = commands.add_parser(job.__name__, help=job.__doc__.replace("%", "%%"))
-        command.add_argument("--draws", type=int, default=job.__defaults__[0], help="repetitions")
+        command = commands.add_parser(job.__name__, help=str(job.__doc__).replace("%", "%%"))
+        draws = signature(job).parameters["draws"].default
+        command.add_argument("--draws", type=int, default=draws, help="repetitions")
         command.set_defaults(job=job)
     arguments = parser.parse_args()
     arguments.job(arguments.folder, arguments.draws)

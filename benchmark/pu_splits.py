@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
-from sklearn.metrics import f1_score
+from sklearn.metrics import f1_score, roc_auc_score
 from sklearn.preprocessing import StandardScaler
 
 from benchmark.data import adbench, print_table, uci
@@ -36,8 +36,13 @@ class Split:
         """Of the anomaly class, on the test rows."""
         return f1_score(self.test_anomaly, flagged, zero_division=np.nan)
 
+    def auc(self, scores: np.ndarray) -> float:
+        return roc_auc_score(self.test_anomaly, scores)
 
-def split(X: np.ndarray, anomaly: np.ndarray, size: int, known_share: float, seed: int) -> Split:
+
+def shuffled_split(
+    X: np.ndarray, anomaly: np.ndarray, size: int, known_share: float, seed: int
+) -> Split:
     """`size` training rows and half as many test rows. At most half the normal rows are known."""
     shuffled = np.random.default_rng(seed).permutation(len(X))
     training, test = shuffled[:size], shuffled[size:][: size // 2]
@@ -52,12 +57,17 @@ def adbench_splits(folder: Path, draws: int) -> Iterator[tuple[str, Split]]:
     for name, X, anomaly in adbench(folder):
         if len(X) >= 600 and X.shape[1] <= 200 and anomaly.mean() >= 0.009:
             for seed in range(draws):
-                yield name, split(X, anomaly, min(MAX_TRAINING_ROWS, 2 * len(X) // 3), 0.3, seed)
+                yield (
+                    name,
+                    shuffled_split(X, anomaly, min(MAX_TRAINING_ROWS, 2 * len(X) // 3), 0.3, seed),
+                )
 
 
 def paper_split(folder: Path, name: str, seed: int) -> Split:
     X, normal, anomaly = uci(folder, name)
-    return split(X[normal | anomaly], anomaly[normal | anomaly], *PAPER_SETTINGS[name], seed)
+    return shuffled_split(
+        X[normal | anomaly], anomaly[normal | anomaly], *PAPER_SETTINGS[name], seed
+    )
 
 
 def share_split(X: np.ndarray, anomaly: np.ndarray, share: float, seed: int) -> Split:

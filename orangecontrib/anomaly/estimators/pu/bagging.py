@@ -34,7 +34,6 @@ class BaggingPU(Baseline):
         forest.fit_predict(sample.X, sample.unlabeled, weight, sample.rng())
         return forest
 
-    def _cut(self) -> float:
+    def _cut(self, expected: float) -> float:
         # A normal row gets about half of the votes, so the cut has to come from the prior.
-        scores = self.training_scores_[~self.known_]
-        return cut_for_count(scores, len(scores) * (1 - self.prior_))
+        return cut_for_count(self.training_scores_[~self.known_], expected)

@@ -10,6 +10,8 @@ from .sample import Sample
 
 # The share of the known-normal rows that a method's own boundary may flag.
 MAX_FALSE_ALARMS = 0.05
+# Nor may it flag more than this many times the anomalies that the prior expects.
+MAX_EXCESS = 2
 # Enough for a remote row to cross the boundary from any of the models' usual values.
 REMOTE_WEIGHT = 3.0
 
@@ -29,10 +31,15 @@ class Baseline(PUScorer):
             model = self._fit_model(sample)
         self.score_function_ = Score(model, sample.centre, sample.distance, REMOTE_WEIGHT)
 
-    def _cut(self) -> float:
-        normal = self.training_scores_[self.known_]
-        return max(0.0, cut_for_count(normal, MAX_FALSE_ALARMS * len(normal)))
+    def _cut(self, expected: float) -> float:
+        """The method's own boundary, raised where it would flag far too many rows."""
+        normal, unlabeled = self.training_scores_[self.known_], self.training_scores_[~self.known_]
+        cut = max(0.0, cut_for_count(normal, MAX_FALSE_ALARMS * len(normal)))
+        if np.count_nonzero(unlabeled > cut) > MAX_EXCESS * expected:
+            return max(cut, cut_for_count(unlabeled, MAX_EXCESS * expected))
+        return cut
 
     def _finish(self, sample: Sample) -> None:
-        self.threshold_ = self._cut()
+        share = max(1 - self.prior_, sample.remote[sample.unlabeled].mean())
+        self.threshold_ = self._cut(share * np.count_nonzero(~self.known_))
         self.reliable_ = np.flatnonzero((self.training_scores_ > self.threshold_) & ~self.known_)

@@ -28,7 +28,7 @@ def estimate_cautions(sample: Sample, estimate: Estimate) -> list[str]:
         )
     negligible = max(NEGLIGIBLE_SHARE, NEGLIGIBLE_ROWS / unlabeled)
     if estimate.prior >= NEARLY_ALL and 1 - estimate.high < negligible:
-        far = int(sample.remote.sum())
+        far = int((sample.remote | sample.apart).sum())
         rows = f"Apart from {far:,} far away, the unlabeled rows" if far else "The unlabeled rows"
         cautions.append(
             f"{rows} look like the known-normal ones, so there may be no anomalies among them. If "

@@ -57,6 +57,7 @@ def solve_double_hinge(
     """Minimise −π·mean_P g + mean_U max(0, (1 + g)/2, g) + ridge·|a|²/4."""
     import cvxpy
 
+    checkpoint()  # the first import is slow, and the solver cannot be interrupted
     # The solver is most accurate on values near 1.
     mean = unlabeled.mean(axis=0)
     scale = float(np.sqrt(unlabeled.var(axis=0).mean())) or 1.0

@@ -1,6 +1,7 @@
 """Distance to the nearest known-normal rows."""
 
 import copy
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -11,6 +12,9 @@ from ..sampling import spread_sample
 MAX_REFERENCES = 1500
 NEIGHBOURS = 3
 FEW_ROWS = 10
+BLOCK_CELLS = 200_000
+# The products of this many rows with all references stay in the processor's cache.
+CACHED_ROWS = 128
 # Small beside one tree's vote, so that it orders only the rows that a model cannot tell apart.
 TIE_BREAK = 1e-4
 
@@ -37,20 +41,23 @@ class NormalDistance:
         return wider
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
-        return map_blocks(self._block, X, 256)
+        # [x, 1] times this is −|x − r|² / 2 without the term in x alone, which keeps the order.
+        lifted = np.vstack([self.references.T, np.square(self.references).sum(axis=1) / -2])
+        block_rows = max(CACHED_ROWS, BLOCK_CELLS // len(lifted))
+        return map_blocks(partial(self._block, lifted), X, min(block_rows, 2048))
 
-    def _block(self, X: np.ndarray) -> np.ndarray:
-        # |x - r|² / 2 without the term in x alone, which cannot change the order.
-        nearness = X @ self.references.T
-        nearness -= np.einsum("ij,ij->i", self.references, self.references) / 2
-        distances = np.empty((len(X), self.neighbours + 1))
-        for rank in range(self.neighbours + 1):
-            nearest = nearness.argmax(axis=1)
-            nearness[np.arange(len(X)), nearest] = -np.inf
-            # Measured again directly, so that a copy is at exactly 0.
-            distances[:, rank] = np.linalg.norm(X - self.references[nearest], axis=1)
-        distances.sort(axis=1)
-        return np.where(distances[:, :1] == 0, distances[:, 1:], distances[:, :-1]).mean(axis=1)
+    def _block(self, lifted: np.ndarray, X: np.ndarray) -> np.ndarray:
+        padded = np.column_stack([X, np.ones(len(X))])
+        nearest = np.empty((self.neighbours + 1, len(X)), int)
+        for start in range(0, len(X), CACHED_ROWS):
+            nearness = padded[start : start + CACHED_ROWS] @ lifted
+            rows = np.arange(len(nearness))
+            for found in nearest[:, start : start + CACHED_ROWS]:
+                nearness.argmax(axis=1, out=found)
+                nearness[rows, found] = -np.inf
+        # Measured again directly, so that a copy is at exactly 0.
+        distances = np.sort(np.linalg.norm(X - self.references[nearest], axis=2), axis=0)
+        return np.where(distances[0] == 0, distances[1:], distances[:-1]).mean(axis=0)
 
     def tie_break(self, distances: np.ndarray) -> np.ndarray:
         return TIE_BREAK * np.log1p(distances / self.spread)

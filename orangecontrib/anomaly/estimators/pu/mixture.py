@@ -22,6 +22,8 @@ SPREADS = {0.7: 2, 1.0: 2, 1.4: 1}
 RARE = 0.005
 # The chance that an answer goes against the model whatever the row's rank.
 SURPRISE = 0.02
+# The odds beforehand that rows set apart by a gap are all the anomalies that there are.
+GAP_ODDS = 3
 
 CUTS = np.linspace(7, -5, 121)
 FALSE_ALARMS = np.r_[0, ndtr(-CUTS), 1]
@@ -29,13 +31,17 @@ ROC_CURVES = [
     np.maximum(np.r_[0, ndtr((separation - CUTS) / spread), 1], FALSE_ALARMS)
     for separation, spread in product(SEPARATIONS, SPREADS)
 ]
+SHARPEST = len(ROC_CURVES) - len(SPREADS)
 CURVE_WEIGHTS = np.outer(np.gradient(SEPARATIONS), list(SPREADS.values())).ravel()
 
 
 class Mixture:
-    """What each anomaly share and ROC curve predicts for bins of ranks, most anomalous first."""
+    """What each anomaly share and ROC curve predicts for bins of ranks, most anomalous first.
 
-    def __init__(self, known: np.ndarray) -> None:
+    Ranks cannot show a gap in the scores, so `apart` says how many rows lie beyond one.
+    """
+
+    def __init__(self, known: np.ndarray, apart: int = 0) -> None:
         self.known = known
         rows = len(known)
         # More rows pin the share down more closely, and need finer grids to show it.
@@ -45,10 +51,15 @@ class Mixture:
             np.linspace(0.2, 0.99, points + 30),
         ]
         edges = np.r_[np.geomspace(1, rows, points), np.linspace(0, rows, points // 2 + 15)]
+        prior = np.outer(np.gradient(self.shares) / (self.shares + RARE), CURVE_WEIGHTS)
+        if apart:
+            share = min(apart / (~known).sum(), self.shares[-1])
+            nearest = 1 + np.abs(self.shares[1:] - share).argmin()
+            self.shares[nearest] = share
+            prior[nearest, SHARPEST] += GAP_ODDS * prior.sum()
+            edges = np.r_[edges, apart - 1, apart, apart + 1]
         self.edges = np.unique(edges.round())
-        self.log_prior = np.log(
-            np.outer(np.gradient(self.shares) / (self.shares + RARE), CURVE_WEIGHTS)
-        )
+        self.log_prior = np.log(prior)
         anomalies = self.shares * (~known).sum()
         anomalous = np.array([self._anomalous_parts(count) for count in anomalies])
         revealed = (known.sum() / (rows - anomalies))[:, None, None]
@@ -100,6 +111,9 @@ class Mixture:
         mass = posterior.sum(axis=1)
         cumulative = np.cumsum(mass) - mass / 2
         prior, low, high = 1 - np.interp([0.5, 0.95, 0.05], cumulative, self.shares)
+        # n known rows leave about 1/(n + 1) of the normal rows beyond them, and often twice that.
+        blur = 2 * prior / (self.known.sum() + 1)
+        low, high = min(low, prior - blur), max(high, prior + blur)
         # Less than one anomaly is none.
         if (1 - high) * (~self.known).sum() < 1 or high > 1 - RARE / 5:
             high = 1

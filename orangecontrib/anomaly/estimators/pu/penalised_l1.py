@@ -34,7 +34,7 @@ def penalised_l1(sample: Sample) -> Estimate:
         known, unlabeled = (w @ basis(rows) for w, rows in zip(weights, groups, strict=True))
         # λ follows the size of the bases, so that widths compete on equal terms, and the
         # sampling noise, so that chance alone does not push θ down.
-        ridge = noise * (unlabeled[0] ** 2).sum()
+        ridge = noise * (known[0] ** 2).sum() or 1.0
         curves.append([mismatch(*means, ridge) for means in zip(known, unlabeled, strict=True)])
     # Each width bounds the distance from below, so the largest is the closest.
     distance = np.max(curves, axis=0)

@@ -11,6 +11,7 @@ from ..base import DataError
 from ..sampling import spread_sample
 from .distance import NormalDistance
 from .evidence import gather_views
+from .gap import rows_apart
 from .mixture import Mixture
 
 MIN_KNOWN = 3
@@ -85,6 +86,10 @@ class Sample:
         return self.unlabeled & (self.distance.remoteness(self.distances) >= 1)
 
     @cached_property
+    def apart(self) -> np.ndarray:
+        return rows_apart(self.distances, self.known)
+
+    @cached_property
     def views(self) -> np.ndarray:
         return gather_views(self.X, self.known, self.distances, self.seed)
 
@@ -94,12 +99,12 @@ class Sample:
         return self.remote_first(self.views.sum(axis=1))
 
     def remote_first(self, scores: np.ndarray) -> np.ndarray:
-        far = self.distance.remoteness(self.distances) >= 1
+        far = self.apart | (self.distance.remoteness(self.distances) >= 1)
         return scores + far * (np.ptp(scores) + 1)
 
     @cached_property
     def mixture(self) -> Mixture:
-        return Mixture(self.known)
+        return Mixture(self.known, int(self.apart.sum()))
 
 
 def draw_sample(

@@ -19,12 +19,16 @@ SPY_NOISE = 0.05
 
 @dataclass(frozen=True)
 class LogOdds:
-    """Of being an anomaly, compressed: far from the data they grow with the squared distance."""
+    """Of being an anomaly, compressed: far from the data they grow with the squared distance.
+
+    They stay above −1, so that no certainty of being normal outweighs a row's remoteness.
+    """
 
     bayes: GaussianNB
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
-        return np.arcsinh(log_odds(self.bayes, X))
+        odds = np.arcsinh(log_odds(self.bayes, X))
+        return odds / (1 - np.minimum(odds, 0))
 
 
 def log_odds(bayes: GaussianNB, X: np.ndarray) -> np.ndarray:
