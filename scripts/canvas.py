@@ -14,6 +14,7 @@ from AnyQt.QtTest import QTest
 from AnyQt.QtWidgets import QApplication
 from orangecanvas.registry import WidgetRegistry
 from orangecanvas.scheme import SchemeLink
+from orangecanvas.scheme.readwrite import PickleFallback
 from orangecanvas.scheme.signalmanager import LazyValue
 from orangewidget.workflow.discovery import WidgetDiscovery, widget_desc_from_module
 from orangewidget.workflow.widgetsscheme import WidgetsScheme
@@ -41,7 +42,10 @@ class Canvas:
         self.signals = self.scheme.signal_manager
         if path:
             with path.open("rb") as stream:
-                self.scheme.load_from(stream, registry=registry())
+                # This raises where the canvas would show its security prompt.
+                self.scheme.load_from(
+                    stream, registry=registry(), pickle_fallback=PickleFallback.RESTRICTED
+                )
             for node in self.scheme.nodes:
                 self.scheme.widget_for_node(node)
             self.settle()

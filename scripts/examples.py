@@ -56,7 +56,7 @@ def pu_chain() -> Sketch:
 
 
 def _tested(flow: Sketch, file: int, learners: list[int], place: tuple, anomaly: str) -> int:
-    test = flow.add("Test and Score", *place, class_selection=anomaly, n_folds=2)
+    test = flow.add("Test and Score", *place, class_selection=anomaly, n_folds=1)
     flow.link(file, test)
     for learner in learners:
         flow.link(learner, test, "Learner")
@@ -140,7 +140,7 @@ def paint() -> Sketch:
         "normal. Robust and Eta hold, and flag them all. Play shows Eta discarding rows round "
         "by round.",
     )
-    cloud = np.random.default_rng(0).normal([0.35, 0.4], 0.08, (150, 2)).round(3)
+    cloud = np.random.default_rng(0).normal(0.4, 0.1, (150, 2)).round(3)
     data = flow.add("Paint Data", 0, 0, data=[[x, y, 0.0] for x, y in cloud.tolist()])
     width = {"gamma_from": "manual", "gamma": 0.15}
     tenth = {"contamination": 10.0, **width}

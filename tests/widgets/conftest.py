@@ -8,6 +8,7 @@ class Driven:
 
     def __init__(self, kind, qtbot, settings):
         self.qtbot, self.signals = qtbot, DummySignalManager()
+        settings = {"__version__": kind.settings_version} | settings
         self.widget = kind.__new__(kind, signal_manager=self.signals, stored_settings=settings)
         self.widget.__init__()
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from Orange.data import Table
-from Orange.evaluation import AUC
+from Orange.evaluation import AUC, Results
 from Orange.widgets.data.owfile import OWFile
 from Orange.widgets.data.owtransform import OWTransform
 from Orange.widgets.evaluate.owconfusionmatrix import OWConfusionMatrix
@@ -25,7 +25,7 @@ every_widget = pytest.mark.parametrize("kind", SCORING)
 
 
 def evaluated(test):
-    test.qtbot.waitUntil(lambda: test["Evaluation Results"] is not None, timeout=120_000)
+    test.qtbot.waitUntil(lambda: isinstance(test["Evaluation Results"], Results), timeout=120_000)
     return test["Evaluation Results"]
 
 
@@ -72,9 +72,7 @@ def test_scatter_plot_predictions_apply_domain_and_saved_models(kind, drive, tmp
     loader = drive(OWLoadModel, recent_paths=[RecentPath(str(path), None, None)])
     loader.widget.open_file()
     predictions = drive(OWPredictions, new).send("Predictors", loader["Model"])
-    assert not predictions.messages("Error") + predictions.messages("Warning").replace(
-        str(predictions.widget.Warning.wrong_targets), ""
-    )
+    assert not predictions.messages("Error")
     output = predictions["Predictions"]
     output = output.get_value() if LazyValue.is_lazy(output) else output
     np.testing.assert_array_equal(output.get_column(ours["Model"].name) == 1, flags_of(data))

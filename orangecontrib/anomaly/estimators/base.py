@@ -124,7 +124,7 @@ class Scorer(Estimator):
         """A copy that holds only what scoring needs, for saved models."""
         slim = copy.copy(self)
         for name in self._training_only:
-            vars(slim).pop(name, None)
+            slim.__dict__.pop(name, None)
         return slim
 
 

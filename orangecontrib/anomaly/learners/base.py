@@ -14,7 +14,7 @@ from sklearn.base import clone
 from ..estimators.base import Scorer, Stage
 from ..estimators.progress import listening, portion
 from .columns.choice import misread_message
-from .labels import Source, as_source, class_problem, normal_index, truth_class
+from .labels import KnownRows, Source, as_source, class_problem, normal_index, truth_class
 from .model import AnomalyModel
 from .reasons import normal_references
 from .scoring import Calibration, Scoring
@@ -75,7 +75,8 @@ class AnomalyLearner(Learner):
     ) -> None:
         super().__init__(preprocessors)
         self.params = self._estimator_class(*args, **params).get_params(deep=False)
-        self.known_normal = known_normal
+        is_table = isinstance(known_normal, Table)
+        self.known_normal = KnownRows(known_normal) if is_table else known_normal
         self.normal_value = normal_value
         self.use_columns = use_columns
         self.name = self._default_name

@@ -85,9 +85,7 @@ class Revealed:
 Source = KnownNormal | KnownRows | Revealed
 
 
-def as_source(known_normal: Source | Table | float | None, normal: str | None) -> Source | None:
-    if isinstance(known_normal, Table):
-        return KnownRows(known_normal)
+def as_source(known_normal: Source | float | None, normal: str | None) -> Source | None:
     if known_normal is None or isinstance(known_normal, Source):
         return known_normal
     check_number("known_normal, if not a KnownNormal or a Table,", known_normal, 0, 1)

@@ -116,7 +116,7 @@ class AnomalyModel(Model):
     def __setstate__(self, state: dict[str, Any]) -> None:
         if state["_format_version"] > FORMAT_VERSION:
             raise DataError("This model was saved by a newer Orange3-Anomaly. Update the add-on.")
-        vars(self).update(state)
+        self.__dict__.update(state)
 
     def __repr__(self) -> str:
         return f"AnomalyModel({self._scoring.estimator!r}, threshold={self.threshold:.6g})"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from Orange.base import Learner, Model
@@ -10,7 +10,7 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 from sklearn.base import BaseEstimator
 
 from .. import estimators
-from ..estimators.base import DataError
+from ..estimators.base import DataError, Scorer
 from ..estimators.progress import portion
 from .answers import ANOMALY, NORMAL, SKIP, Answer, answer_codes
 from .base import AnomalyLearner
@@ -70,7 +70,7 @@ class OrangeClassifier(BaseEstimator):
 class SelfLearningPULearner(PULearner):
     """`SelfLearningPU` for Orange tables. `classifier` may be an Orange learner."""
 
-    _estimator_class = estimators.SelfLearningPU
+    _estimator_class: ClassVar[type[Scorer]] = estimators.SelfLearningPU
     _default_name = "Self-Learning PU"
 
     def _prepare(self, table: Table, estimator: Any, **options: Any) -> Training:

@@ -102,6 +102,7 @@ def explain(
     columns = list(fetch(table, [encoder.variable for encoder in encoders]))
 
     def reason(row: int, index: int) -> Reason:
+        word: str | None
         if preparation.sparse and index == len(encoders):
             word, comparison = "Unusual", preparation.sparse.largest(table[row : row + 1])
         else:

@@ -9,6 +9,7 @@ from Orange.data import Table
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Output
 
+from ..estimators.base import DataError
 from ..learners import KnownAnomaly, ranking
 from ..learners.columns.reading import all_variables, find
 from ..learners.labels import guess_truth
@@ -176,6 +177,8 @@ class OWOutlierScore(BackgroundWidget):
         super().set_options(**values)
 
     def job(self) -> Job:
+        if not self.data:
+            raise DataError("The data has no rows. Check the filters upstream.")
         if self.model is None:
             name = self.column or self.guessed_column
             score = partial(ranking.by_column, self.data, name, self.low_is_anomalous)

@@ -127,7 +127,7 @@ class CategoryEncoder:
             pd.Series(labels).value_counts(sort=False).sort_values(ascending=False, kind="stable")
         )
         counts, total = tally.to_numpy(), max(tally.sum(), 1)
-        common = min(np.count_nonzero(counts >= COMMON_SHARE * total), MOST_DUMMIES)
+        common = min(int(np.count_nonzero(counts >= COMMON_SHARE * total)), MOST_DUMMIES)
         if len(counts) <= 2:
             # √2 apart, like any two dummies, and like two values of a standardised column.
             vectors = np.sqrt(2) * np.arange(len(counts) + 1.0)[:, None]

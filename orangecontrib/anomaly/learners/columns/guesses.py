@@ -46,7 +46,7 @@ def is_running_number(variable: Variable, values: np.ndarray) -> bool:
 
 def is_name_list(labels: pd.Categorical) -> bool:
     filled = np.count_nonzero(labels.codes >= 0)
-    return filled >= MIN_ID_ROWS and len(labels.categories) > 0.9 * filled
+    return bool(filled >= MIN_ID_ROWS and len(labels.categories) > 0.9 * filled)
 
 
 def may_hold_labels(variable: Variable, values: np.ndarray) -> bool:

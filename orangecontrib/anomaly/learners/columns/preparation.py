@@ -11,7 +11,7 @@ from ...estimators.base import DataError
 from ...estimators.progress import checkpoint
 from .choice import ColumnUse, is_wide_sparse
 from .encoders import CategoryEncoder, NumberEncoder
-from .reading import fetch, find
+from .reading import fetch
 from .sparse import SparseEncoder
 
 MAX_CELLS = 100_000_000
@@ -124,7 +124,7 @@ def features(
     table: Table, uses: list[ColumnUse], preprocessors: Iterable[Callable[[Table], Table]]
 ) -> list[Variable]:
     """The chosen columns, as the user's preprocessors derive them. These never see the class."""
-    chosen = [find(table.domain, use.name) for use in uses if use.used]
+    chosen = [table.domain[use.name] for use in uses if use.used]
     preprocessors = list(preprocessors)
     if not preprocessors:
         return chosen

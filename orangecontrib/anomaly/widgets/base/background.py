@@ -67,7 +67,7 @@ def explanation(error: BaseException) -> str:
     return f"The computation failed ({error!r}). Try other settings, columns or another method."
 
 
-class BackgroundWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
+class BackgroundWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type: ignore[call-arg]
     """A subclass declares options, and implements `job` and `draw`."""
 
     class Inputs:
@@ -154,10 +154,13 @@ class BackgroundWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
 
     @property
     def graph(self) -> Any:
-        """The plot that Save Image takes: the one in view, or else the first."""
+        """The plot that Save Image takes: the one in view, or else the first.
+
+        Given a view, Orange paints with Qt. pyqtgraph's own SVG export fails on recent Qt.
+        """
         page = self.tabs.currentWidget()
         in_view = [plot for plot in self._plots if page.isAncestorOf(plot)]
-        return (in_view or self._plots)[0].exported
+        return (in_view or self._plots)[0]
 
     def sizeHint(self) -> QSize:
         return QSize(920, 600)
@@ -249,7 +252,7 @@ class BackgroundWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         if outcome.result is not None:
             for plot in self._plots:
                 if plot.is_drawn:
-                    self.report_plot(plot.exported.scene())
+                    self.report_plot(plot.scene())
 
     def report_rows(self, title: str, rows: list[list[str]]) -> None:
         self.report_table(title, [[escape(cell) for cell in row] for row in rows], header_rows=1)

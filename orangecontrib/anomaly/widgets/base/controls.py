@@ -55,19 +55,20 @@ class SliderBox(QWidget):
     def __init__(self, spin: SpinBox) -> None:
         super().__init__()
         self.spin = spin
-        logarithmic = spin.maximum() > 1000 * spin.minimum() > 0
-        self._to, self._from = (math.log10, lambda x: 10**x) if logarithmic else (float, float)
-        self._ticks = 10 if logarithmic else 1
+        self._logarithmic = spin.maximum() > 1000 * spin.minimum() > 0
         self.slider = QSlider(Qt.Horizontal)
         self.slider.setRange(self._position(spin.minimum()), self._position(spin.maximum()))
-        self.slider.valueChanged.connect(lambda at: spin.setValue(self._from(at / self._ticks)))
+        self.slider.valueChanged.connect(lambda at: spin.setValue(self._value(at)))
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.slider, 1)
         layout.addWidget(spin)
 
     def _position(self, value: float) -> int:
-        return round(self._ticks * self._to(value))
+        return round(10 * math.log10(value) if self._logarithmic else value)
+
+    def _value(self, position: int) -> float:
+        return 10 ** (position / 10) if self._logarithmic else position
 
     def setValue(self, value: float) -> None:
         self.spin.setValue(value)

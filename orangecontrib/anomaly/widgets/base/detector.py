@@ -33,7 +33,7 @@ def _kernel_is(*kernels: str) -> Any:
     return lambda widget: widget.is_svm() and widget.kernel in kernels
 
 
-class DetectorWidget(LearnerWidget, openclass=True):
+class DetectorWidget(LearnerWidget, openclass=True):  # type: ignore[call-arg]
     class Outputs(LearnerWidget.Outputs):
         outliers = Output("Outliers", Table)
 
@@ -111,7 +111,7 @@ class DetectorWidget(LearnerWidget, openclass=True):
             self.histogram.show_flags(result.scores, result.model.threshold)
 
 
-class SVMWidget(DetectorWidget, openclass=True):
+class SVMWidget(DetectorWidget, openclass=True):  # type: ignore[call-arg]
     class Outputs(DetectorWidget.Outputs):
         support_vectors = Output("Support Vectors", Table)
 

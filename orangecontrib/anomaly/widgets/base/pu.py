@@ -35,7 +35,7 @@ def manual_prior_option(**options: Any) -> Percent:
     )
 
 
-class PUWidget(TrainingWidget, openclass=True):
+class PUWidget(TrainingWidget, openclass=True):  # type: ignore[call-arg]
     """Takes labels from the Known Normal input, else from upstream, else from its own control."""
 
     # The settings that an earlier PU widget may have fixed.
@@ -127,7 +127,7 @@ def labels_line(training: Training, source: Source) -> str:
     return f"Known normal: {known:,} ({source}). Unlabeled: {unlabeled:,}."
 
 
-class PULearnerWidget(PUWidget, LearnerWidget, openclass=True):
+class PULearnerWidget(PUWidget, LearnerWidget, openclass=True):  # type: ignore[call-arg]
     def build(self) -> None:
         self.histogram = self.add_plot(ScoreHistogram(), "Scores")
 

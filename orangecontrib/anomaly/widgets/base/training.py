@@ -38,7 +38,7 @@ def _class_values(widget: "TrainingWidget") -> dict[str, str]:
     return {"": "The most frequent", **dict(zip(values, values, strict=True))}
 
 
-class TrainingWidget(BackgroundWidget, openclass=True):
+class TrainingWidget(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
     """Has the Known Normal input and the Columns tab. Its result has a `training`."""
 
     class Inputs(BackgroundWidget.Inputs):
@@ -96,7 +96,7 @@ class TrainingWidget(BackgroundWidget, openclass=True):
             self.report_rows("Columns", self.columns.report_rows())
 
 
-class LearnerWidget(TrainingWidget, openclass=True):
+class LearnerWidget(TrainingWidget, openclass=True):  # type: ignore[call-arg]
     class Inputs(TrainingWidget.Inputs):
         preprocessor = Input("Preprocessor", Preprocess)
 

@@ -60,10 +60,6 @@ class Plot(PlotWidget):
         self.show_key({})
 
     @property
-    def exported(self) -> pg.PlotItem:
-        return self.plotItem
-
-    @property
     def is_drawn(self) -> bool:
         return any(not isinstance(item, pg.TextItem) for item in self.plotItem.items)
 

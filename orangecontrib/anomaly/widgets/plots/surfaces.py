@@ -69,15 +69,15 @@ class SurfaceGrid(GraphicsView):
 
     def __init__(self) -> None:
         super().__init__()
-        self.exported = pg.GraphicsLayout()
-        self.setCentralItem(self.exported)
+        layout = pg.GraphicsLayout()
+        self.setCentralItem(layout)
         self.panels: list[PlotItem] = []
         self._extent = np.array([[0, 1], [0, 1]])
         self._points = np.empty((0, 2))
         self._highlights: list[Points] = []
         self._key = Legend(5)
-        self._grid = self.exported.addLayout(0, 0)
-        self.exported.addItem(self._key, 1, 0)
+        self._grid = layout.addLayout(0, 0)
+        layout.addItem(self._key, 1, 0)
 
     @property
     def ink(self) -> QColor:
