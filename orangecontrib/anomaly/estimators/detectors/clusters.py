@@ -66,7 +66,7 @@ class ClusterDetector(VaryingColumnsDetector):
 
     def _cluster(self, rows: np.ndarray, counts: np.ndarray) -> KMeans:
         n_clusters = min(self.n_clusters, len(rows), max(1, counts.sum() // ROWS_A_CLUSTER))
-        runs = []
+        runs: list[KMeans] = []
         for seed in np.random.default_rng(self.random_state).integers(2**31, size=RESTARTS):
             checkpoint(len(runs) / RESTARTS)
             run = KMeans(n_clusters, n_init=1, max_iter=30, random_state=seed)
