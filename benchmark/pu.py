@@ -82,13 +82,13 @@ def prior(folder: Path, draws: int = 3) -> None:
     report(adbench_splits(folder, draws), measure)
 
 
-def table2(folder: Path, draws: int = 2) -> None:
+def table2(folder: Path, draws: int = 1) -> None:
     """Table II of Zhang et al. for Shuttle and Satellite."""
     splits = ((n, paper_split(folder, n, seed)) for n in PAPER_SETTINGS for seed in range(draws))
     report(splits, all_methods, mean=False)
 
 
-def shares(folder: Path, draws: int = 3) -> None:
+def shares(folder: Path, draws: int = 2) -> None:
     """The defaults when 0 to 80% of the unlabeled rows are anomalies."""
 
     def measure(split: Split) -> dict[str, float]:
@@ -130,7 +130,7 @@ def pulearn(folder: Path, draws: int = 1) -> None:
 
 
 def ablation(folder: Path, draws: int = 1) -> None:
-    """What self-learning, the choice of questions and boosting each add."""
+    """What self-learning and boosting each add, against the same answers as plain labels."""
 
     def measure(split: Split) -> dict[str, float]:
         plain, boosted = SelfLearningPU(), BoostedPU(ANSWERS)
@@ -140,7 +140,6 @@ def ablation(folder: Path, draws: int = 1) -> None:
         return {
             "seeding only": split.f1(seeding.score(split.test_X) > seeding.threshold),
             "self-learning": self_learning,
-            "random asks": f1(BoostedPU(ANSWERS, "random"), split, feedback=split.feedback),
             "boosted": f1(boosted, split, feedback=split.feedback),
             "same as labels": f1(SelfLearningPU(), split, answers=boosted.answers_),
             "publ. boosted": f1(published, split, feedback=split.feedback),

@@ -1,6 +1,5 @@
 """The convex model against general solvers."""
 
-import subprocess
 import sys
 
 import cvxpy
@@ -62,11 +61,9 @@ def test_double_hinge_takes_a_prior_of_one():
     assert (ConvexPU(1.0, "raw", "double-hinge").fit(X, known).predict(X[~known]) == 1).all()
 
 
-def test_squared_loss_does_not_import_cvxpy():
-    script = (
-        "import sys, numpy as np;"
-        "from orangecontrib.anomaly.estimators.pu import ConvexPU;"
-        "ConvexPU(0.9).fit(np.arange(20.0)[:, None], np.arange(20) < 8);"
-        "print('cvxpy' in sys.modules)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
+def test_only_the_double_hinge_needs_cvxpy(monkeypatch):
+    monkeypatch.setitem(sys.modules, "cvxpy", None)
+    X, known, _ = blobs()
+    ConvexPU(0.9).fit(X, known)
+    with pytest.raises(ImportError):
+        ConvexPU(0.9, loss="double-hinge").fit(X, known)
