@@ -17,7 +17,7 @@ def test_the_top_reason_is_the_planted_column(kind):
 def test_the_sentence_compares_with_the_typical_range():
     frame = pd.DataFrame({"vibration": [*np.linspace(0.7, 0.9, 200), 1.4], "other": 0.0})
     table = to_table(frame)
-    (reasons,) = learners.KNNLearner()(table)._explain(table[200:])
+    (reasons,) = learners.KNNLearner(contamination=0.005)(table)._explain(table[200:])
     assert sentence(reasons) == "High vibration: 1.4 (typical 0.71 to 0.89)"
 
 

@@ -157,13 +157,13 @@ class AnomalyLearner(Learner):
         trained_on = finished_training_scores(training, scores, own)
         threshold = self._threshold(estimator, trained_on)
 
-        normal = (trained_on <= max(threshold, trained_on.min())) | training.X_known
+        normal = training.X[(trained_on <= max(threshold, trained_on.min())) | training.X_known]
         class_var = truth_class(table.domain)
         model = AnomalyModel(
-            scoring,
+            replace(scoring, preparation=training.preparation.with_typical(normal)),
             threshold,
             Calibration.fitted(trained_on),
-            normal_references(training.X[normal]),
+            normal_references(normal),
             class_var,
             normal_index(table, self.normal_value) if class_var else 0,
         )

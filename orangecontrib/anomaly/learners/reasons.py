@@ -20,6 +20,8 @@ REFERENCES_A_ROW = 2
 # In a wide table, only the columns in which the row differs most from its reference are tried.
 MOST_COLUMNS_TRIED = 24
 BLOCK_CELLS = 2_000_000
+# The least effect that a column is credited with, as a share of the training scores' range.
+FLOOR = 0.1
 # A second column is named if it has this much of the first one's weight.
 RUNNER_UP = 0.5
 
@@ -61,21 +63,31 @@ def column_weights(scoring: Scoring, references: np.ndarray, table: Table) -> np
     for start in range(0, len(table), step):
         with portion(start / len(table), min((start + step) / len(table), 1)), portion(0, 0):
             prepared = scoring.preparation.apply(table[start : start + step], by_column=True)
-            block = weights[start : start + step]
-            if len(owner):
-                nearest = np.argsort(pairwise_distances(prepared.X, references), axis=1)
-                for choice in nearest[:, :REFERENCES_A_ROW].T:
-                    block += _swap_effects(scoring, prepared.X, references[choice], owner, spans)
-            np.maximum(block, 0, out=block)
-            # On the scale of the sum above: two effects for each reference.
-            block += 2 * REFERENCES_A_ROW * scoring.novelty_bonus(prepared.novelty_by_column)
+            # On the scale of the model's weights: two effects for each reference.
+            novelty = 2 * REFERENCES_A_ROW * scoring.novelty_bonus(prepared.novelty_by_column)
+            own = _model_weights(scoring, prepared.X, references, owner) if len(owner) else 0
+            weights[start : start + step] = novelty + own
     return weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
 
 
-def _swap_effects(
-    scoring: Scoring, X: np.ndarray, references: np.ndarray, owner: np.ndarray, spans: list[slice]
+def _model_weights(
+    scoring: Scoring, X: np.ndarray, references: np.ndarray, owner: np.ndarray
 ) -> np.ndarray:
-    gaps = np.column_stack([((X - references)[:, span] ** 2).sum(axis=1) for span in spans])
+    spans = scoring.preparation.spans
+    effects, distances = np.zeros((2, len(X), len(spans)))
+    for choice in np.argsort(pairwise_distances(X, references), axis=1)[:, :REFERENCES_A_ROW].T:
+        squares = (X - references[choice]) ** 2
+        gaps = np.column_stack([squares[:, span].sum(axis=1) for span in spans])
+        effects += _swap_effects(scoring, X, references[choice], owner, gaps)
+        distances += gaps
+    # A forest's response to a small change is mostly noise, and to some large ones it has none.
+    size = np.sqrt(distances / np.maximum(distances.max(axis=1, keepdims=True), 1e-300))
+    return (np.maximum(effects, 0) + FLOOR * scoring.spread) * size
+
+
+def _swap_effects(
+    scoring: Scoring, X: np.ndarray, references: np.ndarray, owner: np.ndarray, gaps: np.ndarray
+) -> np.ndarray:
     tried = np.argsort(-gaps, axis=1, kind="stable")[:, :MOST_COLUMNS_TRIED]
     # The first copy swaps nothing, and gives the score to compare with.
     swapped = owner == np.column_stack([np.full(len(X), -1), tried])[:, :, None]
@@ -86,9 +98,8 @@ def _swap_effects(
 
     healed, spoiled = scores(X, references), scores(references, X)
     effects = healed[:, :1] - healed[:, 1:] + spoiled[:, 1:] - spoiled[:, :1]
-    # Where the model is flat, the distance alone decides.
-    result = 1e-9 * scoring.spread * gaps
-    np.put_along_axis(result, tried, effects + np.take_along_axis(result, tried, 1), 1)
+    result = np.zeros_like(gaps)
+    np.put_along_axis(result, tried, effects, 1)
     return result
 
 
@@ -123,7 +134,7 @@ def sentence(reasons: list[Reason]) -> str:
         return "No single column stands out"
     first, *others = reasons[:2]
     if first.word is None:
-        parts = [f"{reason.column} {reason.comparison}" for reason in reasons[:2]]
+        parts = [f"{reason.column} = {reason.comparison}" for reason in reasons[:2]]
         return f"Unusual {'combination' if others else 'value'}: {' with '.join(parts)}"
     named = [first, *(r for r in others if r.word and r.weight >= RUNNER_UP * first.weight)]
     return "; ".join(map(str, named))

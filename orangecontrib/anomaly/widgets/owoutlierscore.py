@@ -17,7 +17,7 @@ from ..learners.model import model_behind
 from .base.background import BackgroundWidget, Job
 from .base.detector import share_option
 from .base.labels import Labels
-from .base.options import EXPERT, METHOD, THRESHOLD, TRUTH, Choice, Flag, Number
+from .base.options import EXPERT, SCORES, THRESHOLD, TRUTH, Choice, Flag, Number
 from .jobs.ranking import Cut, Ranked, rank
 from .panels.columns import ColumnsPanel
 from .panels.reasons import ReasonBars
@@ -60,12 +60,14 @@ class OWOutlierScore(BackgroundWidget):
         "Column of scores",
         "Used when no Model is connected.",
         _score_columns,
+        group=SCORES,
         when=lambda widget: widget.model is None,
     )
     low_is_anomalous = Flag(
         False,
         "Low values are anomalous",
         "For scores from programs in which lower means more unusual.",
+        group=SCORES,
         when=lambda widget: not widget.has_model(),
     )
     threshold_from = Choice(
@@ -124,7 +126,7 @@ class OWOutlierScore(BackgroundWidget):
     def build(self) -> None:
         self.rows = RowsModel(
             {
-                "Score": lambda row: f"{self.ranked.scores[row]:.4g}".replace("nan", "?"),
+                "Score": lambda row: f"{self.ranked.scores[row]:#.4g}".replace("nan", "?"),
                 "Outlier": lambda row: self.ranked.flag_text(row),
                 "Reason": lambda row: self.ranked.reason_text(row),
             }
@@ -169,7 +171,7 @@ class OWOutlierScore(BackgroundWidget):
         return Cut(share=None if by_model else self.share / 100)
 
     def box_notes(self) -> dict[str, str]:
-        return {} if self.model is None else {METHOD: f"Scores from the model '{self.model.name}'."}
+        return {} if self.model is None else {SCORES: f"From the model '{self.model.name}'."}
 
     def set_options(self, **values: Any) -> None:
         if values.get("threshold_from") == "value" and self.ranked is not None:

@@ -1,7 +1,5 @@
-from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 from AnyQt.QtWidgets import QVBoxLayout, QWidget
 from Orange.base import Learner
 from Orange.data import Table
@@ -9,8 +7,7 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Output
 
 from ..learners import BoostedPULearner, KnownAnomaly, SelfLearningPULearner, results
-from ..learners.answers import SKIP, answer_codes, make_answer
-from ..learners.base import Fit
+from ..learners.answers import make_answer
 from ..learners.columns.choice import OVERRIDDEN
 from ..learners.labels import guess_known_anomaly, guess_truth
 from ..learners.pu import CLASS
@@ -18,6 +15,7 @@ from .base.background import Job, Outcome
 from .base.labels import Labels
 from .base.options import EXPERT, FEEDBACK, Choice, Number, Option
 from .base.pu import PULearnerWidget, expected_line, pretraining_options
+from .jobs.review import Reviewed, with_answers
 from .panels.review import ReviewPanel
 from .plots.bars import Bars
 from .plots.base import BLUE, GREEN, GREY, VERMILION
@@ -187,7 +185,7 @@ class OWSelfLearning(PULearnerWidget):
     def job(self) -> Job:
         self.review.clear()
         fit, answers, in_review = super().job(), self.answers, self.mode == "review"
-        return lambda: _with_answers(fit(), answers, in_review)
+        return lambda: with_answers(fit(), answers, in_review)
 
     @classmethod
     def extend(cls, outcome: Outcome, own: Any) -> None:
@@ -230,30 +228,3 @@ class OWSelfLearning(PULearnerWidget):
             self.review.unmark_last()
         else:
             self.commit.now()
-
-
-@dataclass(frozen=True)
-class Reviewed(Fit):
-    # The analyst's answer for each row of the table.
-    codes: np.ndarray
-
-
-def _with_answers(outcome: Outcome, answers: list[Any], in_review: bool) -> Outcome:
-    fit, outputs = outcome.result, outcome.outputs
-    codes, gone = answer_codes(fit.training.table, answers)
-    if gone:
-        outcome.cautions.append(
-            f"Answered rows that are not in this data: {gone:,}. Their answers are kept, and "
-            "apply again when the rows return."
-        )
-    if not in_review and (codes < SKIP).any():
-        outcome.notes.append("Your answers are kept, and used when Feedback is 'I answer here'.")
-    shown = codes.copy()
-    if not in_review:
-        for row, anomaly in getattr(fit.estimator, "answers_", {}).items():
-            if row < len(fit.training.rows) and np.isnan(shown[fit.training.rows[row]]):
-                shown[fit.training.rows[row]] = anomaly
-    if hasattr(fit.estimator, "answers_") or answers:
-        outputs["Data"] = results.with_answers(outputs["Data"], shown)
-    outputs["Outliers"] = outputs["Data"][fit.scores > fit.model.threshold]
-    return replace(outcome, result=Reviewed(**vars(fit), codes=codes)) if in_review else outcome

@@ -37,6 +37,7 @@ class NumberEncoder:
     median: float
     # In SD from the centre: where novelty begins.
     reach: float
+    # Set once the fit has shown which rows are normal.
     typical: tuple[float, float]
 
     @classmethod
@@ -44,13 +45,13 @@ class NumberEncoder:
         values = np.concatenate([as_numbers(*column) for column in columns])
         ordinary = np.abs(values) < HUGE
         bulk = _without_strays(values[ordinary]) if ordinary.any() else np.zeros(1)
-        low, median, high = map(float, np.quantile(bulk, [0.05, 0.5, 0.95]))
+        median = float(np.median(bulk))
         # Differences in the last digits are rounding, as in 0.1 + 0.2 against 0.3.
         if np.ptp(bulk) <= 1e-14 * abs(median):
-            return cls(variable, median, 0.0, median, 0.0, (low, high))
+            return cls(variable, median, 0.0, median, 0.0, (median, median))
         centre, scale = float(bulk.mean()), float(bulk.std())
         farthest = np.abs(np.append(bulk, values[ordinary & trusted]) - centre).max() / scale
-        return cls(variable, centre, scale, median, max(1.5 * farthest, STRAY_SD), (low, high))
+        return cls(variable, centre, scale, median, max(1.5 * farthest, STRAY_SD), (median, median))
 
     @property
     def width(self) -> int:
@@ -72,7 +73,8 @@ class NumberEncoder:
         """For a one-row column: a word for how it is unusual, if it is, and the comparison."""
         value = as_numbers(*column)[0]
         low, high = self.typical
-        word = "High" if value > high else "Low" if value < low else None
+        rounding = 1e-9 * self.scale
+        word = "High" if value > high + rounding else "Low" if value < low - rounding else None
         usual = self._text(low) if low == high else f"{self._text(low)} to {self._text(high)}"
         return word, f"{self._text(value, 1)} (typical {usual})"
 

@@ -15,6 +15,7 @@ from .reading import fetch
 from .sparse import SparseEncoder
 
 MAX_CELLS = 100_000_000
+TYPICAL = (0.05, 0.95)
 Encoder = NumberEncoder | CategoryEncoder
 
 
@@ -86,6 +87,18 @@ class Preparation:
         parts = [*self.encoders, *([self.sparse] if self.sparse else [])]
         ends = np.cumsum([part.width for part in parts])
         return [slice(end - part.width, end) for part, end in zip(parts, ends, strict=True)]
+
+    def with_typical(self, X: np.ndarray) -> Self:
+        """Take each number's typical range from these prepared rows."""
+        ends = np.quantile(X[:: len(X) // 50_000 + 1], TYPICAL, axis=0) - self.shift
+
+        def updated(encoder: Encoder, span: slice) -> Encoder:
+            if not (isinstance(encoder, NumberEncoder) and encoder.width):
+                return encoder
+            low, high = (encoder.centre + encoder.scale * ends[:, span.start]).tolist()
+            return replace(encoder, typical=(low, high))
+
+        return replace(self, encoders=tuple(map(updated, self.encoders, self.spans)))
 
     def apply(self, table: Table, *, by_column: bool = False) -> Prepared:
         spans = self.spans

@@ -14,8 +14,9 @@ from Orange.widgets.settings import Setting
 from .controls import SliderBox, SpinBox, combo_box, fill
 
 # The boxes of the control area, from the top.
-FEATURES, KNOWN, METHOD, FEEDBACK, THRESHOLD, TRUTH, EXPERT = GROUPS = (
+FEATURES, SCORES, KNOWN, METHOD, FEEDBACK, THRESHOLD, TRUTH, EXPERT = GROUPS = (
     "Features",
+    "Scores",
     "Known-normal rows",
     "Method",
     "Feedback",
@@ -37,6 +38,8 @@ class Option(Setting):
         options that apply to one argument, the last declared wins.
     refits : bool
         False if the last fit stays valid.
+    last : bool
+        Places the control below those that subclasses declare.
     """
 
     # Orange would otherwise make the last used values, an example's too, the next defaults.
@@ -55,11 +58,12 @@ class Option(Setting):
         when: Callable[[Any], object] = lambda widget: True,
         argument: str | None = "",
         refits: bool = True,
+        last: bool = False,
     ) -> None:
         super().__init__(default)
         self.label, self.tip, self.group = label, tip, group
         self.when, self.argument, self.refits = when, argument, refits
-        self.position = next(self._declared)
+        self.position = last, next(self._declared)
 
     def control(self, changed: Changed) -> QWidget:
         raise NotImplementedError
@@ -172,3 +176,6 @@ class Text(Option):
 
     def display(self, control: Any, widget: Any) -> None:
         control.setText(self.stored(widget))
+
+    def text(self, widget: Any) -> str:
+        return self.stored(widget) or "Automatic"

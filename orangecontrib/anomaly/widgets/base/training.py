@@ -54,6 +54,7 @@ class TrainingWidget(BackgroundWidget, openclass=True):  # type: ignore[call-arg
         "Which value of the class stands for normal rows in Test & Score.",
         _class_values,
         group=EXPERT,
+        last=True,
     )
 
     def __init__(self) -> None:
@@ -106,7 +107,12 @@ class LearnerWidget(TrainingWidget, openclass=True):  # type: ignore[call-arg]
 
     idle_note = "Connect a table to the Data input for scores. The Learner output works without."
     learner_name = Text(
-        "", "Name", "What Test & Score and other widgets call it.", group=EXPERT, argument=None
+        "",
+        "Name",
+        "What Test & Score and other widgets call it.",
+        group=EXPERT,
+        argument=None,
+        last=True,
     )
 
     def __init__(self) -> None:

@@ -1,0 +1,100 @@
+"""Write a workflow and models in today's formats: python -m scripts.stored_files NEW_FOLDER
+
+Run it when a format version rises, in the environment of `scripts/test-oldest`, and commit the
+folder under tests/stored. Never replace an existing one: it stands for what users have saved.
+"""
+
+import json
+import os
+import pickle
+import sys
+from pathlib import Path
+
+import numpy as np
+from AnyQt.QtWidgets import QApplication
+from Orange.data import Table
+from orangecanvas.scheme.readwrite import scheme_to_ows_stream
+
+from orangecontrib.anomaly.learners.answers import ANOMALY, NORMAL, SKIP, make_answer
+from scripts.canvas import Canvas
+from scripts.ows import Sketch
+from tests.tables import FEATURES, LEARNERS, make, readings, scores_of, with_truth
+
+
+def workflow(table: Table) -> Sketch:
+    flow = Sketch("Every widget", "Do stored settings still open?", "Run the tests.", "They pass.")
+    given = ((1, ANOMALY), (115, NORMAL), (2, SKIP))
+    answers = [make_answer(table, row, FEATURES, code) for row, code in given]
+    known = {"column": "checked", "values": ["ok"]}
+    file = flow.file("readings.csv")
+    sharp = {"gamma_from": "manual", "gamma": 0.4, "contamination": 8.0}
+    robust = flow.add("Robust OCSVM", 1, 0, lam=0.3, learner_name="Mine", **sharp)
+    eta = flow.add("Eta OCSVM", 1, 1, beta=80.0, first_round="all", threshold_from="boundary")
+    detector = flow.add(
+        "Anomaly Detector", 1, 2, method="loop", n_neighbors=12, use_columns={"shift": False}
+    )
+    baselines = flow.add("PU Baselines", 1, 3, method="spy-em", spy_share=20, known=known)
+    prior = flow.add(
+        "Class-Prior Estimation", 1, 4, method="best-bin", manual=True, prior=90.0, known=known
+    )
+    pretraining = flow.add("PU Pretraining", 2, 4, loss="double-hinge", reliable_share=60)
+    learning = flow.add(
+        "Self-Learning / Boosted PU", 3, 4, mode="review", steps=3, answers=answers,
+        questions="random", known_anomalies="other",
+    )  # fmt: skip
+    score = flow.add(
+        "Outlier Score", 2, 0, threshold_from="share", share=3.0,
+        truth={"column": "truth", "values": ["bad"]}, selection={"rows": [4, 116], "of": 120},
+    )  # fmt: skip
+    plot = flow.add("Boundary Plot", 2, 1.5, x_feature="noise", y_feature="heat")
+    for node in (eta, detector, baselines, plot):
+        flow.link(file, node)
+    flow.chain(file, robust, score)
+    flow.chain(file, prior, pretraining, learning)
+    flow.link(eta, plot, "Learner", "Learners")
+    return flow
+
+
+def results(canvas: Canvas) -> dict[str, list]:
+    """What the workflow gives, by widget and column."""
+    found = {}
+    for node in canvas.scheme.nodes:
+        if node.title not in ("File", "Boundary Plot"):
+            data = canvas.output(node.title, "Data")
+            for name in ("Outlier score", "Outlier", "PU set", "Review answer"):
+                if name in data.domain:
+                    found[f"{node.title}: {name}"] = data.get_column(name).astype(float)
+    found["Selected"] = scores_of(canvas.output("Outlier Score", "Selected Data"))
+    found["Surface"] = canvas["Boundary Plot"].comparison.stages[0][-1].grid[::10, ::10].ravel()
+    return {key: np.nan_to_num(values, nan=-1).round(6).tolist() for key, values in found.items()}
+
+
+def main(folder: Path) -> None:
+    folder.mkdir(parents=True)
+    frame = with_truth(readings()).assign(shift=np.resize(["day", "night"], 120))
+    frame.to_csv(folder / "readings.csv", index=False)
+    table, expected = Table(str(folder / "readings.csv")), {}
+    for kind in LEARNERS:
+        model = make(kind, **({"n_estimators": 10} if "Forest" in kind.__name__ else {}))(table)
+        (folder / f"{kind.__name__}.pkcls").write_bytes(pickle.dumps(model))
+        scores = scores_of(model.annotate(table)).round(8).tolist()
+        expected[kind.__name__] = {"scores": scores, "threshold": model.threshold}
+    (folder / "models.json").write_text(json.dumps(expected))
+
+    workflow(table).write(folder / "every-widget.ows")
+    canvas = Canvas(folder / "every-widget.ows")
+    (folder / "workflow.json").write_text(json.dumps(results(canvas)))
+    # Saved again by Orange, so that every setting is in the file.
+    canvas.scheme.sync_node_properties()
+    del canvas.node("File").properties["context_settings"]
+    for path in canvas.node("File").properties["recent_paths"]:
+        path.abspath = ""
+    with (folder / "every-widget.ows").open("wb") as stream:
+        scheme_to_ows_stream(canvas.scheme, stream, pretty=True, pickle_fallback=True)
+    canvas.close()
+
+
+if __name__ == "__main__":
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    application = QApplication([])
+    main(Path(sys.argv[1]).absolute())
