@@ -13,7 +13,7 @@ class OWEtaOCSVM(SVMWidget):
     keywords = "outlier, anomaly, one-class svm, novelty"
 
     beta = Percent(
-        50.0,
+        60.0,
         "Expected normal share (β)",
         "The model is fitted to this share of the rows. Too low a share is safer than too high.",
         (1, 100),

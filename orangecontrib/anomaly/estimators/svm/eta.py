@@ -44,7 +44,7 @@ class EtaOCSVM(OneClassSVM):
 
     def __init__(
         self,
-        beta: float = 0.5,
+        beta: float = 0.6,
         *,
         start: str = "central",
         kernel: str = "rbf",
