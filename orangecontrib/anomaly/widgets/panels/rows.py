@@ -45,7 +45,9 @@ class RowsModel(QAbstractTableModel):
         self.endResetModel()
 
     def leading_changed(self) -> None:
-        self.dataChanged.emit(self.index(0, 0), self.index(len(self.rows) - 1, len(self._leading)))
+        if len(self.rows):
+            last = self.index(len(self.rows) - 1, len(self._leading) - 1)
+            self.dataChanged.emit(self.index(0, 0), last)
 
     def rowCount(self, parent: QModelIndex | None = None) -> int:
         return len(self.rows)
