@@ -12,7 +12,10 @@ def canonical_order(X: np.ndarray, seed: int | None = 0) -> np.ndarray:
 
 def spread_sample(X: np.ndarray, size: int, seed: int | None = 0) -> np.ndarray:
     """Indices of at most `size` rows, evenly spaced in the canonical order."""
-    order = canonical_order(X, seed)
-    if len(X) <= size:
-        return order
-    return order[((np.arange(size) + 0.5) * len(X) / size).astype(int)]
+    return evenly_spaced(canonical_order(X, seed), size)
+
+
+def evenly_spaced(items: np.ndarray, size: int) -> np.ndarray:
+    if len(items) <= size:
+        return items
+    return items[((np.arange(size) + 0.5) * len(items) / size).astype(int)]

@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial import KDTree
 from scipy.spatial.distance import pdist
 from scipy.stats import norm, rankdata, spearmanr
 
@@ -36,6 +37,17 @@ def test_reference_distances_are_those_of_knn(cloud):
     found = ReferenceRows(lambda X: X, rows, 9).mean_distance(queries)
     step = RADIUS * np.sqrt(3) / GRID_RADIUS
     assert_allclose(found * step, KNN(9).fit(rows).outlier_score(queries), atol=1e-6)
+
+
+@pytest.mark.parametrize("count", [1000, 1003])
+def test_grouping_the_reference_rows_lengthens_distances_only_a_little(rng, count):
+    rows, queries = rng.normal(0, 0.2, (count, 3)), rng.normal(0, 0.3, (200, 3))
+    rows = rows[KDTree(rows).indices]
+    grouped = ReferenceRows(lambda X: X, rows, 20, grouped=True)
+    exact = ReferenceRows(lambda X: X, rows, 20)
+    ratios = grouped.mean_distance(queries) / exact.mean_distance(queries)
+    assert grouped.group_size == 10
+    assert 1 <= ratios.min() <= ratios.max() < 1.1
 
 
 def test_the_range_view_leaves_out_a_slip():

@@ -4,17 +4,19 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 import numpy as np
+from scipy.spatial import KDTree
 from scipy.stats import spearmanr
 
 from ..blocks import single_threaded_blas
 from ..progress import portion
-from ..sampling import spread_sample
+from ..sampling import evenly_spaced, spread_sample
 from .bulk import is_tame
 from .reference import ReferenceRows, View
 from .varying import VaryingColumnsDetector
 from .views import RANGE_REACH, RangeView, RankView, WhitenedView
 
 SAMPLE_CELLS = 4_000_000  # wide tables get a smaller sample
+POOL_FACTOR = 16
 
 
 @dataclass(frozen=True)
@@ -83,12 +85,12 @@ class AutoDetector(VaryingColumnsDetector):
         self.agreement_ = 0.0
 
     def _fit_varying(self, X: np.ndarray) -> np.ndarray | None:
-        size = min(self.sample_rows, SAMPLE_CELLS // X.shape[1])
-        chosen = spread_sample(X, size, self.random_state)
-        sample = X[chosen]
         self._weights = np.array([recipe.weight for recipe in self.recipes])
         with portion(0, 0.1):
             views = RangeView.of(X), RankView.of(X)
+        chosen = self._choose(X, views[0])
+        sample = X[chosen]
+        self._sampled = len(sample) < len(X)
         with portion(0.1, 0.55):
             first = self._combined(self._fit_members(sample, sample, *views))
         # Anomalies that lie together would otherwise vouch for each other.
@@ -96,13 +98,22 @@ class AutoDetector(VaryingColumnsDetector):
         with portion(0.55, 1):
             scores = self._fit_members(sample[trusted], sample, *views)
         self._describe(scores)
-        if len(sample) == len(X):
+        if not self._sampled:
             return self._combined(scores)[np.argsort(chosen)]
         self.approximation_ = (
             f"Rows are compared with a sample of {len(sample):,} of the {len(X):,} rows. "
             "Every row is scored."
         )
         return None
+
+    def _choose(self, X: np.ndarray, ranges: RangeView) -> np.ndarray:
+        """Rows evenly spaced along a k-d tree's leaves: every region gets its due share."""
+        most = SAMPLE_CELLS // X.shape[1]
+        pool = spread_sample(X, min(POOL_FACTOR * self.sample_rows, most), self.random_state)
+        if len(pool) <= self.sample_rows:
+            return pool
+        leaves = KDTree(np.clip(ranges(X[pool]), -1, 1), leafsize=8).indices
+        return evenly_spaced(pool[leaves], self.sample_rows)
 
     def _fit_members(
         self, trusted: np.ndarray, sample: np.ndarray, ranges: RangeView, ranks: RankView
@@ -112,7 +123,9 @@ class AutoDetector(VaryingColumnsDetector):
             whitened = WhitenedView.of(trusted, ranges, self.random_state)
             views: dict[str, View] = {"range": ranges, "rank": ranks, "whitened": whitened}
             self._references = [
-                ReferenceRows(views[recipe.view], trusted, recipe.neighbours(len(trusted)))
+                ReferenceRows(
+                    views[recipe.view], trusted, recipe.neighbours(len(trusted)), self._sampled
+                )
                 for recipe in self.recipes
             ]
         distances = self._distances(sample)

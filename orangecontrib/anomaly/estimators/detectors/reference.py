@@ -11,6 +11,7 @@ from ..blocks import map_blocks
 GRID_RADIUS = 2**25
 RADIUS = 4.0  # the same in a view's units, times √columns
 BLOCK_ROWS = 128
+LARGEST_GROUP = 10
 
 View = Callable[[np.ndarray], np.ndarray]
 
@@ -20,11 +21,19 @@ class ReferenceRows:
 
     One exact copy of the row is ignored, so a reference row is not its own neighbour. For
     neighbourhoods of hundreds of rows this is many times faster than `NeighbourGraph`.
+
+    Selecting the nearest rows takes most of the time. With `grouped`, the rows are dealt into
+    groups and only the nearest row of each group is a candidate. Rows that come ordered by
+    position make groups of distant rows, so that few true neighbours are passed over.
     """
 
-    def __init__(self, view: View, rows: np.ndarray, neighbours: int) -> None:
+    def __init__(
+        self, view: View, rows: np.ndarray, neighbours: int, grouped: bool = False
+    ) -> None:
         self.view = view
         self.neighbours = neighbours
+        self.group_size = min(len(rows) // (2 * neighbours), LARGEST_GROUP) if grouped else 1
+        rows = rows[: len(rows) - len(rows) % self.group_size]
         self.points = map_blocks(lambda X: self._on_grid(X)[0].astype(np.int32), rows, BLOCK_ROWS)
 
     def mean_distance(self, X: np.ndarray) -> np.ndarray:
@@ -36,7 +45,7 @@ class ReferenceRows:
     def _mean_distance(self, X: np.ndarray, right: np.ndarray) -> np.ndarray:
         points, beyond = self._on_grid(X)
         left = np.column_stack([points, np.ones(len(X)), _squared_norms(points)])
-        squared = (left @ right).astype(np.float32)
+        squared = (left @ right).reshape(len(X), self.group_size, -1).min(axis=1).astype(np.float32)
         # The bits of non-negative floats order as integers, which NumPy selects twice as fast.
         squared.view(np.int32).partition(self.neighbours, axis=1)
         nearest = np.sqrt(np.sort(squared[:, : self.neighbours + 1], axis=1), dtype=float)
