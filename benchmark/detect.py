@@ -131,9 +131,14 @@ def ablation(folder: Path) -> None:
 
 
 def sampling(folder: Path) -> None:
-    """Automatic on whole large tables, with its usual sample and with five times as many rows."""
+    """Whole large tables, fitted on the usual sample and on more rows."""
     larger = 5 * AutoDetector.sample_rows
-    methods = {"default": automatic(), f"{larger:,} rows": automatic(sample_rows=larger)}
+    methods = {"Automatic": automatic(), f"{larger:,} rows": automatic(sample_rows=larger)}
+    for name in ("Robust", "Eta"):
+        kind = getattr(estimators, f"{name}OCSVM")
+        unsampled = type(name, (kind,), {"fit_rows": kind.max_rows})
+        methods[name] = lambda X, kind=kind: kind().fit(X).training_scores_
+        methods[f"{name}, all rows"] = lambda X, kind=unsampled: kind().fit(X).training_scores_
     for name in ("cover", "http"):
         X, anomaly = adbench_table(folder, name)
         print_table(measure(iter([(name, standardise(X), anomaly)]), methods), mean=False)

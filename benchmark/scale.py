@@ -3,6 +3,7 @@
 million   time, peak memory and the longest freeze at 100,000 and 1,000,000 rows
 real      AUC and time on Shuttle and on the full cover, http and InternetAds
 cancel    how long the worker runs on after Cancel
+paint     how long Boundary Plot takes to follow a stroke in Paint Data
 """
 
 import os
@@ -20,6 +21,7 @@ from sklearn.ensemble import IsolationForest
 from sklearn.metrics import roc_auc_score
 
 from benchmark.data import adbench_table, print_table, slides_table
+from scripts.canvas import EXAMPLES, Canvas
 from scripts.ows import widget_class
 
 WIDGETS = ["Robust OCSVM", "Eta OCSVM", "Anomaly Detector", "Self-Learning / Boosted PU"]
@@ -133,8 +135,23 @@ def cancel(folder: str) -> None:
     print_table(results, mean=False)
 
 
+def paint(_: str) -> None:
+    canvas, rng, delays = Canvas(EXAMPLES[5]), np.random.default_rng(0), []
+    painter, plot = canvas["Paint Data"], canvas["Boundary Plot"]
+    plot.show()
+    for place in rng.random((10, 2)):
+        painter.data = [*painter.data, *([x, y, 0.0] for x, y in rng.normal(place, 0.02, (6, 2)))]
+        start = time.perf_counter()
+        painter.commit.now()
+        canvas.settle()
+        plot.grab()
+        delays.append(time.perf_counter() - start)
+    canvas.close()
+    print_table({"seconds": {"median": np.median(delays), "longest": max(delays)}}, mean=False)
+
+
 if __name__ == "__main__":
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     data_folder, command = sys.argv[1:]
     application = QApplication([])
-    {"million": million, "real": real, "cancel": cancel}[command](data_folder)
+    {"million": million, "real": real, "cancel": cancel, "paint": paint}[command](data_folder)

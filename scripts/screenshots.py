@@ -32,7 +32,7 @@ def overview(canvas: Canvas) -> None:
     for annotation in canvas.scheme.annotations:
         canvas.scheme.remove_annotation(annotation)
     for place, node in enumerate(canvas.scheme.nodes[:3]):
-        node.position = 220.0 * place, 0.0
+        node.position = 220.0 * (place + 1), 100.0
     for title in ("Data Table", "Save Model"):
         canvas.scheme.remove_node(canvas.node(title))
     scene = CanvasScene()
