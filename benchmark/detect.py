@@ -137,8 +137,8 @@ def sampling(folder: Path) -> None:
     for name in ("Robust", "Eta"):
         kind = getattr(estimators, f"{name}OCSVM")
         unsampled = type(name, (kind,), {"fit_rows": kind.max_rows})
-        methods[name] = lambda X, kind=kind: kind().fit(X).training_scores_
-        methods[f"{name}, all rows"] = lambda X, kind=unsampled: kind().fit(X).training_scores_
+        methods[name] = scores_of(kind)
+        methods[f"{name}, all rows"] = scores_of(unsampled)
     for name in ("cover", "http"):
         X, anomaly = adbench_table(folder, name)
         print_table(measure(iter([(name, standardise(X), anomaly)]), methods), mean=False)

@@ -107,7 +107,7 @@ def gap(folder: Path, rows: int | None) -> None:
         X = standardise(slides_table(folder, table)[0])
         for _ in range(GAP_DRAWS):
             sample, gamma = X[rng.choice(len(X), size, replace=False)], 1 / X.shape[1]
-            for beta in (0.5, 0.75, 0.9):
+            for beta in (0.6, 0.75, 0.9):
                 best = exhaustive_objective(rbf_kernel(sample, gamma=gamma), math.ceil(beta * size))
                 for start in ("central", "all"):
                     last = EtaOCSVM(beta, start=start, gamma=gamma).fit(sample).rounds_[-1]
