@@ -12,11 +12,11 @@ from typing import Any
 from AnyQt.QtCore import QEvent
 from AnyQt.QtTest import QTest
 from AnyQt.QtWidgets import QApplication
-from orangecanvas.registry import WidgetRegistry
+from orangecanvas.registry import CategoryDescription, WidgetRegistry
 from orangecanvas.scheme import SchemeLink
 from orangecanvas.scheme.readwrite import PickleFallback
 from orangecanvas.scheme.signalmanager import LazyValue
-from orangewidget.workflow.discovery import WidgetDiscovery, widget_desc_from_module
+from orangewidget.workflow.discovery import widget_desc_from_module
 from orangewidget.workflow.widgetsscheme import WidgetsScheme
 
 from orangecontrib.anomaly import tutorials
@@ -29,10 +29,11 @@ EXAMPLES = sorted(Path(tutorials.__file__).parent.glob("*.ows"))
 def registry() -> WidgetRegistry:
     """Only the widgets that the examples use: finding all of Orange's takes seconds."""
     found = WidgetRegistry()
-    discovery = WidgetDiscovery(found)
+    found.register_category(CategoryDescription("Examples"))
     for name in KINDS.values():
-        module = import_module(name.rpartition(".")[0])
-        discovery.handle_widget(widget_desc_from_module(module))
+        description = widget_desc_from_module(import_module(name.rpartition(".")[0]))
+        description.category = "Examples"
+        found.register_widget(description)
     return found
 
 

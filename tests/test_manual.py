@@ -1,13 +1,13 @@
 import re
 import subprocess
 import sys
+from importlib.metadata import distribution
 from pathlib import Path
 
 import pytest
 from AnyQt.QtCore import QUrl
-from orangecanvas.help.manager import create_html_inventory_provider
+from orangecanvas.help.manager import get_help_provider_for_distribution
 
-import orangecontrib.anomaly.widgets
 from scripts.canvas import registry
 from scripts.ows import KINDS
 from tests.widgets.kinds import WIDGETS
@@ -15,14 +15,9 @@ from tests.widgets.kinds import WIDGETS
 DOC = Path(__file__).parents[1] / "doc"
 
 
-class HelpEntryPoint:
-    def load(self):
-        return orangecontrib.anomaly.widgets.WIDGET_HELP_PATH
-
-
 @pytest.mark.parametrize("kind", WIDGETS)
 def test_f1_finds_an_installed_page_with_a_picture(kind, qtbot):
-    provider = create_html_inventory_provider(HelpEntryPoint())
+    provider = get_help_provider_for_distribution(distribution("Orange3-Anomaly"))
     qtbot.waitUntil(lambda: bool(provider.items))
     url = QUrl(provider.search(registry().widget(KINDS[kind.name])))
     page = Path(url.toLocalFile())
