@@ -33,6 +33,7 @@ def registry() -> WidgetRegistry:
     for name in KINDS.values():
         description = widget_desc_from_module(import_module(name.rpartition(".")[0]))
         description.category = "Examples"
+        description.background = import_module(description.package).BACKGROUND
         found.register_widget(description)
     return found
 
