@@ -28,7 +28,7 @@ def find_outliers() -> Sketch:
     plot = flow.scatter_plot(3.4, 0.7, "worst area", "worst concavity")
     flow.chain(file, detector, score, plot)
     flow.link(score, plot, "Outliers", "Data Subset")
-    flow.link(score, flow.add("Data Table", 3.4, 2.2), "Outliers", "Data")
+    flow.link(score, flow.data_table(3.4, 2.2), "Outliers", "Data")
     return flow
 
 
@@ -168,10 +168,10 @@ def overlap() -> Sketch:
         "F1 and widens the interval. Too low a normal share flags too many rows, so precision "
         "falls.",
     )
-    file, rows = flow.file("data/overlap.tab"), flow.select_rows(1, 0, "overlap", "little")
-    prior, learning = flow.add("Class-Prior Estimation", 2.2, 0), flow.add(SELF_LEARNING, 1.2, 2)
-    plot = flow.add("Boundary Plot", 3, 1.6)
-    flow.chain(file, rows, prior, learning, flow.add("Outlier Score", 3, 2.9))
+    file, rows = flow.file("data/overlap.tab"), flow.select_rows(0.85, 0, "overlap", "little")
+    prior, learning = flow.add("Class-Prior Estimation", 1.7, 1), flow.add(SELF_LEARNING, 2.6, 2.3)
+    plot = flow.add("Boundary Plot", 3.7, 1)
+    flow.chain(file, rows, prior, learning, flow.add("Outlier Score", 3.7, 2.6))
     flow.link(prior, plot)
     flow.link(learning, plot, "Learner", "Learners")
     return flow
@@ -191,7 +191,7 @@ def spreadsheet() -> Sketch:
     file, detector = flow.file("data/pumps.csv", 1), flow.add("Anomaly Detector", 1, 1)
     score = flow.add("Outlier Score", 2, 1, threshold_from="share", share=1.0)
     flow.chain(file, detector, score)
-    flow.link(score, flow.add("Data Table", 3.2, 0.3), "Outliers", "Data")
+    flow.link(score, flow.data_table(3.2, 0.3), "Outliers", "Data")
     flow.link(score, flow.add("Save Model", 3.2, 1.7), "Model")
     return flow
 

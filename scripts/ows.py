@@ -71,6 +71,9 @@ class Sketch:
         context = {setting: (name, 100 + NUMERIC) for setting, name in shown.items()}
         return self.add("Scatter Plot", column, row, context=context)
 
+    def data_table(self, column: float, row: float) -> int:
+        return self.add("Data Table", column, row, show_attribute_labels=False)
+
     def select_rows(self, column: float, row: float, name: str, value: str) -> int:
         context = {"conditions": [(name, CATEGORICAL, 0, [value])]}
         return self.add("Select Rows", column, row, context=context)
