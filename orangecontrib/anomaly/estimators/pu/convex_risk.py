@@ -74,7 +74,8 @@ def solve_double_hinge(
         a.value = None
     if a.value is None or b.value is None:
         raise DataError("The double-hinge problem could not be solved. Use the squared loss.")
-    return a.value / scale, float(b.value - mean @ a.value / scale)
+    weights = np.asarray(a.value) / scale
+    return weights, float(np.asarray(b.value) - mean @ weights)
 
 
 def fit_convex(

@@ -30,7 +30,7 @@ class ReasonBars(Bars, ConcurrentMixin):
 
     def explain(self, model: AnomalyModel, row: Table, position: int) -> None:
         self.say("Working…")
-        self.name_axes(f"What sets row {position:,} of the list apart (%)", "")
+        self.name_axes(f"What sets no. {position:,} apart (%)", "")
         self.start(_explain, model, row)
 
     def on_partial_result(self, result: object) -> None:
