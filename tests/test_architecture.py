@@ -45,8 +45,13 @@ def test_imports_run_one_way(folder, forbidden):
     ] == []
 
 
+def loaded_by(module):
+    code = f"import sys, {module}; print(*sys.modules)"
+    return set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+
+
 def test_learners_load_neither_qt_nor_cvxpy():
-    code = "import sys, orangecontrib.anomaly.learners; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "Orange.data" in loaded
-    assert not {"cvxpy", "PyQt5.QtWidgets", "PyQt6.QtWidgets"} & set(loaded)
+    # Orange itself loads Qt when the binding is PyQt5.
+    added = loaded_by("orangecontrib.anomaly.learners") - loaded_by("Orange")
+    assert "orangecontrib.anomaly.estimators" in added
+    assert not {"cvxpy", "Orange.widgets", "PyQt5.QtWidgets", "PyQt6.QtWidgets"} & added

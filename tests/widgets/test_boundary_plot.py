@@ -7,6 +7,7 @@ from orangecontrib.anomaly import learners
 from orangecontrib.anomaly.learners.surfaces import Plane, surfaces
 from tests.tables import CHECKED, LEARNERS, flags_of, make, readings, scores_of, to_table
 from tests.widgets.kinds import OWBoundaryPlot
+from tests.widgets.mouse import move_mouse
 
 
 @pytest.fixture
@@ -63,7 +64,7 @@ def test_dragging_selects_rows(plotting, qtbot):
     qtbot.mousePress(view.viewport(), Qt.LeftButton, pos=path[0])
     for point in path[1:]:
         qtbot.wait(30)
-        qtbot.mouseMove(view.viewport(), point)
+        move_mouse(view.viewport(), point)
     qtbot.mouseRelease(view.viewport(), Qt.LeftButton, pos=path[-1])
     assert plotting["Selected Data"].ids.tolist() == [plotting.widget.data.ids[114]]
     assert len(plotting.pick("y_feature", "noise")["Selected Data"]) == 1
