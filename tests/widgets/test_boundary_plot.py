@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from AnyQt.QtCore import QPointF, Qt
 from Orange.classification import MajorityLearner
+from orangecanvas.gui.test import mouseMove
 
 from orangecontrib.anomaly import learners
 from orangecontrib.anomaly.learners.surfaces import Plane, surfaces
 from tests.tables import CHECKED, LEARNERS, flags_of, make, readings, scores_of, to_table
 from tests.widgets.kinds import OWBoundaryPlot
-from tests.widgets.mouse import move_mouse
 
 
 @pytest.fixture
@@ -64,7 +64,7 @@ def test_dragging_selects_rows(plotting, qtbot):
     qtbot.mousePress(view.viewport(), Qt.LeftButton, pos=path[0])
     for point in path[1:]:
         qtbot.wait(30)
-        move_mouse(view.viewport(), point)
+        mouseMove(view.viewport(), Qt.LeftButton, pos=point)
     qtbot.mouseRelease(view.viewport(), Qt.LeftButton, pos=path[-1])
     assert plotting["Selected Data"].ids.tolist() == [plotting.widget.data.ids[114]]
     assert len(plotting.pick("y_feature", "noise")["Selected Data"]) == 1

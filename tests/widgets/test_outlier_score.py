@@ -5,6 +5,7 @@ import pytest
 from AnyQt.QtCore import QPointF, Qt
 from Orange.classification import MajorityLearner
 from Orange.data import Table
+from orangecanvas.gui.test import mouseMove
 
 from orangecontrib.anomaly.estimators.progress import checkpoint
 from orangecontrib.anomaly.learners import RobustOCSVMLearner
@@ -13,7 +14,6 @@ from orangecontrib.anomaly.learners.scoring import Scoring
 from orangecontrib.anomaly.widgets.jobs import ranking
 from tests.tables import PLANTED, clean_fit, flags_of, readings, scores_of, to_table, with_truth
 from tests.widgets.kinds import OWOutlierScore
-from tests.widgets.mouse import move_mouse
 
 
 @pytest.fixture
@@ -66,11 +66,11 @@ def test_dragging_the_line(scoring, fit, qtbot):
     def at(score):
         return plot.mapFromScene(plot.getViewBox().mapViewToScene(QPointF(score, 1)))
 
-    move_mouse(plot.viewport(), at(fit.model.threshold), held=Qt.NoButton)
+    mouseMove(plot.viewport(), Qt.NoButton, pos=at(fit.model.threshold))
     qtbot.mousePress(plot.viewport(), Qt.LeftButton, pos=at(fit.model.threshold))
     for score in np.linspace(fit.model.threshold, target, 4)[1:]:
         qtbot.wait(30)
-        move_mouse(plot.viewport(), at(score))
+        mouseMove(plot.viewport(), Qt.LeftButton, pos=at(score))
     assert "precision 0.1" in widget.summary.text()
     qtbot.mouseRelease(plot.viewport(), Qt.LeftButton, pos=at(target))
     assert widget.threshold_from == "value"
