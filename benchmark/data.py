@@ -8,12 +8,8 @@ import pandas as pd
 from sklearn.datasets import load_breast_cancer
 from sklearn.preprocessing import scale
 
-# Both papers take these classes as normal. They leave Shuttle's "High" out altogether.
-NORMAL_CLASSES = {
-    "shuttle": ["Rad.Flow"],
-    "satellite": ["red soil", "grey soil", "very damp grey soil"],
-    "ionosphere": ["good"],
-}
+from support.uci import uci
+
 SLIDES_ANOMALIES = {"ionosphere": 8, "shuttle": 878, "breast-cancer": 10, "satellite": 87}
 
 
@@ -33,14 +29,6 @@ def adbench(folder: Path | str) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
         raise SystemExit(f"{folder} has no adbench/*.npz files.")
     for name in names:
         yield name, *adbench_table(folder, name)
-
-
-def uci(folder: Path | str, name: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Features, the normal mask and the anomaly mask."""
-    table = pd.read_csv(Path(folder, "uci", f"{name}.csv"))
-    classes = table.pop(table.columns[-1]).to_numpy(str)
-    normal = np.isin(classes, NORMAL_CLASSES[name])
-    return table.to_numpy(float), normal, ~normal & (classes != "High")
 
 
 def slides_table(folder: Path | str, name: str, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:

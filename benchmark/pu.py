@@ -136,7 +136,7 @@ def ablation(folder: Path, draws: int = 1) -> None:
         plain, boosted = SelfLearningPU(), BoostedPU(ANSWERS)
         published = BoostedPU(ANSWERS, "random", **PUBLISHED)
         self_learning = f1(plain, split)
-        seeding = plain._stages()[0]
+        seeding = plain.stages(split.X)[0]
         return {
             "seeding only": split.f1(seeding.score(split.test_X) > seeding.threshold),
             "self-learning": self_learning,

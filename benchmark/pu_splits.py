@@ -10,7 +10,8 @@ from scipy.optimize import brentq
 from sklearn.metrics import f1_score, roc_auc_score
 from sklearn.preprocessing import StandardScaler
 
-from benchmark.data import adbench, print_table, uci
+from benchmark.data import adbench, print_table
+from support.uci import uci
 
 MAX_TRAINING_ROWS = 4000
 # Training rows and the share of them that is known normal, from Table I of Zhang et al.

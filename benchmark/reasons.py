@@ -42,8 +42,8 @@ def hits(kind: type, X: np.ndarray, planted: list[set[int]]) -> np.ndarray:
     checked = np.where((rows >= PLANTED) & (rows % 3 == 0), "ok", "").astype(object)[:, None]
     table = Table.from_numpy(Domain(features, metas=[StringVariable("checked")]), X, metas=checked)
     labels = {"known_normal": learners.KnownNormal("checked", ["ok"])}
-    fit = kind(**(labels if issubclass(kind, PULearner) else {}))._fit(table)
-    reasons = fit.model._explain(table[:PLANTED])
+    fit = kind(**(labels if issubclass(kind, PULearner) else {})).train(table)
+    reasons = fit.model.explain(table[:PLANTED])
     right = [bool(r) and int(r[0].column) in p for r, p in zip(reasons, planted, strict=True)]
     return np.column_stack([right, fit.scores[:PLANTED] > fit.model.threshold])
 

@@ -21,8 +21,8 @@ from sklearn.ensemble import IsolationForest
 from sklearn.metrics import roc_auc_score
 
 from benchmark.data import adbench_table, print_table, slides_table
-from scripts.canvas import EXAMPLES, Canvas
-from scripts.ows import widget_class
+from support.canvas import EXAMPLES, Canvas
+from support.ows import widget_class
 
 WIDGETS = ["Robust OCSVM", "Eta OCSVM", "Anomaly Detector", "Self-Learning / Boosted PU"]
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from sklearn.datasets import load_breast_cancer
 
-from benchmark.data import uci
+from support.uci import uci
 
 FOLDER = Path(__file__).parents[1] / "orangecontrib/anomaly/tutorials/data"
 STATUS = {"status": ("anomaly normal", "class"), "checked": ("d", "meta")}

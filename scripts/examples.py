@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from scripts.ows import Sketch
+from support.ows import Sketch
 
 FOLDER = Path(__file__).parents[1] / "orangecontrib/anomaly/tutorials"
 SELF_LEARNING = "Self-Learning / Boosted PU"

@@ -10,7 +10,7 @@ from AnyQt.QtTest import QTest
 from AnyQt.QtWidgets import QApplication, QWidget
 from orangecanvas.canvas.scene import CanvasScene
 
-from scripts.canvas import EXAMPLES, Canvas, registry
+from support.canvas import EXAMPLES, Canvas, registry
 
 FOLDER = Path(__file__).parents[1] / "doc/images"
 

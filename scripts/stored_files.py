@@ -1,7 +1,7 @@
 """Write a workflow and models in today's formats: python -m scripts.stored_files NEW_FOLDER
 
-Run it when a format version rises, in the environment of `scripts/test-oldest`, and commit the
-folder under tests/stored. Never replace an existing one: it stands for what users have saved.
+Run it when a format version rises, with the libraries of Orange 3.39's installers, and commit
+the folder under tests/stored. Never replace an existing one: it stands for what users have saved.
 """
 
 import json
@@ -16,8 +16,8 @@ from Orange.data import Table
 from orangecanvas.scheme.readwrite import scheme_to_ows_stream
 
 from orangecontrib.anomaly.learners.answers import ANOMALY, NORMAL, SKIP, make_answer
-from scripts.canvas import Canvas
-from scripts.ows import Sketch
+from support.canvas import Canvas
+from support.ows import Sketch
 from tests.tables import FEATURES, LEARNERS, make, readings, scores_of, with_truth
 
 

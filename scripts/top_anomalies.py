@@ -4,7 +4,7 @@ import sys
 
 from AnyQt.QtWidgets import QApplication
 
-from scripts.canvas import EXAMPLES, Canvas
+from support.canvas import EXAMPLES, Canvas
 
 if __name__ == "__main__":
     application = QApplication([])

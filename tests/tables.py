@@ -67,13 +67,19 @@ def flags_of(table):
     return table.get_column("Outlier").astype(float) == 1
 
 
+def assert_same_rows(one, other):
+    """Older builds of OpenBLAS round a score's last digit by the row's place in its batch."""
+    first, second = (frame.astype({"Outlier score": float}) for frame in (one, other))
+    pd.testing.assert_frame_equal(first, second, rtol=1e-12, atol=0)
+
+
 def top(scores, count):
     return sorted(np.argsort(-scores, kind="stable")[:count].tolist())
 
 
 @cache
 def clean_fit(kind):
-    return make(kind)._fit(to_table(readings()))
+    return make(kind).train(to_table(readings()))
 
 
 def _relabelled(*spellings):

@@ -1,4 +1,5 @@
 import ast
+import re
 import subprocess
 import sys
 from importlib.util import resolve_name
@@ -29,8 +30,9 @@ def imports(path):
 @pytest.mark.parametrize(
     ("folder", "forbidden"),
     [
-        ("estimators", QT | {"Orange"} | ours("learners", "widgets", "cli")),
+        ("estimators", QT | {"Orange"} | ours("learners", "storage", "widgets", "cli")),
         ("learners", QT | ours("widgets", "cli")),
+        ("storage", QT | ours("widgets", "cli")),
         ("cli", QT | ours("widgets")),
         ("widgets/plots", ours("learners", "estimators")),
         ("widgets", {"PyQt5", "PyQt6"} | ours(*(f"widgets.{p.stem}" for p in ROOT.glob("*/ow*")))),
@@ -43,6 +45,24 @@ def test_imports_run_one_way(folder, forbidden):
     assert [
         (p, name) for p in paths for name in imports(p) if f"{name}.".startswith(prefixes)
     ] == []
+
+
+@pytest.mark.parametrize("folder", ["widgets", "cli", "learners"])
+def test_no_object_uses_the_underscore_members_of_another(folder):
+    used = [
+        f"{path.name}: {ast.unparse(node)}"
+        for path in (ROOT / folder).rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Attribute) and re.match("_[^_]", node.attr)
+        if ast.unparse(node.value) not in ("self", "cls", "super()")
+    ]
+    assert used == []
+
+
+@pytest.mark.parametrize(("folder", "other"), [("benchmark", "scripts"), ("scripts", "benchmark")])
+def test_benchmarks_and_scripts_keep_apart(folder, other):
+    texts = [p.read_text("utf-8") for p in (Path(__file__).parents[1] / folder).glob("*.py")]
+    assert texts and not [text for text in texts if re.search(f"(from|import) {other}", text)]
 
 
 def loaded_by(module):

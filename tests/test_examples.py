@@ -9,7 +9,7 @@ from Orange.canvas.config import Config
 from Orange.evaluation import AUC, F1
 from orangecanvas.application.examples import workflows
 
-from scripts.canvas import EXAMPLES, Canvas
+from support.canvas import EXAMPLES, Canvas
 from tests.tables import flags_of
 
 

@@ -8,8 +8,8 @@ import pytest
 from AnyQt.QtCore import QUrl
 from orangecanvas.help.manager import get_help_provider_for_distribution
 
-from scripts.canvas import registry
-from scripts.ows import KINDS
+from support.canvas import registry
+from support.ows import KINDS
 from tests.widgets.kinds import WIDGETS
 
 DOC = Path(__file__).parents[1] / "doc"

@@ -8,25 +8,70 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+import sklearn
 from Orange.data import Table
+from packaging.version import Version
 
-from scripts.canvas import Canvas
+from orangecontrib.anomaly.cli import main
+from orangecontrib.anomaly.learners.chain import Chain
+from orangecontrib.anomaly.learners.columns.added import role
 from scripts.stored_files import results
-from tests.tables import flags_of, scores_of
+from support.canvas import Canvas
+from tests.tables import CHECKED, flags_of, scores_of
 from tests.widgets.kinds import WIDGETS
 
 STORED = Path(__file__).parent / "stored"
 
 
-@pytest.mark.parametrize("path", sorted(STORED.glob("*/*.pkcls")), ids=lambda path: path.stem)
-def test_a_saved_model_scores_and_explains_as_before(path):
+every_model = pytest.mark.parametrize(
+    "path", sorted(STORED.glob("*/*.pkcls")), ids=lambda path: f"{path.parent.name}/{path.stem}"
+)
+# From this version on, scikit-learn cannot unpickle the trees of earlier ones.
+NEW_TREES = Version(sklearn.__version__) >= Version("1.10")
+
+
+def check(model, path):
     expected = json.loads((path.parent / "models.json").read_text())[path.stem]
-    model, table = pickle.loads(path.read_bytes()), Table(str(path.parent / "readings.csv"))
+    table = Table(str(path.parent / expected.get("data", "readings.csv")))
+    table = table.to_sparse() if path.stem == "sparse" else table
     result = model.annotate(table)
     np.testing.assert_allclose(scores_of(result), expected["scores"], rtol=1e-5, atol=1e-6)
-    np.testing.assert_array_equal(flags_of(result), model(table) == 1)
+    np.testing.assert_array_equal(model(table), expected.get("predicted", flags_of(result)))
     assert model.threshold == expected["threshold"]
-    assert model._explain(table[114:115])[0][0].column == "heat"
+    (reasons,) = model.explain(table[-6:][:1])
+    assert reasons[0].column == ("sparse columns" if path.stem == "sparse" else "heat")
+
+
+@every_model
+def test_load_model_opens_a_saved_model_with_its_scores(path):
+    stored = path.read_bytes()
+    if NEW_TREES and b"sklearn.tree._tree" in stored:
+        pytest.skip("A format-1 forest needs `orange-anomaly upgrade` here.")
+    check(pickle.loads(stored), path)
+
+
+@every_model
+def test_the_command_upgrades_a_saved_model_on_any_scikit_learn(path, tmp_path):
+    new = tmp_path / "new.pkcls"
+    assert main(["upgrade", str(path), str(new)]) == 0
+    assert b"sklearn" not in new.read_bytes()
+    check(pickle.loads(new.read_bytes()), path)
+    assert main(["upgrade", str(path), str(new)]) == 1
+
+
+@pytest.mark.parametrize("name", ["scored", "ranked"])
+def test_a_pickled_table_still_computes_its_columns(name):
+    saved = Table(str(STORED / "format-1-more" / f"{name}.pkl"))
+    plain = Table(str(STORED / "format-1-more" / "readings.csv"))
+    for domain in (saved.domain, pickle.loads(pickle.dumps(saved.domain))):
+        for variable in filter(role, domain.metas):
+            if variable.compute_value is not None:
+                np.testing.assert_allclose(
+                    plain.get_column(variable), saved.get_column(variable).astype(float)
+                )
+    if name == "scored":
+        chain = Chain.reaching(saved, None)
+        assert (chain.source, chain.prior, chain.pretraining["basis"]) == (CHECKED, 0.9, "raw")
 
 
 @pytest.mark.parametrize("path", sorted(STORED.glob("*/*.ows")), ids=lambda path: path.parent.name)

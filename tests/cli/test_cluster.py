@@ -8,6 +8,7 @@ import pytest
 
 from benchmark.loopback import HOST, loopback_cluster
 from orangecontrib.anomaly.cli import job
+from tests.tables import assert_same_rows
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +42,7 @@ def test_every_row_comes_out_once_when_a_worker_is_lost(cluster, scored, reading
         return add(total, more)
 
     monkeypatch.setattr(job.Counts, "__add__", add_and_kill)
-    assert scored(frame, options=["--scheduler", client.scheduler.address]).equals(expected)
+    assert_same_rows(scored(frame, options=["--scheduler", client.scheduler.address]), expected)
     assert lost[0] > 1
     assert len(client.nthreads()) == 1
 

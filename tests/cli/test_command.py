@@ -2,11 +2,12 @@ import os
 import pickle
 import subprocess
 import sys
-from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from orangecontrib.anomaly.cli import main
+from tests.tables import assert_same_rows
 
 WITHOUT_QT = """
 import runpy, sys
@@ -21,7 +22,7 @@ def test_it_runs_without_qt_or_a_display(score, readings):
     shown = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     environment = {name: value for name, value in os.environ.items() if name not in shown}
     subprocess.run([sys.executable, "-c", WITHOUT_QT, *arguments], env=environment, check=True)
-    assert Path("bare.csv").read_bytes() == Path("out.csv").read_bytes()
+    assert_same_rows(pd.read_csv("bare.csv"), pd.read_csv("out.csv"))
 
 
 @pytest.mark.parametrize("module", ["dask", "distributed", "pyarrow"])

@@ -54,7 +54,7 @@ def test_spaces_before_quotes(scored, readings):
 def test_separator_decimal_mark_and_encoding(scored, readings, encoding):
     text = as_csv(readings, sep=";").replace(".", ",").encode(encoding)
     output = scored(text, separator=";", encoding=encoding, options=["--decimal", ","])
-    assert output.equals(scored(readings).map(lambda cell: cell.replace(".", ",")))
+    assert output.equals(scored(readings).replace(r"\.", ",", regex=True))
 
 
 def test_compressed_files_and_wildcards(scored, readings):

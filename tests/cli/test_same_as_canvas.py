@@ -41,7 +41,7 @@ def readings(readings):
 
 
 def test_the_model_uses_every_kind_of_column(model):
-    kinds = {type(variable).__name__ for variable in model._scoring.preparation.variables}
+    kinds = {type(variable).__name__ for variable in model.columns}
     assert kinds == {"ContinuousVariable", "DiscreteVariable", "TimeVariable"}
 
 
@@ -60,7 +60,7 @@ def test_the_model_uses_every_kind_of_column(model):
 )
 def test_scores_and_flags(scored, training, readings, learner):
     model = learner(training)
-    model = model._with_threshold(np.nanquantile(model._scoring(training), 0.9))
+    model = model.with_threshold(np.nanquantile(model.score(training), 0.9))
     assert_same(scored(readings, model=model), model.annotate(on_canvas(readings)))
 
 
@@ -74,7 +74,7 @@ def test_derived_columns_may_come_ready_made(scored, training):
 def test_reasons_for_the_flagged_rows_only(scored, model, readings):
     output, table = scored(readings, options=["--reasons"]), on_canvas(readings)
     flagged = (output[FLAG] == "Yes").to_numpy()
-    assert list(output["Reason"][flagged]) == list(map(sentence, model._explain(table[flagged])))
+    assert list(output["Reason"][flagged]) == list(map(sentence, model.explain(table[flagged])))
     assert output["Reason"][7].startswith("High heat")
     assert set(output["Reason"][~flagged]) == {""}
 

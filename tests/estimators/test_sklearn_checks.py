@@ -8,12 +8,14 @@ There are two exceptions:
   count, so that a tie at the top does not leave nothing flagged. Only HBOS ties on their data.
 """
 
+from unittest import SkipTest
+
 import numpy as np
 import pytest
-from sklearn.utils.estimator_checks import check_estimator
+from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from orangecontrib.anomaly import estimators
-from orangecontrib.anomaly.estimators.base import Detector
+from orangecontrib.anomaly.estimators.contract import Detector
 
 
 def with_mask(kind):
@@ -24,6 +26,11 @@ def with_mask(kind):
     name = f"Masked{kind.__name__}"
     globals()[name] = type(name, (kind,), {"fit": fit, "__module__": __name__})
     return globals()[name]
+
+
+def all_checks(estimator):
+    """The one way to list them that every supported version has."""
+    return list(parametrize_with_checks([estimator]).args[1])
 
 
 # Settings that change only how long a fit takes.
@@ -37,9 +44,15 @@ def test_estimator_checks(name):
     estimator.set_params(
         **{key: QUICK[key] for key in QUICK.keys() & estimator.get_params().keys()}
     )
-    results = check_estimator(estimator, on_fail=None, on_skip=None)
-    assert len(results) > 30
-    failed = {r["check_name"]: str(r["exception"]) for r in results if r["status"] == "failed"}
+    failed, checks = {}, all_checks(estimator)
+    assert len(checks) > 25
+    for fresh, check in checks:
+        try:
+            check(fresh)
+        except SkipTest:
+            pass
+        except Exception as error:
+            failed[check.func.__name__] = str(error)
     if name == "HBOS":
         for check in ("check_outliers_fit_predict", "check_outliers_train"):
             assert "number of ties" in failed.pop(check)

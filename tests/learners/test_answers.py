@@ -55,7 +55,7 @@ def test_an_answer_in_a_wide_table_is_short_and_fits_one_row(sparse):
 def test_labelled_anomalies_are_used():
     frame = readings()
     frame.loc[[10, 119], "checked"] = "Fault"
-    fit = BoostedPULearner(known_normal=CHECKED)._fit(to_table(frame))
+    fit = BoostedPULearner(known_normal=CHECKED).train(to_table(frame))
     assert fit.estimator.answers_ == {10: True, 119: True}
     assert fit.scores[10] > fit.model.threshold
 
@@ -63,7 +63,7 @@ def test_labelled_anomalies_are_used():
 def test_simulated_feedback_stays_within_its_budget_and_is_no_feature():
     feedback = KnownAnomaly("truth", ["bad"])
     learner = BoostedPULearner(budget=8, known_normal=CHECKED, feedback=feedback)
-    fit = learner._fit(to_table(with_truth(readings())))
+    fit = learner.train(to_table(with_truth(readings())))
     assert 0 < len(fit.estimator.answers_) <= 8
     assert all(anomaly == (row >= 114) for row, anomaly in fit.estimator.answers_.items())
     assert [var.name for var in fit.model.domain.attributes] == FEATURES

@@ -24,7 +24,7 @@ from tests.tables import (
 def test_same_scores_as_the_clean_file(kind, variant, tmp_path):
     table = read(tmp_path, SAME_SCORES[variant])
     labels = {"known_normal": guess_known_normal(table)} if kind in PU_LEARNERS else {}
-    fit = make(kind, **labels)._fit(table)
+    fit = make(kind, **labels).train(table)
     np.testing.assert_allclose(fit.scores, clean_fit(kind).scores)
 
 
@@ -54,7 +54,7 @@ def test_one_misread_column_warns_and_the_others_are_used(tmp_path):
     ],
 )
 def test_columns_left_out_are_named(values, why):
-    fit = RobustOCSVMLearner()._fit(to_table(readings().assign(extra=values)))
+    fit = RobustOCSVMLearner().train(to_table(readings().assign(extra=values)))
     assert f"'extra' ({why})" in fit.notes[0]
     np.testing.assert_allclose(fit.scores, clean_fit(RobustOCSVMLearner).scores)
 
@@ -68,7 +68,7 @@ def test_whole_number_measurements_are_no_id():
 def test_a_guess_can_be_overridden(tmp_path):
     table = read(tmp_path, SAME_SCORES["timestamp"])
     learner = RobustOCSVMLearner(use_columns={"when": True, "noise": False})
-    fit = learner._fit(table)
+    fit = learner.train(table)
     assert [var.name for var in fit.model.domain.attributes] == ["when", "heat", "load"]
     assert np.abs(fit.training.X).max() < 20
 
@@ -77,4 +77,4 @@ def test_own_columns_are_no_features_after_a_trip_through_csv(tmp_path):
     fit = clean_fit(RobustOCSVMLearner)
     frame = pd.concat([readings(), pd.Series(fit.scores, name="Outlier score")], axis=1)
     table = read(tmp_path, frame.assign(Outlier=fit.scores > 2).to_csv(index=False))
-    np.testing.assert_allclose(RobustOCSVMLearner()._fit(table).scores, fit.scores)
+    np.testing.assert_allclose(RobustOCSVMLearner().train(table).scores, fit.scores)

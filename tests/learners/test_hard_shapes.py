@@ -28,7 +28,7 @@ every_pu_learner = pytest.mark.parametrize("kind", PU_LEARNERS)
 
 
 def fitted(kind, frame, **arguments):
-    return make(kind, **arguments)._fit(to_table(frame))
+    return make(kind, **arguments).train(to_table(frame))
 
 
 @every_learner
@@ -85,7 +85,10 @@ def test_extreme_values_rank_first(kind):
     frame = readings()
     frame.loc[1, "heat"], frame.loc[2, "load"] = np.inf, -1e300
     table = to_table(frame)
-    for scores in (make(kind)._fit(table).scores, scores_of(clean_fit(kind).model.annotate(table))):
+    for scores in (
+        make(kind).train(table).scores,
+        scores_of(clean_fit(kind).model.annotate(table)),
+    ):
         assert np.isfinite(scores).all()
         assert top(scores, 2) == [1, 2]
     assert table.X[1, 0] == np.inf

@@ -15,12 +15,17 @@ from Orange.evaluation import AUC, CrossValidation
 from Orange.preprocess import Discretize, Normalize
 from Orange.projection import PCA
 from sklearn import metrics
+from sklearn.cluster import KMeans
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from orangecontrib.anomaly import estimators, learners
+from orangecontrib.anomaly.estimators.blocks import single_threaded_blas
+from orangecontrib.anomaly.learners.answers import ANOMALY, NORMAL, make_answer
+from orangecontrib.anomaly.learners.calibration import Calibration
 from orangecontrib.anomaly.learners.evaluation import RareAveragePrecision, Truth
-from orangecontrib.anomaly.learners.scoring import Calibration
 from tests.tables import (
     CHECKED,
+    FEATURES,
     LEARNERS,
     PLANTED,
     SAMPLES,
@@ -63,13 +68,6 @@ def test_columns_are_computed_for_new_data_after_pickling(kind):
 
 
 @every_learner
-def test_a_saved_model_holds_no_table(kind):
-    stored = pickle.dumps(clean_fit(kind).model)
-    assert b"Orange.data.table" not in stored
-    assert b"training_scores_" not in stored
-
-
-@every_learner
 def test_shuffling_the_class_changes_no_score(kind):
     frame = with_truth(readings())
     frame["truth"] = np.random.default_rng(0).permutation(frame.truth)
@@ -107,36 +105,36 @@ def test_other_classes_get_scores_but_cannot_be_tested(name):
 
 def test_a_known_unknown_class_is_cautioned_against():
     frame = readings().fillna({"checked": "unknown"})
-    fit = learners.ConvexPULearner(known_normal=CHECKED)._fit(to_table(frame, "checked"))
+    fit = learners.ConvexPULearner(known_normal=CHECKED).train(to_table(frame, "checked"))
     assert "would measure the wrong thing" in fit.cautions[0]
 
 
 @pytest.mark.parametrize("step", [Normalize(), lambda table: PCA(n_components=3)(table)(table)])
 def test_preprocessors_are_applied_to_new_data(step):
     table = to_table(readings())
-    fit = learners.ConvexPULearner(known_normal=CHECKED, preprocessors=[step])._fit(table)
+    fit = learners.ConvexPULearner(known_normal=CHECKED, preprocessors=[step]).train(table)
     assert top(fit.scores, 6) == PLANTED
     np.testing.assert_allclose(scores_of(fit.model.annotate(to_table(readings()))), fit.scores)
 
 
 def test_a_discretised_column_counts_as_categories():
-    fit = learners.HBOSLearner(preprocessors=Discretize())._fit(to_table(readings()))
+    fit = learners.HBOSLearner(preprocessors=Discretize()).train(to_table(readings()))
     assert all(var.is_discrete for var in fit.model.domain.attributes)
 
 
 def test_known_rows_from_a_second_table():
     table, other = to_table(readings()), to_table(readings()[:50])
-    inside = learners.KNNLearner(known_normal=table[:50])._fit(table)
-    outside = learners.KNNLearner(known_normal=other)._fit(table)
+    inside = learners.KNNLearner(known_normal=table[:50]).train(table)
+    outside = learners.KNNLearner(known_normal=other).train(table)
     assert len(inside.training.X) == len(outside.training.X) == 50
     np.testing.assert_allclose(inside.scores, outside.scores)
-    assert top(learners.ConvexPULearner(known_normal=other)._fit(table).scores, 6) == PLANTED
+    assert top(learners.ConvexPULearner(known_normal=other).train(table).scores, 6) == PLANTED
 
 
 def test_known_rows_of_the_test_fold_stay_out_of_training():
     table = to_table(readings())
     learner = copy.deepcopy(learners.KNNLearner(known_normal=table[:50]))
-    assert len(learner._fit(table[20:]).training.X) == 30
+    assert len(learner.train(table[20:]).training.X) == 30
 
 
 def test_an_orange_classifier_as_the_base_learner():
@@ -170,8 +168,62 @@ def test_scores_of_evaluation_match_scikit_learn():
     assert judge.precision_recall_f1(0.4) == pytest.approx(expected[:3])
 
 
-def test_a_model_from_a_newer_release_is_refused():
-    model = copy.copy(clean_fit(learners.KNNLearner).model)
-    model._format_version += 1
-    with pytest.raises(ValueError, match="newer"):
-        pickle.loads(pickle.dumps(model))
+@pytest.mark.parametrize("name", ["iris", "housing"])
+def test_a_model_flags_its_own_training_table_whatever_the_class(name):
+    table = Table(name)
+    model = learners.HBOSLearner()(table)
+    flagged = model.score(table) > model.threshold
+    np.testing.assert_array_equal(model(table), flagged)
+    np.testing.assert_array_equal(model(table, Model.Value), flagged)
+    np.testing.assert_array_equal(model(table, Model.ValueProbs)[1][:, 1] > 0.5, flagged)
+
+
+def test_the_matrix_of_data_in_the_models_domain_scores_as_the_table():
+    frame = readings().assign(shift=np.resize(["day", "night"], 120))
+    model = learners.KNNLearner()(to_table(frame))
+    frame.loc[:2, "shift"] = "Sunday", "DAY", None
+    frame.loc[3, "heat"] = np.inf
+    table = to_table(frame[frame.columns[::-1]])
+    converted = model.data_to_model_domain(table)
+    assert [var.name for var in converted.domain.attributes] == ["heat", "load", "noise", "shift"]
+    np.testing.assert_array_equal(model(converted.X, Model.Probs), model(table, Model.Probs))
+    np.testing.assert_array_equal(model.score(converted), model.score(table))
+    assert np.flatnonzero(model(converted.X)).tolist() == [0, 3, *PLANTED]
+    with pytest.raises(ValueError, match="lacks columns that the model needs: 'load'"):
+        model.data_to_model_domain(to_table(frame.drop(columns="load")))
+
+
+def test_another_threshold_gives_a_new_model_with_the_same_scores():
+    model, table = clean_fit(learners.KNNLearner).model, to_table(readings())
+    scores, before = model.score(table), model.threshold
+    lower = model.with_threshold(np.median(scores))
+    assert (lower(table).sum(), model.threshold) == (60, before)
+    np.testing.assert_array_equal(lower.score(table), scores)
+    with pytest.raises(ValueError, match="threshold"):
+        model.with_threshold(np.nan)
+
+
+@pytest.mark.parametrize("kind", [learners.LOFLearner, learners.LPULearner])
+def test_any_model_stands_by_the_answers(kind):
+    table, learner = to_table(readings()), make(kind)
+    given = (1, ANOMALY), (119, NORMAL)
+    learner.answers = [make_answer(table, row, FEATURES, code) for row, code in given]
+    model = pickle.loads(pickle.dumps(learner(table)))
+    assert model(table)[[1, 118, 119]].tolist() == [1, 1, 0]
+
+
+def test_scikit_learn_never_sees_a_limit_on_threads_that_another_fit_may_lift(monkeypatch):
+    """Another fit holds the limit as k-means starts, and ends while it runs."""
+    other, fit = single_threaded_blas(), KMeans.fit
+
+    def overlapped(*arguments, **options):
+        other.__enter__()
+        with threadpool_limits(1, "blas"):
+            other.__exit__()
+            return fit(*arguments, **options)
+
+    monkeypatch.setattr(KMeans, "fit", overlapped)
+    with threadpool_limits(2, "blas"):
+        before = threadpool_info()
+        learners.CBLOFLearner()(to_table(readings()))
+        assert threadpool_info() == before

@@ -10,7 +10,7 @@ from Orange.data import Table
 from orangecontrib.anomaly.learners import EtaOCSVMLearner, RobustOCSVMLearner
 from orangecontrib.anomaly.widgets.base.labels import Labels
 from orangecontrib.anomaly.widgets.base.options import Choice, Flag, Number
-from scripts.canvas import Canvas
+from support.canvas import Canvas
 from tests.tables import readings, to_table, with_truth
 from tests.widgets.kinds import WIDGETS, OWBoundaryPlot, OWOutlierScore
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from orangecontrib.anomaly.estimators import EtaOCSVM
-from orangecontrib.anomaly.estimators.base import Detector
+from orangecontrib.anomaly.estimators.contract import Detector
 from orangecontrib.anomaly.learners import EtaOCSVMLearner, KNNLearner
 from orangecontrib.anomaly.widgets.owanomalydetector import METHODS
 from tests.tables import PLANTED, flags_of, readings, scores_of, to_table, top
@@ -53,7 +53,7 @@ def test_controls_reach_the_estimator(drive):
     driven.widget.controls.gamma.spin.setValue(0.25)
     driven.pick("first_round", "All rows, as published")
     driven.pick("threshold_from", "The model's boundary")
-    fit = EtaOCSVMLearner(0.8, gamma=0.25, start="all", contamination="boundary")._fit(table)
+    fit = EtaOCSVMLearner(0.8, gamma=0.25, start="all", contamination="boundary").train(table)
     np.testing.assert_allclose(scores_of(driven["Data"]), fit.scores)
     np.testing.assert_array_equal(flags_of(driven["Data"]), fit.scores > 1.00001)
     assert set(driven["Support Vectors"].ids) == set(table.ids[fit.estimator.support_])

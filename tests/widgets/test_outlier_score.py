@@ -10,7 +10,7 @@ from orangecanvas.gui.test import mouseMove
 from orangecontrib.anomaly.estimators.progress import checkpoint
 from orangecontrib.anomaly.learners import RobustOCSVMLearner
 from orangecontrib.anomaly.learners.model import AnomalyModel
-from orangecontrib.anomaly.learners.scoring import Scoring
+from orangecontrib.anomaly.learners.pipeline import Pipeline
 from orangecontrib.anomaly.widgets.jobs import ranking
 from tests.tables import PLANTED, clean_fit, flags_of, readings, scores_of, to_table, with_truth
 from tests.widgets.kinds import OWOutlierScore
@@ -49,7 +49,7 @@ def test_a_share_gives_a_model_with_that_threshold_and_no_rescoring(scoring, fit
     earlier = fit.model.threshold
     scoring.wait()
     with monkeypatch.context() as patched:
-        patched.setattr(Scoring, "finished", None)
+        patched.setattr(Pipeline, "scores", None)
         scoring.pick("threshold_from", "A share of the rows").set(share=10.0)
         assert len(scoring["Outliers"]) == 12
     assert flags_of(scoring["Model"].annotate(to_table(readings()))).sum() == 12
@@ -121,7 +121,7 @@ def test_cancelling_the_reasons_keeps_the_scores(drive, fit, qtbot, monkeypatch)
         while not threading.Event().wait(0.001):
             checkpoint()
 
-    monkeypatch.setattr(AnomalyModel, "_explain", endless)
+    monkeypatch.setattr(AnomalyModel, "explain", endless)
     driven = drive(OWOutlierScore, to_table(readings())).send("Model", fit.model)
     qtbot.waitUntil(lambda: driven.widget.rows.rowCount() == 120)
     driven.widget.cancel_button.click()

@@ -83,7 +83,7 @@ def test_revealing_takes_only_normal_rows(drive):
 def test_with_no_data_the_learner_reveals_from_the_class(kind, drive):
     learner = drive(kind)["Learner"]
     assert learner.params == type(learner)().params
-    fit = learner._fit(to_table(with_truth(readings().drop(columns="checked")), "truth"))
+    fit = learner.train(to_table(with_truth(readings().drop(columns="checked")), "truth"))
     assert fit.training.known.sum() == 57
     assert top(fit.scores, 6) == PLANTED
 

@@ -36,10 +36,13 @@ def encoding(text: str) -> str:
 def parser() -> argparse.ArgumentParser:
     # An abbreviation that works today would break when an option is added.
     top = argparse.ArgumentParser(prog=PROGRAM, allow_abbrev=False)
+    commands = top.add_subparsers(dest="command", required=True)
+    about = "Rewrite a saved model in today's format, which opens on any version of scikit-learn."
+    upgrade = commands.add_parser("upgrade", help=about, description=about, allow_abbrev=False)
+    upgrade.add_argument("old", metavar="OLD.pkcls", type=Path, help="use only one you trust")
+    upgrade.add_argument("new", metavar="NEW.pkcls", type=Path, help="a new file")
     about = "Score CSV or Parquet files with a model saved in Orange."
-    score = top.add_subparsers(dest="command", required=True).add_parser(
-        "score", help=about, description=about, allow_abbrev=False
-    )
+    score = commands.add_parser("score", help=about, description=about, allow_abbrev=False)
     add = score.add_argument
     add("model", metavar="MODEL.pkcls", type=Path, help="from Save Model; use only one you trust")
     add("inputs", metavar="INPUT", nargs="+", help="CSV or Parquet files")
@@ -56,13 +59,11 @@ def parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = parser().parse_args(arguments)
-    if not all(map(find_spec, EXTRA_MODULES)):
+    if options.command == "score" and not all(map(find_spec, EXTRA_MODULES)):
         return _fail(NO_EXTRA)
     try:
         with _termination_as_interrupt():
-            from .run import score_files
-
-            print(score_files(options))
+            print(_run(options))
     except KeyboardInterrupt:
         return _fail("Interrupted. No output was written.", 130)
     except (ValueError, OSError) as error:
@@ -71,6 +72,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # Such as a lost cluster, or a preprocessor that fails on these rows.
         return _fail(f"{type(error).__name__}: {error}")
     return 0
+
+
+def _run(options: argparse.Namespace) -> str:
+    if options.command == "upgrade":
+        from .saved import upgrade
+
+        return upgrade(options.old, options.new)
+    from .run import score_files
+
+    return score_files(options)
 
 
 def _fail(message: str, status: int = 1) -> int:

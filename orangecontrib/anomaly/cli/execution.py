@@ -11,7 +11,7 @@ from typing import TypeVar
 import dask
 from dask.system import CPU_COUNT
 
-from ..estimators.base import DataError
+from ..estimators.checks import DataError
 
 Result = TypeVar("Result")
 # Enough that a thread finds its next partition waiting.

@@ -17,7 +17,7 @@ import pyarrow.parquet as pq
 from Orange.data.io import CSVReader
 from Orange.data.util import get_unique_names_duplicates
 
-from ..estimators.base import DataError
+from ..estimators.checks import DataError
 from .text import Dialect, may_hold
 
 PARTITION_BYTES = 2**22

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from Orange.data import Table, Variable
 
-from ..estimators.base import DataError
+from ..estimators.checks import DataError
 from ..learners.model import FLAG_VALUES, AnomalyModel, flags
 from ..learners.reasons import sentence
 from .cells import UnreadableCell, numbers, orange_table
@@ -29,7 +29,7 @@ class Counts:
 
 
 @dataclass(frozen=True)
-class Scored:
+class PartitionResult:
     # CSV lines, or rows for Parquet.
     content: str | pa.RecordBatch
     counts: Counts
@@ -52,12 +52,12 @@ class Job:
 
     def __call__(
         self, rows: pa.RecordBatch, rows_before: int, progress: float
-    ) -> Scored | DataError:
+    ) -> PartitionResult | DataError:
         """A refusal is returned, not raised, so that the earliest one is the one reported."""
         model, wanted = pickle.loads(self.model_and_columns)
         try:
             table = orange_table(rows, wanted, self.dialect.decimal)
-            scores = model._scoring(table)
+            scores = model.score(table)
         except UnreadableCell as error:
             row, problem = error.args
             return DataError(f"{self.path}, row {rows_before + row + 1:,}, {problem}")
@@ -78,7 +78,7 @@ class Job:
         tallies = (flagged, incomplete & ~unscored, unscored)
         counts = Counts(len(rows), *(int(mask.sum()) for mask in tallies))
         content = csv_lines(output.columns, self.dialect) if self.to_csv else output
-        return Scored(content, counts, progress)
+        return PartitionResult(content, counts, progress)
 
     def _carried(self, rows: pa.RecordBatch, wanted: dict[str, Variable]) -> dict[str, pa.Array]:
         columns = dict(zip(rows.schema.names, rows.columns, strict=True))
@@ -102,5 +102,5 @@ def numbers_in_text(schema: pa.Schema, wanted: dict[str, Variable]) -> list[str]
 def _reasons(model: AnomalyModel, table: Table, flagged: np.ndarray) -> pa.Array:
     texts = np.full(len(table), None)
     if flagged.any():
-        texts[flagged] = [sentence(reasons) for reasons in model._explain(table[flagged])]
+        texts[flagged] = [sentence(reasons) for reasons in model.explain(table[flagged])]
     return pa.array(texts, pa.string())

@@ -4,7 +4,7 @@ from collections import Counter
 
 from Orange.data import Domain, StringVariable, Variable
 
-from ..estimators.base import DataError
+from ..estimators.checks import DataError
 from ..learners.columns.reading import canonical, find, quoted, sources
 from ..learners.model import AnomalyModel
 from .inputs import CsvInput, Input
@@ -16,7 +16,7 @@ def match_columns(model: AnomalyModel, source: Input) -> dict[str, Variable]:
     """The input's columns that the model reads, each with the variable that gives its type."""
     header = Domain([], metas=[StringVariable(name) for name in source.schema.names])
     matched, missing = {}, []
-    for variable in model._scoring.preparation.variables:
+    for variable in model.columns:
         needed = sources(variable)
         absent = [var.name for var in needed if find(header, var.name) is None]
         # As on the canvas, a derived column may come ready-made instead.

@@ -9,11 +9,11 @@ from functools import partial
 import pyarrow as pa
 from Orange.data import Variable
 
-from ..estimators.base import DataError
+from ..estimators.checks import DataError
 from .display import progress_bar, summary
 from .execution import on_cluster, on_this_machine
 from .inputs import Input, open_inputs
-from .job import Counts, Job, Scored, numbers_in_text
+from .job import Counts, Job, PartitionResult, numbers_in_text
 from .layout import Layout
 from .matching import match_columns
 from .output import check_output, is_csv, writing
@@ -61,7 +61,9 @@ def _as_written(schema: pa.Schema, wanted: dict[str, Variable], to_csv: bool) ->
     return pa.schema(f.with_type(pa.float64()) if f.name in parsed else f for f in schema)
 
 
-def _tasks(inputs: list[Input], jobs: Iterator[Job]) -> Iterator[Callable[[], Scored | DataError]]:
+def _tasks(
+    inputs: list[Input], jobs: Iterator[Job]
+) -> Iterator[Callable[[], PartitionResult | DataError]]:
     sizes = [source.path.stat().st_size for source in inputs]
     total, bytes_before = sum(sizes), 0
     for source, job, size in zip(inputs, jobs, sizes, strict=True):

@@ -1,10 +1,13 @@
-"""Opening what Orange's Save Model wrote."""
+"""Opening and upgrading what Orange's Save Model wrote."""
 
 import pickle
 from pathlib import Path
 
-from ..estimators.base import DataError
+from ..estimators.checks import DataError
 from ..learners.model import AnomalyModel
+from ..storage import FORMAT
+from ..storage.files import read_model
+from .new_file import appearing_at, check_new
 
 REMEDY = "Connect the Model output of an Anomaly widget to Save Model, and use that file."
 
@@ -15,7 +18,7 @@ def load_model(path: Path) -> AnomalyModel:
     with path.open("rb") as file:
         try:
             # Text can be a valid pickle by accident; Save Model's start with a protocol mark.
-            model = pickle.load(file) if file.peek(1).startswith(pickle.PROTO) else None
+            model = read_model(file) if file.peek(1).startswith(pickle.PROTO) else None
         except DataError as error:
             raise DataError(f"{path}: {error}") from None
         except ImportError as error:
@@ -25,6 +28,14 @@ def load_model(path: Path) -> AnomalyModel:
             ) from None
         except Exception as error:
             raise DataError(f"{path} is damaged or is not a model ({error}). {REMEDY}") from None
-    if not isinstance(model, AnomalyModel):
+    if model is None:
         raise DataError(f"{path} is not an Orange3-Anomaly model. {REMEDY}")
     return model
+
+
+def upgrade(old: Path, new: Path) -> str:
+    check_new(new)
+    model = load_model(old)
+    with appearing_at(new) as partial:
+        partial.write_bytes(pickle.dumps(model))
+    return f"Wrote {new} in format {FORMAT}."

@@ -14,6 +14,8 @@ from .progress import checkpoint
 
 THREADS = min(os.cpu_count() or 1, 8)
 
+RowFunction = Callable[[np.ndarray], np.ndarray]
+
 
 class _SingleThreadedBlas:
     """The limit is process-wide, so of overlapping fits only the last to end may lift it."""
@@ -43,13 +45,15 @@ _SINGLE_THREADED = _SingleThreadedBlas()
 
 
 def single_threaded_blas() -> AbstractContextManager[None]:
-    """Small matrix products lose more by waking BLAS threads than they gain."""
+    """Small matrix products lose more by waking BLAS threads than they gain.
+
+    Every call into scikit-learn belongs inside it too. k-means and the neighbour search set the
+    limit and put back what they found, which outside may be another fit's limit, since lifted.
+    """
     return _SINGLE_THREADED
 
 
-def map_blocks(
-    function: Callable[[np.ndarray], np.ndarray], X: np.ndarray, block_rows: int
-) -> np.ndarray:
+def map_blocks(function: RowFunction, X: np.ndarray, block_rows: int) -> np.ndarray:
     """Apply a row-wise function to blocks of X in threads, and join the results.
 
     Choose `block_rows` so that a block takes well under a second: Cancel waits for it.

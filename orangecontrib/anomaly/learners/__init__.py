@@ -1,5 +1,6 @@
 """The estimators as Orange learners: `model = learner(table)`, then `model.annotate(table)`."""
 
+from ..storage import old_paths
 from . import evaluation  # noqa: F401  Registers the extra score with Test & Score.
 from .detectors import (
     AutoDetectorLearner,
@@ -25,6 +26,8 @@ from .pu import (
     SelfLearningPULearner,
     SpyEMLearner,
 )
+
+old_paths.install()
 
 __all__ = [
     "AutoDetectorLearner",

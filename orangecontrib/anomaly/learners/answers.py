@@ -11,7 +11,7 @@ import pandas as pd
 import scipy.sparse as sp
 from Orange.data import Table, Variable
 
-from ..estimators.base import DataError
+from ..estimators.checks import DataError
 from ..estimators.progress import checkpoint
 from .columns.reading import as_labels, as_numbers, canonical, find
 

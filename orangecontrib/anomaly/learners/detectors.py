@@ -7,9 +7,7 @@ import numpy as np
 from Orange.data import Table
 
 from .. import estimators
-from ..estimators.base import Stage
-from ..estimators.progress import portion
-from .base import AnomalyLearner, Fit
+from .learner import AnomalyLearner
 from .training import Training
 
 ONE_SIDED = (
@@ -19,20 +17,13 @@ ONE_SIDED = (
 
 
 class DetectorLearner(AnomalyLearner):
-    def _train(self, table: Table, estimator: Any) -> Training:
-        with portion(0, 0.1):
-            training = self._prepare(table, estimator, known_only=self.known_normal is not None)
-        with portion(0.1, 1):
-            estimator.fit(training.X)
+    def _prepare(self, table: Table, estimator: Any, **options: Any) -> Training:
+        known_only = self.known_normal is not None
+        return super()._prepare(table, estimator, known_only=known_only, **options)
+
+    def _fit(self, estimator: Any, training: Training, given: np.ndarray) -> Training:
+        estimator.fit(training.X)
         return training
-
-    def _threshold(self, estimator: Any, scores: np.ndarray) -> float:
-        return estimator._threshold(scores)
-
-    def _rethresholded(self, fit: Fit) -> Fit:
-        """A fit of this method with this learner's `contamination`, without fitting again."""
-        estimator = self._estimator_class(**self.params)
-        return fit.with_threshold(self._threshold(estimator, fit.training_scores))
 
 
 class SVMLearner(DetectorLearner):
@@ -64,9 +55,6 @@ class RobustOCSVMLearner(SVMLearner):
 class EtaOCSVMLearner(SVMLearner):
     _estimator_class = estimators.EtaOCSVM
     _default_name = "Eta OCSVM"
-
-    def _stages(self, fit: Fit) -> list[Stage]:
-        return fit.estimator._round_stages(fit.training.X)
 
 
 class AutoDetectorLearner(DetectorLearner):

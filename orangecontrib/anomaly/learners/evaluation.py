@@ -32,7 +32,7 @@ class Truth:
     """The sorted scores of true anomalies and normal rows: quick enough to follow a drag."""
 
     def __init__(self, table: Table, column: KnownAnomaly, scores: np.ndarray) -> None:
-        anomaly, blank = column._read(table)
+        anomaly, blank = column.read(table)
         # In a column that marks only the anomalies, a blank means normal.
         normal = ~anomaly if (anomaly | blank).all() else ~anomaly & ~blank
         scores = np.where(np.isnan(scores), -np.inf, scores)

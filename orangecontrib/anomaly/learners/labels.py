@@ -9,7 +9,7 @@ import pandas as pd
 from Orange.data import Domain, Table, Variable
 from Orange.data.variable import MISSING_VALUES
 
-from ..estimators.base import DataError, check_number
+from ..estimators.checks import DataError, check_number
 from .columns import guesses
 from .columns.added import is_added
 from .columns.choice import is_wide_sparse
@@ -30,7 +30,7 @@ class ColumnValues:
         object.__setattr__(self, "column", column)
         object.__setattr__(self, "values", tuple(map(str, listed)))
 
-    def _read(self, table: Table) -> tuple[np.ndarray, np.ndarray]:
+    def read(self, table: Table) -> tuple[np.ndarray, np.ndarray]:
         """Masks of the matching rows and of the blank ones."""
         variable = find(table.domain, self.column)
         if variable is None:
@@ -56,12 +56,15 @@ class KnownRows:
     """A second table of known-normal rows.
 
     Rows that are also in the data are only marked there, so that a test row never reaches a
-    training fold. Without `data` to compare with, one shared row is taken to mean that all are.
+    training fold. Without the mask `outside`, one shared row is taken to mean that all are.
     """
 
-    def __init__(self, rows: Table, data: Table | None = None) -> None:
-        self.rows = rows
-        self.outside = None if data is None else ~np.isin(rows.ids, data.ids)
+    def __init__(self, rows: Table, outside: np.ndarray | None = None) -> None:
+        self.rows, self.outside = rows, outside
+
+    @classmethod
+    def beside(cls, rows: Table, data: Table | None) -> "KnownRows":
+        return cls(rows, None if data is None else ~np.isin(rows.ids, data.ids))
 
     def __deepcopy__(self, memo: dict[int, object]) -> "KnownRows":
         # Test & Score copies learners, and a copied table gets new row ids.
@@ -95,7 +98,7 @@ def as_source(known_normal: Source | float | None, normal: str | None) -> Source
 def known_rows(source: Source, table: Table) -> tuple[np.ndarray, Table | None]:
     """The mask of the table's known-normal rows, and those that lie outside it."""
     if isinstance(source, KnownNormal):
-        known, _ = source._read(table)
+        known, _ = source.read(table)
         if not known.any():
             raise DataError(
                 f"There are no known-normal rows: {source} in no row. Tick the values that mean "

@@ -6,7 +6,7 @@ import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Table, Variable
 from Orange.preprocess.transformation import Normalizer, Transformation
 
-from ..estimators.base import DataError
+from ..estimators.checks import DataError
 from ..estimators.progress import portion
 from .columns import added
 from .columns.choice import ColumnUse
@@ -14,7 +14,7 @@ from .columns.reading import all_variables, find
 from .model import FLAG_VALUES, AnomalyModel, flags, model_behind
 from .reasons import sentence
 from .results import ranked
-from .training import blank_notes
+from .stored import Stored
 
 ROWS_A_BATCH = 500
 
@@ -32,7 +32,7 @@ class Ranking:
 
     def annotated(self, threshold: float) -> Table:
         if self.model:
-            table = self.model._with_threshold(threshold)._annotated(self.table, self.scores)
+            table = self.model.with_threshold(threshold).annotate(self.table, self.scores)
         else:
             above = Above(self.variable, threshold)
             flag = added.marked(DiscreteVariable(added.FLAG, FLAG_VALUES, compute_value=above))
@@ -48,7 +48,7 @@ class Ranking:
         for start in range(0, len(new), ROWS_A_BATCH):
             batch = new[start : start + ROWS_A_BATCH]
             with portion(start / len(new), (start + len(batch)) / len(new)):
-                sentences = map(sentence, self.model._explain(self.table[batch]))
+                sentences = map(sentence, self.model.explain(self.table[batch]))
             self.reasons.update(zip(batch, sentences, strict=True))
         column = np.full(len(self.table), "", object)
         column[rows] = [self.reasons[row] for row in rows.tolist()]
@@ -57,7 +57,7 @@ class Ranking:
     def uses(self) -> list[ColumnUse]:
         if self.model is None:
             return []
-        used = {var.name for var in self.model._scoring.preparation.variables}
+        used = {var.name for var in self.model.columns}
         others = [var.name for var in all_variables(self.table.domain) if var.name not in used]
         return [
             *(ColumnUse(name, True, "used by the model", False) for name in sorted(used)),
@@ -65,7 +65,7 @@ class Ranking:
         ]
 
 
-class Above(Transformation):
+class Above(Stored, Transformation):
     """Computes `Outlier` from a column of scores."""
 
     def __init__(self, variable: Variable, threshold: float) -> None:
@@ -88,10 +88,8 @@ def by_model(table: Table, model: object) -> Ranking:
             "This model does not give outlier scores. Connect the Model output of a widget from "
             "the Anomaly category, or disconnect it and pick a column of scores."
         )
-    scoring = model._scoring
-    prepared = scoring.preparation.apply(table)
-    scores = scoring.finished(scoring.estimator.outlier_score(prepared.X), prepared)
-    return Ranking(table, scores, model, notes=blank_notes(prepared))
+    scores, notes = model.score_with_notes(table)
+    return Ranking(table, scores, model, notes=notes)
 
 
 def by_column(table: Table, name: str | None, low_is_anomalous: bool) -> Ranking:

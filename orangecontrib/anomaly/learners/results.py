@@ -8,8 +8,8 @@ from scipy.stats import rankdata
 
 from ..estimators.pu.labelling import KNOWN
 from .answers import ANSWERS
-from .base import Fit
 from .columns import added
+from .fit import Fit
 
 
 def ranked(table: Table, scores: np.ndarray) -> Table:
@@ -19,7 +19,7 @@ def ranked(table: Table, scores: np.ndarray) -> Table:
 
 
 def scored(fit: Fit) -> Table:
-    return ranked(fit.model._annotated(fit.training.table, fit.scores), fit.scores)
+    return ranked(fit.model.annotate(fit.training.table, fit.scores), fit.scores)
 
 
 def with_reasons(table: Table, reasons: np.ndarray) -> Table:

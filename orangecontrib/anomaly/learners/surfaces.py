@@ -1,15 +1,16 @@
 """A learner's score over a plane of two features, at each stage of its fit."""
 
 import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from Orange.data import Domain, Table, Variable
 
-from ..estimators.base import DataError, Stage
+from ..estimators.checks import DataError
+from ..estimators.contract import Stage
 from ..estimators.progress import portion
-from .base import AnomalyLearner
 from .columns.reading import all_variables
+from .learner import AnomalyLearner
 
 GRID = 60
 MARGIN = 0.12
@@ -58,13 +59,13 @@ def surfaces(learner: AnomalyLearner, table: Table, plane: Plane) -> list[Surfac
     learner = copy.copy(learner)
     learner.use_columns = {var.name: var in plane.features for var in all_variables(table.domain)}
     with portion(0, 0.8):
-        fit = learner._fit(table)
-    scoring, training = fit.model._scoring, fit.training
-    grid = scoring.preparation.apply(plane.grid())
-    points, known = scoring.preparation.apply(table[plane.drawn]), training.known[plane.drawn]
+        fit = learner.train(table)
+    pipeline, training = fit.model.pipeline, fit.training
+    grid = pipeline.preparation.apply(plane.grid())
+    points, known = pipeline.preparation.apply(table[plane.drawn]), training.known[plane.drawn]
 
     def surface(stage: Stage, threshold: float) -> Surface:
-        on_grid, at_points = (scoring.finished(stage.score(p.X), p) for p in (grid, points))
+        on_grid, at_points = map(replace(pipeline, function=stage.score).scores, (grid, points))
         roles = {
             role: np.isin(plane.drawn, training.table_rows(rows))
             for role, rows in stage.roles.items()
@@ -76,5 +77,5 @@ def surfaces(learner: AnomalyLearner, table: Table, plane: Plane) -> list[Surfac
         return Surface(stage.name, on_grid.reshape(GRID, GRID), threshold, flagged, roles)
 
     with portion(0.8, 0.8):
-        *earlier, last = learner._stages(fit)
+        *earlier, last = fit.estimator.stages(training.X)
         return [*(surface(s, s.threshold) for s in earlier), surface(last, fit.model.threshold)]

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from Orange.data import Table
 
-from ..estimators.base import MIN_ROWS, DataError, Estimator
+from ..estimators.checks import DataError
+from ..estimators.contract import MIN_ROWS, Estimator
 from .columns.choice import ColumnUse, check_usable, choose_columns, is_wide_sparse, misread_message
 from .columns.preparation import Preparation, Prepared, check_cells, features, updated_uses
 from .columns.reading import quoted
@@ -84,7 +85,7 @@ def prepare(
 
     uses = updated_uses(uses, preparation, copies)
     cautions = [*filter(None, [misread_message(uses), _class_caution(table)])]
-    notes = [*_left_out(uses), *blank_notes(prepared)]
+    notes = [*_left_out(uses), *prepared.notes()]
     return Training(table, uses, preparation, prepared, known, rows, X, X_known, cautions, notes)
 
 
@@ -114,15 +115,3 @@ def _left_out(uses: list[ColumnUse]) -> list[str]:
     listed = [f"{quoted(names, 3)} ({why})" for why, names in by_reason.items()]
     more = "; and more" if len(listed) > 4 else ""
     return [f"Left out: {'; '.join(listed[:4])}{more}. See the Columns tab."] if listed else []
-
-
-def blank_notes(prepared: Prepared) -> list[str]:
-    notes = []
-    if empty := np.count_nonzero(prepared.empty):
-        notes.append(f"Rows with no values, and so with an unknown score: {empty:,}.")
-    if gappy := np.count_nonzero((prepared.blanks > 0) & ~prepared.empty):
-        notes.append(
-            f"Rows with missing values, which are taken as typical: {gappy:,}. "
-            "(Orange reads 'inf' in a file as missing.)"
-        )
-    return notes

@@ -9,10 +9,10 @@ from Orange.base import Learner
 from Orange.data import Table
 from Orange.widgets.widget import MultiInput, Output
 
-from ..estimators.base import DataError
+from ..estimators.checks import DataError
 from ..estimators.progress import portion
-from ..learners.base import AnomalyLearner
 from ..learners.columns.added import is_added
+from ..learners.learner import AnomalyLearner
 from ..learners.surfaces import Plane, Surface, surfaces
 from ..learners.training import check_rows
 from .base.background import BackgroundWidget, Job, Outcome

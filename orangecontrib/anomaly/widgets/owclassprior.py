@@ -4,27 +4,38 @@ from typing import Any
 from Orange.data import Table
 from Orange.widgets.widget import Output
 
-from ..learners.chain import with_pu_set
+from ..learners.chain import Chain
 from ..learners.labels import Source
 from ..learners.prior import PriorFit, fit_prior
 from ..learners.results import numbers_table
 from .base.background import Job, Outcome
+from .base.fitting import FittingWidget, percent
 from .base.options import Choice, Flag
-from .base.pu import PRIOR_METHODS, PUWidget, labels_line, manual_prior_option
-from .base.training import percent
+from .base.pu_options import (
+    PRIOR_METHODS,
+    label_notes,
+    label_options,
+    label_source,
+    labels_line,
+    manual_prior_option,
+    upstream_lines,
+)
 from .plots.curve import CurvePlot
 
 
-class OWClassPrior(PUWidget):
+class OWClassPrior(FittingWidget):
     name = "Class-Prior Estimation"
     description = "Estimate how many of the unlabeled rows are anomalies."
     icon = "icons/ClassPrior.svg"
     priority = 50
     keywords = "positive unlabeled, prior, share, contamination, how many"
 
-    class Outputs(PUWidget.Outputs):
+    class Outputs:
+        data = Output("Data", Table, default=True)
         prior = Output("Prior", Table)
 
+    chain = Chain()
+    known, revealed = label_options()
     method = Choice(
         "auto",
         "",
@@ -44,9 +55,17 @@ class OWClassPrior(PUWidget):
     def build(self) -> None:
         self.curve = self.add_plot(CurvePlot(), "Evidence")
 
+    def inputs_changed(self) -> None:
+        super().inputs_changed()
+        self.chain = Chain.reaching(self.data, self.known_rows)
+
+    def box_notes(self) -> dict[str, str]:
+        return label_notes(self.chain)
+
     def job(self) -> Job:
-        arguments, taken = self.arguments(), self.upstream_lines()
-        here, earlier = self.source(here=True), self.earlier_result()
+        source, earlier = label_source(self), self.earlier_result()
+        arguments = self.chain.settled(self.arguments() | {"known_normal": source}, ())
+        here, taken = self.chain.source_here or source, upstream_lines(self.chain, {})
         return partial(_estimate, self.data, here, self.method, arguments, taken, earlier)
 
     def draw(self, result: PriorFit | None) -> None:
@@ -89,7 +108,7 @@ def _estimate(
         "Unlabeled rows": unlabeled,
     }
     outputs = {
-        "Data": with_pu_set(table, training.known, source, arguments),
+        "Data": Chain.sent_on(table, training.known, arguments),
         "Prior": numbers_table("Prior", list(figures), [list(figures.values())]),
     }
     notes = [*filter(None, [estimator.approximation_]), *training.notes]

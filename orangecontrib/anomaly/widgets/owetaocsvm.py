@@ -1,16 +1,19 @@
 from typing import Any
 
 from ..learners import EtaOCSVMLearner
-from .base.detector import SVMWidget
+from .base.detector import DetectorWidget, SVMOutputs
 from .base.options import EXPERT, Choice, Percent
 
 
-class OWEtaOCSVM(SVMWidget):
+class OWEtaOCSVM(DetectorWidget):
     name = "Eta OCSVM"
     description = "A one-class SVM that discards the least normal rows and fits again."
     icon = "icons/EtaOCSVM.svg"
     priority = 40
     keywords = "outlier, anomaly, one-class svm, novelty"
+
+    class Outputs(SVMOutputs):
+        pass
 
     beta = Percent(
         60.0,

@@ -9,7 +9,7 @@ from Orange.data import Table
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Output
 
-from ..estimators.base import DataError
+from ..estimators.checks import DataError
 from ..learners import KnownAnomaly, ranking
 from ..learners.columns.reading import all_variables, find
 from ..learners.labels import guess_truth
@@ -28,7 +28,7 @@ from .plots.histogram import ScoreHistogram
 def _score_columns(widget: "OWOutlierScore") -> dict[str, str]:
     variables = all_variables(widget.data.domain) if widget.data is not None else ()
     names = {var.name: var.name for var in variables if var.is_continuous}
-    return {"": f"Automatic: {widget.guessed_column or 'none found'}", **names}
+    return {"": f"Automatic: {widget.guessed(ranking.guess_score_column) or 'none found'}", **names}
 
 
 def _thresholds(widget: "OWOutlierScore") -> dict[str, str]:
@@ -94,7 +94,7 @@ class OWOutlierScore(BackgroundWidget):
         "",
         "If you know the true anomalies, pick their column and tick the values that mean anomaly.",
         KnownAnomaly,
-        lambda widget: widget.guessed_truth,
+        lambda widget: widget.guessed(guess_truth),
         "None",
         group=TRUTH,
         refits=False,
@@ -109,8 +109,6 @@ class OWOutlierScore(BackgroundWidget):
 
     def __init__(self) -> None:
         self.model: Model | None = None
-        self.guessed_column: str | None = None
-        self.guessed_truth: KnownAnomaly | None = None
         self.ranked: Any = None
         self._selected_in: Table | None = None
         self._listing = False
@@ -151,8 +149,6 @@ class OWOutlierScore(BackgroundWidget):
         self.tabs.addTab(self.columns, "Columns")
 
     def inputs_changed(self) -> None:
-        self.guessed_column = ranking.guess_score_column(self.data) if self.data else None
-        self.guessed_truth = guess_truth(self.data) if self.data else None
         if self.data is not None:
             earlier, self._selected_in = self._selected_in, self.data
             same_rows = earlier is None or np.array_equal(earlier.ids, self.data.ids)
@@ -160,7 +156,7 @@ class OWOutlierScore(BackgroundWidget):
                 self.selection = {"rows": [], "of": len(self.data)}
 
     def has_model(self) -> bool:
-        name = self.column or self.guessed_column
+        name = self.column or self.guessed(ranking.guess_score_column)
         variable = find(self.data.domain, name) if self.data is not None and name else None
         return self.model is not None or bool(variable and model_behind(variable))
 
@@ -182,7 +178,7 @@ class OWOutlierScore(BackgroundWidget):
         if not self.data:
             raise DataError("The data has no rows. Check the filters upstream.")
         if self.model is None:
-            name = self.column or self.guessed_column
+            name = self.column or self.guessed(ranking.guess_score_column)
             score = partial(ranking.by_column, self.data, name, self.low_is_anomalous)
         else:
             score = partial(ranking.by_model, self.data, self.model)

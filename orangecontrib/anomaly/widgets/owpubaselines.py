@@ -4,10 +4,11 @@ from Orange.data import Table
 from Orange.widgets.widget import Output
 
 from ..learners import BaggingPULearner, LPULearner, SpyEMLearner
-from ..learners.base import AnomalyLearner
+from ..learners.learner import AnomalyLearner
+from .base.fitting import LearnerOutputs
 from .base.methods import Method, for_methods, method_option
 from .base.options import METHOD, Number, Percent
-from .base.pu import PULearnerWidget
+from .base.pu import PUWidget
 
 METHODS = {
     "bagging": Method(
@@ -20,14 +21,14 @@ METHODS = {
 }
 
 
-class OWPUBaselines(PULearnerWidget):
+class OWPUBaselines(PUWidget):
     name = "PU Baselines"
     description = "Earlier methods for known-normal and unlabeled rows, to compare with."
     icon = "icons/PUBaselines.svg"
     priority = 80
     keywords = "positive unlabeled, s-em, spy, lpu, bagging"
 
-    class Outputs(PULearnerWidget.Outputs):
+    class Outputs(LearnerOutputs):
         outliers = Output("Outliers", Table)
 
     method = method_option(METHODS)

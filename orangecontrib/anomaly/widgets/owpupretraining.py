@@ -4,24 +4,26 @@ from Orange.data import Table
 from Orange.widgets.widget import Output
 
 from ..learners import ConvexPULearner
-from ..learners.base import Fit
-from ..learners.chain import with_pu_set
+from ..learners.chain import Chain
+from ..learners.fit import Fit
 from .base.background import Outcome
+from .base.fitting import LearnerOutputs
 from .base.options import METHOD
-from .base.pu import PULearnerWidget, expected_line, pretraining_options
+from .base.pu import PUWidget, expected_line
+from .base.pu_options import pretraining_options
 
 
-class OWPUPretraining(PULearnerWidget):
+class OWPUPretraining(PUWidget):
     name = "PU Pretraining"
     description = "Find reliable anomalies from known-normal and unlabeled rows."
     icon = "icons/PUPretraining.svg"
     priority = 60
     keywords = "positive unlabeled, convex, reliable negatives"
 
-    class Outputs(PULearnerWidget.Outputs):
+    class Outputs(LearnerOutputs):
         reliable_anomalies = Output("Reliable Anomalies", Table)
 
-    inherits = ("prior",)
+    chained = ("prior",)
     prior_from, prior, basis, loss, reliable_share = pretraining_options(METHOD, lambda _: True)
 
     def create_learner(self, **arguments: Any) -> ConvexPULearner:
@@ -31,8 +33,7 @@ class OWPUPretraining(PULearnerWidget):
     def extend(cls, outcome: Outcome, own: Any) -> None:
         fit, outputs = outcome.result, outcome.outputs
         learner = outputs["Learner"]
-        settings = learner.params | vars(learner)
-        data = with_pu_set(outputs["Data"], fit.training.known, learner._source(), settings)
+        data = Chain.sent_on(outputs["Data"], fit.training.known, learner.params | vars(learner))
         reliable = data[fit.training.table_rows(fit.estimator.reliable_)]
         outputs.update({"Data": data, "Reliable Anomalies": reliable})
         outcome.summary.insert(1, f"{expected_line(fit)} Reliable anomalies: {len(reliable):,}.")

@@ -1,16 +1,19 @@
 from typing import Any
 
 from ..learners import RobustOCSVMLearner
-from .base.detector import SVMWidget
+from .base.detector import DetectorWidget, SVMOutputs
 from .base.options import Number
 
 
-class OWRobustOCSVM(SVMWidget):
+class OWRobustOCSVM(DetectorWidget):
     name = "Robust OCSVM"
     description = "A one-class SVM that gives rows far from the centre little say."
     icon = "icons/RobustOCSVM.svg"
     priority = 30
     keywords = "outlier, anomaly, one-class svm, novelty"
+
+    class Outputs(SVMOutputs):
+        pass
 
     lam = Number(
         1.0,

@@ -12,33 +12,33 @@ from ..learners.columns.choice import OVERRIDDEN
 from ..learners.labels import guess_known_anomaly, guess_truth
 from ..learners.pu import CLASS
 from .base.background import Job, Outcome
+from .base.fitting import LearnerOutputs
 from .base.labels import Labels
-from .base.options import EXPERT, FEEDBACK, Choice, Number, Option
-from .base.pu import PULearnerWidget, expected_line, pretraining_options
+from .base.options import EXPERT, FEEDBACK, Choice, Number
+from .base.pu import PUWidget, expected_line
+from .base.pu_options import label_source, pretraining_options
 from .jobs.review import Reviewed, with_answers
 from .panels.review import ReviewPanel
 from .plots.bars import Bars
-from .plots.base import BLUE, GREEN, GREY, VERMILION
+from .plots.frame import BLUE, GREEN, GREY, VERMILION
 from .plots.steps import StepBars
 
-PUBLISHED = {"prior": "penalised-l1", "seeding": "convex", "basis": "raw", "questions": "random"}
 
-
-class OWSelfLearning(PULearnerWidget):
+class OWSelfLearning(PUWidget):
     name = "Self-Learning / Boosted PU"
     description = "Learn from known-normal and unlabeled rows, and from your answers."
     icon = "icons/SelfLearning.svg"
     priority = 70
     keywords = "positive unlabeled, boosting, review, feedback, active learning"
 
-    class Inputs(PULearnerWidget.Inputs):
+    class Inputs(PUWidget.Inputs):
         learner = Input("Learner", Learner)
 
-    class Outputs(PULearnerWidget.Outputs):
+    class Outputs(LearnerOutputs):
         outliers = Output("Outliers", Table)
         steps = Output("Steps", Table)
 
-    inherits = ("prior", "basis", "loss", "reliable_share")
+    chained = ("prior", "seeding", "basis", "loss", "reliable_share", "questions")
     answers = Setting([], schema_only=True)
     procedure = Choice(
         "auto",
@@ -59,7 +59,7 @@ class OWSelfLearning(PULearnerWidget):
         "Answers, and values that mean anomaly",
         "The column that plays the analyst. It is read only for the rows asked about.",
         KnownAnomaly,
-        lambda widget: widget.guessed_truth,
+        lambda widget: widget.guessed(guess_truth),
         "The class",
         group=FEEDBACK,
         when=lambda widget: widget.mode == "column",
@@ -77,7 +77,9 @@ class OWSelfLearning(PULearnerWidget):
         "Anomalies already labelled",
         "A column and its values that mark rows you know to be anomalies.",
         KnownAnomaly,
-        lambda widget: (widget.data and guess_known_anomaly(widget.source(), widget.data)) or None,
+        lambda widget: (
+            (widget.data and guess_known_anomaly(label_source(widget), widget.data)) or None
+        ),
         "None",
         group=FEEDBACK,
         when=lambda widget: widget.mode != "none",
@@ -96,10 +98,9 @@ class OWSelfLearning(PULearnerWidget):
         "What picks the first, reliable anomalies.",
         {"auto": "Automatic", "convex": "PU Pretraining's convex model"},
         group=EXPERT,
-        when=lambda widget: not widget.is_pretrained(),
     )
     prior_from, prior, basis, loss, reliable_share = pretraining_options(
-        EXPERT, lambda widget: widget.seeding == "convex" or widget.procedure == "published"
+        EXPERT, lambda widget: widget.seeding == "convex" or widget.is_published()
     )
     steps = Number(
         4, "Steps", "How many times rows are added after the seeding.", (1, 100), group=EXPERT
@@ -107,7 +108,6 @@ class OWSelfLearning(PULearnerWidget):
 
     def __init__(self) -> None:
         self.base_learner: Learner | None = None
-        self.guessed_truth: KnownAnomaly | None = None
         super().__init__()
 
     @Inputs.learner
@@ -130,10 +130,6 @@ class OWSelfLearning(PULearnerWidget):
         self.features = self.add_plot(Bars("Importance (%)"), "Features")
         self.show_tab(self.review, self.mode == "review")
 
-    def inputs_changed(self) -> None:
-        super().inputs_changed()
-        self.guessed_truth = guess_truth(self.data) if self.data else None
-
     def set_options(self, **values: Any) -> None:
         super().set_options(**values)
         self.show_tab(self.review, self.mode == "review")
@@ -141,27 +137,11 @@ class OWSelfLearning(PULearnerWidget):
             self.tabs.setCurrentWidget(self.review)
             self.review.view.setFocus()
 
-    def is_pretrained(self) -> bool:
-        return self.upstream is not None and "basis" in self.upstream.settings
-
-    def _fixed(self) -> dict[str, str]:
-        """What "As published" decides. A share set by hand upstream still holds."""
-        fixed = dict(PUBLISHED) if self.procedure == "published" else {}
-        if not isinstance(super().inherited().get("prior", ""), str):
-            fixed.pop("prior", None)
-        return fixed
-
-    def inherited(self) -> dict[str, Any]:
-        fixed = self._fixed()
-        return {name: value for name, value in super().inherited().items() if name not in fixed}
-
-    def applies(self, option: Option) -> bool:
-        return super().applies(option) and (option.argument or option.name) not in self._fixed()
+    def is_published(self) -> bool:
+        return self.procedure == "published"
 
     def create_learner(self, **arguments: Any) -> SelfLearningPULearner:
-        arguments |= self._fixed() | {"classifier": self.base_learner}
-        if self.is_pretrained():
-            arguments["seeding"] = "convex"
+        arguments["classifier"] = self.base_learner
         learner: SelfLearningPULearner
         if self.mode == "none":
             arguments.pop("questions", None)
@@ -172,15 +152,15 @@ class OWSelfLearning(PULearnerWidget):
             if self.known_anomalies is not None and arguments["known_anomalies"] is None:
                 arguments["known_anomalies"] = KnownAnomaly("", [])
             learner = BoostedPULearner(**arguments)
-            learner._answers = self.answers if self.mode == "review" else ()
-        learner.name += " (as published)" * (self.procedure == "published")
+            learner.answers = self.answers if self.mode == "review" else ()
+        learner.name += " (as published)" * self.is_published()
         return learner
 
     def _answers_from_class(self) -> bool:
         """Unless a column was picked, the class is read with the normal value in use."""
         if self.feedback is not None:
             return not isinstance(self.feedback, dict)
-        return self.guessed_truth is None or self.data.domain.has_discrete_class  # type: ignore
+        return self.guessed(guess_truth) is None or self.data.domain.has_discrete_class  # type: ignore
 
     def job(self) -> Job:
         self.review.clear()

@@ -8,13 +8,17 @@ from scipy.spatial.distance import pdist
 from scipy.stats import norm, rankdata, spearmanr
 
 from orangecontrib.anomaly.estimators.detectors import KNN, AutoDetector
-from orangecontrib.anomaly.estimators.detectors.reference import GRID_RADIUS, RADIUS, ReferenceRows
 from orangecontrib.anomaly.estimators.detectors.views import (
     LARGEST_NORMAL_SCORE,
     RIDGE,
     RangeView,
     RankView,
     WhitenedView,
+)
+from orangecontrib.anomaly.estimators.neighbours.broad import (
+    GRID_RADIUS,
+    RADIUS,
+    BroadNeighbourhood,
 )
 
 
@@ -34,7 +38,7 @@ def rng():
 def test_reference_distances_are_those_of_knn(cloud):
     rows = np.r_[cloud, cloud[:20]] / 5
     queries = np.r_[rows, rows / 2]
-    found = ReferenceRows(lambda X: X, rows, 9).mean_distance(queries)
+    found = BroadNeighbourhood.of(lambda X: X, rows, 9).mean_distance(queries)
     step = RADIUS * np.sqrt(3) / GRID_RADIUS
     assert_allclose(found * step, KNN(9).fit(rows).outlier_score(queries), atol=1e-6)
 
@@ -43,8 +47,8 @@ def test_reference_distances_are_those_of_knn(cloud):
 def test_grouping_the_reference_rows_lengthens_distances_only_a_little(rng, count):
     rows, queries = rng.normal(0, 0.2, (count, 3)), rng.normal(0, 0.3, (200, 3))
     rows = rows[KDTree(rows).indices]
-    grouped = ReferenceRows(lambda X: X, rows, 20, grouped=True)
-    exact = ReferenceRows(lambda X: X, rows, 20)
+    grouped = BroadNeighbourhood.of(lambda X: X, rows, 20, grouped=True)
+    exact = BroadNeighbourhood.of(lambda X: X, rows, 20)
     ratios = grouped.mean_distance(queries) / exact.mean_distance(queries)
     assert grouped.group_size == 10
     assert 1 <= ratios.min() <= ratios.max() < 1.1
@@ -116,7 +120,7 @@ def test_a_sampled_fit_says_so_and_ranks_like_the_full_one(rng):
 
 def test_a_saved_model_does_not_grow_with_the_table(rng):
     models = [SmallSample().fit(rng.normal(size=(rows, 3))) for rows in (1000, 10_000)]
-    small, large = (len(pickle.dumps(model._for_scoring())) for model in models)
+    small, large = (len(pickle.dumps(model.score_function_)) for model in models)
     assert large < 1.1 * small
 
 

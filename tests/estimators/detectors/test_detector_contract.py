@@ -1,13 +1,12 @@
 """The score contract, on small tables full of ties, copies and constant columns."""
 
-import pickle
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
+from orangecontrib.anomaly import storage
 from orangecontrib.anomaly.estimators.progress import listening
 
 quick = settings(max_examples=8)
@@ -56,9 +55,8 @@ def test_farther_rows_rank_no_lower(make, seed):
 
 def test_a_saved_model_scores_alike(make, cloud):
     model = make().fit(cloud)
-    saved = pickle.loads(pickle.dumps(model._for_scoring()))
-    assert not hasattr(saved, "training_scores_")
-    assert_array_equal(saved.outlier_score(cloud), model.outlier_score(cloud))
+    saved = storage.load(storage.FORMAT, storage.dump(model.score_function_))
+    assert_array_equal(saved(cloud), model.outlier_score(cloud))
 
 
 def test_progress_only_rises(make, cloud):

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 from orangecontrib.anomaly.estimators import detectors
-from orangecontrib.anomaly.estimators.base import DataError
+from orangecontrib.anomaly.estimators.checks import DataError
 
 
 @pytest.mark.parametrize("shape", [(0, 3), (1, 3), (2, 3), (5, 0)])

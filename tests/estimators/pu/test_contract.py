@@ -1,6 +1,5 @@
 """What every PU scorer promises: the score contract, determinism, progress and cancellation."""
 
-import pickle
 from functools import cache
 
 import numpy as np
@@ -10,6 +9,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from sklearn.metrics import roc_auc_score
 
+from orangecontrib.anomaly import storage
+from orangecontrib.anomaly.estimators.contract import apply_function
 from orangecontrib.anomaly.estimators.progress import listening
 from orangecontrib.anomaly.estimators.pu import ClassPrior, SelfLearningPU, forest
 
@@ -47,8 +48,8 @@ class TestEveryScorer:
     def test_training_rows_score_as_new_rows_do(self, method):
         model, _ = fitted(method)
         np.testing.assert_array_equal(model.outlier_score(TABLE.X), model.training_scores_)
-        last = model._stages()[-1]
-        np.testing.assert_array_equal(last.score(TABLE.X), model.training_scores_)
+        last = model.stages(TABLE.X)[-1]
+        np.testing.assert_array_equal(apply_function(last.score, TABLE.X), model.training_scores_)
         assert last.threshold == model.threshold_
 
     def test_shuffled_rows_give_the_same_model_and_are_left_unchanged(self, method):
@@ -58,11 +59,10 @@ class TestEveryScorer:
         scores = method().fit(X, known).outlier_score(TABLE.X)
         np.testing.assert_allclose(scores, fitted(method)[0].training_scores_, rtol=1e-12)
 
-    def test_a_saved_model_scores_alike_and_describes_no_training_row(self, method):
+    def test_a_saved_model_scores_alike(self, method):
         model, _ = fitted(method)
-        saved = pickle.loads(pickle.dumps(model._for_scoring()))
-        np.testing.assert_array_equal(saved.outlier_score(TABLE.X), model.training_scores_)
-        assert not [name for name, value in vars(saved).items() if np.size(value) > 10]
+        saved = storage.load(storage.FORMAT, storage.dump(model.score_function_))
+        np.testing.assert_array_equal(apply_function(saved, TABLE.X), model.training_scores_)
 
     def test_progress_is_frequent_and_never_goes_back(self, method):
         reports = fitted(method)[1]

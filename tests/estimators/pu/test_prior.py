@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import norm
 from sklearn.linear_model import Ridge
 
-from orangecontrib.anomaly.estimators.base import DataError
+from orangecontrib.anomaly.estimators.checks import DataError
 from orangecontrib.anomaly.estimators.pu import ClassPrior, evidence
 from orangecontrib.anomaly.estimators.pu.best_bin import best_bin
 from orangecontrib.anomaly.estimators.pu.gap import rows_apart

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from orangecontrib.anomaly.estimators.base import DataError
+from orangecontrib.anomaly.estimators.checks import DataError
 from orangecontrib.anomaly.estimators.pu import BoostedPU, SelfLearningPU
 from orangecontrib.anomaly.estimators.pu.estimate import Estimate
 from orangecontrib.anomaly.estimators.pu.guided import worthwhile_count
-from orangecontrib.anomaly.estimators.pu.published import MIN_WEIGHT, boosting_weight, ranked_share
+from orangecontrib.anomaly.estimators.pu.rounds import MIN_WEIGHT, boosting_weight, ranked_share
 
 from .tables import PUBLISHED, blobs, with_unlabeled
 
@@ -59,7 +59,7 @@ def test_the_record_of_the_steps_is_consistent():
     model = SelfLearningPU(steps=2).fit(np.c_[X, np.random.default_rng(1).random(len(X))], known)
     np.testing.assert_array_equal(model.labelled_at_ == -1, known)
     assert (model.labelled_anomaly_ == anomaly).mean() > 0.98
-    stages = model._stages()
+    stages = model.stages(X)
     assert [stage.name for stage in stages] == ["Seeding", "Step 1", "Step 2"]
     taken = np.cumsum([step.anomalies_added for step in model.steps_]).tolist()
     assert [len(stage.roles["Reliable anomaly"]) for stage in stages] == taken
@@ -73,7 +73,7 @@ def test_a_given_classifier_is_used_and_left_unfitted():
     X, known, anomaly = blobs()
     classifier = LogisticRegression()
     model = SelfLearningPU(classifier=classifier).fit(X, known)
-    assert model.score_function_.model.classifier.coef_.min() > 0
+    assert model.score_function_.function.model.classifier.coef_.min() > 0
     assert not hasattr(classifier, "coef_")
     assert ((model.predict(X) == -1) == anomaly).mean() > 0.98
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from orangecontrib.anomaly.estimators.base import DataError
+from orangecontrib.anomaly.estimators.checks import DataError
 from orangecontrib.anomaly.estimators.pu import BoostedPU, ClassPrior, SelfLearningPU, sample
 from orangecontrib.anomaly.estimators.pu.prior import METHODS
 

@@ -64,7 +64,7 @@ def test_clear_outliers_are_what_exhaustive_search_discards(start, seed):
 def test_the_last_stage_is_the_model():
     X = np.random.default_rng(0).normal(size=(80, 2))
     model = EtaOCSVM(start="all").fit(X)
-    first, *_, last = model._round_stages(X)
+    first, *_, last = model.stages(X)
     assert len(first.roles["Discarded"]) == 0
     np.testing.assert_array_equal(last.score(X), model.outlier_score(X))
     assert last.threshold == model.threshold_

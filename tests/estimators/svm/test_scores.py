@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from orangecontrib.anomaly.estimators.base import DataError
+from orangecontrib.anomaly.estimators.checks import DataError
+from orangecontrib.anomaly.estimators.contract import apply_function
 from orangecontrib.anomaly.estimators.svm import EtaOCSVM, RobustOCSVM, StandardOCSVM
 
 from .reference import KERNELS, problems
@@ -92,10 +93,10 @@ def test_the_boundary_leaves_out_the_share_asked_for(model):
 def test_a_saved_model_holds_no_rows_but_the_support_vectors(method):
     X = cloud(200)
     model = method().fit(X)
-    saved = pickle.dumps(model._for_scoring())
-    held = [n for n, row in enumerate(X - model.function_.origin) if row.tobytes() in saved]
+    saved = pickle.dumps(model.score_function_)
+    held = [n for n, row in enumerate(X - model.score_function_.origin) if row.tobytes() in saved]
     assert held == sorted(model.support_)
-    np.testing.assert_array_equal(pickle.loads(saved).outlier_score(X), model.training_scores_)
+    np.testing.assert_array_equal(apply_function(pickle.loads(saved), X), model.training_scores_)
 
 
 @pytest.mark.parametrize(

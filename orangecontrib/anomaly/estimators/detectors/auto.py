@@ -7,12 +7,12 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.stats import spearmanr
 
-from ..blocks import single_threaded_blas
+from ..blocks import RowFunction
+from ..neighbours.broad import BroadNeighbourhood
 from ..progress import portion
 from ..sampling import evenly_spaced, spread_sample
 from .bulk import is_tame
-from .reference import ReferenceRows, View
-from .varying import VaryingColumnsDetector
+from .varying import Fitted, VaryingColumnsDetector
 from .views import RANGE_REACH, RangeView, RankView, WhitenedView
 
 SAMPLE_CELLS = 4_000_000  # wide tables get a smaller sample
@@ -46,6 +46,30 @@ class Recipe:
 
     def neighbours(self, rows: int) -> int:
         return min(max(self.fewest, int(self.share * rows)), rows // 2)
+
+
+@dataclass(frozen=True)
+class CombinedDistances:
+    """The weighted mean of the members' distances, each in its own units from its median."""
+
+    members: tuple[BroadNeighbourhood, ...]
+    medians: np.ndarray
+    units: np.ndarray
+    weights: np.ndarray
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        return self.weighted(_distances(self.members, X)).sum(axis=1)
+
+    def weighted(self, distances: np.ndarray) -> np.ndarray:
+        return (distances - self.medians) / self.units * self.weights
+
+
+def _distances(members: tuple[BroadNeighbourhood, ...], X: np.ndarray) -> np.ndarray:
+    distances = np.empty((len(X), len(members)))
+    for index, member in enumerate(members):
+        with portion(index / len(members), (index + 1) / len(members)):
+            distances[:, index] = member.mean_distance(X)
+    return distances
 
 
 class AutoDetector(VaryingColumnsDetector):
@@ -84,27 +108,25 @@ class AutoDetector(VaryingColumnsDetector):
         self.members_: list[Member] = []
         self.agreement_ = 0.0
 
-    def _fit_varying(self, X: np.ndarray) -> np.ndarray | None:
-        self._weights = np.array([recipe.weight for recipe in self.recipes])
+    def _fit_varying(self, X: np.ndarray) -> Fitted:
         with portion(0, 0.1):
             views = RangeView.of(X), RankView.of(X)
         chosen = self._choose(X, views[0])
-        sample = X[chosen]
-        self._sampled = len(sample) < len(X)
+        sample, sampled = X[chosen], len(chosen) < len(X)
         with portion(0.1, 0.55):
-            first = self._combined(self._fit_members(sample, sample, *views))
+            first = self._fit_members(sample, sample, sampled, *views)[1].sum(axis=1)
         # Anomalies that lie together would otherwise vouch for each other.
         trusted = first <= np.quantile(first, 1 - self.suspect_share, method="lower")
         with portion(0.55, 1):
-            scores = self._fit_members(sample[trusted], sample, *views)
+            function, scores = self._fit_members(sample[trusted], sample, sampled, *views)
         self._describe(scores)
-        if not self._sampled:
-            return self._combined(scores)[np.argsort(chosen)]
+        if not sampled:
+            return function, scores.sum(axis=1)[np.argsort(chosen)]
         self.approximation_ = (
             f"Rows are compared with a sample of {len(sample):,} of the {len(X):,} rows. "
             "Every row is scored."
         )
-        return None
+        return function, None
 
     def _choose(self, X: np.ndarray, ranges: RangeView) -> np.ndarray:
         """Rows evenly spaced along a k-d tree's leaves: every region gets its due share."""
@@ -116,43 +138,35 @@ class AutoDetector(VaryingColumnsDetector):
         return evenly_spaced(pool[leaves], self.sample_rows)
 
     def _fit_members(
-        self, trusted: np.ndarray, sample: np.ndarray, ranges: RangeView, ranks: RankView
-    ) -> np.ndarray:
-        """Take `trusted` as the reference rows, and return the members' scores for the sample."""
-        with single_threaded_blas(), portion(0, 0):
+        self,
+        trusted: np.ndarray,
+        sample: np.ndarray,
+        sampled: bool,
+        ranges: RangeView,
+        ranks: RankView,
+    ) -> tuple[CombinedDistances, np.ndarray]:
+        """Take `trusted` as the reference rows; also give the sample's weighted member scores."""
+        with portion(0, 0):
             whitened = WhitenedView.of(trusted, ranges, self.random_state)
-            views: dict[str, View] = {"range": ranges, "rank": ranks, "whitened": whitened}
-            self._references = [
-                ReferenceRows(
-                    views[recipe.view], trusted, recipe.neighbours(len(trusted)), self._sampled
+            views: dict[str, RowFunction] = {"range": ranges, "rank": ranks, "whitened": whitened}
+            members = tuple(
+                BroadNeighbourhood.of(
+                    views[recipe.view], trusted, recipe.neighbours(len(trusted)), sampled
                 )
                 for recipe in self.recipes
-            ]
-        distances = self._distances(sample)
-        self._medians = np.median(distances, axis=0)
-        self._units = np.array([_unit(own) for own in distances.T])
-        return (distances - self._medians) / self._units
+            )
+        distances = _distances(members, sample)
+        units = np.array([_unit(own) for own in distances.T])
+        weights = np.array([recipe.weight for recipe in self.recipes])
+        function = CombinedDistances(members, np.median(distances, axis=0), units, weights)
+        return function, function.weighted(distances)
 
     def _describe(self, scores: np.ndarray) -> None:
         self.members_ = [
-            Member(recipe.name, recipe.weight, _agreement(scores * self._weights, index))
+            Member(recipe.name, recipe.weight, _agreement(scores, index))
             for index, recipe in enumerate(self.recipes)
         ]
         self.agreement_ = sum(member.weight * member.agreement for member in self.members_)
-
-    def _score_varying(self, X: np.ndarray) -> np.ndarray:
-        return self._combined((self._distances(X) - self._medians) / self._units)
-
-    def _distances(self, X: np.ndarray) -> np.ndarray:
-        count = len(self._references)
-        distances = np.empty((len(X), count))
-        for index, reference in enumerate(self._references):
-            with portion(index / count, (index + 1) / count):
-                distances[:, index] = reference.mean_distance(X)
-        return distances
-
-    def _combined(self, scores: np.ndarray) -> np.ndarray:
-        return (scores * self._weights).sum(axis=1)
 
 
 def _unit(distances: np.ndarray) -> float:

@@ -1,22 +1,37 @@
 """The clustering that CBLOF and LDCOF share."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 
-from ..base import check_number
 from ..blocks import map_blocks
+from ..checks import check_number
+from ..copies import distinct_rows
 from ..progress import checkpoint
 from ..sampling import canonical_order, spread_sample
 from .bulk import is_tame
-from .graph import distinct_rows
-from .varying import VaryingColumnsDetector
+from .varying import Fitted, VaryingColumnsDetector
 
 LARGE_SHARE = 0.9  # α: the large clusters are the fewest that hold this share of the rows
 ROWS_A_CLUSTER = 10
 RESTARTS = 3
 MAX_SAMPLE = 50_000
 MAX_WORK = 30_000_000  # rows × columns × clusters: k-means cannot be cancelled within a run
+
+
+@dataclass(frozen=True)
+class NearestCentre:
+    centres: np.ndarray
+    factors: np.ndarray
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        return map_blocks(self._block, X, 1 + 1_000_000 // self.centres.size)
+
+    def _block(self, X: np.ndarray) -> np.ndarray:
+        distances = cdist(X, self.centres)
+        return distances.min(axis=1) * self.factors[distances.argmin(axis=1)]
 
 
 class ClusterDetector(VaryingColumnsDetector):
@@ -38,7 +53,7 @@ class ClusterDetector(VaryingColumnsDetector):
         """From each large cluster's distances to its distinct rows, and its number of rows."""
         raise NotImplementedError
 
-    def _fit_varying(self, X: np.ndarray) -> None:
+    def _fit_varying(self, X: np.ndarray) -> Fitted:
         affordable = max(300, MAX_WORK // (X.shape[1] * self.n_clusters))
         sample = X[spread_sample(X, min(affordable, MAX_SAMPLE), self.random_state)]
         if len(sample) < len(X):
@@ -62,7 +77,8 @@ class ClusterDetector(VaryingColumnsDetector):
             np.linalg.norm(rows[own] - centre, axis=1)
             for own, centre in zip(members, self.cluster_centers_, strict=True)
         ]
-        self._factors = self._cluster_factors(distances, sizes[large] * len(X) / len(sample))
+        factors = self._cluster_factors(distances, sizes[large] * len(X) / len(sample))
+        return NearestCentre(self.cluster_centers_, factors), None
 
     def _cluster(self, rows: np.ndarray, counts: np.ndarray) -> KMeans:
         n_clusters = min(self.n_clusters, len(rows), max(1, counts.sum() // ROWS_A_CLUSTER))
@@ -72,13 +88,6 @@ class ClusterDetector(VaryingColumnsDetector):
             run = KMeans(n_clusters, n_init=1, max_iter=30, random_state=seed)
             runs.append(run.fit(rows, sample_weight=counts))
         return min(runs, key=lambda run: run.inertia_)
-
-    def _score_varying(self, X: np.ndarray) -> np.ndarray:
-        return map_blocks(self._score_block, X, 1 + 1_000_000 // self.cluster_centers_.size)
-
-    def _score_block(self, X: np.ndarray) -> np.ndarray:
-        distances = cdist(X, self.cluster_centers_)
-        return distances.min(axis=1) * self._factors[distances.argmin(axis=1)]
 
 
 def _centre(rows: np.ndarray, counts: np.ndarray) -> np.ndarray:

@@ -4,14 +4,29 @@ from math import isqrt
 
 import numpy as np
 
-from .graph import Neighbours
-from .neighbourhood import LocalDetector
+from ..neighbours.exact import Neighbours
+from .neighbourhood import NeighbourDetector
+from .rules import LocalRule
 
 MAX_CHAINING = 3 * 10**10  # rows × neighbours² × (columns + 5)
 BLOCK_CELLS = 250_000
 
 
-class COF(LocalDetector):
+class ChainingRatio(LocalRule):
+    def _block_rows(self) -> int:
+        work_per_row = self.size**2 * (self.graph.rows.shape[1] + 5)
+        return max(1, min(super()._block_rows(), 10**8 // work_per_row))
+
+    def _raw_spread(self, neighbours: Neighbours) -> np.ndarray:
+        distances, indices = neighbours
+        step = max(1, BLOCK_CELLS // (self.size * self.graph.rows.shape[1]))
+        blocks = [slice(start, start + step) for start in range(0, len(indices), step)]
+        return np.concatenate(
+            [_chaining_distance(distances[rows], self.graph.rows[indices[rows]]) for rows in blocks]
+        )
+
+
+class COF(NeighbourDetector):
     """The row's chaining distance over its neighbours' mean; about 1 inside a cluster or line.
 
     The chain starts at the row and keeps adding the neighbour nearest to any row already in it.
@@ -25,24 +40,11 @@ class COF(LocalDetector):
         The share of training rows to flag.
     """
 
+    _rule = ChainingRatio
+
     def _most_neighbours(self, rows: int, columns: int) -> int:
         affordable = isqrt(MAX_CHAINING // (rows * (columns + 5)))
         return min(affordable, super()._most_neighbours(rows, columns))
-
-    def _block_rows(self) -> int:
-        work_per_row = self.n_neighbors_**2 * (self._graph.rows.shape[1] + 5)
-        return max(1, min(super()._block_rows(), 10**8 // work_per_row))
-
-    def _raw_spread(self, neighbours: Neighbours) -> np.ndarray:
-        distances, indices = neighbours
-        step = max(1, BLOCK_CELLS // (self.n_neighbors_ * self._graph.rows.shape[1]))
-        blocks = [slice(start, start + step) for start in range(0, len(indices), step)]
-        return np.concatenate(
-            [
-                _chaining_distance(distances[rows], self._graph.rows[indices[rows]])
-                for rows in blocks
-            ]
-        )
 
 
 def _chaining_distance(distances: np.ndarray, points: np.ndarray) -> np.ndarray:

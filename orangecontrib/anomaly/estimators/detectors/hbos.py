@@ -1,14 +1,32 @@
 """Histogram-based outlier score (Goldstein and Dengel 2012)."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from ..base import check_number
 from ..blocks import map_blocks
+from ..checks import check_number
 from ..progress import checkpoint
 from .bulk import Ranges, overshoot
-from .varying import VaryingColumnsDetector
+from .varying import Fitted, VaryingColumnsDetector
 
 BLOCK_CELLS = 200_000
+
+
+@dataclass(frozen=True)
+class Histograms:
+    ranges: Ranges
+    # For each column and bin. The last bin, always empty, is for the values outside the range.
+    surprise: np.ndarray
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        return map_blocks(self._block, X, max(1, BLOCK_CELLS // X.shape[1]))
+
+    def _block(self, X: np.ndarray) -> np.ndarray:
+        n_bins = self.surprise.shape[1] - 1
+        position = self.ranges.position(X)
+        surprise = self.surprise[np.arange(X.shape[1]), _bins(position, n_bins)]
+        return (surprise + n_bins * overshoot(position)).sum(axis=1)
 
 
 class HBOS(VaryingColumnsDetector):
@@ -32,26 +50,16 @@ class HBOS(VaryingColumnsDetector):
     def _check_settings(self) -> None:
         check_number("n_bins", self.n_bins, 2, 1000, whole=True)
 
-    def _fit_varying(self, X: np.ndarray) -> None:
-        self._ranges = Ranges.of(X)
-        # Each column has one more bin, always empty, for the values outside its range.
+    def _fit_varying(self, X: np.ndarray) -> Fitted:
+        ranges = Ranges.of(X)
         heights = np.ones((X.shape[1], self.n_bins + 1))
         step = max(1, BLOCK_CELLS // X.shape[1])
         for start in range(0, len(X), step):
             checkpoint(start / len(X))
-            bins = _bins(self._ranges.position(X[start : start + step]), self.n_bins)
+            bins = _bins(ranges.position(X[start : start + step]), self.n_bins)
             np.add.at(heights, (np.arange(X.shape[1]), bins), 1)
         heights[:, -1] = 1
-        self._surprise = np.log(heights.max(axis=1, keepdims=True) / heights)
-
-    def _score_varying(self, X: np.ndarray) -> np.ndarray:
-        return map_blocks(self._score_block, X, max(1, BLOCK_CELLS // X.shape[1]))
-
-    def _score_block(self, X: np.ndarray) -> np.ndarray:
-        n_bins = self._surprise.shape[1] - 1
-        position = self._ranges.position(X)
-        surprise = self._surprise[np.arange(X.shape[1]), _bins(position, n_bins)]
-        return (surprise + n_bins * overshoot(position)).sum(axis=1)
+        return Histograms(ranges, np.log(heights.max(axis=1, keepdims=True) / heights)), None
 
 
 def _bins(position: np.ndarray, n_bins: int) -> np.ndarray:

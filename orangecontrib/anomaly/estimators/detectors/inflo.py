@@ -4,11 +4,25 @@ from typing import ClassVar
 
 import numpy as np
 
-from .graph import Neighbours
-from .neighbourhood import LocalDetector
+from ..neighbours.exact import Neighbours
+from .neighbourhood import NeighbourDetector
+from .rules import LocalRule
 
 
-class INFLO(LocalDetector):
+class InfluenceRatio(LocalRule):
+    search_factor: ClassVar[int] = 4
+
+    def _raw_spread(self, neighbours: Neighbours) -> np.ndarray:
+        return neighbours.distances[:, self.size - 1]
+
+    def _compare(self, spread: np.ndarray, neighbours: Neighbours) -> np.ndarray:
+        radii = self.spreads[neighbours.indices]
+        influential = neighbours.distances <= radii
+        influential[:, : self.size] = True
+        return spread * (influential / radii).sum(axis=1) / influential.sum(axis=1)
+
+
+class INFLO(NeighbourDetector):
     """The mean density of the row's neighbours and reverse neighbours, over its own.
 
     Density is 1 / k-distance. A reverse neighbour is a row that would count this one among its
@@ -22,13 +36,4 @@ class INFLO(LocalDetector):
         The share of training rows to flag.
     """
 
-    _search_factor: ClassVar[int] = 4
-
-    def _raw_spread(self, neighbours: Neighbours) -> np.ndarray:
-        return neighbours.distances[:, self.n_neighbors_ - 1]
-
-    def _compare(self, spread: np.ndarray, neighbours: Neighbours) -> np.ndarray:
-        radii = self._spreads[neighbours.indices]
-        influential = neighbours.distances <= radii
-        influential[:, : self.n_neighbors_] = True
-        return spread * (influential / radii).sum(axis=1) / influential.sum(axis=1)
+    _rule = InfluenceRatio

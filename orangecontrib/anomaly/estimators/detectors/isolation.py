@@ -1,18 +1,55 @@
 """Isolation Forest (Liu et al. 2008), on scikit-learn's."""
 
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
 from sklearn import ensemble
 
-from ..base import check_number
 from ..blocks import map_blocks
+from ..checks import check_number
 from ..progress import checkpoint
 from ..sampling import spread_sample
+from ..trees import BLOCK_ROWS, Tree, TreeMean
 from .bulk import Ranges, overshoot
-from .varying import VaryingColumnsDetector
+from .varying import Fitted, VaryingColumnsDetector
 
 POOL_CELLS = 5_000_000  # the trees draw their 256 rows each from a pool of this many values
 TREES_A_STEP = 50
 OVERSHOOT_WEIGHT = 0.2
+
+
+def average_depth(rows: np.ndarray) -> np.ndarray:
+    """c(n): the splits that it takes, on average, to set one of n rows apart."""
+    n = np.maximum(rows, 2.0)
+    return np.where(rows > 2, 2 * (np.log(n - 1) + np.euler_gamma) - 2 * (n - 1) / n, rows - 1.0)
+
+
+def depth_tree(state: dict[str, Any]) -> Tree:
+    """From a scikit-learn tree's state. Its values are depths, in units of the average depth."""
+    nodes = state["nodes"]
+    depths, level = np.zeros(len(nodes)), np.zeros(1, int)
+    while len(level := level[nodes["left_child"][level] >= 0]):
+        depth = depths[level[0]] + 1
+        level = np.r_[nodes["left_child"][level], nodes["right_child"][level]]
+        depths[level] = depth
+    left_to_do = average_depth(nodes["n_node_samples"])
+    return Tree.of(state, (depths + left_to_do) / left_to_do[0])
+
+
+@dataclass(frozen=True)
+class Isolation:
+    ranges: Ranges
+    depth: TreeMean
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        block_rows = 2_000_000 // max(len(self.depth.trees), X.shape[1])
+        return map_blocks(self._block, X, min(block_rows, BLOCK_ROWS))
+
+    def _block(self, X: np.ndarray) -> np.ndarray:
+        position = self.ranges.position(X)
+        outside = np.log1p(overshoot(position).sum(axis=1))
+        return OVERSHOOT_WEIGHT * outside + 2 ** -self.depth(_for_trees(position))
 
 
 class IsolationForest(VaryingColumnsDetector):
@@ -41,23 +78,16 @@ class IsolationForest(VaryingColumnsDetector):
     def _check_settings(self) -> None:
         check_number("n_estimators", self.n_estimators, 1, 1000, whole=True)
 
-    def _fit_varying(self, X: np.ndarray) -> None:
-        self._ranges = Ranges.of(X)
+    def _fit_varying(self, X: np.ndarray) -> Fitted:
+        ranges = Ranges.of(X)
         pool_rows = min(50_000, POOL_CELLS // X.shape[1])
-        pool = _for_trees(self._ranges.position(X[spread_sample(X, pool_rows, self.random_state)]))
-        self._forest = ensemble.IsolationForest(random_state=self.random_state, warm_start=True)
-        for trees in [*range(TREES_A_STEP, self.n_estimators, TREES_A_STEP), self.n_estimators]:
-            self._forest.set_params(n_estimators=trees).fit(pool)
-            checkpoint(trees / self.n_estimators)
-
-    def _score_varying(self, X: np.ndarray) -> np.ndarray:
-        block_rows = 2_000_000 // max(len(self._forest), X.shape[1])
-        return map_blocks(self._score_block, X, block_rows)
-
-    def _score_block(self, X: np.ndarray) -> np.ndarray:
-        position = self._ranges.position(X)
-        outside = np.log1p(overshoot(position).sum(axis=1))
-        return OVERSHOOT_WEIGHT * outside - self._forest.score_samples(_for_trees(position))
+        pool = _for_trees(ranges.position(X[spread_sample(X, pool_rows, self.random_state)]))
+        forest = ensemble.IsolationForest(random_state=self.random_state, warm_start=True)
+        for count in [*range(TREES_A_STEP, self.n_estimators, TREES_A_STEP), self.n_estimators]:
+            forest.set_params(n_estimators=count).fit(pool)
+            checkpoint(count / self.n_estimators)
+        trees = tuple(depth_tree(tree.tree_.__getstate__()) for tree in forest)
+        return Isolation(ranges, TreeMean(trees, X.shape[1])), None
 
 
 def _for_trees(position: np.ndarray) -> np.ndarray:

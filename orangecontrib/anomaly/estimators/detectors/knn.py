@@ -2,8 +2,14 @@
 
 import numpy as np
 
-from .graph import Neighbours
+from ..neighbours.exact import Neighbours
 from .neighbourhood import NeighbourDetector
+from .rules import NeighbourRule
+
+
+class MeanDistance(NeighbourRule):
+    def score(self, neighbours: Neighbours) -> np.ndarray:
+        return neighbours.distances.mean(axis=1)
 
 
 class KNN(NeighbourDetector):
@@ -17,5 +23,4 @@ class KNN(NeighbourDetector):
         The share of training rows to flag.
     """
 
-    def _score_neighbours(self, neighbours: Neighbours) -> np.ndarray:
-        return neighbours.distances.mean(axis=1)
+    _rule = MeanDistance

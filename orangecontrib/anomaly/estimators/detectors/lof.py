@@ -1,12 +1,34 @@
 """Local outlier factor (Breunig et al. 2000)."""
 
+from dataclasses import dataclass, field, replace
+from typing import Self
+
 import numpy as np
 
-from .graph import Neighbours
-from .neighbourhood import LocalDetector
+from ..neighbours.exact import Neighbours
+from .neighbourhood import NeighbourDetector
+from .rules import LocalRule
 
 
-class LOF(LocalDetector):
+@dataclass(frozen=True)
+class DensityRatio(LocalRule):
+    densities: np.ndarray = field(default_factory=lambda: np.empty(0))
+
+    def _raw_spread(self, neighbours: Neighbours) -> np.ndarray:
+        return neighbours.distances[:, -1]
+
+    def _completed(self, neighbours: Neighbours) -> Self:
+        return replace(self, densities=1 / self._mean_reach(neighbours))
+
+    def _compare(self, spread: np.ndarray, neighbours: Neighbours) -> np.ndarray:
+        return self._mean_reach(neighbours) * self.densities[neighbours.indices].mean(axis=1)
+
+    def _mean_reach(self, neighbours: Neighbours) -> np.ndarray:
+        # reach(x, o) = max(d(x, o), k-distance(o))
+        return np.maximum(neighbours.distances, self.spreads[neighbours.indices]).mean(axis=1)
+
+
+class LOF(NeighbourDetector):
     """The neighbours' mean density over the row's own; about 1 inside a cluster.
 
     Parameters
@@ -17,15 +39,4 @@ class LOF(LocalDetector):
         The share of training rows to flag.
     """
 
-    def _raw_spread(self, neighbours: Neighbours) -> np.ndarray:
-        return neighbours.distances[:, -1]
-
-    def _fit_neighbours(self, neighbours: Neighbours) -> None:
-        self._densities = 1 / self._mean_reach(neighbours)
-
-    def _compare(self, spread: np.ndarray, neighbours: Neighbours) -> np.ndarray:
-        return self._mean_reach(neighbours) * self._densities[neighbours.indices].mean(axis=1)
-
-    def _mean_reach(self, neighbours: Neighbours) -> np.ndarray:
-        # reach(x, o) = max(d(x, o), k-distance(o))
-        return np.maximum(neighbours.distances, self._spreads[neighbours.indices]).mean(axis=1)
+    _rule = DensityRatio

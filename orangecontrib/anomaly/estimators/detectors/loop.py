@@ -1,15 +1,41 @@
 """Local outlier probability (Kriegel et al. 2009)."""
 
+from dataclasses import dataclass, replace
+from typing import Self
+
 import numpy as np
 
-from .graph import Neighbours
-from .neighbourhood import LocalDetector
+from ..neighbours.exact import Neighbours
+from .neighbourhood import NeighbourDetector
+from .rules import LocalRule
 
 SIGNIFICANCE = 3  # λ
 LARGEST_COUNTED_FACTOR = 10  # one wild row must not shrink every other score to nothing
 
 
-class LoOP(LocalDetector):
+@dataclass(frozen=True)
+class ScaledSpreadRatio(LocalRule):
+    unit: float = 1.0
+
+    def _raw_spread(self, neighbours: Neighbours) -> np.ndarray:
+        return np.sqrt(np.square(neighbours.distances).mean(axis=1))
+
+    def _completed(self, neighbours: Neighbours) -> Self:
+        factors = np.minimum(self._factor(self.spreads, neighbours), LARGEST_COUNTED_FACTOR)
+        deviation = np.sqrt(np.average(factors**2, weights=self.graph.counts))
+        # Evenly spaced rows have factors of zero, give or take rounding.
+        deviation = deviation if deviation > 1e-9 else 1.0
+        return replace(self, unit=SIGNIFICANCE * np.sqrt(2) * deviation)
+
+    def _compare(self, spread: np.ndarray, neighbours: Neighbours) -> np.ndarray:
+        return self._factor(spread, neighbours) / self.unit
+
+    def _factor(self, spread: np.ndarray, neighbours: Neighbours) -> np.ndarray:
+        """PLOF. Rounding keeps noise from telling evenly spaced rows apart."""
+        return np.round(super()._compare(spread, neighbours) - 1, 12)
+
+
+class LoOP(NeighbourDetector):
     """The row's standard distance to its neighbours against theirs; about 0 inside a cluster.
 
     The outlier probability is max(0, erf(score)). The score stops short of that step, which would
@@ -23,18 +49,4 @@ class LoOP(LocalDetector):
         The share of training rows to flag.
     """
 
-    def _raw_spread(self, neighbours: Neighbours) -> np.ndarray:
-        return np.sqrt(np.square(neighbours.distances).mean(axis=1))
-
-    def _fit_neighbours(self, neighbours: Neighbours) -> None:
-        factors = np.minimum(self._factor(self._spreads, neighbours), LARGEST_COUNTED_FACTOR)
-        deviation = np.sqrt(np.average(factors**2, weights=self._graph.counts))
-        # Evenly spaced rows have factors of zero, give or take rounding.
-        self._unit = SIGNIFICANCE * np.sqrt(2) * (deviation if deviation > 1e-9 else 1.0)
-
-    def _compare(self, spread: np.ndarray, neighbours: Neighbours) -> np.ndarray:
-        return self._factor(spread, neighbours) / self._unit
-
-    def _factor(self, spread: np.ndarray, neighbours: Neighbours) -> np.ndarray:
-        """PLOF. Rounding keeps noise from telling evenly spaced rows apart."""
-        return np.round(super()._compare(spread, neighbours) - 1, 12)
+    _rule = ScaledSpreadRatio

@@ -1,14 +1,14 @@
 """Learning from known-normal and unlabeled rows."""
 
-from .bagging import BaggingPU
+from .baselines.bagging import BaggingPU
+from .baselines.lpu import LPU
+from .baselines.spy_em import SpyEM
 from .boosted import BoostedPU
 from .convex import ConvexPU
 from .estimate import Curve
 from .labelling import Step
-from .lpu import LPU
 from .prior import ClassPrior
 from .self_learning import SelfLearningPU
-from .spy_em import SpyEM
 
 __all__ = [
     "LPU",

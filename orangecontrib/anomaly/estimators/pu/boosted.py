@@ -6,9 +6,10 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..base import check_choice, check_number
-from .published import Published
-from .questions import Analyst, Feedback, checked_answers, distinct_rows, diverse_first
+from ..checks import check_choice, check_number
+from ..copies import without_copies
+from .questions import Analyst, Feedback, checked_answers, diverse_first
+from .sample import Sample
 from .self_learning import SelfLearningPU
 
 DIVERSE_HEAD = 10
@@ -35,11 +36,6 @@ class BoostedPU(SelfLearningPU):
     """
 
     _boosting: ClassVar[bool] = True
-    _training_only: ClassVar[tuple[str, ...]] = (
-        *SelfLearningPU._training_only,
-        "answers_",
-        "review_order_",
-    )
 
     def __init__(
         self,
@@ -71,11 +67,13 @@ class BoostedPU(SelfLearningPU):
         """`feedback(rows)` returns True for each anomaly. `answers` are outside the budget."""
         rows = self._start(X, known)
         budget = 0 if feedback is None else self.budget
-        run = self._learn(rows, answers, Analyst(feedback, budget, self.questions == "random"))
+        run, learned = self._learn(
+            rows, answers, Analyst(feedback, budget, self.questions == "random")
+        )
         answered = run.labels.answered
         asked = run.sample.rows[answered].tolist(), run.labels.anomaly[answered].tolist()
         self.answers_ = checked_answers(answers, len(rows)) | dict(zip(*asked, strict=True))
-        self.review_order_ = self._review_order(rows, run)
+        self.review_order_ = self._review_order(rows, run.sample, learned.doubt)
         return self
 
     def _check_settings(self) -> None:
@@ -83,14 +81,14 @@ class BoostedPU(SelfLearningPU):
         check_number("budget", self.budget, 0, self.max_rows, whole=True)
         check_choice("questions", self.questions, ("informative", "random"))
 
-    def _review_order(self, rows: np.ndarray, run: Published) -> np.ndarray:
+    def _review_order(self, rows: np.ndarray, sample: Sample, doubt: np.ndarray) -> np.ndarray:
         answered = np.fromiter(self.answers_, int)
         if self.questions == "random":
             # Seeded apart from the fit, so that the order stays the same as answers come in.
-            order = np.random.default_rng(run.sample.seed).permutation(len(rows))
-            return distinct_rows(rows, order[~self.known_[order]], answered)
+            order = np.random.default_rng(sample.seed).permutation(len(rows))
+            return without_copies(rows, order[~self.known_[order]], answered)
         # Sampled rows come first: the run has an out-of-sample opinion of those.
         order = np.argsort(np.abs(self.training_scores_ - self.threshold_), kind="stable")
-        order = np.r_[run.sample.rows[np.argsort(-run.doubt(), kind="stable")], order]
-        order = distinct_rows(rows, order[~self.known_[order]], answered)
+        order = np.r_[sample.rows[np.argsort(-doubt, kind="stable")], order]
+        order = without_copies(rows, order[~self.known_[order]], answered)
         return diverse_first(rows, order, DIVERSE_HEAD)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from ..blocks import RowFunction
 from ..progress import checkpoint
-from .base import RowFunction
 from .forest import MAX_DRAWS, Forest
 
 FOLDS = 3
@@ -65,14 +65,15 @@ class Trainer:
 
     def fit(
         self, anomaly: np.ndarray, weight: np.ndarray, forest: Forest, held_out: bool
-    ) -> tuple[RowFunction, np.ndarray]:
-        """A classifier of the rows with weight, and its opinion of every row.
+    ) -> tuple[RowFunction, np.ndarray, np.ndarray | None]:
+        """A classifier of the rows with weight, its opinion of every row, and any importances.
 
         That is `forest`, unless the user gave a classifier. With `held_out`, the opinion of
         a row comes from a fit without it. A forest's always does.
         """
         if self.classifier is None:
-            return forest, forest.fit_predict(self.X, anomaly, weight, self.rng)
+            grown = forest.grow(self.X, anomaly, weight, self.rng)
+            return grown.mean, grown.opinions, grown.importances
         rows = self.rng.permutation(np.flatnonzero(weight))
         rows = rows[np.argsort(-weight[rows], kind="stable")][:MAX_DRAWS]
         model = self._fit_own(rows, anomaly)
@@ -82,7 +83,7 @@ class Trainer:
             for fold in range(FOLDS):
                 held = by_class[fold::FOLDS]
                 opinion[held] = self._fit_own(np.setdiff1d(rows, held), anomaly)(self.X[held])
-        return model, opinion
+        return model, opinion, None
 
     def _fit_own(self, rows: np.ndarray, anomaly: np.ndarray) -> RowFunction:
         checkpoint()

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from ..base import check_choice, check_number
+from ..checks import check_choice, check_number
 from ..progress import portion
-from .base import PUScorer, Score, cut_for_count
+from .backed import DistanceBacked
 from .cautions import estimate_cautions
 from .convex_risk import fit_convex
+from .estimator import PUEstimator, cut_for_count
 from .prior import check_prior, estimate_prior
 from .sample import Sample
 
@@ -18,17 +19,19 @@ def check_pretraining(prior: object, basis: str, loss: str, reliable_share: floa
     check_number("reliable_share", reliable_share, 0, 1)
 
 
-def pretrain(sample: Sample, prior: float, basis: str, loss: str) -> tuple[Score, str | None]:
+def pretrain(
+    sample: Sample, prior: float, basis: str, loss: str
+) -> tuple[DistanceBacked, str | None]:
     """The convex model's outlier score, and a sentence on any shortcut taken."""
     model, note = fit_convex(sample, prior, basis, loss)
     if basis == "raw":
-        return Score(model, sample.centre), note
+        return DistanceBacked(model, sample.centre), note
     # Gaussian bases all vanish far from their centres, where distance has to take over.
     span = float(np.ptp(model(sample.X))) or 1.0
-    return Score(model, sample.centre, sample.distance, span), note
+    return DistanceBacked(model, sample.centre, sample.distance, span), note
 
 
-class ConvexPU(PUScorer):
+class ConvexPU(PUEstimator):
     """A model, linear in its parameters, that minimises an unbiased estimate of the risk.
 
     Parameters
@@ -47,6 +50,8 @@ class ConvexPU(PUScorer):
     reliable_threshold_ : float
         The cut above which the s·|U|·(1 − π) rows of `reliable_` lie.
     """
+
+    score_function_: DistanceBacked
 
     def __init__(
         self,
@@ -72,7 +77,7 @@ class ConvexPU(PUScorer):
         self.cautions_ = estimate_cautions(sample, estimate)
         with portion(0.6, 1):
             self.score_function_, note = pretrain(sample, self.prior_, self.basis, self.loss)
-        self._note(note)
+        self._approximated(note)
 
     def _finish(self, sample: Sample) -> None:
         scores = self.training_scores_[~self.known_]

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base import DataError
+from ..blocks import RowFunction
+from ..checks import DataError
 from ..progress import checkpoint
-from .base import RowFunction
-from .bases import MAX_BASES, gaussian_bases, raw_basis
+from .basis_functions import MAX_BASES, gaussian_bases, raw_basis
 from .sample import Sample
 
 FOLDS = 5

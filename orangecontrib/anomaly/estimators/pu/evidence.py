@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, logit
 
 from ..progress import checkpoint, portion
-from .bases import MAX_BASES, gaussian_bases, raw_basis
+from .basis_functions import MAX_BASES, gaussian_bases, raw_basis
 from .forest import EXTRA_TREES, Forest
 
 # Multiples of the mean variance of the bases.
@@ -27,7 +27,7 @@ def gather_views(X: np.ndarray, known: np.ndarray, distances: np.ndarray, seed: 
     unlabeled = (~known).astype(float)
     with portion(0, 0.7):
         forest = Forest(100, (EXTRA_TREES,), leaf=5)
-        votes = forest.fit_predict(X, unlabeled, np.ones(len(X)), rng)
+        votes = forest.grow(X, unlabeled, np.ones(len(X)), rng).opinions
     with portion(0.7, 1):
         some = rng.permutation(len(X))[:MAX_VALIDATED]
         bases = gaussian_bases(X, MAX_BASES, seed)[1:]

@@ -1,6 +1,7 @@
 """A forest of scikit-learn's trees that can be cancelled and is the same on any number of cores."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import partial
 from itertools import cycle
 from typing import NamedTuple
@@ -9,8 +10,9 @@ import numpy as np
 from sklearn import config_context
 from sklearn.tree import DecisionTreeRegressor
 
-from ..blocks import THREADS, map_blocks
+from ..blocks import THREADS
 from ..progress import checkpoint
+from ..trees import Tree, TreeMean
 
 MAX_DRAWS = 8_000
 # Below this many rows, threads only wait for each other.
@@ -26,44 +28,53 @@ RANDOM_FOREST = TreeKind("best", 0.5)
 EXTRA_TREES = TreeKind("random", 0.75)
 
 
+@dataclass(frozen=True)
+class Grown:
+    mean: TreeMean
+    # Of each training row, by the trees that did not draw it.
+    opinions: np.ndarray
+    # Each column's share of the fall in impurity; all 0 if no tree has a split.
+    importances: np.ndarray
+
+
+@dataclass(frozen=True)
 class Forest:
     """Bagged regression trees. On 0/1 targets they are a classifier's trees, with the same splits.
 
     The trees take turns among `kinds`.
     """
 
-    def __init__(self, trees: int, kinds: tuple[TreeKind, ...], leaf: int = 1) -> None:
-        self.size, self.kinds, self.leaf = trees, kinds, leaf
-        self.trees: list[DecisionTreeRegressor] = []
+    size: int
+    kinds: tuple[TreeKind, ...]
+    leaf: int = 1
 
-    def fit_predict(
+    def grow(
         self, X: np.ndarray, target: np.ndarray, weight: np.ndarray, rng: np.random.Generator
-    ) -> np.ndarray:
-        """Fit, and predict each row of X by the trees that did not draw it.
-
-        Rows are drawn in proportion to `weight`; a row of weight 0 is only predicted.
-        """
+    ) -> Grown:
+        """Rows are drawn in proportion to `weight`; a row of weight 0 is only predicted."""
         rows = np.ascontiguousarray(X, dtype=np.float32)
         expected = weight * min(1, MAX_DRAWS / weight.sum())
-        grow = partial(self._grow, rows, np.asarray(target, float), expected)
+        grow = partial(self._tree, rows, np.asarray(target, float), expected)
         total, votes = np.zeros(len(X)), np.zeros(len(X))
+        trees, importances = [], np.zeros(X.shape[1])
         pool = ThreadPoolExecutor(THREADS)
         try:
             apply = pool.map if len(X) >= THREADED_ROWS else map
             seeds = rng.integers(2**31, size=self.size)
             for tree, unseen, predicted in apply(grow, seeds, cycle(self.kinds)):
-                self.trees.append(tree)
+                trees.append(Tree.of(tree.tree_.__getstate__()))
+                importances += np.maximum(tree.tree_.compute_feature_importances(), 0)
                 total += unseen * predicted
                 votes += unseen
-                checkpoint(len(self.trees) / self.size)
+                checkpoint(len(trees) / self.size)
         finally:
             pool.shutdown(cancel_futures=True)
-        always_drawn = votes == 0
+        mean, always_drawn = TreeMean(tuple(trees), X.shape[1]), votes == 0
         if always_drawn.any():
-            total[always_drawn], votes[always_drawn] = self(rows[always_drawn]), 1
-        return total / votes
+            total[always_drawn], votes[always_drawn] = mean(rows[always_drawn]), 1
+        return Grown(mean, total / votes, importances / (importances.sum() or 1))
 
-    def _grow(
+    def _tree(
         self, X: np.ndarray, target: np.ndarray, expected: np.ndarray, seed: int, kind: TreeKind
     ) -> tuple[DecisionTreeRegressor, np.ndarray, np.ndarray]:
         draws = np.random.default_rng(seed).poisson(expected).astype(float)
@@ -79,19 +90,3 @@ class Forest:
         with config_context(skip_parameter_validation=True, assume_finite=True):
             tree.fit(X, target, sample_weight=draws, check_input=False)
         return tree, draws == 0, tree.tree_.predict(X).ravel()
-
-    def __call__(self, X: np.ndarray) -> np.ndarray:
-        return map_blocks(self._block, X, 8192)
-
-    def _block(self, X: np.ndarray) -> np.ndarray:
-        rows = np.ascontiguousarray(X, dtype=np.float32)
-        total = np.zeros(len(rows))
-        for tree in self.trees:
-            total += tree.tree_.predict(rows).ravel()
-        return total / len(self.trees)
-
-    def importances(self) -> np.ndarray:
-        """Each column's share of the fall in impurity; all 0 if no tree has a split."""
-        total = np.sum([tree.tree_.compute_feature_importances() for tree in self.trees], axis=0)
-        total = np.maximum(total, 0)
-        return total / (total.sum() or 1)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..progress import checkpoint
-from .bases import gaussian_bases
+from .basis_functions import gaussian_bases
 from .estimate import Z_90, Curve, Estimate
 from .sample import Sample
 

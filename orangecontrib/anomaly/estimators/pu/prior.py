@@ -5,7 +5,8 @@ from typing import Self
 
 from numpy.typing import ArrayLike
 
-from ..base import DataError, Estimator, check_choice
+from ..checks import DataError, check_choice
+from ..contract import Estimator
 from .best_bin import best_bin
 from .cautions import estimate_cautions
 from .estimate import Estimate

@@ -7,7 +7,7 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..base import DataError
+from ..checks import DataError
 
 Feedback = Callable[[np.ndarray], ArrayLike]
 # A batch is picked from this many times its size of the most doubtful rows.
@@ -35,16 +35,6 @@ def checked_answers(answers: Mapping[int, bool] | None, rows: int) -> dict[int, 
         if not (isinstance(row, Integral) and 0 <= row < rows):
             raise DataError(f"answers must be keyed by row, from 0 to {rows - 1}, not {row!r}.")
     return {int(row): bool(anomaly) for row, anomaly in (answers or {}).items()}
-
-
-def distinct_rows(X: np.ndarray, order: np.ndarray, answered: np.ndarray) -> np.ndarray:
-    """`order` without copies of an earlier or an answered row."""
-    rows = np.concatenate([answered, order])
-    # Equal rows have equal projections, and unequal ones all but never do.
-    direction = np.random.default_rng(0).normal(size=X.shape[1])
-    keys = np.einsum("ij,j->i", X - X[0], direction)[rows]
-    first = np.sort(np.unique(keys, return_index=True)[1])
-    return rows[first[first >= len(answered)]]
 
 
 def diverse_first(X: np.ndarray, order: np.ndarray, batch: int) -> np.ndarray:

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..base import DataError
+from ..checks import DataError
+from ..neighbours.known import DistanceToKnown
 from ..sampling import spread_sample
-from .distance import NormalDistance
 from .evidence import gather_views
 from .gap import rows_apart
 from .mixture import Mixture
@@ -73,8 +73,8 @@ class Sample:
         return np.random.default_rng(self.seed)
 
     @cached_property
-    def distance(self) -> NormalDistance:
-        return NormalDistance(self.X[self.known], self.seed)
+    def distance(self) -> DistanceToKnown:
+        return DistanceToKnown.of(self.X[self.known], self.seed)
 
     @cached_property
     def distances(self) -> np.ndarray:

@@ -1,32 +1,36 @@
 """Self-learning from known-normal and unlabeled rows (Algorithm 1 of Zhang et al. 2019)."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..base import DataError, Stage, check_choice, check_number
+from ..blocks import RowFunction
+from ..checks import DataError, check_choice, check_number
+from ..contract import Stage
+from ..corrections import Corrected, Corrections
 from ..progress import portion
-from .base import PUScorer, RowFunction, roles
 from .cautions import estimate_cautions
 from .classifier import Trainer
 from .convex import check_pretraining, pretrain
-from .corrections import Corrections
+from .estimator import PUEstimator, roles
 from .fitting import fitting
 from .forest import MAX_DRAWS
-from .guided import Guided
+from .guided import guided
 from .labelling import KNOWN, Step
 from .prior import estimate_prior
-from .published import Plan, Published
+from .published import as_published
 from .questions import Analyst, checked_answers
+from .rounds import Learned, Plan, Rounds
 from .sample import Sample, checked_known
 
-PROCEDURES = {"auto": Guided, "published": Published}
+PROCEDURES = {"auto": guided, "published": as_published}
 MAX_STEPS = 100
 
 
-class SelfLearningPU(PUScorer):
+class SelfLearningPU(PUEstimator):
     """Seed with reliable anomalies, then label the surest unlabeled rows step by step.
 
     Parameters
@@ -60,12 +64,6 @@ class SelfLearningPU(PUScorer):
     """
 
     _boosting: ClassVar[bool] = False
-    _training_only: ClassVar[tuple[str, ...]] = (
-        *PUScorer._training_only,
-        "labelled_at_",
-        "labelled_anomaly_",
-        "step_scores_",
-    )
 
     def __init__(
         self,
@@ -108,7 +106,7 @@ class SelfLearningPU(PUScorer):
 
     def _learn(
         self, rows: np.ndarray, answers: Mapping[int, bool] | None, analyst: Analyst
-    ) -> Published:
+    ) -> tuple[Rounds, Learned]:
         given = checked_answers(answers, len(rows))
         # An answer is the later word on a row that was also marked as known normal.
         self.known_[[row for row, anomaly in given.items() if anomaly]] = False
@@ -116,46 +114,46 @@ class SelfLearningPU(PUScorer):
         given = {row: anomaly for row, anomaly in given.items() if not self.known_[row]}
         sample = self._sample(rows, given)
         with fitting():
-            run = self._run(sample, given, analyst)
+            run, learned = self._run(sample, given, analyst)
             with portion(0.7, 0.7):
-                self._adopt(run, rows)
+                self._adopt(run, learned, rows)
             self._score_training_rows(rows)
-        self._record(run)
-        return run
+        self._record(run, learned)
+        return run, learned
 
-    def _run(self, sample: Sample, given: dict[int, bool], analyst: Analyst) -> Published:
+    def _run(
+        self, sample: Sample, given: dict[int, bool], analyst: Analyst
+    ) -> tuple[Rounds, Learned]:
         with portion(0, 0.3):
             estimate = estimate_prior(sample, self.prior)
         self.prior_ = estimate.prior
         self.cautions_ = estimate_cautions(sample, estimate)
         trainer = Trainer(sample.X, sample.centre, self.classifier, sample.rng())
         if self.classifier is not None and len(sample.X) > MAX_DRAWS:
-            self._note(f"The classifier is trained on {MAX_DRAWS:,} rows at each step.")
+            self._approximated(f"The classifier is trained on {MAX_DRAWS:,} rows at each step.")
         plan = Plan(self.steps, self.reliable_share, self.prior == "auto", self._boosting, analyst)
-        run = PROCEDURES[self.procedure](sample, estimate, trainer, plan)
+        run = Rounds(sample, estimate, trainer, plan)
         answered = np.flatnonzero(np.isin(sample.rows, list(given)))
         run.labels.answer(answered, np.array([given[r] for r in sample.rows[answered]], bool), 0)
         with portion(0.3, 0.35):
             if self.seeding == "convex":
                 score, note = pretrain(sample, estimate.prior, self.basis, self.loss)
-                self._note(note)
+                self._approximated(note)
                 seeding = score(sample.X + sample.centre)
             else:
                 seeding = sample.evidence
         with portion(0.35, 0.7):
-            run.run(seeding)
-        return run
+            return run, PROCEDURES[self.procedure](run, seeding)
 
-    def _adopt(self, run: Published, rows: np.ndarray) -> None:
-        self.score_function_ = run.score(run.final_model())
-        self.threshold_ = run.threshold()
-        self.feature_importances_ = run.importances()
+    def _adopt(self, run: Rounds, learned: Learned, rows: np.ndarray) -> None:
+        self.threshold_ = learned.threshold
+        self.feature_importances_ = run.column_importances()
         answered = rows[run.sample.rows[run.labels.answered]]
         answers = run.labels.anomaly[run.labels.answered]
-        scores = self.score_function_(answered)
-        self.corrections_ = Corrections.of(answered, scores, answers, self.threshold_)
+        corrections = Corrections.of(answered, learned.function(answered), answers, self.threshold_)
+        self.score_function_ = Corrected(learned.function, corrections)
 
-    def _record(self, run: Published) -> None:
+    def _record(self, run: Rounds, learned: Learned) -> None:
         """Describe the run for every training row; the final model labels those not sampled."""
         rows = run.sample.rows
         self.labelled_at_ = np.where(self.known_, KNOWN, self.steps)
@@ -163,20 +161,24 @@ class SelfLearningPU(PUScorer):
         self.labelled_anomaly_ = (self.training_scores_ > self.threshold_) & ~self.known_
         self.labelled_anomaly_[rows] = run.labels.anomaly
         self.reliable_ = np.flatnonzero(self.labelled_anomaly_ & (self.labelled_at_ == 0))
-        self.step_scores_ = [run.score(model) for model in run.models[:-1]]
+        self.step_scores_: list[RowFunction] = [
+            replace(learned.function, model=model) for model in run.models[:-1]
+        ]
         self.steps_ = []
-        for step, (error, weight) in enumerate(zip(run.errors(), run.weights(), strict=True)):
+        mistakes, weights = run.mistakes(learned.function), run.weights(learned.function)
+        errors = weights * np.nan if mistakes is None else mistakes / run.labels.answered.sum()
+        for step, (error, weight) in enumerate(zip(errors, weights, strict=True)):
             added = self.labelled_anomaly_[self.labelled_at_ == step]
             counts = int(added.sum()), int((~added).sum()), run.questions[step]
             self.steps_.append(Step(*counts, float(error), float(weight)))
 
-    def _score(self, X: np.ndarray) -> np.ndarray:
-        return self.corrections_.apply(X, self.score_function_(X))
-
-    def _stages(self) -> list[Stage]:
-        models: list[tuple[RowFunction, float]] = [(s, 0.5) for s in self.step_scores_]
+    def stages(self, X: np.ndarray) -> list[Stage]:
+        models = [
+            *((score, 0.5) for score in self.step_scores_),
+            (self.score_function_, self.threshold_),
+        ]
         stages = []
-        for step, (score, threshold) in enumerate([*models, (self._score, self.threshold_)]):
+        for step, (score, threshold) in enumerate(models):
             taken, anomaly = self.labelled_at_ <= step, self.labelled_anomaly_
             name = f"Step {step}" if step else "Seeding"
             stages.append(Stage(name, score, threshold, roles(taken & ~anomaly, taken & anomaly)))

@@ -2,15 +2,17 @@
 
 import math
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
-from ..base import Stage, check_choice, check_number
+from ..checks import check_choice, check_number
+from ..contract import Stage
+from ..copies import equal_runs
 from ..progress import portion
-from .base import Expansion, OneClassSVM, ScoreFunction, distinct_rows
+from .boundary import Expansion, KernelBoundary
 from .centroid import centroid_distance
 from .kernels import Kernel
+from .one_class import OneClassSVM
 from .solver import Solution, solve
 
 MAX_ROUNDS = 100
@@ -40,8 +42,6 @@ class EtaOCSVM(OneClassSVM):
         Each round's solution, objective and discarded rows.
     """
 
-    _training_only: ClassVar[tuple[str, ...]] = (*OneClassSVM._training_only, "rounds_")
-
     def __init__(
         self,
         beta: float = 0.6,
@@ -64,7 +64,7 @@ class EtaOCSVM(OneClassSVM):
     def _expand(self, kernel: Kernel, X: np.ndarray, rows: np.ndarray) -> Expansion:
         check_number("beta", self.beta, 0.001, 1)
         check_choice("start", self.start, ("central", "all"))
-        firsts, counts = distinct_rows(X)
+        firsts, counts = equal_runs(X)
         distinct, no_cost = X[firsts], np.zeros(len(firsts))
         wanted = math.ceil(self.beta * len(X) - 1e-9)
         kept, alpha = np.ones(len(firsts), bool), None
@@ -87,14 +87,14 @@ class EtaOCSVM(OneClassSVM):
             kept, previous = most_normal, rho
         return expansion
 
-    def _round_stages(self, X: np.ndarray) -> list[Stage]:
+    def stages(self, X: np.ndarray) -> list[Stage]:
         stages = []
         for number, state in enumerate(self.rounds_, 1):
-            function, scores = ScoreFunction.fitted(
-                self.function_.kernel, self.function_.origin, X, state.expansion
+            function, scores = KernelBoundary.fitted(
+                self.score_function_.kernel, self.score_function_.origin, X, state.expansion
             )
             roles = {"Discarded": state.discarded, "Support vector": state.expansion.support}
-            stages.append(Stage(f"Round {number}", function, self._threshold(scores), roles))
+            stages.append(Stage(f"Round {number}", function, self.cut(scores), roles))
         return stages
 
 

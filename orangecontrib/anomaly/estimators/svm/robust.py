@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from ..base import check_number
+from ..checks import check_number
+from ..copies import equal_runs
 from ..progress import portion
-from .base import Expansion, OneClassSVM, distinct_rows
+from .boundary import Expansion
 from .centroid import EXACT_ROWS, SAMPLE_ROWS, centroid_distance
 from .kernels import Kernel
+from .one_class import OneClassSVM
 from .solver import solve
 
 
@@ -35,7 +37,7 @@ class RobustOCSVM(OneClassSVM):
 
     def _expand(self, kernel: Kernel, X: np.ndarray, rows: np.ndarray) -> Expansion:
         check_number("lam", self.lam, 0, 1e6)
-        firsts, counts = distinct_rows(X)
+        firsts, counts = equal_runs(X)
         distinct = X[firsts]
         with portion(0, 0.6):
             distance = centroid_distance(kernel, distinct, counts)

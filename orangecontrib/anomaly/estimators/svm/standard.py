@@ -7,11 +7,12 @@ import numpy as np
 from sklearn import svm
 from sklearn.exceptions import ConvergenceWarning
 
-from ..base import DataError, check_number
 from ..blocks import map_blocks
+from ..checks import DataError, check_number
 from ..progress import portion
-from .base import OVERFLOW, Expansion, OneClassSVM
+from .boundary import Expansion
 from .kernels import Kernel
+from .one_class import OVERFLOW, OneClassSVM
 from .solver import CROWDED_TOLERANCE
 
 # Iterations times rows. LIBSVM cannot be cancelled, and on a near-singular kernel may never end.

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from Orange.data import Domain, Table, Variable
 
-from ...estimators.base import DataError
+from ...estimators.checks import DataError
 from ...estimators.progress import checkpoint
 from .choice import ColumnUse, is_wide_sparse
 from .encoders import CategoryEncoder, NumberEncoder
@@ -28,6 +28,22 @@ class Prepared:
     # How many of each row's values were missing.
     blanks: np.ndarray
     empty: np.ndarray
+
+    @property
+    def identity(self) -> np.ndarray:
+        """Rows that are equal here have equal scores."""
+        return np.column_stack([self.X, self.novelty])
+
+    def notes(self) -> list[str]:
+        notes = []
+        if empty := np.count_nonzero(self.empty):
+            notes.append(f"Rows with no values, and so with an unknown score: {empty:,}.")
+        if gappy := np.count_nonzero((self.blanks > 0) & ~self.empty):
+            notes.append(
+                f"Rows with missing values, which are taken as typical: {gappy:,}. "
+                "(Orange reads 'inf' in a file as missing.)"
+            )
+        return notes
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import pandas as pd
 from Orange.data import Domain, Table, Variable
 from Orange.data.variable import MISSING_VALUES
 
-from ...estimators.base import DataError
+from ...estimators.checks import DataError
 
 Column = tuple[Variable, np.ndarray]
 

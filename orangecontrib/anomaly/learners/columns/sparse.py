@@ -8,7 +8,7 @@ import scipy.sparse as sp
 from Orange.data import Domain, Table, Variable
 from sklearn.utils.extmath import randomized_svd
 
-from ...estimators.base import LARGEST_VALUE
+from ...estimators.contract import LARGEST_VALUE
 from ...estimators.progress import checkpoint
 from .encoders import Encoded
 from .reading import find, require

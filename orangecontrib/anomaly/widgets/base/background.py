@@ -13,7 +13,7 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin, TaskState
 from Orange.widgets.widget import Input, Msg, OWWidget
 
-from ...estimators.base import DataError
+from ...estimators.checks import DataError
 from ...estimators.progress import listening
 from .controls import plain_label
 from .form import Form
@@ -86,8 +86,6 @@ class BackgroundWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type
     settings_version = 1
     auto_apply = Setting(True, schema_only=True)
     graph_name = "graph"
-    # Shown while no data is connected.
-    idle_note = "Connect a table to the Data input."
 
     def __init__(self) -> None:
         OWWidget.__init__(self)
@@ -99,6 +97,7 @@ class BackgroundWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type
         self._fitted_with: list[Any] | None = None
         self._reusable: Any = None
         self._plots: list[QWidget] = []
+        self._guesses: dict[Callable[[Table], Any], Any] = {}
 
         self.summary = plain_label()
         self.tabs = QTabWidget(tabBarAutoHide=True)
@@ -129,8 +128,15 @@ class BackgroundWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type
     def inputs_changed(self) -> None:
         """Work out what the controls need to know about the inputs."""
 
-    def idle_outputs(self) -> dict[str, Any]:
-        return {}
+    def guessed(self, guess: Callable[[Table], Any]) -> Any:
+        """What `guess` makes of the data, worked out once for each table; None without rows."""
+        if guess not in self._guesses:
+            self._guesses[guess] = guess(self.data) if self.data else None
+        return self._guesses[guess]
+
+    def idle(self) -> Outcome:
+        """While no data is connected."""
+        return Outcome(notes=["Connect a table to the Data input."])
 
     def box_notes(self) -> dict[str, str]:
         """Text to show under the options of a box."""
@@ -167,7 +173,7 @@ class BackgroundWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type
 
     @Inputs.data
     def set_data(self, data: Table | None) -> None:
-        self.data = data
+        self.data, self._guesses = data, {}
 
     def handleNewSignals(self) -> None:
         self._reusable = None
@@ -194,7 +200,7 @@ class BackgroundWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type
             self._fitted_with, self._reusable = self.fit_settings(), None
         try:
             if self.data is None:
-                self.on_done(Outcome(self.idle_outputs(), notes=[self.idle_note]))
+                self.on_done(self.idle())
                 self.cancel()
                 return
             job = self.job()

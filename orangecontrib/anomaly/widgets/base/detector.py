@@ -5,15 +5,16 @@ from typing import Any
 
 import numpy as np
 from Orange.data import Table
-from Orange.widgets.widget import Output
+from Orange.preprocess import Preprocess
+from Orange.widgets.widget import Input, Output
 
-from ...learners.base import Fit
 from ...learners.detectors import DetectorLearner, SVMLearner
+from ...learners.fit import Fit
 from ...learners.results import scored
 from ..plots.histogram import ScoreHistogram
 from .background import Job, Outcome
+from .fitting import FittingWidget, LearnerOutputs, fit_outcome
 from .options import EXPERT, THRESHOLD, Choice, Number, Percent
-from .training import LearnerWidget, fit_outcome
 
 
 def share_option(**options: Any) -> Percent:
@@ -33,8 +34,11 @@ def _kernel_is(*kernels: str) -> Any:
     return lambda widget: widget.is_svm() and widget.kernel in kernels
 
 
-class DetectorWidget(LearnerWidget, openclass=True):  # type: ignore[call-arg]
-    class Outputs(LearnerWidget.Outputs):
+class DetectorWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
+    class Inputs(FittingWidget.Inputs):
+        preprocessor = Input("Preprocessor", Preprocess)
+
+    class Outputs(LearnerOutputs):
         outliers = Output("Outliers", Table)
 
     threshold_from = Choice(
@@ -88,6 +92,10 @@ class DetectorWidget(LearnerWidget, openclass=True):  # type: ignore[call-arg]
         when=_kernel_is("poly"),
     )
 
+    @Inputs.preprocessor
+    def set_preprocessor(self, preprocessor: Preprocess | None) -> None:
+        self.preprocessor = preprocessor
+
     def is_svm(self) -> bool:
         return True
 
@@ -111,13 +119,13 @@ class DetectorWidget(LearnerWidget, openclass=True):  # type: ignore[call-arg]
             self.histogram.show_flags(result.scores, result.model.threshold)
 
 
-class SVMWidget(DetectorWidget, openclass=True):  # type: ignore[call-arg]
-    class Outputs(DetectorWidget.Outputs):
-        support_vectors = Output("Support Vectors", Table)
+class SVMOutputs(DetectorWidget.Outputs):
+    support_vectors = Output("Support Vectors", Table)
 
 
 def _detect(learner: DetectorLearner, table: Table, earlier: Fit | None) -> Outcome:
-    fit = learner._fit(table) if earlier is None else learner._rethresholded(earlier)
+    fit = earlier or learner.train(table)
+    fit = fit.with_threshold(learner.new_estimator().cut(fit.training_scores))
     data, summary = scored(fit), []
     if learner.known_normal is not None:
         count = len(fit.training.X)

@@ -24,7 +24,7 @@ class Labels(Option):
     Parameters
     ----------
     guess : callable
-        Takes the widget, and returns a `kind`, another source of labels, or None.
+        Takes the widget, and returns a `kind` or None.
     other : str
         The text of the choice that uses no column.
     """

@@ -7,16 +7,16 @@ from functools import partial
 import numpy as np
 from Orange.data import Table
 
-from ...estimators.base import DataError
+from ...estimators.checks import DataError
 from ...estimators.progress import portion
 from ...estimators.threshold import threshold_for_share
-from ...learners.base import ALL_EQUAL
 from ...learners.evaluation import Truth
+from ...learners.fit import ALL_EQUAL
 from ...learners.labels import KnownAnomaly
 from ...learners.ranking import Ranking
 from ...learners.results import with_reasons
 from ..base.background import Outcome
-from ..base.training import flagged_line
+from ..base.fitting import flagged_line
 
 MOST_EXPLAINED = 10_000
 
@@ -100,7 +100,7 @@ def _outputs(ranked: Ranked, data: Table) -> dict[str, object]:
         "Data": data,
         "Outliers": data[flagged],
         "Inliers": data[~flagged],
-        "Model": model and model._with_threshold(ranked.threshold),
+        "Model": model and model.with_threshold(ranked.threshold),
     }
 
 

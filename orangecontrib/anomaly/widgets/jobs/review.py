@@ -6,7 +6,7 @@ import numpy as np
 
 from ...learners import results
 from ...learners.answers import SKIP, Answer, answer_codes
-from ...learners.base import Fit
+from ...learners.fit import Fit
 from ..base.background import Outcome
 
 

@@ -8,14 +8,14 @@ from ...learners.model import AnomalyModel
 from ...learners.reasons import Reason
 from ..base.background import explanation, listener_of
 from ..plots.bars import Bars
-from ..plots.base import VERMILION
+from ..plots.frame import VERMILION
 
 MOST_REASONS = 4
 
 
 def _explain(model: AnomalyModel, row: Table, state: TaskState) -> list[Reason]:
     with listening(listener_of(state)):
-        return model._explain(row, MOST_REASONS)[0]
+        return model.explain(row, MOST_REASONS)[0]
 
 
 class ReasonBars(Bars, ConcurrentMixin):

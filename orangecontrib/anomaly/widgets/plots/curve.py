@@ -4,7 +4,7 @@ import numpy as np
 import pyqtgraph as pg
 from AnyQt.QtCore import Qt
 
-from .base import BLUE, Plot
+from .frame import BLUE, Plot
 
 
 class CurvePlot(Plot):

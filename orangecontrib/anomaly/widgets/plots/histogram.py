@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from AnyQt.QtCore import Qt
 from AnyQt.QtCore import pyqtSignal as Signal
 
-from .base import BLUE, GREEN, GREY, VERMILION, Plot, swatch, translucent
+from .frame import BLUE, GREEN, GREY, VERMILION, Plot, swatch, translucent
 
 BINS = 50
 COLOURS = {"Not flagged": BLUE, "Flagged": VERMILION, "Unlabeled": GREY, "Known normal": GREEN}

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pyqtgraph as pg
 
-from .base import Plot, swatch
+from .frame import Plot, swatch
 
 
 class StepBars(Plot):

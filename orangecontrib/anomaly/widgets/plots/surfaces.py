@@ -12,7 +12,7 @@ from AnyQt.QtGui import QColor
 from Orange.widgets.visualize.utils.plotutils import GraphicsView, PlotItem
 from scipy.stats import rankdata
 
-from .base import BLUE, GREEN, GREY, VERMILION, YELLOW, Legend, swatch, translucent
+from .frame import BLUE, GREEN, GREY, VERMILION, YELLOW, Legend, swatch, translucent
 
 PANELS_A_ROW = 3
 # Each role's symbol, and its colour while the row is not flagged.

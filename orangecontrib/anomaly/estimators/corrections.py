@@ -1,0 +1,47 @@
+"""The analyst's word on rows where a model disagrees."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from .blocks import RowFunction
+from .copies import row_keys
+
+# How far past the threshold a corrected score lies, at most.
+MARGIN = 0.01
+
+
+@dataclass(frozen=True)
+class Corrections:
+    """Scores for exact copies of the answered rows that the model would flag wrongly."""
+
+    # In the order of their keys.
+    rows: np.ndarray
+    scores: np.ndarray
+
+    @classmethod
+    def of(cls, X: np.ndarray, scores: np.ndarray, anomaly: np.ndarray, threshold: float) -> Self:
+        """From the answered rows. They cross the threshold and keep their order."""
+        wrong = (scores > threshold) != anomaly
+        shift = MARGIN / (1 + np.abs(scores - threshold))
+        _, first = np.unique(row_keys(X[wrong]), return_index=True)
+        return cls(X[wrong][first], (threshold + np.where(anomaly, shift, -shift))[wrong][first])
+
+    def apply(self, X: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        if not len(self.rows):
+            return scores
+        own, keys = row_keys(self.rows), row_keys(X)
+        place = np.minimum(np.searchsorted(own, keys), len(own) - 1)
+        return np.where(own[place] == keys, self.scores[place], scores)
+
+
+@dataclass(frozen=True)
+class Corrected:
+    """Any score function, overruled on the answered rows."""
+
+    function: RowFunction
+    corrections: Corrections
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        return self.corrections.apply(X, self.function(X))

@@ -1,0 +1,140 @@
+"""The Orange learner around an estimator."""
+
+import inspect
+import traceback
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+from Orange.base import Learner
+from Orange.data import Domain, Table
+from sklearn.base import clone
+
+from ..estimators.checks import DataError
+from ..estimators.contract import OutlierEstimator
+from ..estimators.progress import listening, portion
+from .answers import NORMAL, SKIP, Answer, answer_codes
+from .columns.choice import misread_message
+from .fit import Fit, finished_fit
+from .labels import KnownRows, Source, as_source, class_problem
+from .model import AnomalyModel
+from .training import Training, prepare
+
+
+class AnomalyLearner(Learner):
+    """Takes its estimator's arguments, and these:
+
+    Parameters
+    ----------
+    known_normal : KnownNormal, Table or float
+        A column of labels, a table of rows, or a share of the class's normal rows to reveal.
+    normal_value : str
+        The class value that means normal; by default, the most frequent.
+    use_columns : dict of str to bool
+        Overrides the guess of whether to use a column.
+    preprocessors
+        Applied to the chosen columns, before the add-on's own preparation.
+    """
+
+    _estimator_class: ClassVar[type[OutlierEstimator]]
+    _default_name: ClassVar[str]
+
+    def __init__(
+        self,
+        *args: Any,
+        known_normal: Any = None,
+        normal_value: str | None = None,
+        use_columns: Mapping[str, bool] | None = None,
+        preprocessors: Any = None,
+        **params: Any,
+    ) -> None:
+        super().__init__(preprocessors)
+        self.params = self._estimator_class(*args, **params).get_params(deep=False)
+        is_table = isinstance(known_normal, Table)
+        self.known_normal = KnownRows(known_normal) if is_table else known_normal
+        self.normal_value = normal_value
+        self.use_columns = use_columns
+        self.name = self._default_name
+        # From review. They find their rows by value, so a fold gets only its own.
+        self.answers: Sequence[Answer] = ()
+
+    def __init_subclass__(cls) -> None:
+        """Show the estimator's arguments in help() and in editors."""
+        if "_estimator_class" in vars(cls):
+            parameters = dict(inspect.signature(cls._estimator_class).parameters)
+            for base in cls.__mro__[: cls.__mro__.index(AnomalyLearner) + 1]:
+                own = inspect.signature(base.__init__).parameters  # type: ignore[misc]
+                parameters |= {name: p for name, p in own.items() if p.kind is p.KEYWORD_ONLY}
+            cls.__signature__ = inspect.Signature(list(parameters.values()))
+            cls.__doc__ = cls.__doc__ or f"`{cls._estimator_class.__name__}` for Orange tables."
+
+    def _reprable_items(self) -> Any:
+        for name, parameter in self.__signature__.parameters.items():
+            value = self.params[name] if name in self.params else getattr(self, name)
+            if not self._reprable_omit_param(name, parameter.default, value):
+                yield name, parameter.default, value
+
+    def incompatibility_reason(self, domain: Domain) -> str | None:
+        """Such data still gets a model and scores; only testing it is refused."""
+        return class_problem(domain)
+
+    def __call__(
+        self, data: Table, progress_callback: Callable[[float], Any] | None = None
+    ) -> AnomalyModel:
+        def report(done: float | None) -> None:
+            if progress_callback and done is not None:
+                progress_callback(done)
+
+        if (problem := self.incompatibility_reason(data.domain)) and _is_being_tested():
+            raise DataError(problem)
+        with listening(report):
+            fit = self.train(data)
+        report(1)
+        if message := misread_message(fit.training.uses):
+            warnings.warn(message, stacklevel=2)
+        return fit.model
+
+    def source(self) -> Source | None:
+        return as_source(self.known_normal, self.normal_value)
+
+    def new_estimator(self) -> Any:
+        return clone(self._estimator_class(**self.params))
+
+    def train(self, table: Table) -> Fit:
+        """The model, with all that a widget shows of its training."""
+        estimator, given = self.new_estimator(), self._given(table)
+        with portion(0, 0.1):
+            training = self._prepare(table, estimator, trusted=given == NORMAL)
+        with portion(0.1, 0.9):
+            training = self._fit(estimator, training, given)
+        with portion(0.9, 1):
+            return finished_fit(estimator, training, given, self.normal_value, self.name)
+
+    def _given(self, table: Table) -> np.ndarray:
+        """What the user has said of each row: NORMAL, ANOMALY or unknown."""
+        given, _ = answer_codes(table, self.answers)
+        return np.where(given == SKIP, np.nan, given)
+
+    def _prepare(self, table: Table, estimator: Any, **options: Any) -> Training:
+        return prepare(
+            table,
+            estimator,
+            self.source(),
+            preprocessors=self.active_preprocessors,
+            use_columns=self.use_columns,
+            **options,
+        )
+
+    def _fit(self, estimator: Any, training: Training, given: np.ndarray) -> Training:
+        """Fit the estimator, and return `training` with any further notes."""
+        raise NotImplementedError
+
+
+def _is_being_tested() -> bool:
+    """Orange's evaluation never asks `incompatibility_reason`, and takes flags for the class.
+
+    It calls the learner and the model just as a script does, so only the stack can tell.
+    """
+    frames = traceback.walk_stack(None)
+    return any(f.f_globals.get("__name__") == "Orange.evaluation.testing" for f, _ in frames)

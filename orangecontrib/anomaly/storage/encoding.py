@@ -1,0 +1,94 @@
+"""Between a model's parts and plain values."""
+
+import pickle
+from typing import Any
+
+import numpy as np
+from Orange.data import ContinuousVariable, DiscreteVariable, StringVariable, TimeVariable, Variable
+
+from . import UnreadableModel
+from .tags import ARGUMENTS, CLASSES, TAGS
+
+VARIABLES = {
+    "number": ContinuousVariable,
+    "category": DiscreteVariable,
+    "text": StringVariable,
+    "time": TimeVariable,
+}
+VARIABLE_TYPES = {kind: name for name, kind in VARIABLES.items()}
+# Fixed, since a newer Python's default may be one that an older cannot read.
+PROTOCOL = 4
+
+
+def encode(root: Any) -> dict[str, Any]:
+    """What is not ours came from the user: a classifier, or columns that a preprocessor derives.
+
+    Those are pickled together, which keeps what they share.
+    """
+    connected: list[Any] = []
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, np.generic):
+            return value.item()
+        if value is None or isinstance(value, bool | int | float | str):
+            return value
+        if type(value) in (list, tuple):
+            return type(value)(map(plain, value))
+        if type(value) is dict:
+            return {"tag": "dict", "items": plain(list(value.items()))}
+        if isinstance(value, np.ndarray) and not value.dtype.hasobject:
+            layout = {"dtype": value.dtype.str, "shape": value.shape}
+            return {"tag": "array", **layout, "bytes": value.tobytes()}
+        if tag := TAGS.get(type(value)):
+            return {"tag": tag} | {name: plain(getattr(value, name)) for name in ARGUMENTS[tag]}
+        if type(value) in VARIABLE_TYPES and value.compute_value is None:
+            return {"tag": "column", **_described(value)}
+        connected.append(value)
+        return {"tag": "connected", "index": len(connected) - 1}
+
+    return {"root": plain(root), "connected": pickle.dumps(connected, PROTOCOL)}
+
+
+def _described(variable: Variable) -> dict[str, Any]:
+    settings: dict[str, Any] = {"name": str(variable.name)}
+    if variable.is_discrete:
+        settings["values"] = tuple(map(str, variable.values))
+    if variable.is_time:
+        settings |= {"have_date": int(variable.have_date), "have_time": int(variable.have_time)}
+    return {"type": VARIABLE_TYPES[type(variable)], **settings}
+
+
+def decode(content: dict[str, Any]) -> Any:
+    try:
+        connected = pickle.loads(content["connected"])
+    except Exception as error:
+        raise UnreadableModel(
+            f"This model holds a connected classifier or preprocessor that does not open here "
+            f"({error}). Use the Orange and add-ons that saved it, or fit it again."
+        ) from error
+
+    def built(value: Any) -> Any:
+        if isinstance(value, list | tuple):
+            return type(value)(map(built, value))
+        if not isinstance(value, dict):
+            return value
+        parts = {name: built(part) for name, part in value.items()}
+        match parts.pop("tag"):
+            case "dict":
+                return dict(parts["items"])
+            case "array":
+                return np.frombuffer(parts["bytes"], parts["dtype"]).reshape(parts["shape"]).copy()
+            case "column":
+                return VARIABLES[parts.pop("type")](**parts)
+            case "connected":
+                return connected[parts["index"]]
+            case tag:
+                return CLASSES[tag](**parts)
+
+    try:
+        return built(content["root"])
+    except (KeyError, TypeError, ValueError) as error:
+        raise UnreadableModel(
+            f"This model is damaged, or needs a newer Orange3-Anomaly ({error!r}). Update the "
+            "add-on, or save the model again."
+        ) from error

@@ -1,0 +1,88 @@
+"""The parts that a saved model can hold.
+
+A file stores a part's tag and the arguments of its constructor, by name. Classes may move, but
+tags, arguments and what they compute are fixed for good. A new argument needs a default that
+keeps old scores; a new way of scoring needs a new tag. Either raises `FORMAT` after a release.
+"""
+
+import inspect
+
+from ..estimators import corrections, trees
+from ..estimators.detectors import (
+    auto,
+    bulk,
+    clusters,
+    cof,
+    hbos,
+    inflo,
+    isolation,
+    knn,
+    lof,
+    loop,
+    varying,
+    views,
+)
+from ..estimators.neighbours import broad, exact, known
+from ..estimators.pu import backed, basis_functions, classifier, convex_risk
+from ..estimators.pu.baselines import lpu, spy_em
+from ..estimators.svm import boundary, kernels
+from ..learners import calibration, chain, labels, model, pipeline, ranking
+from ..learners.classifier import OrangeClassifier
+from ..learners.columns import encoders, preparation, sparse
+
+CLASSES: dict[str, type] = {
+    "model": model.AnomalyModel,
+    "pipeline": pipeline.Pipeline,
+    "calibration": calibration.Calibration,
+    "corrections": corrections.Corrections,
+    # Columns.
+    "preparation": preparation.Preparation,
+    "standardised number": encoders.NumberEncoder,
+    "dummies": encoders.CategoryEncoder,
+    "sparse block": sparse.SparseEncoder,
+    # Shared by several methods.
+    "corrected": corrections.Corrected,
+    "kernel": kernels.Kernel,
+    "ranges": bulk.Ranges,
+    "tree": trees.Tree,
+    "tree mean": trees.TreeMean,
+    "with constants": varying.WithConstants,
+    # Detectors.
+    "svm boundary": boundary.KernelBoundary,
+    "exact neighbours": exact.ExactNeighbours,
+    "knn": knn.MeanDistance,
+    "lof": lof.DensityRatio,
+    "cof": cof.ChainingRatio,
+    "inflo": inflo.InfluenceRatio,
+    "loop": loop.ScaledSpreadRatio,
+    "histograms": hbos.Histograms,
+    "nearest centre": clusters.NearestCentre,
+    "isolation": isolation.Isolation,
+    "combined distances": auto.CombinedDistances,
+    "broad neighbourhood": broad.BroadNeighbourhood,
+    "range view": views.RangeView,
+    "rank view": views.RankView,
+    "whitened view": views.WhitenedView,
+    # PU learning.
+    "distance backed": backed.DistanceBacked,
+    "distance to known": known.DistanceToKnown,
+    "linear": convex_risk.LinearModel,
+    "gaussian basis": basis_functions.GaussianBasis,
+    "raw basis": basis_functions.RawBasis,
+    "committee": classifier.Committee,
+    "constant": classifier.Constant,
+    "connected classifier": classifier.Probability,
+    "orange classifier": OrangeClassifier,
+    "svm margin": lpu.Margin,
+    "naive bayes": spy_em.LogOdds,
+    # What computes our columns, in pickled tables and in other widgets' models.
+    "score column": model.ComputeScore,
+    "flag column": model.ComputeFlag,
+    "flag from column": ranking.Above,
+    "pu set column": chain.ComputeKnown,
+    "known normal": labels.KnownNormal,
+    "known rows": labels.KnownRows,
+    "revealed": labels.Revealed,
+}
+TAGS = {kind: tag for tag, kind in CLASSES.items()}
+ARGUMENTS = {tag: tuple(inspect.signature(kind).parameters) for tag, kind in CLASSES.items()}

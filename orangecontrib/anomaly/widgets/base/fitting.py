@@ -1,0 +1,143 @@
+"""The base of the widgets that fit something."""
+
+from typing import Any
+
+import numpy as np
+from Orange.base import Learner, Model
+from Orange.data import Table
+from Orange.preprocess import Preprocess
+from Orange.widgets.settings import Setting
+from Orange.widgets.widget import Input, Output
+
+from ...learners.columns.choice import UnusableColumns
+from ...learners.fit import Fit
+from ...learners.labels import KnownRows
+from ...learners.learner import AnomalyLearner
+from ..panels.columns import ColumnsPanel
+from .background import BackgroundWidget, Outcome
+from .options import EXPERT, Choice, Text
+
+
+def percent(share: float) -> str:
+    """Whole percent, with more digits near 0 and 100."""
+    nearest_end = 100 * min(share, 1 - share)
+    decimals = 0 if nearest_end >= 3 or nearest_end <= 0 else 1 if nearest_end >= 0.1 else 3
+    return f"{round(100 * share, decimals):g}%"
+
+
+def flagged_line(scores: np.ndarray, threshold: float) -> str:
+    count = int(np.count_nonzero(scores > threshold))
+    return (
+        f"{count:,} of {len(scores):,} rows are flagged ({percent(count / len(scores))}): "
+        f"their score is above {threshold:.4g}."
+    )
+
+
+def _class_values(widget: "FittingWidget") -> dict[str, str]:
+    has_class = widget.data is not None and widget.data.domain.has_discrete_class
+    values = widget.data.domain.class_var.values if has_class else ()  # type: ignore[union-attr]
+    return {"": "The most frequent", **dict(zip(values, values, strict=True))}
+
+
+class LearnerOutputs:
+    data = Output("Data", Table, default=True)
+    learner = Output("Learner", Learner, dynamic=False)
+    model = Output("Model", Model, dynamic=False)
+
+
+class FittingWidget(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
+    """Has the Known Normal input and the Columns tab. Its result has a `training`.
+
+    A widget with a Learner output also implements `create_learner`.
+    """
+
+    class Inputs(BackgroundWidget.Inputs):
+        known_normal = Input("Known Normal", Table, explicit=True)
+
+    use_columns = Setting({}, schema_only=True)
+    normal_value = Choice(
+        "",
+        "Class value that means normal",
+        "Which value of the class stands for normal rows in Test & Score.",
+        _class_values,
+        group=EXPERT,
+        last=True,
+    )
+
+    learner_name = Text(
+        "",
+        "Name",
+        "What Test & Score and other widgets call it.",
+        group=EXPERT,
+        when=lambda widget: widget.sends_learner,
+        argument=None,
+        last=True,
+    )
+
+    def __init__(self) -> None:
+        self.preprocessor: Preprocess | None = None
+        self.known_table: Table | None = None
+        self.known_rows: KnownRows | None = None
+        self.columns = ColumnsPanel(lambda choices: self.set_options(use_columns=choices))
+        super().__init__()
+        self.tabs.addTab(self.columns, "Columns")
+
+    @Inputs.known_normal
+    def set_known_normal(self, table: Table | None) -> None:
+        self.known_table = table
+
+    def inputs_changed(self) -> None:
+        table = self.known_table
+        self.known_rows = None if table is None else KnownRows.beside(table, self.data)
+        self.columns.show_uses([], self.use_columns)
+
+    def fit_settings(self) -> list[Any]:
+        return [*super().fit_settings(), self.use_columns]
+
+    def arguments(self) -> dict[str, Any]:
+        """The learner's arguments."""
+        shared = {"known_normal": self.known_rows, "use_columns": self.use_columns or None}
+        return self.form.arguments() | shared
+
+    @property
+    def sends_learner(self) -> bool:
+        return isinstance(self.Outputs, LearnerOutputs)
+
+    def create_learner(self, **arguments: Any) -> AnomalyLearner:
+        raise NotImplementedError
+
+    def learner(self, **changes: Any) -> Any:
+        arguments = self.arguments() | {"preprocessors": self.preprocessor} | changes
+        learner = self.create_learner(**arguments)
+        learner.name = self.learner_name or learner.name
+        return learner
+
+    def idle(self) -> Outcome:
+        if not self.sends_learner:
+            return super().idle()
+        note = "Connect a table to the Data input for scores. The Learner output works without."
+        return Outcome({"Learner": self.learner()}, notes=[note])
+
+    def on_done(self, result: Outcome) -> None:
+        super().on_done(result)
+        uses = self.columns.uses if result.result is None else result.result.training.uses
+        self.columns.show_uses(uses, self.use_columns)
+
+    def on_exception(self, ex: Exception) -> None:
+        super().on_exception(ex)
+        if isinstance(ex, UnusableColumns):
+            self.columns.show_uses(ex.uses, self.use_columns)
+
+    def send_report(self) -> None:
+        super().send_report()
+        if self.columns.uses:
+            self.report_rows("Columns", self.columns.report_rows())
+
+
+def fit_outcome(fit: Fit, learner: AnomalyLearner, data: Table, summary: list[str]) -> Outcome:
+    """The outputs and messages that every fitted model gives."""
+    threshold = fit.model.threshold
+    outputs = {"Data": data, "Outliers": data[fit.scores > threshold]}
+    outputs |= {"Learner": learner, "Model": fit.model}
+    lines = [flagged_line(fit.scores, threshold), *summary]
+    return Outcome(outputs, lines, list(fit.cautions), list(fit.notes), fit)

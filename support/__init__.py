@@ -1,0 +1,1 @@
+"""What the benchmarks, the scripts and the tests share."""
