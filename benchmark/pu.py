@@ -6,18 +6,22 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from benchmark import pu_peers as peers
 from benchmark.data import adbench_table, print_table
+from benchmark.pu_ablation import ablation
 from benchmark.pu_large import cost, sampling
 from benchmark.pu_splits import (
     PAPER_SETTINGS,
+    SMALL_KINDS,
     Split,
     adbench_splits,
     overlap_split,
     paper_split,
     report,
     share_split,
+    small_splits,
 )
 from orangecontrib.anomaly.estimators.pu import (
     LPU,
@@ -129,17 +133,53 @@ def pulearn(folder: Path, draws: int = 1) -> None:
     )
 
 
-def ablation(folder: Path, draws: int = 1) -> None:
-    """What self-learning and boosting each add, against the same answers as plain labels."""
+def small(folder: Path, draws: int = 3) -> None:
+    """Small, repeated and mislabelled tables, and tables with no anomalies."""
 
     def measure(split: Split) -> dict[str, float]:
-        plain, boosted = SelfLearningPU(), BoostedPU(ANSWERS)
-        published = BoostedPU(ANSWERS, "random", **PUBLISHED)
-        self_learning = f1(plain, split)
-        seeding = plain.stages(split.X)[0]
+        methods = {"default": SelfLearningPU, "convex": ConvexPU, "S-EM": SpyEM, "LPU": LPU}
+        models = {name: kind().fit(split.X, split.known) for name, kind in methods.items()}
+        merits = {n: split.merit(m.predict(split.test_X) == -1) for n, m in models.items()}
+        return merits | {"prior error": abs(models["default"].prior_ - split.prior)}
+
+    report(small_splits(folder, draws, SMALL_KINDS), measure, mean=False)
+
+
+def flags(folder: Path, draws: int = 3) -> None:
+    """The estimate of the false alarms, wherever at least 20 rows are flagged."""
+    rows: dict[str, list[dict[str, float]]] = {}
+    for _, split in adbench_splits(folder, draws):
+        model = SelfLearningPU().fit(split.X, split.known)
+        unlabeled = split.X[~split.known], split.anomaly[~split.known]
+        for name, (X, anomaly) in (
+            ("training", unlabeled),
+            ("new", (split.test_X, split.test_anomaly)),
+        ):
+            scores = model.outlier_score(X)
+            for label, factor in (("half the", 0.5), ("own", 1), ("twice the", 2)):
+                flagged = scores > factor * model.threshold_
+                if flagged.sum() >= 20:
+                    at = model.quality_.at(
+                        factor * model.threshold_, flagged.sum(), len(X), name == "training"
+                    )
+                    rows.setdefault(f"{name} rows, {label} threshold", []).append(
+                        {
+                            "precision error": abs(at.precision - anomaly[flagged].mean()),
+                            "recall error": abs(at.recall - flagged[anomaly].mean()),
+                            "interval holds": round(at.fewest)
+                            <= (~anomaly[flagged]).sum()
+                            <= round(at.most),
+                        }
+                    )
+    print_table({name: pd.DataFrame(own).mean().to_dict() for name, own in rows.items()}, False)
+
+
+def boosting(folder: Path, draws: int = 1) -> None:
+    """What asking adds, against the same answers as plain labels."""
+
+    def measure(split: Split) -> dict[str, float]:
+        boosted, published = BoostedPU(ANSWERS), BoostedPU(ANSWERS, "random", **PUBLISHED)
         return {
-            "seeding only": split.f1(seeding.score(split.test_X) > seeding.threshold),
-            "self-learning": self_learning,
             "boosted": f1(boosted, split, feedback=split.feedback),
             "same as labels": f1(SelfLearningPU(), split, answers=boosted.answers_),
             "publ. boosted": f1(published, split, feedback=split.feedback),
@@ -150,7 +190,20 @@ def ablation(folder: Path, draws: int = 1) -> None:
 
 
 def main() -> None:
-    jobs = (quality, prior, table2, shares, overlap, pulearn, ablation, sampling, cost)
+    jobs = (
+        quality,
+        prior,
+        table2,
+        shares,
+        overlap,
+        pulearn,
+        small,
+        flags,
+        boosting,
+        ablation,
+        sampling,
+        cost,
+    )
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="holds adbench/*.npz and uci/*.csv")
     commands = parser.add_subparsers(required=True)

@@ -1,8 +1,10 @@
 """Training and test rows for the PU benchmarks."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +18,15 @@ from support.uci import uci
 MAX_TRAINING_ROWS = 4000
 # Training rows and the share of them that is known normal, from Table I of Zhang et al.
 PAPER_SETTINGS = {"shuttle": (32_732, 0.15), "satellite": (3_717, 0.27)}
+SMALL_KINDS: dict[str, tuple[Any, ...]] = {
+    "600 rows": (600, 0.1),
+    "150 rows": (150, 0.1),
+    "repeats": (600, 0.1, "repeats"),
+    "wrong labels": (600, 0.1, "wrong"),
+    "none, 60 rows": (60, 0),
+    "none, 150 rows": (150, 0),
+    "none, repeats": (600, 0, "repeats"),
+}
 
 
 @dataclass(frozen=True)
@@ -36,6 +47,10 @@ class Split:
     def f1(self, flagged: np.ndarray) -> float:
         """Of the anomaly class, on the test rows."""
         return f1_score(self.test_anomaly, flagged, zero_division=np.nan)
+
+    def merit(self, flagged: np.ndarray) -> float:
+        """F1 or, with no anomalies, the share of the test rows that is flagged."""
+        return self.f1(flagged) if self.test_anomaly.any() else float(flagged.mean())
 
     def auc(self, scores: np.ndarray) -> float:
         return roc_auc_score(self.test_anomaly, scores)
@@ -116,3 +131,32 @@ def report(
     table = pd.DataFrame(list(results), index=list(names)).groupby(level=0, sort=False).mean()
     print_table(table.to_dict("index"), mean)
     return table.mean()
+
+
+def small_split(
+    X: np.ndarray, anomaly: np.ndarray, seed: int, rows: int, share: float, flaw: str = ""
+) -> Split:
+    """40% of the rows are known. The unlabeled ones are also the test rows.
+
+    With the flaw "repeats" a quarter more rows are copies; with "wrong", 3% of the labels are.
+    """
+    rng, count = np.random.default_rng(seed), round(rows * share)
+    normals, anomalies = (rng.permutation(np.flatnonzero(own)) for own in (~anomaly, anomaly))
+    drawn, known = np.r_[normals[: rows - count], anomalies[:count]], np.arange(rows) < 0.4 * rows
+    if flaw == "wrong":
+        known[-round(0.03 * known.sum()) :] = True
+    again = np.r_[np.arange(rows), rng.integers(rows, size=rows // 4 * (flaw == "repeats"))]
+    own, truth, known = (
+        StandardScaler().fit_transform(X[drawn[again]]),
+        anomaly[drawn[again]],
+        known[again],
+    )
+    return Split(own, known, truth, own[~known], truth[~known])
+
+
+def small_splits(folder: Path, draws: int, kinds: Iterable[str]) -> Iterator[tuple[str, Split]]:
+    """Named by their kind, from the tables that have the rows for all kinds."""
+    for _, X, anomaly in adbench(folder):
+        if anomaly.sum() >= 60 and (~anomaly).sum() >= 600 and X.shape[1] <= 200:
+            for kind, seed in product(kinds, range(draws)):
+                yield kind, small_split(X, anomaly, seed, *SMALL_KINDS[kind])

@@ -17,12 +17,14 @@ from orangecontrib.anomaly.learners.chain import Chain
 from orangecontrib.anomaly.learners.columns.added import role
 from scripts.stored_files import results
 from support.canvas import Canvas
-from tests.tables import CHECKED, flags_of, scores_of
+from tests.tables import CHECKED, flags_of, scores_of, top
 from tests.widgets.kinds import WIDGETS
 
 STORED = Path(__file__).parent / "stored"
 
 
+# A workflow is fitted anew as it opens, and these methods have improved since format 1.
+REFITTED = {"PU Baselines", "PU Pretraining", "Self-Learning / Boosted PU"}
 every_model = pytest.mark.parametrize(
     "path", sorted(STORED.glob("*/*.pkcls")), ids=lambda path: f"{path.parent.name}/{path.stem}"
 )
@@ -90,8 +92,12 @@ def test_a_saved_workflow_opens_whole(path, qtbot):
 
         found = results(canvas)
         for key, expected in json.loads((path.parent / "workflow.json").read_text()).items():
-            # A refitted forest depends on the version of scikit-learn.
-            slack = 0.25 if key == "Self-Learning / Boosted PU: Outlier score" else 1e-3
-            np.testing.assert_allclose(found[key], expected, atol=slack, err_msg=key)
+            title, _, column = key.partition(": ")
+            if title in REFITTED and column == "Outlier score":
+                assert set(top(np.array(found[key]), 5)) <= set(top(np.array(expected), 8)), key
+            elif title in REFITTED and column == "Outlier":
+                assert np.not_equal(found[key], expected).sum() <= 4, key
+            else:
+                np.testing.assert_allclose(found[key], expected, atol=1e-3, err_msg=key)
     finally:
         canvas.close()

@@ -14,7 +14,7 @@ from tests.widgets.kinds import OWBoundaryPlot
 def plotting(drive):
     driven = drive(OWBoundaryPlot, to_table(readings()))
     driven.send("Learners", learners.EtaOCSVMLearner(start="all"), 1)
-    driven.send("Learners", learners.SelfLearningPULearner(known_normal=CHECKED), 2)
+    driven.send("Learners", learners.SelfLearningPULearner(steps=4, known_normal=CHECKED), 2)
     driven.wait().show()
     return driven
 

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from AnyQt.QtCore import Qt
@@ -9,10 +11,11 @@ from Orange.regression import LinearRegressionLearner
 from orangecontrib.anomaly.estimators import ClassPrior
 from orangecontrib.anomaly.learners import SelfLearningPULearner
 from orangecontrib.anomaly.widgets.owpubaselines import METHODS
-from tests.tables import FEATURES, PLANTED, readings, scores_of, to_table, top, with_truth
+from tests.tables import FEATURES, PLANTED, SAMPLES, readings, scores_of, to_table, top, with_truth
 from tests.widgets.kinds import (
     PU_SCORING,
     OWClassPrior,
+    OWOutlierScore,
     OWPUBaselines,
     OWPUPretraining,
     OWSelfLearning,
@@ -156,3 +159,52 @@ def test_every_baseline(drive):
     for method in METHODS.values():
         assert driven.pick("method", method.name)["Learner"].params == method.learner().params
         assert top(scores_of(driven["Data"]), 6) == PLANTED
+
+
+def overlapping():
+    return Table(str(SAMPLES / "overlap.tab"))[800:1600]
+
+
+def figures(text):
+    found = re.search(r"Of the (\d+) flagged rows about (\d+) \((\d+) to (\d+)\)", text)
+    return list(map(int, found.groups()))
+
+
+def test_the_estimate_of_false_alarms_follows_the_threshold(drive, monkeypatch):
+    driven = drive(OWSelfLearning, overlapping())
+    flagged, false, fewest, most = figures(driven.summary)
+    assert flagged == len(driven["Outliers"])
+    assert fewest <= (driven["Outliers"].Y == 1).sum() <= most
+    assert figures(driven.report()) == [flagged, false, fewest, most]
+    later = drive(OWOutlierScore, driven["Data"])
+    assert figures(later.summary) == figures(later.report()) == [flagged, false, fewest, most]
+
+    monkeypatch.setattr(SelfLearningPULearner, "train", None)
+    for widget in (driven, later):
+        widget.pick("threshold_from", "A share of false alarms").set(false_alarms=8)
+        fewer, false, *_ = figures(widget.summary)
+        assert 0 < fewer == len(widget["Outliers"]) < flagged
+        assert false <= 0.08 * fewer + 0.5
+    assert figures(driven.pick("threshold_from", "Automatic").summary)[0] == flagged
+
+
+def test_only_self_learning_has_a_threshold_of_false_alarms(drive):
+    data = drive(OWPUBaselines, overlapping())["Data"]
+    message = drive(OWOutlierScore, data, threshold_from="false-alarms").messages("Error")
+    assert "Only a Self-Learning model" in message
+
+
+def test_flags_far_from_the_expected_count_bring_a_warning(drive):
+    driven = drive(OWSelfLearning, overlapping())
+    assert "are expected" not in driven.messages("Warning")
+    driven.set(threshold_from="false-alarms", false_alarms=90)
+    assert "anomalies are expected" in driven.messages("Warning")
+
+
+def test_doubtful_labels_come_out_oddest_first(drive):
+    frame = readings()
+    frame.loc[117, "checked"] = "ok"
+    table = to_table(frame)
+    doubtful = drive(OWSelfLearning, table)["Doubtful Labels"]
+    assert doubtful.ids[0] == table.ids[117]
+    assert set(doubtful.ids) <= set(table.ids[frame.checked.notna()])

@@ -78,7 +78,8 @@ def test_answers_survive_saving_sorting_settings_and_absence(reviewing, drive):
 def test_labelled_anomalies_are_used_unless_switched_off(drive):
     frame = readings()
     frame.loc[10, "checked"] = "fault"
-    driven = drive(OWSelfLearning, to_table(frame), mode="review")
+    driven = drive(OWSelfLearning, to_table(frame))
     assert flags_of(driven["Data"])[10]
+    assert flags_of(driven.set(mode="review")["Data"])[10]
     assert 10 not in batch(driven)
     assert "Answers used: 0" in driven.pick("known_anomalies", "None").summary

@@ -11,6 +11,7 @@ from .calibration import Calibration
 from .labels import normal_index, truth_class
 from .model import AnomalyModel
 from .pipeline import Pipeline
+from .quality import FlagQuality
 from .reasons import normal_references
 from .training import Training
 
@@ -56,8 +57,10 @@ def finished_fit(
         pipeline = replace(pipeline, corrections=corrections)
         scores = np.where(prepared.empty, np.nan, corrections.apply(rows, scores))
 
+    trained_on[: len(training.rows)] = scores[training.rows]
     normal = training.X[(trained_on <= max(threshold, trained_on.min())) | training.X_known]
     class_var = truth_class(training.table.domain)
+    curve = getattr(estimator, "quality_", None)
     model = AnomalyModel(
         replace(pipeline, preparation=training.preparation.with_typical(normal)),
         threshold,
@@ -66,6 +69,7 @@ def finished_fit(
         class_var,
         normal_index(training.table, normal_value) if class_var else 0,
         name,
+        curve and FlagQuality.of(curve, scores, training.known),
     )
     cautions = [*training.cautions, *getattr(estimator, "cautions_", ())]
     if np.nanmax(scores, initial=-np.inf) == np.nanmin(scores, initial=np.inf):

@@ -15,6 +15,7 @@ from . import reasons
 from .calibration import Calibration
 from .columns import added, conforming
 from .pipeline import Pipeline
+from .quality import FlagQuality
 from .stored import Stored
 
 FLAG_VALUES = ("No", "Yes")
@@ -38,6 +39,7 @@ class AnomalyModel(Stored, Model):
         class_var: Variable | None,
         normal_index: int,
         name: str,
+        quality: FlagQuality | None = None,
     ) -> None:
         variables = pipeline.preparation.variables
         if class_var is None:
@@ -48,7 +50,7 @@ class AnomalyModel(Stored, Model):
         self.used_vals = [np.arange(2)]
         self.pipeline, self.threshold, self.calibration = pipeline, threshold, calibration
         self.references, self.class_var, self.normal_index = references, class_var, normal_index
-        self.name = name
+        self.name, self.quality = name, quality
 
     @property
     def columns(self) -> list[Variable]:

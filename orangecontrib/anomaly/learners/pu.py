@@ -1,6 +1,5 @@
 """Learners from known-normal and unlabeled rows."""
 
-from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -38,10 +37,23 @@ class PULearner(AnomalyLearner):
 
 
 class SelfLearningPULearner(PULearner):
-    """`SelfLearningPU` for Orange tables. `classifier` may be an Orange learner."""
+    """`SelfLearningPU` for Orange tables. `classifier` may be an Orange learner.
+
+    Parameters
+    ----------
+    known_anomalies : KnownAnomaly
+        Rows already labelled as anomalies. By default, those with a value such as "fault" or
+        "anomaly" in the `known_normal` column.
+    """
 
     _estimator_class: ClassVar[type[OutlierEstimator]] = estimators.SelfLearningPU
     _default_name = "Self-Learning PU"
+
+    def __init__(
+        self, *args: Any, known_anomalies: KnownAnomaly | None = None, **arguments: Any
+    ) -> None:
+        super().__init__(*args, **arguments)
+        self.known_anomalies = known_anomalies
 
     def new_estimator(self) -> Any:
         estimator = super().new_estimator()
@@ -49,13 +61,34 @@ class SelfLearningPULearner(PULearner):
             estimator.classifier = OrangeClassifier(estimator.classifier)
         return estimator
 
-    def _fit(self, estimator: Any, training: Training, given: np.ndarray) -> Training:
-        estimator.fit(training.X, training.X_known, answers=_by_row(given[training.rows]))
+    def _labelled(self, table: Table) -> KnownAnomaly | None:
+        labelled = self.known_anomalies or guess_known_anomaly(self.source(), table)
+        return labelled if labelled and labelled.values else None
+
+    def _label_columns(self) -> list[str]:
+        return [self.known_anomalies.column] if self.known_anomalies else []
+
+    def _given(self, table: Table) -> np.ndarray:
+        """An answer outranks a label."""
+        given = super()._given(table)
+        if labelled := self._labelled(table):
+            given[labelled.read(table)[0] & np.isnan(given)] = ANOMALY
+        return given
+
+    def _prepare(self, table: Table, estimator: Any, **options: Any) -> Training:
+        columns = self._label_columns()
+        return super()._prepare(table, estimator, label_columns=columns, **options)
+
+    def _fit(
+        self, estimator: Any, training: Training, given: np.ndarray, **options: Any
+    ) -> Training:
+        own = given[training.rows]
+        answers = {int(row): bool(own[row]) for row in np.flatnonzero(~np.isnan(own))}
+        if labelled := self._labelled(training.table):
+            options["reported"] = np.flatnonzero(labelled.read(training.table)[0][training.rows])
+            training = training.noting(f"Rows where {labelled} are taken as known anomalies.")
+        estimator.fit(training.X, training.X_known, answers=answers, **options)
         return training
-
-
-def _by_row(given: np.ndarray) -> dict[int, bool]:
-    return {int(row): bool(given[row]) for row in np.flatnonzero(~np.isnan(given))}
 
 
 class BoostedPULearner(SelfLearningPULearner):
@@ -65,54 +98,39 @@ class BoostedPULearner(SelfLearningPULearner):
     ----------
     feedback : KnownAnomaly or "class"
         Simulates an analyst: this column answers up to `budget` questions.
-    known_anomalies : KnownAnomaly
-        Rows already labelled as anomalies. By default, those with a value such as "fault" or
-        "anomaly" in the `known_normal` column.
     """
 
     _estimator_class = estimators.BoostedPU
     _default_name = "Boosted PU"
 
     def __init__(
-        self,
-        *args: Any,
-        feedback: KnownAnomaly | str | None = None,
-        known_anomalies: KnownAnomaly | None = None,
-        **arguments: Any,
+        self, *args: Any, feedback: KnownAnomaly | str | None = None, **arguments: Any
     ) -> None:
         super().__init__(*args, **arguments)
         self.feedback = feedback
-        self.known_anomalies = known_anomalies
 
-    def _labelled(self, table: Table) -> KnownAnomaly | None:
-        return self.known_anomalies or guess_known_anomaly(self.source(), table)
+    def _label_columns(self) -> list[str]:
+        own = [self.feedback.column] if isinstance(self.feedback, KnownAnomaly) else []
+        return [*super()._label_columns(), *own]
 
-    def _given(self, table: Table) -> np.ndarray:
-        """An answer outranks a label."""
-        given, labelled = super()._given(table), self._labelled(table)
-        if labelled and labelled.values:
-            given[labelled.read(table)[0] & np.isnan(given)] = ANOMALY
-        return given
-
-    def _prepare(self, table: Table, estimator: Any, **options: Any) -> Training:
-        marks = self._labelled(table), self.feedback
-        columns = [mark.column for mark in marks if isinstance(mark, KnownAnomaly)]
-        return super()._prepare(table, estimator, label_columns=columns, **options)
-
-    def _fit(self, estimator: Any, training: Training, given: np.ndarray) -> Training:
-        table, given, notes = training.table, given[training.rows], []
-        if (labelled := self._labelled(table)) and labelled.values:
-            notes.append(f"Rows where {labelled} are taken as known anomalies.")
-        truth = self._truth(table)[training.rows] if self.feedback else None
-        if truth is not None and np.isnan(truth[~training.known[training.rows]]).any():
-            # A blank cell cannot answer, so the budget goes to rows that are filled in.
-            filled = np.flatnonzero(~np.isnan(truth) & ~training.known[training.rows])
-            drawn = np.random.default_rng(0).permutation(filled)[: estimator.budget]
-            given[drawn], truth = truth[drawn], None
-            notes.append(f"The answer column has blanks; {len(drawn):,} filled rows were used.")
-        feedback = None if truth is None else (truth == 1).__getitem__
-        estimator.fit(training.X, training.X_known, feedback=feedback, answers=_by_row(given))
-        return replace(training, notes=[*notes, *training.notes])
+    def _fit(
+        self, estimator: Any, training: Training, given: np.ndarray, **options: Any
+    ) -> Training:
+        if not self.feedback:
+            return super()._fit(estimator, training, given)
+        truth, rows = self._truth(training.table), training.rows[~training.known[training.rows]]
+        if not np.isnan(truth[rows]).any():
+            feedback = (truth[training.rows] == 1).__getitem__
+            return super()._fit(estimator, training, given, feedback=feedback)
+        # A blank cell cannot answer, so the budget goes to rows that are filled in.
+        filled = rows[~np.isnan(truth[rows])]
+        drawn, given = (
+            np.random.default_rng(0).permutation(filled)[: estimator.budget],
+            given.copy(),
+        )
+        given[drawn] = truth[drawn]
+        note = f"The answer column has blanks; {len(drawn):,} filled rows were used."
+        return super()._fit(estimator, training.noting(note), given)
 
     def _truth(self, table: Table) -> np.ndarray:
         if isinstance(self.feedback, KnownAnomaly):

@@ -1,6 +1,7 @@
 """A table's rows ranked by a model or by a column of scores."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Table, Variable
@@ -12,6 +13,7 @@ from .columns import added
 from .columns.choice import ColumnUse
 from .columns.reading import all_variables, find
 from .model import FLAG_VALUES, AnomalyModel, flags, model_behind
+from .quality import TableQuality
 from .reasons import sentence
 from .results import ranked
 from .stored import Stored
@@ -29,6 +31,10 @@ class Ranking:
     notes: list[str] = field(default_factory=list)
     # By row. Filled as rows are flagged, so that moving the threshold repeats no work.
     reasons: dict[int, str] = field(default_factory=dict)
+
+    @cached_property
+    def quality(self) -> TableQuality | None:
+        return self.model.quality.on(self.scores) if self.model and self.model.quality else None
 
     def annotated(self, threshold: float) -> Table:
         if self.model:

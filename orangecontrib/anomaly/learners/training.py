@@ -1,7 +1,7 @@
 """A table made ready for an estimator: labels read, columns chosen and prepared."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from Orange.data import Table
@@ -30,6 +30,9 @@ class Training:
     X_known: np.ndarray
     cautions: list[str]
     notes: list[str]
+
+    def noting(self, note: str) -> "Training":
+        return replace(self, notes=[note, *self.notes])
 
     def table_rows(self, indices: np.ndarray) -> np.ndarray:
         """The table's rows behind these rows of X, leaving out those from outside."""

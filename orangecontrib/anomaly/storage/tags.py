@@ -7,7 +7,7 @@ keeps old scores; a new way of scoring needs a new tag. Either raises `FORMAT` a
 
 import inspect
 
-from ..estimators import corrections, trees
+from ..estimators import corrections, quality, trees
 from ..estimators.detectors import (
     auto,
     bulk,
@@ -29,11 +29,14 @@ from ..estimators.svm import boundary, kernels
 from ..learners import calibration, chain, labels, model, pipeline, ranking
 from ..learners.classifier import OrangeClassifier
 from ..learners.columns import encoders, preparation, sparse
+from ..learners.quality import FlagQuality
 
 CLASSES: dict[str, type] = {
     "model": model.AnomalyModel,
     "pipeline": pipeline.Pipeline,
     "calibration": calibration.Calibration,
+    "flag quality": FlagQuality,
+    "quality curve": quality.QualityCurve,
     "corrections": corrections.Corrections,
     # Columns.
     "preparation": preparation.Preparation,

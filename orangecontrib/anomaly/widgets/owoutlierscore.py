@@ -18,6 +18,7 @@ from .base.background import BackgroundWidget, Job
 from .base.detector import share_option
 from .base.labels import Labels
 from .base.options import EXPERT, SCORES, THRESHOLD, TRUTH, Choice, Flag, Number
+from .base.pu_options import FALSE_ALARMS, false_alarms_option
 from .jobs.ranking import Cut, Ranked, rank
 from .panels.columns import ColumnsPanel
 from .panels.reasons import ReasonBars
@@ -32,8 +33,10 @@ def _score_columns(widget: "OWOutlierScore") -> dict[str, str]:
 
 
 def _thresholds(widget: "OWOutlierScore") -> dict[str, str]:
-    own = "The model's own" if widget.has_model() else "Automatic: a share"
-    return {"model": own, "share": "A share of the rows", "value": "A score"}
+    own = "The model's own" if widget.scoring_model() else "Automatic: a share"
+    estimates = getattr(widget.scoring_model(), "quality", None) is not None
+    choices = {"model": own, "share": "A share of the rows", "value": "A score"}
+    return choices | FALSE_ALARMS if estimates or widget.threshold_from in FALSE_ALARMS else choices
 
 
 class OWOutlierScore(BackgroundWidget):
@@ -68,7 +71,7 @@ class OWOutlierScore(BackgroundWidget):
         "Low values are anomalous",
         "For scores from programs in which lower means more unusual.",
         group=SCORES,
-        when=lambda widget: not widget.has_model(),
+        when=lambda widget: not widget.scoring_model(),
     )
     threshold_from = Choice(
         "model",
@@ -79,6 +82,7 @@ class OWOutlierScore(BackgroundWidget):
         refits=False,
     )
     share = share_option(when=lambda widget: widget.cut().share is not None)
+    false_alarms = false_alarms_option()
     threshold = Number(
         0.0,
         "Flag scores above",
@@ -155,15 +159,17 @@ class OWOutlierScore(BackgroundWidget):
             if not same_rows or self.selection["of"] != len(self.data):
                 self.selection = {"rows": [], "of": len(self.data)}
 
-    def has_model(self) -> bool:
+    def scoring_model(self) -> Model | None:
         name = self.column or self.guessed(ranking.guess_score_column)
         variable = find(self.data.domain, name) if self.data is not None and name else None
-        return self.model is not None or bool(variable and model_behind(variable))
+        return self.model or (variable and model_behind(variable)) or None
 
     def cut(self) -> Cut:
         if self.threshold_from == "value":
             return Cut(value=self.threshold)
-        by_model = self.threshold_from == "model" and self.has_model()
+        if self.threshold_from in FALSE_ALARMS:
+            return Cut(false_alarms=self.form.value("false_alarms"))
+        by_model = self.threshold_from == "model" and self.scoring_model()
         return Cut(share=None if by_model else self.share / 100)
 
     def box_notes(self) -> dict[str, str]:

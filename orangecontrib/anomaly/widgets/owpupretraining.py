@@ -9,8 +9,19 @@ from ..learners.fit import Fit
 from .base.background import Outcome
 from .base.fitting import LearnerOutputs
 from .base.options import METHOD
-from .base.pu import PUWidget, expected_line
+from .base.pu import Extension, PUWidget, expected_line
 from .base.pu_options import pretraining_options
+
+
+class Reliable(Extension):
+    def extended(self, outcome: Outcome) -> Outcome:
+        fit, outputs = outcome.result, outcome.outputs
+        learner = outputs["Learner"]
+        data = Chain.sent_on(outputs["Data"], fit.training.known, learner.params | vars(learner))
+        reliable = data[fit.training.table_rows(fit.estimator.reliable_)]
+        outputs.update({"Data": data, "Reliable Anomalies": reliable})
+        outcome.summary.insert(1, f"{expected_line(fit)} Reliable anomalies: {len(reliable):,}.")
+        return outcome
 
 
 class OWPUPretraining(PUWidget):
@@ -29,14 +40,8 @@ class OWPUPretraining(PUWidget):
     def create_learner(self, **arguments: Any) -> ConvexPULearner:
         return ConvexPULearner(**arguments)
 
-    @classmethod
-    def extend(cls, outcome: Outcome, own: Any) -> None:
-        fit, outputs = outcome.result, outcome.outputs
-        learner = outputs["Learner"]
-        data = Chain.sent_on(outputs["Data"], fit.training.known, learner.params | vars(learner))
-        reliable = data[fit.training.table_rows(fit.estimator.reliable_)]
-        outputs.update({"Data": data, "Reliable Anomalies": reliable})
-        outcome.summary.insert(1, f"{expected_line(fit)} Reliable anomalies: {len(reliable):,}.")
+    def extension(self) -> Extension:
+        return Reliable()
 
     def draw(self, result: Fit | None) -> None:
         super().draw(result)

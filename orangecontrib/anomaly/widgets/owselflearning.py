@@ -11,13 +11,13 @@ from ..learners.answers import make_answer
 from ..learners.columns.choice import OVERRIDDEN
 from ..learners.labels import guess_known_anomaly, guess_truth
 from ..learners.pu import CLASS
-from .base.background import Job, Outcome
+from .base.background import Job
 from .base.fitting import LearnerOutputs
 from .base.labels import Labels
-from .base.options import EXPERT, FEEDBACK, Choice, Number
-from .base.pu import PUWidget, expected_line
-from .base.pu_options import label_source, pretraining_options
-from .jobs.review import Reviewed, with_answers
+from .base.options import EXPERT, FEEDBACK, THRESHOLD, Choice, Number
+from .base.pu import PUWidget
+from .base.pu_options import FALSE_ALARMS, false_alarms_option, label_source, pretraining_options
+from .jobs.self_learning import Reviewed, SelfLearning
 from .panels.review import ReviewPanel
 from .plots.bars import Bars
 from .plots.frame import BLUE, GREEN, GREY, VERMILION
@@ -37,13 +37,14 @@ class OWSelfLearning(PUWidget):
     class Outputs(LearnerOutputs):
         outliers = Output("Outliers", Table)
         steps = Output("Steps", Table)
+        doubtful_labels = Output("Doubtful Labels", Table)
 
     chained = ("prior", "seeding", "basis", "loss", "reliable_share", "questions")
     answers = Setting([], schema_only=True)
     procedure = Choice(
         "auto",
         "",
-        "Automatic is the most accurate. As published follows the paper in every step.",
+        "Automatic is the most accurate. As published is the paper's; see the manual for details.",
         {"auto": "Automatic", "published": "As published"},
     )
     mode = Choice(
@@ -82,8 +83,17 @@ class OWSelfLearning(PUWidget):
         ),
         "None",
         group=FEEDBACK,
-        when=lambda widget: widget.mode != "none",
     )
+    threshold_from = Choice(
+        "model",
+        "",
+        "Automatic balances false alarms against missed anomalies.",
+        {"model": "Automatic"} | FALSE_ALARMS,
+        group=THRESHOLD,
+        argument=None,
+        refits=False,
+    )
+    false_alarms = false_alarms_option()
     questions = Choice(
         "informative",
         "Ask about",
@@ -103,7 +113,12 @@ class OWSelfLearning(PUWidget):
         EXPERT, lambda widget: widget.seeding == "convex" or widget.is_published()
     )
     steps = Number(
-        4, "Steps", "How many times rows are added after the seeding.", (1, 100), group=EXPERT
+        0,
+        "Steps",
+        "How many times rows are added after the seeding.",
+        (0, 100),
+        zero="Automatic",
+        group=EXPERT,
     )
 
     def __init__(self) -> None:
@@ -142,6 +157,8 @@ class OWSelfLearning(PUWidget):
 
     def create_learner(self, **arguments: Any) -> SelfLearningPULearner:
         arguments["classifier"] = self.base_learner
+        if self.known_anomalies is not None and arguments["known_anomalies"] is None:
+            arguments["known_anomalies"] = KnownAnomaly("", [])
         learner: SelfLearningPULearner
         if self.mode == "none":
             arguments.pop("questions", None)
@@ -149,8 +166,6 @@ class OWSelfLearning(PUWidget):
         else:
             if self.mode == "column" and self._answers_from_class():
                 arguments["feedback"] = CLASS
-            if self.known_anomalies is not None and arguments["known_anomalies"] is None:
-                arguments["known_anomalies"] = KnownAnomaly("", [])
             learner = BoostedPULearner(**arguments)
             learner.answers = self.answers if self.mode == "review" else ()
         learner.name += " (as published)" * self.is_published()
@@ -164,19 +179,14 @@ class OWSelfLearning(PUWidget):
 
     def job(self) -> Job:
         self.review.clear()
-        fit, answers, in_review = super().job(), self.answers, self.mode == "review"
-        return lambda: with_answers(fit(), answers, in_review)
+        return super().job()
 
-    @classmethod
-    def extend(cls, outcome: Outcome, own: Any) -> None:
-        fit, outputs = outcome.result, outcome.outputs
-        outputs["Data"] = results.with_steps(outputs["Data"], fit)
-        outputs["Steps"] = results.steps_table(fit)
-        answers = list(getattr(fit.estimator, "answers_", {}).values())
-        used = f" Answers used: {len(answers):,} ({sum(answers):,} say anomaly)."
-        outcome.summary.insert(1, expected_line(fit) + used * isinstance(own, BoostedPULearner))
-        if own.params["classifier"] is not None:
-            outcome.summary.append(f"Base learner: {own.params['classifier'].name}.")
+    def fit_settings(self) -> list[Any]:
+        return [*super().fit_settings(), self.answers]
+
+    def extension(self) -> SelfLearning:
+        wanted = self.form.value("false_alarms") if self.threshold_from in FALSE_ALARMS else None
+        return SelfLearning(self.answers, self.mode == "review", wanted)
 
     def draw(self, result: Any) -> None:
         super().draw(result)

@@ -18,7 +18,9 @@ def test_distance_is_the_mean_to_three_neighbours_without_the_row_itself():
     X, known, _ = blobs(50, 2500, 10)
     ranked = np.sort(cdist(X, X[known]), axis=1)
     expected = np.where(known, ranked[:, 1:4].mean(axis=1), ranked[:, :3].mean(axis=1))
-    np.testing.assert_allclose(DistanceToKnown.of(X[known], 0)(X), expected)
+    distance = DistanceToKnown(X[known], 3)
+    np.testing.assert_allclose(distance(X), expected)
+    np.testing.assert_allclose(distance(X, ignore_copy=False), ranked[:, :3].mean(axis=1))
 
 
 def test_a_forests_opinion_of_a_training_row_does_not_use_its_label():

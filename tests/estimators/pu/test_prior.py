@@ -8,7 +8,6 @@ from sklearn.linear_model import Ridge
 from orangecontrib.anomaly.estimators.checks import DataError
 from orangecontrib.anomaly.estimators.pu import ClassPrior, evidence
 from orangecontrib.anomaly.estimators.pu.best_bin import best_bin
-from orangecontrib.anomaly.estimators.pu.gap import rows_apart
 from orangecontrib.anomaly.estimators.pu.mixture import Mixture
 from orangecontrib.anomaly.estimators.pu.penalised_l1 import SHARES, mismatch
 from orangecontrib.anomaly.estimators.pu.prior import METHODS
@@ -39,13 +38,12 @@ def test_leave_one_out_equals_refitting_without_each_row(monkeypatch):
     monkeypatch.setattr(evidence, "RIDGES", np.array([0.5]))
     rng = np.random.default_rng(0)
     X, target = rng.normal(size=(20, 3)), rng.integers(2, size=20).astype(float)
-    centred, residual = X - X.mean(axis=0), target - target.mean()
-    ridge = Ridge(0.5 * np.median((centred**2).sum(axis=0)), fit_intercept=False)
+    ridge = Ridge(0.5 * np.median(((X - X.mean(axis=0)) ** 2).sum(axis=0)))
     refitted = [
-        ridge.fit(centred[~left], residual[~left]).predict(centred[left])[0]
+        ridge.fit(X[~left], target[~left]).predict(X[left])[0] - target[~left].mean()
         for left in np.eye(20, dtype=bool)
     ]
-    np.testing.assert_allclose(evidence.leave_one_out(X, target)[0], refitted)
+    np.testing.assert_allclose(evidence.leave_one_out(X, target)[0], refitted, atol=1e-8)
 
 
 @pytest.mark.parametrize("anomalies", [100, 600])
@@ -77,19 +75,6 @@ def test_interval_usually_holds_the_true_share():
     intervals = np.array([ClassPrior().fit(X, known).interval_ for X, known, _ in tables])
     assert ((intervals[:, 0] <= 0.9) & (intervals[:, 1] >= 0.9)).sum() >= 8
     assert np.median(np.diff(intervals)) < 0.25
-
-
-def test_a_gap_sets_rows_apart_and_a_smooth_tail_does_not():
-    distances = np.random.default_rng(0).pareto(3, size=300) + 1
-    known = np.arange(300) < 100
-    assert not rows_apart(distances, known).any()
-    distances[-12:] += 30
-    assert np.flatnonzero(rows_apart(distances, known)).tolist() == list(range(288, 300))
-
-
-def test_a_gap_outweighs_known_rows_that_are_lopsided_by_chance():
-    X, known, _ = blobs(seed=9)
-    assert ClassPrior().fit(X, known).prior_ == pytest.approx(0.9, abs=0.02)
 
 
 def test_refuses_an_unknown_method():

@@ -7,8 +7,8 @@ from sklearn.linear_model import LogisticRegression
 from orangecontrib.anomaly.estimators.checks import DataError
 from orangecontrib.anomaly.estimators.pu import BoostedPU, SelfLearningPU
 from orangecontrib.anomaly.estimators.pu.estimate import Estimate
-from orangecontrib.anomaly.estimators.pu.guided import worthwhile_count
-from orangecontrib.anomaly.estimators.pu.rounds import MIN_WEIGHT, boosting_weight, ranked_share
+from orangecontrib.anomaly.estimators.pu.mixture import worthwhile_cut
+from orangecontrib.anomaly.estimators.pu.published import MIN_WEIGHT, boosting_weight, ranked_share
 
 from .tables import PUBLISHED, blobs, with_unlabeled
 
@@ -39,19 +39,28 @@ def test_boosting_weight_is_finite_and_positive_at_any_error():
 
 def test_the_count_maximises_expected_f1():
     # With 2.4 anomalies expected, flagging 2, 3 or 4 rows gives an F1 of 0.82, 0.83 or 0.75.
-    assert worthwhile_count(np.array([0.15, 0.9, 0.45, 0.9])) == 3
-    assert worthwhile_count(np.full(50, 0.02)) == 0
+    chance = np.array([0.15, 0.9, 0.45, 0.9])
+    assert worthwhile_cut(chance, np.ones(4)) == pytest.approx(2.25 / 5.4)
+    assert worthwhile_cut(np.full(50, 0.02), np.ones(50)) > 0.02
 
 
 def test_published_steps_add_the_classes_in_the_ratio_of_the_prior():
     X, known, anomaly = blobs(100, 160, 40)
     settings = PUBLISHED | {"prior": 0.8, "reliable_share": 0.5}
     model = SelfLearningPU(**settings).fit(X, known)
-    # r = 0.95 of 40 anomalies and 160 normal rows in three steps, after 20 seeds; then the rest.
+    # r = 0.95 of 40 anomalies in three steps after 20 seeds: K = 6, and K·π/(1 − π) = 24.
     assert [step.anomalies_added for step in model.steps_[:4]] == [20, 6, 6, 6]
-    assert [step.normals_added for step in model.steps_[:4]] == [0, 51, 50, 51]
+    assert [step.normals_added for step in model.steps_[:4]] == [0, 24, 24, 24]
     assert [step.weight for step in model.steps_] == [0, 0, 0, 0, 1]
     assert (model.labelled_anomaly_ == anomaly).mean() > 0.99
+
+
+def test_a_published_weight_is_fixed_at_its_own_step():
+    table = blobs(100, 160, 40, gap=2)
+    model, _ = asking(table, budget=40, **PUBLISHED)
+    answers = np.array([10, 20, 30, 40, 40])
+    alphas = boosting_weight(np.array([step.error for step in model.steps_]) * answers, answers)
+    np.testing.assert_allclose([step.weight for step in model.steps_], alphas / alphas.sum())
 
 
 def test_the_record_of_the_steps_is_consistent():

@@ -5,16 +5,15 @@ from typing import Self
 
 import numpy as np
 from scipy.special import ndtr, ndtri
-from sklearn.utils.extmath import randomized_svd
 
 from ..progress import checkpoint
+from ..whitening import main_directions, shrunk
 from .bulk import tame_values
 
 # Generous, so that a long tail counts as range and only slips such as 1e9 are left out.
 RANGE_REACH = 10.0
 LARGEST_NORMAL_SCORE = 6.0
 KNOT_LEVELS = ndtr(np.linspace(-LARGEST_NORMAL_SCORE, LARGEST_NORMAL_SCORE, 121))
-MAX_COMPONENTS = 64
 RIDGE = 0.01  # of the mean variance; it keeps an exact relation between columns finite
 
 
@@ -63,8 +62,7 @@ def _normal_scores(column: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 class WhitenedView:
     """The range view with its main directions shrunk, which leaves what breaks a correlation.
 
-    Distances in it are Mahalanobis distances, up to a factor. On wide tables the directions past
-    the first `MAX_COMPONENTS` share their mean variance, as in probabilistic PCA.
+    Distances in it are Mahalanobis distances, up to a factor.
     """
 
     ranges: RangeView
@@ -75,15 +73,7 @@ class WhitenedView:
     def of(cls, X: np.ndarray, ranges: RangeView, seed: int) -> Self:
         checkpoint()
         rows = np.clip(ranges(X), -1, 1)
-        rows = (rows - rows.mean(axis=0)) / np.sqrt(len(rows))
-        count = min(MAX_COMPONENTS, *rows.shape)
-        _, deviations, directions = randomized_svd(rows, count, n_iter=2, random_state=seed)
-        variances, total, columns = deviations**2, np.square(rows).sum(), rows.shape[1]
-        others = (total - variances.sum()) / (columns - count) if columns > count else variances[-1]
-        ridge = max(RIDGE * total / columns, 1e-24)
-        kept = np.sqrt((max(others, 0) + ridge) / (variances + ridge))
-        return cls(ranges, directions, 1 - np.minimum(kept, 1))
+        return cls(ranges, *main_directions(rows - rows.mean(axis=0), RIDGE, seed))
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
-        rows = self.ranges(X)
-        return rows - (rows @ self.directions.T * self.shrinkage) @ self.directions
+        return shrunk(self.ranges(X), self.directions, self.shrinkage)

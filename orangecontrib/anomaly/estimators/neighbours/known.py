@@ -8,10 +8,12 @@ import numpy as np
 
 from ..blocks import map_blocks
 from ..sampling import spread_sample
+from ..whitening import shrunk
 
 MAX_REFERENCES = 1500
 NEIGHBOURS = 3
-FEW_ROWS = 10
+# Fewer known rows than this say little about how far normal rows go.
+FEW_ROWS = 20
 BLOCK_CELLS = 200_000
 # The products of this many rows with all references stay in the processor's cache.
 CACHED_ROWS = 128
@@ -21,37 +23,41 @@ TIE_BREAK = 1e-4
 
 @dataclass(frozen=True)
 class DistanceToKnown:
-    """The mean distance from a row to its nearest known-normal rows, one exact copy aside."""
+    """The mean distance from a row to its nearest references, one exact copy aside."""
 
     references: np.ndarray
     neighbours: int
     # How far the known-normal rows lie from each other at most, and the unit of distance beyond.
     reach: float = 0.0
     spread: float = 1.0
+    # The arguments of `shrunk`, or none for plain distances.
+    whitening: tuple[np.ndarray, ...] = ()
 
-    @classmethod
-    def of(cls, normal: np.ndarray, seed: int) -> Self:
-        references = normal[spread_sample(normal, MAX_REFERENCES, seed)]
-        distance = cls(references, min(NEIGHBOURS, len(references) - 1))
-        own = distance(normal)
+    def calibrated(self, own: np.ndarray) -> Self:
+        """`own` holds the known-normal rows' distances, out of sample."""
         reach = float(np.quantile(own, 0.999, method="lower"))
         spread = max(reach - float(np.median(own)), reach / 4) or 1.0
-        # A handful of rows says little about how far normal rows go.
-        return replace(distance, reach=reach, spread=spread * (1 + (FEW_ROWS / len(normal)) ** 2))
+        return replace(self, reach=reach, spread=spread * (1 + (FEW_ROWS / len(own)) ** 2))
 
     def including(self, normal: np.ndarray) -> Self:
         """The same measure, with further rows to be near to."""
         added = normal[spread_sample(normal, MAX_REFERENCES // 3)]
         return replace(self, references=np.vstack([self.references, added]))
 
-    def __call__(self, X: np.ndarray) -> np.ndarray:
-        # [x, 1] times this is −|x − r|² / 2 without the term in x alone, which keeps the order.
-        lifted = np.vstack([self.references.T, np.square(self.references).sum(axis=1) / -2])
-        block_rows = max(CACHED_ROWS, BLOCK_CELLS // len(lifted))
-        return map_blocks(partial(self._block, lifted), X, min(block_rows, 2048))
+    def placed(self, X: np.ndarray) -> np.ndarray:
+        """The rows where plain distances between them are this measure's."""
+        return shrunk(X, *self.whitening) if self.whitening else X
 
-    def _block(self, lifted: np.ndarray, X: np.ndarray) -> np.ndarray:
-        padded = np.column_stack([X, np.ones(len(X))])
+    def __call__(self, X: np.ndarray, ignore_copy: bool = True) -> np.ndarray:
+        """For rows that are surely not among the references, a copy is a neighbour too."""
+        points = self.placed(self.references)
+        # [x, 1] times this is −|x − r|² / 2 without the term in x alone, which keeps the order.
+        lifted = np.vstack([points.T, np.square(points).sum(axis=1) / -2])
+        block_rows = max(CACHED_ROWS, BLOCK_CELLS // len(lifted))
+        return map_blocks(partial(self._block, lifted, ignore_copy), X, min(block_rows, 2048))
+
+    def _block(self, lifted: np.ndarray, ignore_copy: bool, X: np.ndarray) -> np.ndarray:
+        padded = np.column_stack([self.placed(X), np.ones(len(X))])
         nearest = np.empty((self.neighbours + 1, len(X)), int)
         for start in range(0, len(X), CACHED_ROWS):
             nearness = padded[start : start + CACHED_ROWS] @ lifted
@@ -60,8 +66,10 @@ class DistanceToKnown:
                 nearness.argmax(axis=1, out=found)
                 nearness[rows, found] = -np.inf
         # Measured again directly, so that a copy is at exactly 0.
-        distances = np.sort(np.linalg.norm(X - self.references[nearest], axis=2), axis=0)
-        return np.where(distances[0] == 0, distances[1:], distances[:-1]).mean(axis=0)
+        differences = self.placed(X - self.references[nearest])
+        distances = np.sort(np.linalg.norm(differences, axis=2), axis=0)
+        is_copy = ignore_copy & (distances[0] == 0)
+        return np.where(is_copy, distances[1:], distances[:-1]).mean(axis=0)
 
     def tie_break(self, distances: np.ndarray) -> np.ndarray:
         return TIE_BREAK * np.log1p(distances / self.spread)

@@ -1,6 +1,6 @@
 """Self-learning with an analyst's answers (Algorithm 2 of Zhang et al. 2019)."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -46,7 +46,7 @@ class BoostedPU(SelfLearningPU):
         basis: str = "gaussian",
         loss: str = "squared",
         reliable_share: float = 0.7,
-        steps: int = 4,
+        steps: int | None = None,
         classifier: Any = None,
         procedure: str = "auto",
         random_state: int | None = 0,
@@ -63,12 +63,14 @@ class BoostedPU(SelfLearningPU):
         known: ArrayLike,
         feedback: Feedback | None = None,
         answers: Mapping[int, bool] | None = None,
+        *,
+        reported: Collection[int] = (),
     ) -> Self:
         """`feedback(rows)` returns True for each anomaly. `answers` are outside the budget."""
         rows = self._start(X, known)
         budget = 0 if feedback is None else self.budget
         run, learned = self._learn(
-            rows, answers, Analyst(feedback, budget, self.questions == "random")
+            rows, answers, reported, Analyst(feedback, budget, self.questions == "random")
         )
         answered = run.labels.answered
         asked = run.sample.rows[answered].tolist(), run.labels.anomaly[answered].tolist()

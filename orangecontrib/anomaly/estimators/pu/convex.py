@@ -8,7 +8,7 @@ from .backed import DistanceBacked
 from .cautions import estimate_cautions
 from .convex_risk import fit_convex
 from .estimator import PUEstimator, cut_for_count
-from .prior import check_prior, estimate_prior
+from .prior import check_prior, estimate_prior, share_to_flag
 from .sample import Sample
 
 
@@ -73,7 +73,7 @@ class ConvexPU(PUEstimator):
     def _fit(self, sample: Sample) -> None:
         with portion(0, 0.6):
             estimate = estimate_prior(sample, self.prior)
-        self.prior_ = estimate.prior
+        self.prior_, self._share = estimate.prior, share_to_flag(sample, self.prior, estimate)
         self.cautions_ = estimate_cautions(sample, estimate)
         with portion(0.6, 1):
             self.score_function_, note = pretrain(sample, self.prior_, self.basis, self.loss)
@@ -81,7 +81,7 @@ class ConvexPU(PUEstimator):
 
     def _finish(self, sample: Sample) -> None:
         scores = self.training_scores_[~self.known_]
-        expected = len(scores) * (1 - self.prior_)
+        expected = len(scores) * self._share
         self.threshold_ = cut_for_count(scores, expected)
         if self.basis == "gaussian" and isinstance(self.prior, str):
             self.threshold_ = min(self.threshold_, self._highest_cut(sample))

@@ -8,7 +8,7 @@ import numpy as np
 from ..blocks import RowFunction
 from ..checks import DataError
 from ..progress import checkpoint
-from .basis_functions import MAX_BASES, gaussian_bases, raw_basis
+from .basis_functions import MAX_BASES, GaussianBasis, gaussian_bases, raw_basis
 from .sample import Sample
 
 FOLDS = 5
@@ -93,21 +93,31 @@ def fit_convex(
         if sample.X.shape[1] > MAX_BASES:
             notes.append(f"The linear model uses the {MAX_BASES} leading principal components.")
     rng = sample.rng()
-    validated = [rng.permutation(rows)[:MAX_VALIDATED] for rows in (known, unlabeled)]
-    trials = [_best_ridge(*map(candidate, validated)) for candidate in candidates]
+    some, validated = rng.permutation(len(known))[:MAX_VALIDATED], rng.permutation(unlabeled)
+    validated = validated[:MAX_VALIDATED]
+    trials = [_best_ridge(_held_out(psi, known)[some], psi(validated)) for psi in candidates]
     best = int(np.argmin([risk for risk, _ in trials]))
     psi, ridge = candidates[best], trials[best][1]
+    known_psi = _held_out(psi, known)
     if loss == "squared":
-        a, b = solve_squared(psi(known), psi(unlabeled), prior, ridge)
+        a, b = solve_squared(known_psi, psi(unlabeled), prior, ridge)
     else:
-        known_psi = psi(known)
         limit = min(MAX_QP_CELLS // known_psi.shape[1], MAX_QP_ROWS)
         if len(unlabeled) > limit:
             notes.append(f"The double-hinge loss is minimised on {limit:,} unlabeled rows.")
         # At π = 1 the risk is flat in b.
         capped = min(prior, 1 - 0.5 / min(limit, len(unlabeled)))
-        a, b = solve_double_hinge(known_psi, psi(validated[1][:limit]), capped, ridge)
+        a, b = solve_double_hinge(known_psi, psi(validated[:limit]), capped, ridge)
     return LinearModel(psi, a, b), " ".join(notes) or None
+
+
+def _held_out(psi: RowFunction, known: np.ndarray) -> np.ndarray:
+    """ψ of the known rows. A basis gives its own centre what it gives the others on average."""
+    values = psi(known)
+    if isinstance(psi, GaussianBasis):
+        own = values.argmax(axis=0), np.arange(values.shape[1])
+        values[own] = (values.sum(axis=0) - values[own]) / (len(known) - 1)
+    return values
 
 
 def _best_ridge(known: np.ndarray, unlabeled: np.ndarray) -> tuple[float, float]:

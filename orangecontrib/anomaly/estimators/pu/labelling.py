@@ -26,6 +26,8 @@ class Labelling:
         self.at = np.where(known, KNOWN, OPEN)
         self.anomaly = np.zeros(len(known), bool)
         self.answered = np.zeros(len(known), bool)
+        # Anomalies that were reported without being asked about. They say nothing of the share.
+        self.reported = np.zeros(len(known), bool)
 
     @property
     def open(self) -> np.ndarray:

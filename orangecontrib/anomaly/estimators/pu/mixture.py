@@ -3,7 +3,7 @@
 Rank all rows by an out-of-sample score. Known-normal rows are a random part of the normal rows,
 so they thin out where anomalies gather. How they thin out depends on the anomaly share and on the
 score's ROC curve, which is taken as binormal: on a scale where the normal rows' scores are
-N(0, 1), the anomalies' are N(μ, σ²).
+N(0, 1), the anomalies' are N(μ, σ²). Wrong labels put some known rows among the anomalies too.
 """
 
 from itertools import product
@@ -17,13 +17,21 @@ from .estimate import Curve, Estimate
 
 SEPARATIONS = np.array([0.75, 1, 1.25, 1.5, 1.75, 2, 2.3, 2.6, 3, 3.5, 4, 5, 6])
 # Each σ with its weight beforehand. A wide σ lets many anomalies pass unseen among normal rows.
-SPREADS = {0.7: 2, 1.0: 2, 1.4: 1}
-# Beforehand each order of magnitude of the share is as likely as the next, down to about this.
+SPREADS = {0.7: 1, 1.0: 3, 1.4: 1}
+# How often an anomaly is marked normal, against a normal row; each with its weight beforehand.
+MISLABELLING = {0.0: 3, 0.3: 1}
+# Beforehand, shares are about equally likely up to SMALL, and then each order of magnitude is.
+# Those beyond LARGE keep a part of that weight, so that only clear evidence leads there.
+SMALL, LARGE, LARGE_WEIGHT = 0.05, 0.2, 0.02
+# The odds beforehand of no anomalies but the remote rows. FEW_KNOWN known rows add 1 to them,
+# since a few are often lopsided by chance, and a gap below the remote rows adds GAP_ODDS.
+NONE_ODDS, FEW_KNOWN, GAP_ODDS = 0.5, 50, 3
+# Where the grid of shares turns from even steps to geometric ones.
 RARE = 0.005
 # The chance that an answer goes against the model whatever the row's rank.
 SURPRISE = 0.02
-# The odds beforehand that rows set apart by a gap are all the anomalies that there are.
-GAP_ODDS = 3
+# Rows less likely than this to be anomalies are never worth a flag.
+MIN_CHANCE = 0.25
 
 CUTS = np.linspace(7, -5, 121)
 FALSE_ALARMS = np.r_[0, ndtr(-CUTS), 1]
@@ -38,10 +46,11 @@ CURVE_WEIGHTS = np.outer(np.gradient(SEPARATIONS), list(SPREADS.values())).ravel
 class Mixture:
     """What each anomaly share and ROC curve predicts for bins of ranks, most anomalous first.
 
-    Ranks cannot show a gap in the scores, so `apart` says how many rows lie beyond one.
+    Ranks cannot show distance, so `remote` says how many rows count as anomalies by that alone,
+    and `apart` whether a gap sets them off.
     """
 
-    def __init__(self, known: np.ndarray, apart: int = 0) -> None:
+    def __init__(self, known: np.ndarray, remote: int = 0, apart: bool = False) -> None:
         self.known = known
         rows = len(known)
         # More rows pin the share down more closely, and need finer grids to show it.
@@ -51,22 +60,36 @@ class Mixture:
             np.linspace(0.2, 0.99, points + 30),
         ]
         edges = np.r_[np.geomspace(1, rows, points), np.linspace(0, rows, points // 2 + 15)]
-        prior = np.outer(np.gradient(self.shares) / (self.shares + RARE), CURVE_WEIGHTS)
-        if apart:
-            share = min(apart / (~known).sum(), self.shares[-1])
-            nearest = 1 + np.abs(self.shares[1:] - share).argmin()
-            self.shares[nearest] = share
-            prior[nearest, SHARPEST] += GAP_ODDS * prior.sum()
-            edges = np.r_[edges, apart - 1, apart, apart + 1]
-        self.edges = np.unique(edges.round())
+        self.edges = np.unique(np.r_[edges, remote].round())
+        beforehand = np.gradient(self.shares) / (self.shares + SMALL)
+        beforehand *= 1 / (1 + (self.shares / LARGE) ** 4) + LARGE_WEIGHT
+        curve_weights = np.outer(list(MISLABELLING.values()), CURVE_WEIGHTS)
+        prior = np.outer(beforehand, curve_weights)
+        share = min(remote / (~known).sum(), self.shares[-1])
+        nearest = 1 + np.abs(self.shares[1:] - share).argmin() if remote else 0
+        self.shares[nearest] = share
+        no_others = NONE_ODDS + (FEW_KNOWN / known.sum()) ** 2 + GAP_ODDS * apart
+        prior[nearest, SHARPEST] += no_others * prior.sum()
         self.log_prior = np.log(prior)
-        anomalies = self.shares * (~known).sum()
-        anomalous = np.array([self._anomalous_parts(count) for count in anomalies])
-        revealed = (known.sum() / (rows - anomalies))[:, None, None]
-        chance_known = np.clip(revealed * (1 - anomalous), 1e-3 * known.mean(), 1 - 1e-9)
+        chance_known, chance = np.concatenate([self._bins(rate) for rate in MISLABELLING], axis=2)
         self.log_known, self.log_unlabeled = np.log(chance_known), np.log1p(-chance_known)
-        # The chance that an unlabeled row in the bin is an anomaly.
-        self.chance = np.minimum(anomalous / (1 - chance_known), 1)
+        self.chance = chance
+
+    def _bins(self, mislabelling: float) -> np.ndarray:
+        """The chances that a row in a bin is known, and that an unlabeled one is an anomaly."""
+        known, unlabeled = self.known.sum(), (~self.known).sum()
+        hidden = self.shares * unlabeled
+        # The chance c that a normal row is known solves known = c·(normal rows + m·anomalies).
+        revealed = known / (known + unlabeled - hidden)
+        for _ in range(5):
+            anomalies = np.minimum(hidden / (1 - mislabelling * revealed), len(self.known) - 1)
+            revealed = np.minimum(known / (len(self.known) - anomalies * (1 - mislabelling)), 1)
+        anomalous = np.array([self._anomalous_parts(count) for count in anomalies])
+        revealed = revealed[:, None, None]
+        chance_known = revealed * (1 - (1 - mislabelling) * anomalous)
+        chance_known = np.clip(chance_known, 1e-3 * self.known.mean(), 1 - 1e-9)
+        chance = anomalous * (1 - mislabelling * revealed) / (1 - chance_known)
+        return np.array([chance_known, np.minimum(chance, 1)])
 
     def _anomalous_parts(self, count: float) -> np.ndarray:
         """For each curve, the part of each bin that is anomalous if `count` rows are."""
@@ -95,6 +118,13 @@ class Mixture:
         running = np.r_[0, np.cumsum(np.bincount(group, marked))]
         return np.diff(np.interp(self.edges, np.r_[0, np.cumsum(sizes)], running))
 
+    def given_share(self, posterior: np.ndarray, share: float) -> np.ndarray:
+        """The posterior over the curves alone, at the share nearest to this one."""
+        nearest = np.abs(self.shares - share).argmin()
+        given = np.zeros_like(posterior)
+        given[nearest] = posterior[nearest] + 1e-300
+        return given / given.sum()
+
     def chances(self, scores: np.ndarray, posterior: np.ndarray) -> np.ndarray:
         """Each row's chance of being an anomaly, were it unlabeled."""
         by_bin = isotonic_regression(
@@ -102,27 +132,47 @@ class Mixture:
             sample_weight=np.diff(self.edges),
             increasing=False,
         )
-        _, group, sizes = np.unique(-scores, return_inverse=True, return_counts=True)
-        ranks = (np.cumsum(sizes) - sizes / 2)[group]
-        return np.interp(ranks, (self.edges[:-1] + self.edges[1:]) / 2, by_bin)
+        return self._by_row(scores, by_bin[None])[0]
 
-    def estimate(self, posterior: np.ndarray) -> Estimate:
-        """The median and the 90% interval of the normal share."""
+    def drawn_chances(
+        self, scores: np.ndarray, posterior: np.ndarray, draws: int, rng: np.random.Generator
+    ) -> np.ndarray:
+        """The rows' chances under each of several draws from the posterior."""
+        drawn = rng.choice(posterior.size, draws, p=posterior.ravel())
+        return self._by_row(scores, self.chance.reshape(posterior.size, -1)[drawn])
+
+    def _by_row(self, scores: np.ndarray, by_bin: np.ndarray) -> np.ndarray:
+        _, group, sizes = np.unique(-scores, return_inverse=True, return_counts=True)
+        ranks, middles = np.cumsum(sizes) - sizes / 2, (self.edges[:-1] + self.edges[1:]) / 2
+        return np.array([np.interp(ranks, middles, own)[group] for own in by_bin])
+
+    def estimate(self, posterior: np.ndarray, scale: float = 1.0) -> Estimate:
+        """The normal share's median and 90% interval. `scale` multiplies an anomaly's odds."""
         mass = posterior.sum(axis=1)
         cumulative = np.cumsum(mass) - mass / 2
-        prior, low, high = 1 - np.interp([0.5, 0.95, 0.05], cumulative, self.shares)
+        shares = scale * self.shares / (1 + (scale - 1) * self.shares)
+        prior, low, high = 1 - np.interp([0.5, 0.95, 0.05], cumulative, shares)
         # n known rows leave about 1/(n + 1) of the normal rows beyond them, and often twice that.
         blur = 2 * prior / (self.known.sum() + 1)
         low, high = min(low, prior - blur), max(high, prior + blur)
         # Less than one anomaly is none.
         if (1 - high) * (~self.known).sum() < 1 or high > 1 - RARE / 5:
             high = 1
-        density = mass / np.gradient(self.shares)
+        # The weight of no further anomalies would dwarf the rest of the curve.
+        density = mass / np.gradient(shares)
+        density = np.minimum(density, 2 * np.sort(density)[-2] + 1e-300)
         curve = Curve(
-            1 - self.shares[::-1],
+            1 - shares[::-1],
             density[::-1] / density.max(),
             "Normal share of the unlabeled rows",
             "Plausibility",
             float(prior),
         )
         return Estimate.bounded(prior, low, high, curve)
+
+
+def worthwhile_cut(chance: np.ndarray, copies: np.ndarray) -> float:
+    """Flag chances above it for the highest expected F1: it is half of that F1."""
+    order = np.argsort(-chance)
+    hits = np.cumsum((chance * copies)[order])
+    return float(max((hits / (np.cumsum(copies[order]) + hits[-1])).max(), MIN_CHANCE))

@@ -33,7 +33,17 @@ def estimate_prior(sample: Sample, prior: str | float) -> Estimate:
         return penalised_l1(sample)
     if prior == "best-bin":
         return best_bin(sample.evidence, sample.known)
-    return sample.mixture.estimate(sample.mixture.posterior(sample.evidence, sample.remote))
+    # The mixture counts cases, and anomalies may be repeated more or less often than other rows.
+    cases, rows = sample.chance[sample.unlabeled].mean(), sample.share(sample.chance)
+    scale = rows * (1 - cases) / (cases * (1 - rows)) if 0 < cases < 1 else 1.0
+    return sample.mixture.estimate(sample.posterior, scale)
+
+
+def share_to_flag(sample: Sample, prior: str | float, estimate: Estimate) -> float:
+    """For methods that flag by count. A small estimate with no row behind it flags nothing."""
+    if prior != "auto":
+        return 1 - estimate.prior
+    return max(1 - estimate.prior, sample.share(sample.remote)) if sample.suspects.any() else 0.0
 
 
 class ClassPrior(Estimator):

@@ -1,6 +1,5 @@
 """What both self-learning procedures work on: labels, a classifier a step, and questions."""
 
-from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
@@ -16,24 +15,6 @@ from .forest import RANDOM_FOREST, Forest
 from .labelling import Labelling
 from .questions import Analyst, diverse_first
 from .sample import Sample
-
-# The bounds on r, the share of the unlabeled rows that is labelled by rank.
-RANKED_SHARE = (0.5, 0.95)
-MIN_WEIGHT = 0.05
-
-
-def ranked_share(estimate: Estimate) -> float:
-    """Equation 11's r, with the ends of the interval standing for the prior's error."""
-    if estimate.prior > 0.5:
-        bound = (1 - estimate.high) / (1 - estimate.prior) if estimate.prior < 1 else 1
-    else:
-        bound = estimate.low / estimate.prior
-    return float(np.clip(bound, *RANKED_SHARE))
-
-
-def boosting_weight(mistakes: np.ndarray, answers: int) -> np.ndarray:
-    """Equation 17's ½ ln((1 − e)/e), with e smoothed so that the weight is finite and above 0."""
-    return np.maximum(np.log((answers - mistakes + 1) / (mistakes + 1)) / 2, MIN_WEIGHT)
 
 
 @dataclass(frozen=True)
@@ -53,6 +34,8 @@ class Learned:
     threshold: float
     # Higher for rows whose answer would teach more.
     doubt: np.ndarray
+    # Of each step's classifier in the model.
+    weights: np.ndarray
 
 
 class Rounds:
@@ -64,6 +47,9 @@ class Rounds:
         self.rng = sample.rng()
         self.models: list[RowFunction] = []
         self.opinions: list[np.ndarray] = []
+        # For each classifier: its mistakes, and the number of answers that it was judged on.
+        self.mistakes: list[int] = []
+        self.answers: list[int] = []
         self.questions = [0] * (plan.steps + 1)
         self.importances: np.ndarray | None = None
 
@@ -71,23 +57,19 @@ class Rounds:
         steps = self.plan.steps
         return portion(step / (steps + 2), (step + 1 + (step == steps)) / (steps + 2))
 
-    def take_surest(self, ranking: np.ndarray, expected: float, step: int) -> None:
-        """Equal steps up to a share r of each class; the seeds count towards the anomalies."""
-        r, seeded = ranked_share(self.estimate), self.plan.reliable_share
-        done = step / (self.plan.steps - 1)
-        anomalies = (seeded + done * max(0, r - seeded)) * expected
-        self.labels.take_ends(ranking, anomalies, done * r * (self.unlabeled - expected), step)
-
-    def train(self, forest: Forest, held_out: bool) -> None:
+    def train(self, target: np.ndarray, forest: Forest, held_out: bool) -> None:
         # Answers count a little more, so that they are kept when a user's classifier gets a sample.
         weight = ~self.labels.open + 0.25 * self.labels.answered
         model, opinion, self.importances = self.trainer.fit(
-            self.labels.anomaly, weight, forest, held_out
+            self.labels.anomaly if self.trainer.classifier is not None else target,
+            weight,
+            forest,
+            held_out,
         )
         self.models.append(model)
         self.opinions.append(opinion)
 
-    def ask(self, step: int, doubt: Callable[[], np.ndarray]) -> bool:
+    def ask(self, step: int, doubt: np.ndarray) -> bool:
         """Spend this step's part of the budget; say whether anything was asked."""
         analyst, labels, X = self.plan.analyst, self.labels, self.sample.X
         count = analyst.budget * step // self.plan.steps - sum(self.questions)
@@ -97,7 +79,7 @@ class Rounds:
         if analyst.at_random:
             order = self.rng.permutation(candidates)
         else:
-            order = candidates[np.argsort(-doubt()[candidates], kind="stable")]
+            order = candidates[np.argsort(-doubt[candidates], kind="stable")]
         order = without_copies(X, order, np.flatnonzero(labels.answered))
         rows = (order if analyst.at_random else diverse_first(X, order, count))[:count]
         if len(rows):
@@ -105,25 +87,12 @@ class Rounds:
         self.questions[step] = len(rows)
         return bool(len(rows))
 
-    def mistakes(self, backed: DistanceBacked) -> np.ndarray | None:
-        """Each step's on the answers, each judged by a fit that did not see it; if boosting."""
-        answered = self.labels.answered
-        if not (self.plan.boosting and answered.any()):
-            return None
-        opinions = np.array(self.opinions)[:, answered]
-        predicted = backed.adjusted(opinions, self.sample.distances[answered]) > 0.5
-        return (predicted != self.labels.anomaly[answered]).sum(axis=1)
-
-    def weights(self, backed: DistanceBacked) -> np.ndarray:
-        """Of the classifiers so far, summing to 1. Algorithm 1 uses the latest alone."""
-        mistakes = self.mistakes(backed)
-        if mistakes is None:
-            return np.eye(len(self.models))[-1]
-        weights = boosting_weight(mistakes, int(self.labels.answered.sum()))
-        return weights / weights.sum()
-
-    def vote(self, backed: DistanceBacked) -> np.ndarray:
-        return self.weights(backed) @ np.array(self.opinions)
+    def judge(self, backed: DistanceBacked, threshold: float = 0.5) -> None:
+        """Count the latest classifier's mistakes on the answers so far, out of sample."""
+        answered = self.labels.answered & self.plan.boosting
+        predicted = backed.adjusted(self.opinions[-1], self.sample.distances)[answered] > threshold
+        self.mistakes.append(int((predicted != self.labels.anomaly[answered]).sum()))
+        self.answers.append(int(answered.sum()))
 
     def column_importances(self) -> np.ndarray:
         """From the last forest, or from one fitted to the final labels for this purpose."""

@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 
 from ..checks import DataError
 from ..neighbours.known import DistanceToKnown
-from ..sampling import spread_sample
-from .evidence import gather_views
-from .gap import rows_apart
-from .mixture import Mixture
+from ..sampling import canonical_order, evenly_spaced
+from .evidence import gather_views, weigh_views
+from .metric import local_distance
+from .mixture import Mixture, worthwhile_cut
+from .repeats import separate_cases
 
 MIN_KNOWN = 3
 MIN_UNLABELED = 3
@@ -20,6 +21,7 @@ MAX_KNOWN = 10_000
 MAX_UNLABELED = 30_000
 # Both limits shrink in proportion for wider tables, down to a tenth.
 FULL_SIZE_COLUMNS = 25
+HALF_WAY = np.log2(1.5)
 
 
 def checked_known(known: ArrayLike, rows: int) -> np.ndarray:
@@ -56,11 +58,15 @@ def checked_known(known: ArrayLike, rows: int) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Sample:
-    """Centred training rows, in an order that depends on their values alone."""
+    """Centred training rows without pasted copies, in an order that depends on their values alone.
+
+    What is worked out from them is out of sample, and is worked out on first use.
+    """
 
     X: np.ndarray
     known: np.ndarray
     rows: np.ndarray  # where each row is in the whole table
+    copies: np.ndarray  # how many equal rows each stands for
     centre: np.ndarray
     seed: int
     approximation: str | None
@@ -73,12 +79,16 @@ class Sample:
         return np.random.default_rng(self.seed)
 
     @cached_property
-    def distance(self) -> DistanceToKnown:
-        return DistanceToKnown.of(self.X[self.known], self.seed)
+    def _measured(self) -> tuple[DistanceToKnown, np.ndarray]:
+        return local_distance(self.X, self.known, self.seed)
 
-    @cached_property
+    @property
+    def distance(self) -> DistanceToKnown:
+        return self._measured[0]
+
+    @property
     def distances(self) -> np.ndarray:
-        return self.distance(self.X)
+        return self._measured[1][0]
 
     @cached_property
     def remote(self) -> np.ndarray:
@@ -86,25 +96,43 @@ class Sample:
         return self.unlabeled & (self.distance.remoteness(self.distances) >= 1)
 
     @cached_property
-    def apart(self) -> np.ndarray:
-        return rows_apart(self.distances, self.known)
-
-    @cached_property
     def views(self) -> np.ndarray:
-        return gather_views(self.X, self.known, self.distances, self.seed)
+        return gather_views(self.X, self.known, self._measured[1], self.seed)
 
     @cached_property
     def evidence(self) -> np.ndarray:
-        """An out-of-sample outlier score of each row."""
-        return self.remote_first(self.views.sum(axis=1))
+        """An outlier score of each row."""
+        nobody = np.zeros_like(self.known)
+        return self.remote_first(weigh_views(self.views, self.known, nobody, nobody))
 
     def remote_first(self, scores: np.ndarray) -> np.ndarray:
-        far = self.apart | (self.distance.remoteness(self.distances) >= 1)
-        return scores + far * (np.ptp(scores) + 1)
+        return scores + (self.distance.remoteness(self.distances) >= 1) * (np.ptp(scores) + 1)
 
     @cached_property
     def mixture(self) -> Mixture:
-        return Mixture(self.known, int(self.apart.sum()))
+        # A gap has far fewer rows on the second half of the way out than beyond it.
+        on_the_way = (self.distance.remoteness(self.distances) > HALF_WAY) & ~self.remote
+        remote = int(self.remote.sum())
+        return Mixture(self.known, remote, remote > 2 * int(on_the_way.sum()))
+
+    @cached_property
+    def posterior(self) -> np.ndarray:
+        return self.mixture.posterior(self.evidence, self.remote)
+
+    @cached_property
+    def chance(self) -> np.ndarray:
+        """Each row's chance of being an anomaly, were it unlabeled."""
+        return np.maximum(self.mixture.chances(self.evidence, self.posterior), self.remote)
+
+    @cached_property
+    def suspects(self) -> np.ndarray:
+        """The unlabeled rows that the evidence alone would flag."""
+        cut = worthwhile_cut(self.chance[self.unlabeled], self.copies[self.unlabeled])
+        return self.unlabeled & (self.chance > cut)
+
+    def share(self, rows: np.ndarray) -> float:
+        """Of the table's unlabeled rows, given a mask or a chance for each of the sample's."""
+        return float(np.average(rows[self.unlabeled], weights=self.copies[self.unlabeled]))
 
 
 def draw_sample(
@@ -113,18 +141,19 @@ def draw_sample(
     """Sample the known-normal and the unlabeled rows apart; the rows in `keep` are always in."""
     seed = int(np.random.default_rng(random_state).integers(2**31))
     size = np.clip(FULL_SIZE_COLUMNS / X.shape[1], 0.1, 1)
+    order, copies = canonical_order(X, seed), np.ones(len(X))
+    cases, weights = separate_cases(X, order, known, seed)
+    if MIN_KNOWN <= known[cases].sum() <= len(cases) - MIN_UNLABELED:
+        order, copies[cases] = cases, weights
     parts = [
-        group[spread_sample(X[group], int(limit * size), seed)]
-        for group, limit in (
-            (np.flatnonzero(known), MAX_KNOWN),
-            (np.flatnonzero(~known), MAX_UNLABELED),
-        )
+        evenly_spaced(order[group[order]], int(limit * size))
+        for group, limit in ((known, MAX_KNOWN), (~known, MAX_UNLABELED))
     ]
     # Trees work in single precision, where an offset such as a timestamp's would hide the detail.
     centre = np.median(X[parts[0]], axis=0)
     rows = np.concatenate(parts)
-    rows = np.concatenate([rows, np.setdiff1d(np.fromiter(keep, int), rows)])
     approximation = None
-    if len(rows) < len(X):
+    if len(rows) < len(order):
         approximation = f"Fitted on a sample of {len(rows):,} of the {len(X):,} rows."
-    return Sample(X[rows] - centre, known[rows], rows, centre, seed, approximation)
+    rows = np.concatenate([rows, np.setdiff1d(np.fromiter(keep, int), rows)])
+    return Sample(X[rows] - centre, known[rows], rows, copies[rows], centre, seed, approximation)

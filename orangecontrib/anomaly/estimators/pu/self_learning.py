@@ -1,6 +1,6 @@
 """Self-learning from known-normal and unlabeled rows (Algorithm 1 of Zhang et al. 2019)."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any, ClassVar, Self
 
@@ -12,9 +12,12 @@ from ..checks import DataError, check_choice, check_number
 from ..contract import Stage
 from ..corrections import Corrected, Corrections
 from ..progress import portion
-from .cautions import estimate_cautions
+from ..quality import QualityCurve
+from .belief import plausible_truths
+from .cautions import estimate_cautions, labelled_cautions
 from .classifier import Trainer
 from .convex import check_pretraining, pretrain
+from .doubtful import doubtful_rows
 from .estimator import PUEstimator, roles
 from .fitting import fitting
 from .forest import MAX_DRAWS
@@ -27,7 +30,7 @@ from .rounds import Learned, Plan, Rounds
 from .sample import Sample, checked_known
 
 PROCEDURES = {"auto": guided, "published": as_published}
-MAX_STEPS = 100
+STEPS, MAX_STEPS = 4, 100
 
 
 class SelfLearningPU(PUEstimator):
@@ -43,8 +46,9 @@ class SelfLearningPU(PUEstimator):
         Those of `ConvexPU`, for convex seeding.
     reliable_share : float
         The share s of the expected anomalies that are seeds.
-    steps : int
-        The number of steps after the seeding. The last labels every remaining row.
+    steps : int or None
+        The number of steps after the seeding. The last labels every remaining row. None is four
+        as published or with questions to ask, and otherwise one: more add nothing.
     classifier : object or None
         Anything with `fit(X, y)` and `predict_proba(X)`; None is a random forest.
     procedure : {"auto", "published"}
@@ -61,6 +65,10 @@ class SelfLearningPU(PUEstimator):
     reliable_ : ndarray
         The seeds, and the anomalies among the answers given up front.
     feature_importances_ : ndarray
+    precision_, recall_ : float
+        Estimates for the flags among the unlabeled rows; nan if there is nothing to divide by.
+    doubtful_ : ndarray
+        Indices of the known-normal rows that look most anomalous, the oddest first.
     """
 
     _boosting: ClassVar[bool] = False
@@ -72,7 +80,7 @@ class SelfLearningPU(PUEstimator):
         basis: str = "gaussian",
         loss: str = "squared",
         reliable_share: float = 0.7,
-        steps: int = 4,
+        steps: int | None = None,
         classifier: Any = None,
         procedure: str = "auto",
         random_state: int | None = 0,
@@ -88,24 +96,38 @@ class SelfLearningPU(PUEstimator):
         self.random_state = random_state
 
     def fit(
-        self, X: ArrayLike, known: ArrayLike, answers: Mapping[int, bool] | None = None
+        self,
+        X: ArrayLike,
+        known: ArrayLike,
+        answers: Mapping[int, bool] | None = None,
+        *,
+        reported: Collection[int] = (),
     ) -> Self:
-        """`answers` maps a row to True for an anomaly and False for a normal row."""
-        self._learn(self._start(X, known), answers, Analyst())
+        """`answers` maps a row to True for an anomaly and False for a normal row.
+
+        `reported` names the anomalies among them that came to light without being asked about.
+        Answers that all say anomaly count as such.
+        """
+        self._learn(self._start(X, known), answers, reported, Analyst())
         return self
 
     def _check_settings(self) -> None:
         check_pretraining(self.prior, self.basis, self.loss, self.reliable_share)
         check_choice("seeding", self.seeding, ("auto", "convex"))
         check_choice("procedure", self.procedure, tuple(PROCEDURES))
-        check_number("steps", self.steps, 1, MAX_STEPS, whole=True)
+        if self.steps is not None:
+            check_number("steps", self.steps, 1, MAX_STEPS, whole=True)
         if self.classifier is not None and not (
             hasattr(self.classifier, "fit") and hasattr(self.classifier, "predict_proba")
         ):
             raise DataError("classifier must have fit(X, y) and predict_proba(X), or be None.")
 
     def _learn(
-        self, rows: np.ndarray, answers: Mapping[int, bool] | None, analyst: Analyst
+        self,
+        rows: np.ndarray,
+        answers: Mapping[int, bool] | None,
+        reported: Collection[int],
+        analyst: Analyst,
     ) -> tuple[Rounds, Learned]:
         given = checked_answers(answers, len(rows))
         # An answer is the later word on a row that was also marked as known normal.
@@ -114,16 +136,21 @@ class SelfLearningPU(PUEstimator):
         given = {row: anomaly for row, anomaly in given.items() if not self.known_[row]}
         sample = self._sample(rows, given)
         with fitting():
-            run, learned = self._run(sample, given, analyst)
+            run = self._started(sample, given, given if all(given.values()) else reported, analyst)
+            with portion(0.3, 0.35):
+                seeding = self._seeding(run)
+            with portion(0.35, 0.7):
+                learned = PROCEDURES[self.procedure](run, seeding)
             with portion(0.7, 0.7):
                 self._adopt(run, learned, rows)
             self._score_training_rows(rows)
+            self._assess(run, rows)
         self._record(run, learned)
         return run, learned
 
-    def _run(
-        self, sample: Sample, given: dict[int, bool], analyst: Analyst
-    ) -> tuple[Rounds, Learned]:
+    def _started(
+        self, sample: Sample, given: dict[int, bool], reported: Collection[int], analyst: Analyst
+    ) -> Rounds:
         with portion(0, 0.3):
             estimate = estimate_prior(sample, self.prior)
         self.prior_ = estimate.prior
@@ -131,19 +158,31 @@ class SelfLearningPU(PUEstimator):
         trainer = Trainer(sample.X, sample.centre, self.classifier, sample.rng())
         if self.classifier is not None and len(sample.X) > MAX_DRAWS:
             self._approximated(f"The classifier is trained on {MAX_DRAWS:,} rows at each step.")
-        plan = Plan(self.steps, self.reliable_share, self.prior == "auto", self._boosting, analyst)
+        steps = self.steps or (STEPS if analyst.budget or self.procedure == "published" else 1)
+        plan = Plan(steps, self.reliable_share, self.prior == "auto", self._boosting, analyst)
         run = Rounds(sample, estimate, trainer, plan)
         answered = np.flatnonzero(np.isin(sample.rows, list(given)))
         run.labels.answer(answered, np.array([given[r] for r in sample.rows[answered]], bool), 0)
-        with portion(0.3, 0.35):
-            if self.seeding == "convex":
-                score, note = pretrain(sample, estimate.prior, self.basis, self.loss)
-                self._approximated(note)
-                seeding = score(sample.X + sample.centre)
-            else:
-                seeding = sample.evidence
-        with portion(0.35, 0.7):
-            return run, PROCEDURES[self.procedure](run, seeding)
+        run.labels.reported = np.isin(sample.rows, list(reported)) & run.labels.anomaly
+        self.cautions_ += labelled_cautions(sample, run.labels.reported)
+        return run
+
+    def _seeding(self, run: Rounds) -> np.ndarray:
+        if self.seeding == "auto":
+            return run.sample.evidence
+        score, note = pretrain(run.sample, run.estimate.prior, self.basis, self.loss)
+        self._approximated(note)
+        return score(run.sample.X + run.sample.centre)
+
+    def _assess(self, run: Rounds, rows: np.ndarray) -> None:
+        sample, scores = run.sample, self.training_scores_
+        own = sample.unlabeled
+        truths = plausible_truths(run)[:, own]
+        self.quality_ = QualityCurve.of(scores[sample.rows[own]], truths, sample.copies[own])
+        flags = (scores > self.threshold_)[~self.known_]
+        quality = self.quality_.at(self.threshold_, int(flags.sum()), len(flags), in_training=True)
+        self.precision_, self.recall_ = quality.precision, quality.recall
+        self.doubtful_ = doubtful_rows(sample, rows, self.known_)
 
     def _adopt(self, run: Rounds, learned: Learned, rows: np.ndarray) -> None:
         self.threshold_ = learned.threshold
@@ -156,7 +195,7 @@ class SelfLearningPU(PUEstimator):
     def _record(self, run: Rounds, learned: Learned) -> None:
         """Describe the run for every training row; the final model labels those not sampled."""
         rows = run.sample.rows
-        self.labelled_at_ = np.where(self.known_, KNOWN, self.steps)
+        self.labelled_at_ = np.where(self.known_, KNOWN, run.plan.steps)
         self.labelled_at_[rows] = run.labels.at
         self.labelled_anomaly_ = (self.training_scores_ > self.threshold_) & ~self.known_
         self.labelled_anomaly_[rows] = run.labels.anomaly
@@ -165,9 +204,8 @@ class SelfLearningPU(PUEstimator):
             replace(learned.function, model=model) for model in run.models[:-1]
         ]
         self.steps_ = []
-        mistakes, weights = run.mistakes(learned.function), run.weights(learned.function)
-        errors = weights * np.nan if mistakes is None else mistakes / run.labels.answered.sum()
-        for step, (error, weight) in enumerate(zip(errors, weights, strict=True)):
+        errors = [m / n if n else np.nan for m, n in zip(run.mistakes, run.answers, strict=True)]
+        for step, (error, weight) in enumerate(zip(errors, learned.weights, strict=True)):
             added = self.labelled_anomaly_[self.labelled_at_ == step]
             counts = int(added.sum()), int((~added).sum()), run.questions[step]
             self.steps_.append(Step(*counts, float(error), float(weight)))

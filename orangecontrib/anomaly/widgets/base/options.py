@@ -126,21 +126,28 @@ class Number(Option):
         limits: tuple[float, float],
         decimals: int = 0,
         slider: bool = False,
+        zero: str = "",
         **options: Any,
     ) -> None:
+        """`zero` is the text for 0, which the learner then gets as None."""
         super().__init__(default, label, tip, **options)
+        self.zero = zero
         self.limits, self.decimals, self.wide = limits, decimals, slider
 
     def control(self, changed: Changed) -> QWidget:
         spin = SpinBox(self.limits, self.decimals, "%" if isinstance(self, Percent) else "")
+        spin.setSpecialValueText(self.zero)
         spin.valueChanged.connect(lambda value: changed(value if self.decimals else int(value)))
         return SliderBox(spin) if self.wide else spin
 
     def display(self, control: Any, widget: Any) -> None:
         control.setValue(self.stored(widget))
 
+    def value(self, widget: Any) -> Any:
+        return None if self.zero and not self.stored(widget) else self.stored(widget)
+
     def text(self, widget: Any) -> str:
-        return f"{self.stored(widget):g}"
+        return self.zero if self.value(widget) is None else f"{self.stored(widget):g}"
 
 
 class Percent(Number):

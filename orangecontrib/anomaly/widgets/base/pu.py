@@ -19,6 +19,14 @@ from .options import Option
 from .pu_options import label_notes, label_options, label_source, labels_line, upstream_lines
 
 
+class Extension:
+    def adjusted(self, fit: Fit) -> Fit:
+        return fit
+
+    def extended(self, outcome: Outcome) -> Outcome:
+        return outcome
+
+
 class PUWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
     class Inputs(FittingWidget.Inputs):
         preprocessor = Input("Preprocessor", Preprocess)
@@ -56,20 +64,13 @@ class PUWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
     def job(self) -> Job:
         own = self.learner(known_normal=self.chain.source_here or label_source(self))
         taken = upstream_lines(self.chain, self.chain.taken(self.chained, self.is_published()))
-        return partial(self.fit, own, self.learner(), self.data, taken)
+        return partial(
+            _learn, own, self.learner(), self.data, taken, self.earlier_result(), self.extension()
+        )
 
-    @classmethod
-    def fit(cls, own: PULearner, learner: PULearner, table: Table, taken: list[str]) -> Outcome:
-        """Runs in the background, so it must not touch the widget."""
-        fit = own.train(table)
-        summary = [labels_line(fit.training, learner.source()), *taken]
-        outcome = fit_outcome(fit, learner, scored(fit), summary)
-        cls.extend(outcome, own)
-        return outcome
-
-    @classmethod
-    def extend(cls, outcome: Outcome, own: Any) -> None:
-        """Add the outputs and lines that are particular to the widget."""
+    def extension(self) -> Extension:
+        """Adds what is particular to the widget. It runs in the background, like the job."""
+        return Extension()
 
     def draw(self, result: Fit | None) -> None:
         if result is None:
@@ -78,6 +79,19 @@ class PUWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
         known = result.training.known
         groups = {"Unlabeled": result.scores[~known], "Known normal": result.scores[known]}
         self.histogram.show_groups(groups, result.model.threshold)
+
+
+def _learn(
+    own: PULearner,
+    learner: PULearner,
+    table: Table,
+    taken: list[str],
+    earlier: Fit | None,
+    extension: Extension,
+) -> Outcome:
+    fit = extension.adjusted(earlier or own.train(table))
+    summary = [labels_line(fit.training, learner.source()), *taken]
+    return extension.extended(fit_outcome(fit, learner, scored(fit), summary))
 
 
 def expected_line(fit: Fit) -> str:

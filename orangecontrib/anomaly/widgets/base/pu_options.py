@@ -8,8 +8,9 @@ from ...learners.labels import KnownNormal, Revealed, Source, guess_known_normal
 from ...learners.training import Training
 from .fitting import percent
 from .labels import Labels
-from .options import EXPERT, KNOWN, Choice, Percent
+from .options import EXPERT, KNOWN, THRESHOLD, Choice, Percent
 
+FALSE_ALARMS = {"false-alarms": "A share of false alarms"}
 PRIOR_METHODS = {"auto": "Automatic", "best-bin": "Best bin", "penalised-l1": "Penalised L1"}
 BASES = {"gaussian": "Gaussian (curved boundary)", "raw": "Raw (straight boundary)"}
 LOSSES = {"squared": "Squared", "double-hinge": "Double hinge"}
@@ -123,4 +124,17 @@ def pretraining_options(group: str, when: Any) -> tuple[Choice, Percent, Choice,
             slider=True,
             group=group,
         ),
+    )
+
+
+def false_alarms_option() -> Percent:
+    return Percent(
+        10,
+        "False alarms, at most",
+        "Flags as many rows as it can while about this share of the flags, or less, are normal.",
+        (1, 99),
+        group=THRESHOLD,
+        when=lambda widget: widget.threshold_from == "false-alarms",
+        argument=None,
+        refits=False,
     )

@@ -23,14 +23,22 @@ MOST_EXPLAINED = 10_000
 
 @dataclass(frozen=True)
 class Cut:
-    """With neither a share nor a value, the model's own threshold."""
+    """With none of these, the model's own threshold."""
 
     share: float | None = None
     value: float | None = None
+    false_alarms: float | None = None
 
     def threshold(self, ranking: Ranking) -> float:
         if self.share is not None:
             return threshold_for_share(ranking.scores[~np.isnan(ranking.scores)], self.share)
+        if self.false_alarms is not None:
+            if ranking.quality is None:
+                raise DataError(
+                    "Only a Self-Learning model can estimate its false alarms. Choose another "
+                    "kind of threshold."
+                )
+            return ranking.quality.threshold_for(self.false_alarms)
         return ranking.model.threshold if self.value is None else self.value  # type: ignore
 
 
@@ -55,6 +63,8 @@ class Ranked:
 
     def summary(self, threshold: float) -> list[str]:
         lines = [flagged_line(self.scores, threshold)]
+        if self.ranking.quality is not None:
+            lines.append(self.ranking.quality.sentence(threshold))
         if self.truth is not None:
             precision, recall, f1 = self.truth.precision_recall_f1(threshold)
             lines.append(

@@ -7,7 +7,7 @@ from ...progress import portion
 from ..backed import DistanceBacked
 from ..cautions import estimate_cautions
 from ..estimator import PUEstimator, cut_for_count
-from ..prior import estimate_prior
+from ..prior import estimate_prior, share_to_flag
 from ..sample import Sample
 
 # The share of the known-normal rows that a method's own boundary may flag.
@@ -27,7 +27,7 @@ class PriorCutPU(PUEstimator):
     def _fit(self, sample: Sample) -> None:
         with portion(0, 0.5):
             estimate = estimate_prior(sample, "auto")
-        self.prior_ = estimate.prior
+        self.prior_, self._share = estimate.prior, share_to_flag(sample, "auto", estimate)
         self.cautions_ = estimate_cautions(sample, estimate)
         with portion(0.5, 1):
             model = self._fit_model(sample)
@@ -42,6 +42,5 @@ class PriorCutPU(PUEstimator):
         return cut
 
     def _finish(self, sample: Sample) -> None:
-        share = max(1 - self.prior_, sample.remote[sample.unlabeled].mean())
-        self.threshold_ = self._cut(share * np.count_nonzero(~self.known_))
+        self.threshold_ = self._cut(self._share * np.count_nonzero(~self.known_))
         self.reliable_ = np.flatnonzero((self.training_scores_ > self.threshold_) & ~self.known_)
