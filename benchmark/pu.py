@@ -159,7 +159,8 @@ def flags(folder: Path, draws: int = 3) -> None:
             for label, factor in (("half the", 0.5), ("own", 1), ("twice the", 2)):
                 flagged = scores > factor * model.threshold_
                 if flagged.sum() >= 20:
-                    at = model.quality_.at(
+                    curve = model.quality_ if name == "training" else model.fresh_quality_
+                    at = curve.at(
                         factor * model.threshold_, flagged.sum(), len(X), name == "training"
                     )
                     rows.setdefault(f"{name} rows, {label} threshold", []).append(

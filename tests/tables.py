@@ -105,10 +105,13 @@ SAME_SCORES = {
     "running-number": _csv(_with_first("no", range(501, 621))),
     "timestamp": _csv(_with_first("when", pd.date_range("2024-01-01", periods=120, freq="h"))),
     "empty-rows": _csv(readings()).replace("\n", "\n,,,\n", 3) + "\n\n",
+    "decimal-comma": _csv(readings(), sep=";", decimal=","),
     "markup": _csv(readings().rename(columns=MARKUP)),
 }
 MISREAD = {
-    "decimal commas": _csv(readings(), sep=";", decimal=","),
+    "decimal commas": _csv(
+        readings().assign(noise=readings().noise + 1), sep=";", decimal=",", float_format="%.3f"
+    ),
     "title row": "Readings of March,,,\n" + _csv(readings()),
 }
 

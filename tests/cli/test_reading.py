@@ -1,8 +1,15 @@
 import gzip
 from pathlib import Path
 
+import numpy as np
+import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
+from Orange.data import Table
+
+from orangecontrib.anomaly.learners import RobustOCSVMLearner
 
 RESULTS = ["Outlier score", "Outlier"]
 
@@ -124,9 +131,67 @@ def test_a_malformed_file_is_refused_with_the_cause(refusal, readings, spoil, ca
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("gone.csv", "no such file"), (".", "folder"), ("a.xlsx", "neither"), ("a.pq", "as Parquet")],
+    [
+        ("gone.csv", "no such file"),
+        (".", "folder"),
+        ("a.xlsx", "cannot be read as xlsx"),
+        ("a.pq", "as Parquet"),
+    ],
 )
 def test_what_is_no_table_is_refused(refusal, name, cause):
     Path("a.xlsx").write_bytes(b"PK")
     Path("a.pq").write_bytes(b"PAR1")
     assert cause in refusal(Path(name))
+
+
+@pytest.mark.parametrize("filler", ["", "c"])
+def test_first_rows_that_look_like_an_orange_header_are_kept(scored, model, readings, filler):
+    readings.loc[:1] = ""
+    readings.loc[:1, ["id", "site"]] = filler
+    assert len(scored(readings)) == 120
+
+
+def test_a_quoted_crlf_survives_every_block_boundary(scored, readings):
+    for shift in range(2):
+        readings["note"] = "x" * (shift + 1) + "\r\n" * 300
+        assert set(scored(readings[:30])["note"]) == {readings["note"][0]}
+
+
+def test_oranges_type_prefixes(scored, readings):
+    prefixed = readings.rename(columns={"heat": "C#heat", "site": "D#site", "id": "mS#id"})
+    assert scored(prefixed)["Outlier"].equals(scored(readings)["Outlier"])
+
+
+def test_parquet_booleans_and_views(score, scored, readings):
+    columns = {name: pa.array(values, pa.string_view()) for name, values in readings.items()}
+    pq.write_table(pa.table(columns | {"spare": pa.array(readings.spare == "1")}), "in.parquet")
+    result = score(Path("in.parquet"), options=["--only-outliers"], output="out.parquet")
+    assert result.status == 0, result.err
+    expected = scored(readings, options=["--only-outliers"])
+    assert pq.read_table("out.parquet")["id"].to_pylist() == list(expected["id"])
+
+
+def test_tab_files_have_tabs(score, readings):
+    readings.to_csv("in.tab", sep="\t", index=False)
+    assert score(Path("in.tab"), readings, output="out.tab").status == 0
+    assert len(Table("out.tab").get_column("Outlier score")) == 240
+
+
+def test_a_workbook(scored, readings):
+    typed = readings.assign(
+        time=pd.to_datetime(readings.time), heat=pd.to_numeric(readings.heat)
+    ).set_axis(readings.columns, axis=1)
+    book = openpyxl.Workbook()
+    for row in [list(typed), *typed.astype(object).where(typed.notna(), None).to_numpy().tolist()]:
+        book.active.append(row)
+    book.save("in.xlsx")
+    columns = ["id", "site", "Outlier score", "Outlier"]
+    assert scored(Path("in.xlsx"))[columns].equals(scored(readings)[columns])
+
+
+def test_amounts_with_signs_are_read_as_on_the_canvas(scored, readings):
+    readings["heat"] = [f"${1000 + 13.5 * n:,.2f}" for n in range(120)]
+    readings.to_csv("canvas.csv", index=False, encoding="utf-8-sig")
+    model = RobustOCSVMLearner()(Table("canvas.csv"))
+    scores = scored(readings, model=model)["Outlier score"].astype(float)
+    np.testing.assert_allclose(scores, model.score(Table("canvas.csv")))

@@ -50,12 +50,17 @@ def test_one_misread_column_warns_and_the_others_are_used(tmp_path):
         (np.random.default_rng(0).permutation(120) * 10 + 7000, "looks like an ID"),
         ([f"AB-{number}" for number in range(120)], "looks like an ID"),
         (np.full(120, np.nan), "has no values"),
-        (readings().heat * 1.8 + 32, "a copy of 'heat'"),
     ],
 )
 def test_columns_left_out_are_named(values, why):
     fit = RobustOCSVMLearner().train(to_table(readings().assign(extra=values)))
     assert f"'extra' ({why})" in fit.notes[0]
+    np.testing.assert_allclose(fit.scores, clean_fit(RobustOCSVMLearner).scores)
+
+
+def test_a_copy_in_other_units_is_named_and_changes_nothing():
+    fit = RobustOCSVMLearner().train(to_table(readings().assign(extra=readings().heat * 1.8 + 32)))
+    assert "only where they differ: 'extra'" in " ".join(fit.notes)
     np.testing.assert_allclose(fit.scores, clean_fit(RobustOCSVMLearner).scores)
 
 

@@ -15,9 +15,11 @@ from orangewidget.io import PngFormat, SvgFormat
 from orangewidget.workflow.discovery import WidgetDiscovery
 
 from orangecontrib.anomaly import widgets
+from orangecontrib.anomaly.estimators.limits import LIMITS
 from orangecontrib.anomaly.estimators.progress import checkpoint
 from orangecontrib.anomaly.learners import RobustOCSVMLearner
 from orangecontrib.anomaly.learners.columns.preparation import Preparation
+from orangecontrib.anomaly.widgets.base.options import Number, Percent
 from tests.tables import (
     MARKUP,
     MISREAD,
@@ -204,3 +206,23 @@ def test_no_known_normal_rows(kind, drive):
     driven = drive(kind, to_table(readings().drop(columns="checked")))
     assert "no known-normal rows" in driven.messages("Error")
     assert is_empty(driven)
+
+
+def test_a_role_is_picked_in_the_columns_tab(drive):
+    driven = drive(FITTING[0], to_table(readings()))
+    panel = driven.wait().columns
+    index = panel.model.index(1, 1)
+    panel.view.edit(index)
+    panel.view.indexWidget(index).activated.emit(1)
+    assert driven.settings()["use_columns"] == {"load": "category"}
+    assert "Category or code" in driven.report()
+
+
+@pytest.mark.parametrize("kind", FITTING)
+def test_no_control_goes_past_its_estimators_limits(kind, drive):
+    for option in drive(kind).widget.form.options:
+        if option.name in LIMITS and isinstance(option, Number):
+            scale, (low, high) = 100 if isinstance(option, Percent) else 1, LIMITS[option.name]
+            assert (option.zero or low * scale <= option.span()[0]) and option.span()[
+                1
+            ] <= high * scale

@@ -41,17 +41,22 @@ def parser() -> argparse.ArgumentParser:
     upgrade = commands.add_parser("upgrade", help=about, description=about, allow_abbrev=False)
     upgrade.add_argument("old", metavar="OLD.pkcls", type=Path, help="use only one you trust")
     upgrade.add_argument("new", metavar="NEW.pkcls", type=Path, help="a new file")
-    about = "Score CSV or Parquet files with a model saved in Orange."
+    about = "Score CSV, Excel or Parquet files with a model saved in Orange."
     score = commands.add_parser("score", help=about, description=about, allow_abbrev=False)
     add = score.add_argument
     add("model", metavar="MODEL.pkcls", type=Path, help="from Save Model; use only one you trust")
-    add("inputs", metavar="INPUT", nargs="+", help="CSV or Parquet files")
+    add("inputs", metavar="INPUT", nargs="+", help="CSV, xlsx or Parquet files")
     add("-o", "--output", type=Path, required=True, help="a new .csv or .parquet file")
     add("--only-outliers", action="store_true", help="write only the flagged rows")
     add("--reasons", action="store_true", help="add a Reason to each flagged row")
     add("--scheduler", metavar="ADDRESS", help="of a Dask cluster (default: use this machine)")
     add = score.add_argument_group("CSV input and output").add_argument
-    add("--separator", metavar="MARK", type=separator, default=",", help="or 'tab' (default: ,)")
+    add(
+        "--separator",
+        metavar="MARK",
+        type=separator,
+        help="or 'tab' (default: , or, in .tab and .tsv files, tab)",
+    )
     add("--decimal", metavar="MARK", choices=(".", ","), default=".", help=". or , (default: .)")
     add("--encoding", metavar="NAME", type=encoding, default="utf-8", help="(default: utf-8)")
     return top

@@ -8,31 +8,47 @@ import glob
 import io
 from collections.abc import Generator, Iterator
 from contextlib import closing
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
-from Orange.data.io import CSVReader
-from Orange.data.util import get_unique_names_duplicates
 
 from ..estimators.checks import DataError
-from .text import Dialect, may_hold
+from .headers import column_names
+from .text import TAB_SUFFIXES, Dialect, may_hold
+from .workbook import WorkbookInput
 
 PARTITION_BYTES = 2**22
 PARTITION_CELLS = 500_000
 PARQUET_SUFFIXES = (".parquet", ".pq")
-OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".zip", ".pkl", ".pkcls")
+OTHER_FORMATS = (".xls", ".ods", ".zip", ".pkl", ".pkcls")
 
 # Rows, and the share of their file that has been read with them.
 Partitions = Iterator[tuple[pa.RecordBatch, float]]
 
 
-def column_names(header: list[str]) -> list[str]:
-    """Blank and repeated names become what the canvas calls them."""
-    numbers = count(1)
-    return get_unique_names_duplicates([n.strip() or f"Feature {next(numbers)}" for n in header])
+def _plain(kind: pa.DataType) -> pa.DataType:
+    """Many of Arrow's kernels do not take views."""
+    return {pa.string_view(): pa.string(), pa.binary_view(): pa.binary()}.get(kind, kind)
+
+
+class WholeLineEnds(io.RawIOBase):
+    """Text as UTF-8, in blocks that never end in CR. Arrow would drop the LF after one."""
+
+    def __init__(self, text: io.TextIOBase) -> None:
+        self._text, self._held = text, b""
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int = -1) -> bytes:
+        held = self._held + self._text.read(max(size - len(self._held), 1)).encode()
+        block = held[:size]
+        block = block[:-1] if len(block) == size and block.endswith(b"\r") else block
+        self._held = held[len(block) :]
+        return block
 
 
 class ParquetInput:
@@ -43,7 +59,10 @@ class ParquetInput:
         except (pa.ArrowException, OSError) as error:
             raise self._unreadable(error) from None
         self.header = stored.names
-        self.schema = pa.schema(zip(column_names(self.header), stored.types, strict=True))
+        self.schema = pa.schema(
+            zip(column_names(self.header), map(_plain, stored.types), strict=True)
+        )
+        self.top, self.header_rows = [self.header], 1
 
     def partitions(self) -> Partitions:
         done = 0
@@ -52,7 +71,10 @@ class ParquetInput:
             with pq.ParquetFile(self.path, buffer_size=2**16, pre_buffer=False) as file:
                 for rows in file.iter_batches(max(PARTITION_CELLS // len(self.schema), 1)):
                     done += len(rows)
-                    yield rows.rename_columns(self.schema.names), done / file.metadata.num_rows
+                    yield (
+                        rows.rename_columns(self.schema.names).cast(self.schema),
+                        done / file.metadata.num_rows,
+                    )
         except (pa.ArrowException, OSError) as error:
             raise self._unreadable(error) from None
 
@@ -66,18 +88,16 @@ class CsvInput:
     def __init__(self, path: Path, dialect: Dialect) -> None:
         self.path, self.dialect = path, dialect
         with closing(self._records(strict=False)) as records:
-            top = [cells for _, cells in islice(records, 3)]
-        if not top:
+            self.top = [cells for _, cells in islice(records, 3)]
+        if not self.top:
             raise DataError(f"{path} is empty: it has not even a header.")
-        self.header = top[0]
-        # Orange's Save Data writes types and roles below the names.
-        self._header_rows = max(len(CSVReader.parse_headers(top)[0]), 1)
+        self.header, self.header_rows = self.top[0], 1
         self.schema = pa.schema((name, pa.string()) for name in column_names(self.header))
 
     def partitions(self) -> Partitions:
-        size, skip, checked = self.path.stat().st_size, self._header_rows, False
+        size, skip, checked = self.path.stat().st_size, self.header_rows, False
         try:
-            with self._reader() as reader:
+            with self._text() as text, self._reader(text) as reader:
                 for number, rows in enumerate(reader, 1):
                     # Arrow lets a stray quote swallow the rows after it, without complaint.
                     if not checked and any(may_hold(column, "\r\n") for column in rows.columns):
@@ -89,13 +109,16 @@ class CsvInput:
             self._check_lines()
             raise DataError(f"{self.path} cannot be read as CSV: {error}") from None
 
-    def _reader(self) -> pa.RecordBatchReader:
+    def _text(self) -> io.TextIOWrapper:
+        codec = "utf-8-sig" if self.dialect.encoding == "utf-8" else self.dialect.encoding
+        return io.TextIOWrapper(pa.input_stream(self.path), codec, newline="")
+
+    def _reader(self, text: io.TextIOWrapper) -> pa.RecordBatchReader:
         return pyarrow.csv.open_csv(
-            self.path,
+            WholeLineEnds(text),
             pyarrow.csv.ReadOptions(
                 column_names=self.schema.names,
                 block_size=PARTITION_BYTES,
-                encoding=self.dialect.encoding,
                 use_threads=False,
             ),
             pyarrow.csv.ParseOptions(delimiter=self.dialect.separator, newlines_in_values=True),
@@ -113,9 +136,8 @@ class CsvInput:
 
     def _records(self, strict: bool) -> Generator[tuple[int, list[str]], None, None]:
         encoding = self.dialect.encoding
-        codec = "utf-8-sig" if encoding == "utf-8" else encoding
         csv.field_size_limit(max(csv.field_size_limit(), PARTITION_BYTES))
-        with io.TextIOWrapper(pa.input_stream(self.path), codec, newline="") as file:
+        with self._text() as file:
             reader, line = csv.reader(file, delimiter=self.dialect.separator, strict=strict), 1
             try:
                 for cells in reader:
@@ -136,7 +158,7 @@ class CsvInput:
                 raise DataError(f"{self.path} cannot be read: {error}") from None
 
 
-Input = CsvInput | ParquetInput
+Input = CsvInput | ParquetInput | WorkbookInput
 
 
 def open_inputs(names: list[str], dialect: Dialect) -> list[Input]:
@@ -151,6 +173,12 @@ def _open(path: Path, dialect: Dialect) -> Input:
     if not path.is_file():
         raise DataError(f"{path}: there is no such file.")
     if path.suffix.lower() in OTHER_FORMATS:
-        raise DataError(f"{path} is neither CSV nor Parquet. Save the table in one of those.")
-    is_parquet = path.suffix.lower() in PARQUET_SUFFIXES
-    return ParquetInput(path) if is_parquet else CsvInput(path, dialect)
+        raise DataError(f"{path} is not CSV, xlsx or Parquet. Save the table in one of those.")
+    suffix = path.suffix.lower()
+    if suffix in PARQUET_SUFFIXES:
+        return ParquetInput(path)
+    if suffix == ".xlsx":
+        return WorkbookInput(path, dialect.decimal)
+    source = CsvInput(path, dialect)
+    is_tabbed = suffix in TAB_SUFFIXES and not dialect.chosen_separator and "\t" in source.header[0]
+    return CsvInput(path, dialect.with_tabs()) if is_tabbed else source

@@ -7,6 +7,7 @@ from Orange.data import Domain, StringVariable, Variable
 from ..estimators.checks import DataError
 from ..learners.columns.reading import canonical, find, quoted, sources
 from ..learners.model import AnomalyModel
+from .headers import TYPE_PREFIX, column_names
 from .inputs import CsvInput, Input
 
 COMMON_SEPARATORS = {",": "','", ";": "';'", "\t": "tab", "|": "'|'"}
@@ -14,7 +15,10 @@ COMMON_SEPARATORS = {",": "','", ";": "';'", "\t": "tab", "|": "'|'"}
 
 def match_columns(model: AnomalyModel, source: Input) -> dict[str, Variable]:
     """The input's columns that the model reads, each with the variable that gives its type."""
-    header = Domain([], metas=[StringVariable(name) for name in source.schema.names])
+    names = source.schema.names
+    bare = column_names([TYPE_PREFIX.sub("", name) for name in names])
+    spelt = dict(zip(bare, names, strict=True)) | {name: name for name in names}
+    header = Domain([], metas=[StringVariable(name) for name in spelt])
     matched, missing = {}, []
     for variable in model.columns:
         needed = sources(variable)
@@ -25,7 +29,7 @@ def match_columns(model: AnomalyModel, source: Input) -> dict[str, Variable]:
             continue
         for wanted in [variable] if absent else needed:
             if (column := find(header, wanted.name)) is not None:
-                matched[column.name] = wanted
+                matched[spelt[column.name]] = wanted
     if missing:
         raise DataError(
             f"{source.path} lacks columns that the model needs: {quoted(dict.fromkeys(missing))}. "

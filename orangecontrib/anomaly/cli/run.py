@@ -12,13 +12,14 @@ from Orange.data import Variable
 from ..estimators.checks import DataError
 from .display import progress_bar, summary
 from .execution import on_cluster, on_this_machine
+from .headers import header_rows
 from .inputs import Input, open_inputs
 from .job import Counts, Job, PartitionResult, numbers_in_text
 from .layout import Layout
 from .matching import match_columns
 from .output import check_output, is_csv, writing
 from .saved import load_model
-from .text import Dialect
+from .text import TAB_SUFFIXES, Dialect
 
 
 def score_files(options: Namespace) -> str:
@@ -28,6 +29,10 @@ def score_files(options: Namespace) -> str:
     dialect = Dialect(options.separator, options.decimal, options.encoding)
     inputs = open_inputs(options.inputs, dialect)
     matches = [match_columns(model, source) for source in inputs]
+    for source, wanted in zip(inputs, matches, strict=True):
+        source.header_rows = header_rows(source.top, wanted)
+    if options.output.suffix.lower() in TAB_SUFFIXES:
+        dialect = dialect.with_tabs()
     to_csv = is_csv(options.output)
     schemas = [_as_written(s.schema, m, to_csv) for s, m in zip(inputs, matches, strict=True)]
     layout = Layout.of(schemas, options.reasons)

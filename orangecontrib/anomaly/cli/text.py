@@ -1,6 +1,6 @@
 """Cells as text, and rows as CSV lines. Arrow's kernels let threads do this side by side."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,14 +9,23 @@ import pyarrow.compute as pc
 FORMULA = r"^(\s*[-+=@－＋＝＠]|[\t\r])"
 # Signed numbers, and the lone dash that stands for "none".
 NO_FORMULA = r"(?i)^\s*[-+]([.,]?\d[\d.,]*(e[-+]?\d+)?%?|inf|infinity)?\s*$"
+TAB_SUFFIXES = (".tab", ".tsv")
 LINE_END = "\r\n"
 
 
 @dataclass(frozen=True)
 class Dialect:
-    separator: str
+    # None where the user gave none.
+    chosen_separator: str | None
     decimal: str
     encoding: str
+
+    @property
+    def separator(self) -> str:
+        return self.chosen_separator or ","
+
+    def with_tabs(self) -> "Dialect":
+        return replace(self, chosen_separator="\t")
 
 
 def as_text(column: pa.Array, decimal: str = ".") -> pa.Array:

@@ -9,7 +9,8 @@ from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.utils import validation
 
 from .blocks import RowFunction, single_threaded_blas
-from .checks import DataError, check_number
+from .checks import DataError
+from .limits import check_setting
 from .progress import portion
 from .threshold import threshold_for_share
 
@@ -144,7 +145,7 @@ class Detector(OutlierMixin, OutlierEstimator):
         return self
 
     def _check_contamination(self) -> None:
-        check_number("contamination", self.contamination, 0, 1)
+        check_setting("contamination", self.contamination)
 
     def cut(self, scores: np.ndarray) -> float:
         return threshold_for_share(scores, self.contamination)

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 KNOTS = 200
+Z_90 = 1.645
 
 
 class Quality(NamedTuple):
@@ -62,5 +63,8 @@ class QualityCurve:
         if not in_training and recall - rates[0] > 0.1:
             anomalies = float(np.clip((flagged - rates[0] * rows) / (recall - rates[0]), 0, rows))
         false_alarms, fewest, most = np.minimum(rates * (rows - anomalies), flagged).tolist()
-        fewest, most = min(fewest, false_alarms), max(most, false_alarms)
+        # New rows are a draw of their own, which adds a count's variance.
+        chance = 0 if in_training else Z_90**2 * (false_alarms + 0.5)
+        fewest = max(false_alarms - np.sqrt(max(false_alarms - fewest, 0) ** 2 + chance), 0)
+        most = min(false_alarms + np.sqrt(max(most - false_alarms, 0) ** 2 + chance), flagged)
         return Quality(flagged, false_alarms, fewest, most, anomalies * (1 - recall))

@@ -8,6 +8,7 @@ import numpy as np
 from Orange.data import DiscreteVariable, Table
 
 from .columns import added
+from .columns.choice import Overrides
 from .columns.reading import find
 from .labels import KnownNormal, KnownRows, Source, known_rows
 from .stored import Stored
@@ -47,7 +48,7 @@ class Chain:
     # PU Pretraining's settings, if it is upstream.
     pretraining: Mapping[str, Any] = field(default_factory=dict)
     normal_value: str | None = None
-    use_columns: Mapping[str, bool] = field(default_factory=dict)
+    use_columns: Overrides = field(default_factory=dict)
 
     @classmethod
     def reaching(cls, table: Table | None, known: KnownRows | None) -> Self:

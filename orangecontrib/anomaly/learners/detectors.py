@@ -1,7 +1,7 @@
 """Learners that need no labels. Given `known_normal`, they train on those rows alone."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from Orange.data import Table
@@ -17,9 +17,14 @@ ONE_SIDED = (
 
 
 class DetectorLearner(AnomalyLearner):
+    # Methods that rescale every column would blow up a category's faded columns.
+    _category_columns: ClassVar[bool] = True
+
     def _prepare(self, table: Table, estimator: Any, **options: Any) -> Training:
         known_only = self.known_normal is not None
-        return super()._prepare(table, estimator, known_only=known_only, **options)
+        return super()._prepare(
+            table, estimator, known_only=known_only, identity=self._category_columns, **options
+        )
 
     def _fit(self, estimator: Any, training: Training, given: np.ndarray) -> Training:
         estimator.fit(training.X)
@@ -61,6 +66,10 @@ class AutoDetectorLearner(DetectorLearner):
     _estimator_class = estimators.AutoDetector
     _default_name = "Automatic"
 
+    def _fit(self, estimator: Any, training: Training, given: np.ndarray) -> Training:
+        estimator.fit(training.X, ready_scaled=training.preparation.ready_scaled)
+        return training
+
 
 class KNNLearner(DetectorLearner):
     _estimator_class = estimators.KNN
@@ -90,6 +99,7 @@ class LoOPLearner(DetectorLearner):
 class HBOSLearner(DetectorLearner):
     _estimator_class = estimators.HBOS
     _default_name = "HBOS"
+    _category_columns = False
 
 
 class CBLOFLearner(DetectorLearner):
@@ -105,3 +115,4 @@ class LDCOFLearner(DetectorLearner):
 class IsolationForestLearner(DetectorLearner):
     _estimator_class = estimators.IsolationForest
     _default_name = "Isolation Forest"
+    _category_columns = False

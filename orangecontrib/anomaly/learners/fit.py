@@ -60,7 +60,10 @@ def finished_fit(
     trained_on[: len(training.rows)] = scores[training.rows]
     normal = training.X[(trained_on <= max(threshold, trained_on.min())) | training.X_known]
     class_var = truth_class(training.table.domain)
-    curve = getattr(estimator, "quality_", None)
+    quality = None
+    if hasattr(estimator, "quality_"):
+        curves = estimator.quality_, estimator.fresh_quality_
+        quality = FlagQuality.of(curves, scores, training.known)
     model = AnomalyModel(
         replace(pipeline, preparation=training.preparation.with_typical(normal)),
         threshold,
@@ -69,7 +72,7 @@ def finished_fit(
         class_var,
         normal_index(training.table, normal_value) if class_var else 0,
         name,
-        curve and FlagQuality.of(curve, scores, training.known),
+        quality,
     )
     cautions = [*training.cautions, *getattr(estimator, "cautions_", ())]
     if np.nanmax(scores, initial=-np.inf) == np.nanmin(scores, initial=np.inf):

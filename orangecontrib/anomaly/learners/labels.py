@@ -11,7 +11,7 @@ from Orange.data.variable import MISSING_VALUES
 
 from ..estimators.checks import DataError, check_number
 from .columns import guesses
-from .columns.added import is_added
+from .columns.added import own_columns
 from .columns.choice import is_wide_sparse
 from .columns.reading import all_variables, as_labels, canonical, find, quoted
 
@@ -138,10 +138,10 @@ def normal_index(table: Table, normal_value: str | None) -> int:
 
 def _label_columns(table: Table) -> Iterator[tuple[Variable, pd.Categorical]]:
     domain = table.domain
-    wide = is_wide_sparse(table)
+    wide, ours = is_wide_sparse(table), own_columns(table)
     for variable in domain.class_vars + domain.metas if wide else all_variables(domain):
         values = table.get_column(variable)
-        if not is_added(variable, domain) and guesses.may_hold_labels(variable, values):
+        if variable.name not in ours and guesses.may_hold_labels(variable, values):
             yield variable, as_labels(variable, values)
 
 

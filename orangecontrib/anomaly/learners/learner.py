@@ -3,7 +3,7 @@
 import inspect
 import traceback
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -15,7 +15,7 @@ from ..estimators.checks import DataError
 from ..estimators.contract import OutlierEstimator
 from ..estimators.progress import listening, portion
 from .answers import NORMAL, SKIP, Answer, answer_codes
-from .columns.choice import misread_message
+from .columns.choice import Overrides, misread_message
 from .fit import Fit, finished_fit
 from .labels import KnownRows, Source, as_source, class_problem
 from .model import AnomalyModel
@@ -31,8 +31,8 @@ class AnomalyLearner(Learner):
         A column of labels, a table of rows, or a share of the class's normal rows to reveal.
     normal_value : str
         The class value that means normal; by default, the most frequent.
-    use_columns : dict of str to bool
-        Overrides the guess of whether to use a column.
+    use_columns : dict
+        Overrides guesses: True, False, or the role "amount", "category" or "time" for a column.
     preprocessors
         Applied to the chosen columns, before the add-on's own preparation.
     """
@@ -45,7 +45,7 @@ class AnomalyLearner(Learner):
         *args: Any,
         known_normal: Any = None,
         normal_value: str | None = None,
-        use_columns: Mapping[str, bool] | None = None,
+        use_columns: Overrides | None = None,
         preprocessors: Any = None,
         **params: Any,
     ) -> None:

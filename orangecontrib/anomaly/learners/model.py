@@ -41,12 +41,11 @@ class AnomalyModel(Stored, Model):
         name: str,
         quality: FlagQuality | None = None,
     ) -> None:
-        variables = pipeline.preparation.variables
+        variables = conforming.matrix_variables(pipeline.preparation)
         if class_var is None:
             flag = get_unique_names([var.name for var in variables], added.FLAG)
             class_var = DiscreteVariable(flag, FLAG_VALUES)
-        features = [var for var in variables if var.is_primitive()]
-        super().__init__(Domain(features, class_var, [var for var in variables if var.is_string]))
+        super().__init__(Domain(variables, class_var))
         self.used_vals = [np.arange(2)]
         self.pipeline, self.threshold, self.calibration = pipeline, threshold, calibration
         self.references, self.class_var, self.normal_index = references, class_var, normal_index
@@ -90,13 +89,14 @@ class AnomalyModel(Stored, Model):
             (added.marked(score), scores),
             (added.marked(flag), flags(scores, self.threshold)),
         ]
+        table = added.tidied(table)
         earlier = added.with_role(table.domain, added.SCORE)
         if earlier is not None and earlier.compute_value != score.compute_value:
             table = added.set_aside(table, earlier)
         return added.with_columns(table, columns, drop=(added.RANK, added.REASON))
 
     def __call__(self, data: Any, ret: int = Model.Value) -> Any:
-        """A table is scored as it comes: text and derived columns have no place in its `X`."""
+        """A table is scored as it comes: Orange's conversion would blank what is new in it."""
         if not isinstance(data, Table | Instance):
             return super().__call__(data, ret)
         if isinstance(data, Instance):
@@ -112,7 +112,7 @@ class AnomalyModel(Stored, Model):
 
     def data_to_model_domain(self, data: Table, progress_callback: Callable | None = None) -> Table:
         """Unlike Orange's own, this refuses absent columns and keeps new categories."""
-        return conforming.in_domain(data, self.domain)
+        return conforming.in_domain(data, self.domain, self.pipeline.preparation)
 
     def predict(self, X: np.ndarray | sp.spmatrix) -> tuple[np.ndarray, np.ndarray]:
         return self.predict_storage(conforming.from_matrix(X, self.domain.attributes))

@@ -1,12 +1,12 @@
 """The class prior of a table."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from Orange.data import Table
 
 from ..estimators import ClassPrior
 from ..estimators.progress import portion
+from .columns.choice import Overrides
 from .labels import Source
 from .training import Training, prepare
 
@@ -17,9 +17,7 @@ class PriorFit:
     training: Training
 
 
-def fit_prior(
-    table: Table, source: Source, method: str, use_columns: Mapping[str, bool] | None
-) -> PriorFit:
+def fit_prior(table: Table, source: Source, method: str, use_columns: Overrides | None) -> PriorFit:
     estimator = ClassPrior(method)
     with portion(0, 0.1):
         training = prepare(table, estimator, source, use_columns=use_columns)

@@ -19,7 +19,8 @@ def _fingerprint(scores: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class FlagQuality:
-    curve: QualityCurve
+    training: QualityCurve
+    fresh: QualityCurve
     # In the training table, the known-normal rows count apart: they are all but never flagged.
     fingerprint: np.ndarray
     known: int
@@ -27,9 +28,11 @@ class FlagQuality:
     known_scores: np.ndarray
 
     @classmethod
-    def of(cls, curve: QualityCurve, scores: np.ndarray, known: np.ndarray) -> Self:
+    def of(
+        cls, curves: tuple[QualityCurve, QualityCurve], scores: np.ndarray, known: np.ndarray
+    ) -> Self:
         own = np.sort(scores[known & ~np.isnan(scores)])
-        return cls(curve, _fingerprint(scores), len(own), own[-1000:])
+        return cls(*curves, _fingerprint(scores), len(own), own[-1000:])
 
     def on(self, scores: np.ndarray) -> "TableQuality":
         in_training = np.allclose(_fingerprint(scores), self.fingerprint)
@@ -44,20 +47,24 @@ class TableQuality:
     ranked: np.ndarray
     in_training: bool
 
+    @property
+    def curve(self) -> QualityCurve:
+        return self.model.training if self.in_training else self.model.fresh
+
     def at(self, threshold: float) -> Quality:
         flagged, known = (
             len(scores) - int(np.searchsorted(scores, threshold, "right"))
             for scores in (self.ranked, self.model.known_scores[: None if self.in_training else 0])
         )
         rows = len(self.ranked) - self.model.known * self.in_training
-        own = self.model.curve.at(threshold, flagged - known, rows, self.in_training)
+        own = self.curve.at(threshold, flagged - known, rows, self.in_training)
         return Quality(
             flagged, own.false_alarms + known, own.fewest + known, own.most + known, own.missed
         )
 
     def threshold_for(self, false_share: float) -> float:
         """The lowest threshold at which at most about this share of the flags are false alarms."""
-        for threshold in self.model.curve.thresholds.tolist():
+        for threshold in self.curve.thresholds.tolist():
             quality = self.at(threshold)
             if quality.flagged and quality.false_alarms <= false_share * quality.flagged:
                 return threshold

@@ -10,7 +10,8 @@ from Orange.preprocess.transformation import Normalizer, Transformation
 from ..estimators.checks import DataError
 from ..estimators.progress import portion
 from .columns import added
-from .columns.choice import ColumnUse
+from .columns.choice import AMOUNT, ColumnUse
+from .columns.features import role_of
 from .columns.reading import all_variables, find
 from .model import FLAG_VALUES, AnomalyModel, flags, model_behind
 from .quality import TableQuality
@@ -63,10 +64,15 @@ class Ranking:
     def uses(self) -> list[ColumnUse]:
         if self.model is None:
             return []
+        preparation = self.model.pipeline.preparation
+        roles = {encoder.variable.name: role_of(encoder) for encoder in preparation.readers}
         used = {var.name for var in self.model.columns}
         others = [var.name for var in all_variables(self.table.domain) if var.name not in used]
         return [
-            *(ColumnUse(name, True, "used by the model", False) for name in sorted(used)),
+            *(
+                ColumnUse(name, True, "used by the model", False, role=roles.get(name, AMOUNT))
+                for name in sorted(used)
+            ),
             *(ColumnUse(name, False, "not in the model", False) for name in others),
         ]
 

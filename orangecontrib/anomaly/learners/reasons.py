@@ -13,7 +13,6 @@ from ..estimators.blocks import single_threaded_blas
 from ..estimators.contract import apply_function
 from ..estimators.progress import portion
 from ..estimators.sampling import spread_sample
-from .columns.reading import fetch
 from .pipeline import Pipeline
 
 MOST_REFERENCES = 32
@@ -114,16 +113,10 @@ def explain(
     """Each row's `most` strongest reasons, the strongest first."""
     preparation = pipeline.preparation
     weights = column_weights(pipeline, references, table)
-    encoders, names = preparation.encoders, preparation.names
-    columns = list(fetch(table, [encoder.variable for encoder in encoders]))
+    names = preparation.names
 
     def reason(row: int, index: int) -> Reason:
-        word: str | None
-        if preparation.sparse and index == len(encoders):
-            word, comparison = "Unusual", preparation.sparse.largest(table[row : row + 1])
-        else:
-            variable, values = columns[index]
-            word, comparison = encoders[index].describe((variable, values[row : row + 1]))
+        word, comparison = preparation.describe(index, table[row : row + 1])
         return Reason(names[index], float(weights[row, index]), word, comparison)
 
     strongest = np.argsort(-weights, axis=1, kind="stable")[:, :most]

@@ -1,16 +1,27 @@
 """A table made ready for an estimator: labels read, columns chosen and prepared."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 from Orange.data import Table
 
 from ..estimators.checks import DataError
 from ..estimators.contract import MIN_ROWS, Estimator
-from .columns.choice import ColumnUse, check_usable, choose_columns, is_wide_sparse, misread_message
-from .columns.preparation import Preparation, Prepared, check_cells, features, updated_uses
-from .columns.reading import quoted
+from .columns.added import own_columns
+from .columns.choice import (
+    CODES,
+    ColumnUse,
+    Overrides,
+    check_usable,
+    choose_columns,
+    is_wide_sparse,
+    misread_message,
+)
+from .columns.features import features, preparation_notes, updated_uses
+from .columns.preparation import Preparation, Prepared, check_cells
+from .columns.reading import all_variables, quoted
 from .labels import KnownNormal, Source, is_partial, known_rows
 
 
@@ -52,9 +63,11 @@ def prepare(
     *,
     known_only: bool = False,
     preprocessors: Iterable[Callable[[Table], Table]] = (),
-    use_columns: Mapping[str, bool] | None = None,
+    use_columns: Overrides | None = None,
     label_columns: Collection[str] = (),
     trusted: np.ndarray | None = None,
+    identity: bool = True,
+    with_times: bool = False,
 ) -> Training:
     """With `known_only`, the estimator gets the known-normal rows alone."""
     check_rows(len(table), "rows")
@@ -64,18 +77,18 @@ def prepare(
         estimator.check_size(len(table), width)
     if isinstance(source, KnownNormal):
         label_columns = {*label_columns, source.column}
-    uses = choose_columns(table, label_columns, use_columns)
+    uses = choose_columns(table, label_columns, use_columns, with_times)
     check_usable(uses)
     known, outside = known_rows(source, table) if source else (np.zeros(len(table), bool), None)
 
-    variables = features(table, uses, preprocessors)
+    roles = features(table, uses, preprocessors)
     others = [] if outside is None else [outside]
     tables = [part for part in (table[known] if known_only else table, *others) if len(part)]
     vouched = np.ones(sum(map(len, tables)), bool)
     if not known_only:
         vouched[: len(table)] = known if trusted is None else known | trusted
     check_rows(len(vouched), "known-normal rows")
-    preparation, copies = Preparation.fitted(variables, tables, vouched)
+    preparation = Preparation.fitted(roles, tables, vouched, identity)
     prepared = preparation.apply(table)
 
     rows = np.flatnonzero(~prepared.empty & (known | (not known_only)))
@@ -86,9 +99,9 @@ def prepare(
     check_rows(len(X), "known-normal rows with values" if known_only else "rows with values")
     X_known = np.r_[known[rows], np.ones(len(X) - len(rows), bool)]
 
-    uses = updated_uses(uses, preparation, copies)
+    uses = updated_uses(uses, preparation)
     cautions = [*filter(None, [misread_message(uses), _class_caution(table)])]
-    notes = [*_left_out(uses), *prepared.notes()]
+    notes = [*_left_out(uses), *preparation_notes(preparation), *prepared.notes(), *_repeats(table)]
     return Training(table, uses, preparation, prepared, known, rows, X, X_known, cautions, notes)
 
 
@@ -110,6 +123,18 @@ def _class_caution(table: Table) -> str | None:
     )
 
 
+def _repeats(table: Table) -> list[str]:
+    if table.is_sparse():
+        return []
+    ours, keys = own_columns(table), np.zeros(len(table), np.uint64)
+    for variable in all_variables(table.domain):
+        if variable.name not in ours:
+            values = table.get_column(variable)
+            keys = keys * np.uint64(1_000_003) + pd.util.hash_array(pd.factorize(values)[0])
+    count = len(keys) - len(pd.unique(keys))
+    return [f"Rows that exactly repeat an earlier row: {count:,}."] if count else []
+
+
 def _left_out(uses: list[ColumnUse]) -> list[str]:
     by_reason: dict[str, list[str]] = {}
     for use in uses:
@@ -117,4 +142,7 @@ def _left_out(uses: list[ColumnUse]) -> list[str]:
             by_reason.setdefault(use.why, []).append(use.name)
     listed = [f"{quoted(names, 3)} ({why})" for why, names in by_reason.items()]
     more = "; and more" if len(listed) > 4 else ""
-    return [f"Left out: {'; '.join(listed[:4])}{more}. See the Columns tab."] if listed else []
+    notes = [f"Left out: {'; '.join(listed[:4])}{more}. See the Columns tab."] if listed else []
+    if codes := [use.name for use in uses if use.why.startswith(CODES)]:
+        notes.append(f"Read as codes, not quantities: {quoted(codes)}. See the Columns tab.")
+    return notes

@@ -28,7 +28,16 @@ from ..estimators.pu.baselines import lpu, spy_em
 from ..estimators.svm import boundary, kernels
 from ..learners import calibration, chain, labels, model, pipeline, ranking
 from ..learners.classifier import OrangeClassifier
-from ..learners.columns import encoders, preparation, sparse
+from ..learners.columns import (
+    categories,
+    filling,
+    first_encoders,
+    numbers,
+    preparation,
+    safeguards,
+    sparse,
+    times,
+)
 from ..learners.quality import FlagQuality
 
 CLASSES: dict[str, type] = {
@@ -40,8 +49,14 @@ CLASSES: dict[str, type] = {
     "corrections": corrections.Corrections,
     # Columns.
     "preparation": preparation.Preparation,
-    "standardised number": encoders.NumberEncoder,
-    "dummies": encoders.CategoryEncoder,
+    "numbers": numbers.Numbers,
+    "categories": categories.Categories,
+    "times": times.Times,
+    "twin": safeguards.Twin,
+    "origin": safeguards.Origin,
+    "filling": filling.Filling,
+    "standardised number": first_encoders.NumberEncoder,
+    "dummies": first_encoders.CategoryEncoder,
     "sparse block": sparse.SparseEncoder,
     # Shared by several methods.
     "corrected": corrections.Corrected,

@@ -17,7 +17,7 @@ METHODS = {
     "lof": Method("LOF", learners.LOFLearner, "For groups of different densities."),
     "cof": Method("COF", learners.COFLearner, "For normal rows that lie along lines or curves."),
     "inflo": Method("INFLO", learners.INFLOLearner, "For dense and sparse groups that touch."),
-    "loop": Method("LoOP", learners.LoOPLearner, "Like LOF, with a score from 0 to 1."),
+    "loop": Method("LoOP", learners.LoOPLearner, "Like LOF, but about 0 for an ordinary row."),
     "hbos": Method(
         "Histogram (HBOS)", learners.HBOSLearner, "For rare values in single columns; very fast."
     ),
@@ -53,25 +53,22 @@ class OWAnomalyDetector(DetectorWidget):
         20,
         "Neighbours (k)",
         "Use more than the size of the largest group of anomalies.",
-        (2, 500),
         when=for_methods("knn", "lof", "cof", "inflo", "loop"),
     )
-    n_bins = Number(10, "Bins", "In each column's histogram.", (2, 1000), when=for_methods("hbos"))
+    n_bins = Number(10, "Bins", "In each column's histogram.", when=for_methods("hbos"))
     n_clusters = Number(
         8,
         "Clusters (k)",
         "Too many is safer than too few.",
-        (2, 100),
         when=for_methods("cblof", "cblof-weighted", "ldcof"),
     )
     n_estimators = Number(
-        100, "Trees", "More trees give steadier scores.", (1, 2000), when=for_methods("forest")
+        100, "Trees", "More trees give steadier scores.", when=for_methods("forest")
     )
     nu = Percent(
         50.0,
         "Share outside the boundary (ν)",
         "About this share of the training rows ends up outside the SVM's boundary.",
-        (0.1, 100),
         decimals=1,
         slider=True,
         when=for_methods("svm"),

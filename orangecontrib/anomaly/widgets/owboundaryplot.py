@@ -11,7 +11,7 @@ from Orange.widgets.widget import MultiInput, Output
 
 from ..estimators.checks import DataError
 from ..estimators.progress import portion
-from ..learners.columns.added import is_added
+from ..learners.columns.added import own_columns
 from ..learners.learner import AnomalyLearner
 from ..learners.surfaces import Plane, Surface, surfaces
 from ..learners.training import check_rows
@@ -103,8 +103,10 @@ class OWBoundaryPlot(BackgroundWidget):
     def numeric_features(self) -> list[str]:
         if self.data is None:
             return []
-        domain = self.data.domain
-        return [v.name for v in domain.attributes if v.is_continuous and not is_added(v, domain)]
+        ours = self.guessed(own_columns) or ()
+        return [
+            v.name for v in self.data.domain.attributes if v.is_continuous and v.name not in ours
+        ]
 
     def automatic_axis(self, axis: int) -> str:
         other = self.automatic_axis(0) if axis and not self.x_feature else self.x_feature

@@ -19,7 +19,6 @@ class OWEtaOCSVM(DetectorWidget):
         60.0,
         "Expected normal share (β)",
         "The model is fitted to this share of the rows. Too low a share is safer than too high.",
-        (1, 100),
         decimals=1,
         slider=True,
     )

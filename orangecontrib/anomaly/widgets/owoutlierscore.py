@@ -12,6 +12,7 @@ from Orange.widgets.widget import Input, Output
 from ..estimators.checks import DataError
 from ..learners import KnownAnomaly, ranking
 from ..learners.columns.reading import all_variables, find
+from ..learners.columns.wording import number_text
 from ..learners.labels import guess_truth
 from ..learners.model import model_behind
 from .base.background import BackgroundWidget, Job
@@ -128,7 +129,7 @@ class OWOutlierScore(BackgroundWidget):
     def build(self) -> None:
         self.rows = RowsModel(
             {
-                "Score": lambda row: f"{self.ranked.scores[row]:#.4g}".replace("nan", "?"),
+                "Score": lambda row: number_text(self.ranked.scores[row], 4),
                 "Outlier": lambda row: self.ranked.flag_text(row),
                 "Reason": lambda row: self.ranked.reason_text(row),
             }

@@ -32,14 +32,11 @@ class OWPUBaselines(PUWidget):
         outliers = Output("Outliers", Table)
 
     method = method_option(METHODS)
-    trees = Number(
-        100, "Trees", "More trees give steadier scores.", (10, 1000), when=for_methods("bagging")
-    )
+    trees = Number(100, "Trees", "More trees give steadier scores.", when=for_methods("bagging"))
     spy_share = Percent(
         15,
         "Share of spies",
         "This share of the known-normal rows is hidden among the unlabeled ones.",
-        (1, 50),
         when=for_methods("spy-em"),
     )
 

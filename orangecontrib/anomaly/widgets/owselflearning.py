@@ -69,7 +69,6 @@ class OWSelfLearning(PUWidget):
         100,
         "Questions",
         "The most rows that are asked about.",
-        (0, 100_000),
         group=FEEDBACK,
         when=lambda widget: widget.mode == "column",
     )
@@ -116,7 +115,6 @@ class OWSelfLearning(PUWidget):
         0,
         "Steps",
         "How many times rows are added after the seeding.",
-        (0, 100),
         zero="Automatic",
         group=EXPERT,
     )

@@ -1,9 +1,10 @@
 """The Automatic detector."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 from scipy.stats import spearmanr
 
@@ -104,13 +105,26 @@ class AutoDetector(VaryingColumnsDetector):
         self.contamination = contamination
         self.random_state = random_state
 
+    def fit(self, X: ArrayLike, y: object = None, *, ready_scaled: ArrayLike | None = None) -> Self:
+        """`ready_scaled` marks columns that are in SD already, and are no measurements.
+
+        Stretched to their own range, the rarer value of such a column would outweigh all else.
+        """
+        self._ready_scaled = ready_scaled
+        return super().fit(X, y)
+
+    def _fit(self, X: np.ndarray) -> Fitted:
+        marked = np.zeros(X.shape[1], bool) if self._ready_scaled is None else self._ready_scaled
+        self._fixed = np.asarray(marked)[X.min(axis=0) < X.max(axis=0)]
+        return super()._fit(X)
+
     def _fit_equal_rows(self) -> None:
         self.members_: list[Member] = []
         self.agreement_ = 0.0
 
     def _fit_varying(self, X: np.ndarray) -> Fitted:
         with portion(0, 0.1):
-            views = RangeView.of(X), RankView.of(X)
+            views = RangeView.of(X, self._fixed), RankView.of(X, self._fixed)
         chosen = self._choose(X, views[0])
         sample, sampled = X[chosen], len(chosen) < len(X)
         with portion(0.1, 0.55):

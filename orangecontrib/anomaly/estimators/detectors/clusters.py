@@ -7,8 +7,8 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 
 from ..blocks import map_blocks
-from ..checks import check_number
 from ..copies import distinct_rows
+from ..limits import check_setting
 from ..progress import checkpoint
 from ..sampling import canonical_order, spread_sample
 from .bulk import is_tame
@@ -47,7 +47,7 @@ class ClusterDetector(VaryingColumnsDetector):
     random_state: int
 
     def _check_settings(self) -> None:
-        check_number("n_clusters", self.n_clusters, 1, np.inf, whole=True)
+        check_setting("n_clusters", self.n_clusters)
 
     def _cluster_factors(self, distances: list[np.ndarray], sizes: np.ndarray) -> np.ndarray:
         """From each large cluster's distances to its distinct rows, and its number of rows."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..blocks import map_blocks
-from ..checks import check_number
+from ..limits import check_setting
 from ..progress import checkpoint
 from .bulk import Ranges, overshoot
 from .varying import Fitted, VaryingColumnsDetector
@@ -48,7 +48,7 @@ class HBOS(VaryingColumnsDetector):
         self.contamination = contamination
 
     def _check_settings(self) -> None:
-        check_number("n_bins", self.n_bins, 2, 1000, whole=True)
+        check_setting("n_bins", self.n_bins)
 
     def _fit_varying(self, X: np.ndarray) -> Fitted:
         ranges = Ranges.of(X)

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn import ensemble
 
 from ..blocks import map_blocks
-from ..checks import check_number
+from ..limits import check_setting
 from ..progress import checkpoint
 from ..sampling import spread_sample
 from ..trees import BLOCK_ROWS, Tree, TreeMean
@@ -76,7 +76,7 @@ class IsolationForest(VaryingColumnsDetector):
         self.random_state = random_state
 
     def _check_settings(self) -> None:
-        check_number("n_estimators", self.n_estimators, 1, 1000, whole=True)
+        check_setting("n_estimators", self.n_estimators)
 
     def _fit_varying(self, X: np.ndarray) -> Fitted:
         ranges = Ranges.of(X)

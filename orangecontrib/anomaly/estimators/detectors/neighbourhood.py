@@ -5,8 +5,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..checks import DataError, check_number
+from ..checks import DataError
 from ..copies import distinct_rows
+from ..limits import check_setting
 from ..neighbours.exact import ExactNeighbours, Neighbours
 from ..progress import portion
 from ..sampling import spread_sample
@@ -45,7 +46,7 @@ class NeighbourDetector(VaryingColumnsDetector):
             )
 
     def _check_settings(self) -> None:
-        check_number("n_neighbors", self.n_neighbors, 1, np.inf, whole=True)
+        check_setting("n_neighbors", self.n_neighbors)
 
     def _most_neighbours(self, rows: int, columns: int) -> int:
         return MAX_EDGES // (rows * self._rule.search_factor)

@@ -14,6 +14,9 @@ from .bulk import tame_values
 RANGE_REACH = 10.0
 LARGEST_NORMAL_SCORE = 6.0
 KNOT_LEVELS = ndtr(np.linspace(-LARGEST_NORMAL_SCORE, LARGEST_NORMAL_SCORE, 121))
+# The range, in SD, of a column whose scale is fixed; and the knots that leave it as it is.
+FIXED_WIDTH = 6.0
+LINEAR = np.array([-100.0, 100]), np.array([-100, 100]) / LARGEST_NORMAL_SCORE
 RIDGE = 0.01  # of the mean variance; it keeps an exact relation between columns finite
 
 
@@ -25,10 +28,10 @@ class RangeView:
     width: np.ndarray
 
     @classmethod
-    def of(cls, X: np.ndarray) -> Self:
+    def of(cls, X: np.ndarray, fixed: np.ndarray | bool = False) -> Self:
         tame = (tame_values(column, RANGE_REACH) for column in X.T)
         centre, width = np.array([(np.median(values), np.ptp(values)) for values in tame]).T
-        return cls(centre.copy(), np.maximum(width, 1e-100))
+        return cls(centre.copy(), np.where(fixed, FIXED_WIDTH, np.maximum(width, 1e-100)))
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
         return (X - self.centre) / self.width
@@ -41,8 +44,9 @@ class RankView:
     knots: list[tuple[np.ndarray, np.ndarray]]
 
     @classmethod
-    def of(cls, X: np.ndarray) -> Self:
-        return cls([_normal_scores(column) for column in X.T])
+    def of(cls, X: np.ndarray, fixed: np.ndarray | bool = False) -> Self:
+        kept = np.broadcast_to(fixed, X.shape[1])
+        return cls([LINEAR if own else _normal_scores(x) for x, own in zip(X.T, kept, strict=True)])
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
         columns = zip(X.T, self.knots, strict=True)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from .estimate import Z_90, Curve, Estimate
+from ..quality import Z_90
+from .estimate import Curve, Estimate
 
 CURVE_POINTS = 200
 

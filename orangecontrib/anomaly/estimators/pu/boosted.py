@@ -6,8 +6,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import check_choice, check_number
+from ..checks import check_choice
 from ..copies import without_copies
+from ..limits import check_setting
 from .questions import Analyst, Feedback, checked_answers, diverse_first
 from .sample import Sample
 from .self_learning import SelfLearningPU
@@ -80,7 +81,7 @@ class BoostedPU(SelfLearningPU):
 
     def _check_settings(self) -> None:
         super()._check_settings()
-        check_number("budget", self.budget, 0, self.max_rows, whole=True)
+        check_setting("budget", self.budget)
         check_choice("questions", self.questions, ("informative", "random"))
 
     def _review_order(self, rows: np.ndarray, sample: Sample, doubt: np.ndarray) -> np.ndarray:

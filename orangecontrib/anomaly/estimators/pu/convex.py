@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..checks import check_choice, check_number
+from ..checks import check_choice
+from ..limits import check_setting
 from ..progress import portion
 from .backed import DistanceBacked
 from .cautions import estimate_cautions
@@ -16,7 +17,7 @@ def check_pretraining(prior: object, basis: str, loss: str, reliable_share: floa
     check_prior(prior)
     check_choice("basis", basis, ("gaussian", "raw"))
     check_choice("loss", loss, ("squared", "double-hinge"))
-    check_number("reliable_share", reliable_share, 0, 1)
+    check_setting("reliable_share", reliable_share)
 
 
 def pretrain(

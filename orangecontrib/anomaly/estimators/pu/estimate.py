@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-Z_90 = 1.645
-
 
 @dataclass(frozen=True)
 class Curve:

@@ -3,8 +3,9 @@
 import numpy as np
 
 from ..progress import checkpoint
+from ..quality import Z_90
 from .basis_functions import gaussian_bases
-from .estimate import Z_90, Curve, Estimate
+from .estimate import Curve, Estimate
 from .sample import Sample
 
 BASES = 100

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..blocks import RowFunction
-from ..checks import DataError, check_choice, check_number
+from ..checks import DataError, check_choice
 from ..contract import Stage
 from ..corrections import Corrected, Corrections
+from ..limits import check_setting
 from ..progress import portion
 from ..quality import QualityCurve
 from .belief import plausible_truths
@@ -30,7 +31,7 @@ from .rounds import Learned, Plan, Rounds
 from .sample import Sample, checked_known
 
 PROCEDURES = {"auto": guided, "published": as_published}
-STEPS, MAX_STEPS = 4, 100
+STEPS = 4
 
 
 class SelfLearningPU(PUEstimator):
@@ -116,7 +117,7 @@ class SelfLearningPU(PUEstimator):
         check_choice("seeding", self.seeding, ("auto", "convex"))
         check_choice("procedure", self.procedure, tuple(PROCEDURES))
         if self.steps is not None:
-            check_number("steps", self.steps, 1, MAX_STEPS, whole=True)
+            check_setting("steps", self.steps)
         if self.classifier is not None and not (
             hasattr(self.classifier, "fit") and hasattr(self.classifier, "predict_proba")
         ):
@@ -144,7 +145,7 @@ class SelfLearningPU(PUEstimator):
             with portion(0.7, 0.7):
                 self._adopt(run, learned, rows)
             self._score_training_rows(rows)
-            self._assess(run, rows)
+            self._assess(run, learned, rows)
         self._record(run, learned)
         return run, learned
 
@@ -174,11 +175,16 @@ class SelfLearningPU(PUEstimator):
         self._approximated(note)
         return score(run.sample.X + run.sample.centre)
 
-    def _assess(self, run: Rounds, rows: np.ndarray) -> None:
+    def _assess(self, run: Rounds, learned: Learned, rows: np.ndarray) -> None:
         sample, scores = run.sample, self.training_scores_
         own = sample.unlabeled
-        truths = plausible_truths(run)[:, own]
-        self.quality_ = QualityCurve.of(scores[sample.rows[own]], truths, sample.copies[own])
+        truths = plausible_truths(run)
+        self.quality_ = QualityCurve.of(
+            scores[sample.rows[own]], truths[:, own], sample.copies[own]
+        )
+        # A classifier is surer of its training rows than it will be of new ones.
+        unseen = learned.function.adjusted(learned.weights @ run.opinions, sample.distances)
+        self.fresh_quality_ = QualityCurve.of(unseen, truths, sample.copies)
         flags = (scores > self.threshold_)[~self.known_]
         quality = self.quality_.at(self.threshold_, int(flags.sum()), len(flags), in_training=True)
         self.precision_, self.recall_ = quality.precision, quality.recall

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..checks import check_choice, check_number
+from ..checks import check_choice
 from ..contract import Stage
 from ..copies import equal_runs
+from ..limits import check_setting
 from ..progress import portion
 from .boundary import Expansion, KernelBoundary
 from .centroid import centroid_distance
@@ -62,7 +63,7 @@ class EtaOCSVM(OneClassSVM):
         self.contamination = contamination
 
     def _expand(self, kernel: Kernel, X: np.ndarray, rows: np.ndarray) -> Expansion:
-        check_number("beta", self.beta, 0.001, 1)
+        check_setting("beta", self.beta)
         check_choice("start", self.start, ("central", "all"))
         firsts, counts = equal_runs(X)
         distinct, no_cost = X[firsts], np.zeros(len(firsts))

@@ -4,8 +4,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..checks import DataError, check_choice, check_number
+from ..checks import DataError, check_choice
 from ..contract import Detector, Stage
+from ..limits import check_setting
 from ..progress import portion
 from ..sampling import spread_sample
 from .boundary import Expansion, KernelBoundary
@@ -82,13 +83,13 @@ class OneClassSVM(Detector):
 
     def _kernel(self, X: np.ndarray) -> Kernel:
         check_choice("kernel", self.kernel, KERNELS)
-        check_number("degree", self.degree, 1, 8, whole=True)
-        check_number("coef0", self.coef0, 0, 1e6)
+        check_setting("degree", self.degree)
+        check_setting("coef0", self.coef0)
         if isinstance(self.gamma, str):
             check_choice("gamma", self.gamma, tuple(MULTIPLES))
             gamma = tuned_gamma(X, self.gamma) if self.kernel == "rbf" else scale_gamma(X)
         else:
-            check_number("gamma", self.gamma, 1e-30, 1e30)
+            check_setting("gamma", self.gamma)
             gamma = float(self.gamma)
         return Kernel(self.kernel, gamma, self.degree, self.coef0)
 

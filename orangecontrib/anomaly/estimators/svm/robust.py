@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..checks import check_number
 from ..copies import equal_runs
+from ..limits import check_setting
 from ..progress import portion
 from .boundary import Expansion
 from .centroid import EXACT_ROWS, SAMPLE_ROWS, centroid_distance
@@ -36,7 +36,7 @@ class RobustOCSVM(OneClassSVM):
         self.contamination = contamination
 
     def _expand(self, kernel: Kernel, X: np.ndarray, rows: np.ndarray) -> Expansion:
-        check_number("lam", self.lam, 0, 1e6)
+        check_setting("lam", self.lam)
         firsts, counts = equal_runs(X)
         distinct = X[firsts]
         with portion(0, 0.6):

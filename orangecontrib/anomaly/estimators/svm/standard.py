@@ -8,7 +8,8 @@ from sklearn import svm
 from sklearn.exceptions import ConvergenceWarning
 
 from ..blocks import map_blocks
-from ..checks import DataError, check_number
+from ..checks import DataError
+from ..limits import check_setting
 from ..progress import portion
 from .boundary import Expansion
 from .kernels import Kernel
@@ -44,7 +45,7 @@ class StandardOCSVM(OneClassSVM):
         self.contamination = contamination
 
     def _expand(self, kernel: Kernel, X: np.ndarray, rows: np.ndarray) -> Expansion:
-        check_number("nu", self.nu, 1e-9, 1)
+        check_setting("nu", self.nu)
         K = np.empty((len(X), len(X)))
 
         def fill(block: np.ndarray) -> np.ndarray:

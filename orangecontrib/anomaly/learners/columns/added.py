@@ -1,5 +1,6 @@
 """The columns that the add-on adds to tables. They are never features."""
 
+import re
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -7,7 +8,7 @@ import scipy.sparse as sp
 from Orange.data import Domain, Table, Variable
 from Orange.data.util import get_unique_names
 
-from .reading import all_variables
+from .reading import all_variables, as_labels
 
 SCORE = "Outlier score"
 EARLIER_SCORE = "Outlier score (earlier)"
@@ -35,20 +36,63 @@ def with_role(domain: Domain, wanted: str) -> Variable | None:
     return next((var for var in all_variables(domain) if role(var) == wanted), None)
 
 
-def is_added(variable: Variable, domain: Domain) -> bool:
-    """CSV and Excel files lose the marks, so the names count too, where they come as a set."""
-    if role(variable) is not None:
-        return True
-    return variable.name.split(" (")[0] in ROLES and (SCORE in domain or PU_SET in domain)
+def own_columns(table: Table) -> dict[str, str]:
+    """The role of each column that is ours, by name.
+
+    CSV and Excel files lose the marks. There the names count, where they come as a set, and of
+    two columns such as `Reason` and `Reason (1)` the later one is ours.
+    """
+    variables = all_variables(table.domain)
+    marked_roles = {var.name: own for var in variables if (own := role(var))}
+    alike = [(re.sub(r" \(\d+\)$", "", var.name), var) for var in variables if not role(var)]
+    named = dict(sorted(alike, key=lambda pair: pair[1].name))
+    if not ({SCORE, FLAG} <= set(named) or PU_SET in named):
+        return marked_roles
+    found = {var.name: name for name, var in named.items() if name.split(" (")[0] in ROLES}
+    if REASON in named and not _explains_flags(table, named[REASON], named.get(FLAG)):
+        del found[named[REASON].name]
+    return marked_roles | found
+
+
+def _explains_flags(table: Table, reason: Variable, flag: Variable | None) -> bool:
+    if flag is None:
+        return False
+    explained = as_labels(reason, table.get_column(reason)).codes >= 0
+    return bool(as_labels(flag, table.get_column(flag))[explained].isin(["yes"]).all())
+
+
+def tidied(table: Table) -> Table:
+    """With our columns as marked metas again, after a trip through a file or Select Columns."""
+    domain, ours = table.domain, own_columns(table)
+    astray = [
+        var
+        for var in (*domain.attributes, *domain.metas)
+        if var.name in ours and not (role(var) and var in domain.metas)
+    ]
+    if not astray:
+        return table
+    columns = []
+    for variable in astray:
+        marked_copy = variable.copy(compute_value=variable.compute_value)
+        marked_copy.attributes[ROLE_ATTRIBUTE] = ours[variable.name]
+        columns.append((marked_copy, table.get_column(variable)))
+    features, metas = (
+        [v for v in part if v not in astray] for part in (domain.attributes, domain.metas)
+    )
+    return _extended(table.transform(Domain(features, domain.class_vars, metas)), columns, ())
 
 
 def with_columns(
     table: Table, columns: Sequence[tuple[Variable, np.ndarray]], drop: Collection[str] = ()
 ) -> Table:
-    """The table plus these metas, which replace earlier ones of the same roles or those in `drop`.
+    """The table plus these metas, which replace earlier ones of their roles or those in `drop`."""
+    return _extended(tidied(table), columns, drop)
 
-    `Table.transform` would compute every score again and make a sparse table dense.
-    """
+
+def _extended(
+    table: Table, columns: Sequence[tuple[Variable, np.ndarray]], drop: Collection[str]
+) -> Table:
+    """`Table.transform` would compute every score again and make a sparse table dense."""
     domain = table.domain
     replaced = {role(variable) for variable, _ in columns} | set(drop)
     kept = [index for index, var in enumerate(domain.metas) if role(var) not in replaced]

@@ -8,27 +8,44 @@ from collections.abc import Sequence
 
 import numpy as np
 import scipy.sparse as sp
-from Orange.data import DiscreteVariable, Domain, Table, Variable
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
 from Orange.data.util import get_unique_names
 
 from ...estimators.checks import DataError
-from .choice import is_wide_sparse
+from .encoded import Encoder
+from .preparation import Preparation
 from .reading import Column, as_labels, as_numbers, canonical, fetch
 from .sparse import sparse_values
 
 
-def in_domain(table: Table, domain: Domain) -> Table:
+def matrix_variables(preparation: Preparation) -> list[Variable]:
+    """The model's columns as features: text becomes numbers or categories, to fit in an X."""
+
+    def primitive(encoder: Encoder) -> Variable:
+        variable = encoder.variable
+        if hasattr(encoder, "read"):
+            return variable if variable.is_continuous else ContinuousVariable(variable.name)
+        if variable.is_string:
+            return DiscreteVariable(variable.name, getattr(encoder, "spellings", encoder.levels))  # type: ignore[attr-defined]
+        return variable
+
+    block = preparation.sparse.variables if preparation.sparse else ()
+    return [*map(primitive, preparation.readers), *block]
+
+
+def in_domain(table: Table, domain: Domain, preparation: Preparation) -> Table:
     """The table with the columns of `domain`, in its order."""
-    rest = table.transform(Domain([], domain.class_vars))
-    texts = [values for _, values in fetch(table, domain.metas)]
-    if is_wide_sparse(table):
-        features, X = domain.attributes, sparse_values(table, domain.attributes)
-    else:
-        columns = list(map(_coded, domain.attributes, fetch(table, domain.attributes)))
-        features = [variable for variable, _ in columns]
-        X = np.column_stack([np.empty((len(table), 0)), *(values for _, values in columns)])
-    metas = np.column_stack([np.empty((len(table), 0), object), *texts])
-    return _table(Domain(features, domain.class_vars, domain.metas), X, rest.Y, metas, table.ids)
+    readers, features = preparation.readers, list(domain.attributes)
+    X = np.empty((len(table), len(readers)))
+    for index, column in enumerate(fetch(table, [encoder.variable for encoder in readers])):
+        if features[index].is_discrete:
+            features[index], X[:, index] = _coded(features[index], column)
+        else:
+            X[:, index] = getattr(readers[index], "read", lambda own: as_numbers(*own))(column)
+    if preparation.sparse:
+        X = sp.hstack([sp.csr_matrix(X), sparse_values(table, preparation.sparse.variables)], "csr")
+    Y = table.transform(Domain([], domain.class_vars)).Y
+    return _table(Domain(features, domain.class_vars), X, Y, table.ids)
 
 
 def from_matrix(X: np.ndarray | sp.spmatrix, variables: Sequence[Variable]) -> Table:
@@ -45,12 +62,10 @@ def from_matrix(X: np.ndarray | sp.spmatrix, variables: Sequence[Variable]) -> T
                 X[new, index] = len(variable.values)
                 features[index] = _widened(variable, [get_unique_names(variable.values, "new")])
     nothing = np.empty((X.shape[0], 0))
-    return _table(Domain(features), X, nothing, nothing, np.arange(X.shape[0]))
+    return _table(Domain(features), X, nothing, np.arange(X.shape[0]))
 
 
 def _coded(wanted: Variable, column: Column) -> Column:
-    if not wanted.is_discrete:
-        return wanted, as_numbers(*column)
     labels = as_labels(*column)
     known = {canonical(value) for value in wanted.values}
     wanted = _widened(wanted, [label for label in labels.categories if label not in known])
@@ -65,12 +80,10 @@ def _widened(variable: Variable, new: list[str]) -> Variable:
     return DiscreteVariable(variable.name, values, compute_value=variable.compute_value)
 
 
-def _table(
-    domain: Domain, X: np.ndarray, Y: np.ndarray, metas: np.ndarray, ids: np.ndarray
-) -> Table:
+def _table(domain: Domain, X: np.ndarray, Y: np.ndarray, ids: np.ndarray) -> Table:
     """Table.from_numpy would overwrite inf, in the caller's array too."""
     table = Table.from_domain(domain)
     with table.unlocked_reference():
-        table.X, table.Y, table.metas, table.ids = X, Y.copy(), metas, ids.copy()
-        table.W = np.empty((len(ids), 0))
+        table.X, table.Y, table.ids = X, Y.copy(), ids.copy()
+        table.W = table.metas = np.empty((len(ids), 0))
     return table

@@ -1,4 +1,4 @@
-"""Guesses about what a column is: an ID, a label, or numbers that were read as text."""
+"""Guesses about what a column is: an ID, a code, a label, or numbers that were read as text."""
 
 import re
 
@@ -6,10 +6,14 @@ import numpy as np
 import pandas as pd
 from Orange.data import Variable
 
-from .reading import canonical
+from . import amounts
+from .reading import canonical, distinct_texts
 
 MIN_ID_ROWS = 10
-ID_WORDS = {"id", "uid", "uuid", "guid", "key", "index", "idx", "row", "serial", "nr"}
+# A name that ends in one of these is that of an ID or, if its values repeat, of a code.
+ID_WORDS = {"id", "uid", "uuid", "guid", "key", "idx", "row", "serial", "nr", "no", "number"}
+CODE_WORDS = ID_WORDS | {"code", "postcode", "zip", "zipcode", "card", "account", "mcc", "sku"}
+CODE_WORDS |= {"phone", "iban", "ean", "ref", "reference"}
 NORMAL_WORDS = {"ok", "okay", "normal", "good", "benign", "healthy", "pass", "passed", "inlier"}
 NORMAL_WORDS |= {"legit", "legitimate", "genuine", "valid", "fine", "known normal"}
 ANOMALY_WORDS = {"anomaly", "anomalous", "outlier", "abnormal", "bad", "fault", "faulty", "fraud"}
@@ -24,24 +28,71 @@ MOST_LABEL_VALUES = 4
 NUMBER_LIKE = re.compile(r"[$€£]? ?[-+−]?(\d[\d.,' ]*|[.,]\d+)(e[-+]?\d+)? ?(%|[$€£]|°?[a-z]{0,3})")
 
 
-def name_words(variable: Variable) -> set[str]:
+def _words(variable: Variable) -> list[str]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", variable.name)
-    return set(re.split(r"[\W_]+", canonical(spaced)))
+    return re.findall(r"[^\W_]+", canonical(spaced)) or [""]
 
 
-def is_running_number(variable: Variable, values: np.ndarray) -> bool:
-    """Whole numbers with far fewer repeats than measurements this close together would have."""
-    values = values[np.isfinite(values)]
-    if len(values) < MIN_ID_ROWS or np.abs(values).max() > 2**62 or (values % 1).any():
+def name_words(variable: Variable) -> set[str]:
+    return set(_words(variable))
+
+
+def _is_named_code(variable: Variable) -> bool:
+    words = _words(variable)
+    return words[-1] in CODE_WORDS or words in (["index"], ["row", "index"])
+
+
+def _are_whole(values: np.ndarray) -> bool:
+    return len(values) >= MIN_ID_ROWS and np.abs(values).max() < 2**62 and not (values % 1).any()
+
+
+def is_running_number(variable: Variable, values: np.ndarray, ids: np.ndarray) -> bool:
+    """Whole numbers that count the rows, or repeat far less than measurements this close would."""
+    values, ids = values[np.isfinite(values)], ids[np.isfinite(values)]
+    if not _are_whole(values):
         return False
     distinct = np.unique(values).astype(np.int64)
     repeats = len(values) - len(distinct)
     if repeats > len(values) / 10:
         return False
+    # Orange's row ids keep the file's order through sampling and sorting.
+    in_step = len(set(ids[:2])) > 1 and abs(np.corrcoef(values, ids)[0, 1]) > 0.9995
     low, high = np.quantile(distinct, [0.25, 0.75])
     places = 2 * (high - low) / np.gcd.reduce(np.diff(distinct))
     expected_repeats = len(values) ** 2 / (2 * places)
-    return bool(name_words(variable) & ID_WORDS) or expected_repeats > 5 + 5 * repeats
+    return _is_named_code(variable) or in_step or expected_repeats > 5 + 5 * repeats
+
+
+def is_code(variable: Variable, values: np.ndarray) -> bool:
+    """Whole numbers named as codes; or repeated, of one length and far apart, like postcodes."""
+    values = values[np.isfinite(values)]
+    if not _are_whole(values) or values.min() < 0:
+        return False
+    if _is_named_code(variable):
+        return True
+    distinct = np.unique(values).astype(np.int64)
+    if not MIN_ID_ROWS <= len(distinct) <= len(values) / 5:
+        return False
+    digits, steps = len(str(distinct[0])), np.diff(distinct)
+    is_scattered = np.median(steps) > 20 and len(set(distinct % 10)) > 4
+    return bool(digits >= 5 and digits == len(str(distinct[-1])) and is_scattered)
+
+
+def is_amount(variable: Variable, values: np.ndarray) -> bool:
+    """Text that is numbers in only one way, and that only signs or separators kept Orange from."""
+    texts = distinct_texts(variable, values)[1]
+    if len(texts) < 3 or _is_named_code(variable) or len(amounts.notations(texts)) != 1:
+        return False
+    # Plain digits are text because the user chose so.
+    return bool(pd.to_numeric(texts, errors="coerce").isna().any())
+
+
+def is_many_valued(variable: Variable, values: np.ndarray) -> bool:
+    """Short, repeated texts that are too many for Orange's reader to make categories of."""
+    codes, texts = distinct_texts(variable, values)
+    filled = np.count_nonzero(codes >= 0)
+    too_many = len(texts) > min(len(values) ** 0.7, 100) - 1
+    return bool(too_many and len(texts) <= filled / 2 and texts.str.len().median() <= 40)
 
 
 def is_name_list(labels: pd.Categorical) -> bool:
@@ -83,6 +134,8 @@ def is_label(variable: Variable, labels: pd.Categorical) -> bool:
 
 def misreading(variable: Variable, values: np.ndarray) -> str | None:
     """The cause and the remedy, if this text or category column is meant to hold numbers."""
+    if _is_named_code(variable):
+        return None
     spread = values[:: max(len(values) // 500, 1)]
     first = canonical(variable.str_val(values[0]))
     distinct = pd.unique(values if variable.is_discrete else spread)
@@ -95,11 +148,18 @@ def misreading(variable: Variable, values: np.ndarray) -> str | None:
     unreadable = filled[pd.to_numeric(filled, errors="coerce").isna()]
     if unreadable.empty:
         return None  # Codes that the user chose to keep as text.
-    example = str(unreadable.iloc[0])
+    # The values that no notation reads show the cause best.
+    stubborn = min((amounts.unreadable(unreadable, mark) for mark in ".,"), key=len)
+    example = str((unreadable if stubborn.empty else stubborn).iloc[0])
     if canonical(example) in numeric:
-        if "," in example:
+        if len(signs := amounts.signs(filled)) > 1:
             return (
-                f"they have decimal commas or thousands separators, as in '{example}'. Load the "
+                f"they have the signs '{' '.join(signs)}'. Convert them to one, and reload the file"
+            )
+        if len(amounts.notations(filled)) > 1 or "," in example:
+            return (
+                f"they may have decimal commas or thousands separators, as in '{example}'. "
+                "Load the "
                 "file with CSV File Import and set its number separators"
             )
         # Categories such as "2xl" or "1st" are not measurements with a unit.
@@ -108,7 +168,7 @@ def misreading(variable: Variable, values: np.ndarray) -> str | None:
             if variable.is_discrete
             else (f"they have units or separators, as in '{example}'. Remove these in the file")
         )
-    if canonical(example) == first and len(unreadable) == 1:
+    if canonical(example) == first and len(stubborn) == 1:
         return (
             f"their first row holds text ('{example}'), probably because a title row stands above "
             "the header. Delete the title row, or skip it in CSV File Import"

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,10 @@ from Orange.data import Domain, Table, Variable
 from Orange.data.variable import MISSING_VALUES
 
 from ...estimators.checks import DataError
+from . import amounts
 
 Column = tuple[Variable, np.ndarray]
+BLANKS = [value for value in MISSING_VALUES if isinstance(value, str)]
 
 
 def canonical(text: object) -> str:
@@ -56,20 +59,36 @@ def as_labels(variable: Variable, values: np.ndarray) -> pd.Categorical:
     return pd.Categorical.from_codes(np.append(merged, -1)[codes], labels.astype(object))
 
 
-def as_numbers(variable: Variable, values: np.ndarray) -> np.ndarray:
+def distinct_texts(variable: Variable, values: np.ndarray) -> tuple[np.ndarray, pd.Series]:
+    """Each row's place among the texts, which is −1 for a blank; and the texts."""
+    codes, distinct = pd.factorize(values)
+    texts = pd.Series([variable.str_val(value).strip() for value in distinct], dtype=object)
+    filled = ~texts.isin(BLANKS).to_numpy()
+    places = np.where(filled, np.cumsum(filled) - 1, -1)
+    return np.append(places, -1)[codes], texts[filled].reset_index(drop=True)
+
+
+def as_numbers(variable: Variable, values: np.ndarray, mark: str | None = None) -> np.ndarray:
+    """Text is read with the decimal `mark` or, without one, in the only way that it can be."""
     if variable.is_continuous:
         return values.astype(float)
-    codes, distinct = pd.factorize(values)
-    texts = [variable.str_val(value).strip() for value in distinct]
-    try:
-        numbers = [np.nan if text in MISSING_VALUES else float(text) for text in texts]
-    except ValueError as error:
-        value = str(error).partition(": ")[2]
-        raise DataError(
-            f"Column '{variable.name}' should hold numbers, but has {value}. Correct the value, "
-            "or set the decimal mark in CSV File Import."
-        ) from None
-    return np.append(numbers, np.nan)[codes]
+    codes, texts = distinct_texts(variable, values)
+    if mark != ",":
+        with suppress(ValueError):
+            return np.append(texts.to_numpy().astype(float), np.nan)[codes]
+    if not len(texts):
+        return np.full(len(values), np.nan)
+    marks = amounts.notations(texts) if mark is None else [mark]
+    bad = amounts.unreadable(texts, marks[0] if marks else ".")
+    if len(marks) == 1 and bad.empty and len(amounts.signs(texts)) < 2:
+        return np.append(amounts.parsed(texts, marks[0]), np.nan)[codes]
+    if not bad.empty:
+        problem = f"'{bad.iloc[0]}'. Correct the value, or set the decimal mark in CSV File Import"
+    elif len(marks) > 1:
+        problem = "marks that may be decimal or set off thousands. Set them in CSV File Import"
+    else:
+        problem = f"the signs {quoted(amounts.signs(texts))}. Convert them to one"
+    raise DataError(f"Column '{variable.name}' should hold numbers, but has {problem}.")
 
 
 def sources(variable: Variable, domain: Domain | None = None) -> list[Variable]:
@@ -118,7 +137,7 @@ def require(domain: Domain, variables: Sequence[Variable]) -> tuple[list[Variabl
     for variable in variables:
         needed = sources(variable, domain)
         absent = [var.name for var in needed if find(domain, var.name) is None]
-        if not absent and needed != [variable]:
+        if not absent and needed != [variable] and not _comes_edited(variable, needed, domain):
             derived.append(variable)
             inputs += needed
         elif find(domain, variable.name) is None:
@@ -131,6 +150,14 @@ def require(domain: Domain, variables: Sequence[Variable]) -> tuple[list[Variabl
     return derived, list(dict.fromkeys(inputs))
 
 
+def _comes_edited(variable: Variable, needed: list[Variable], domain: Domain) -> bool:
+    """Whether a column of categories has been through an Edit Domain or Impute of its own."""
+    if not (variable.is_discrete and variable.name in domain):
+        return False
+    own = domain[variable.name]
+    return own.compute_value is not None and own not in needed and own.is_discrete
+
+
 def _conformed(table: Table, variables: list[Variable]) -> Table:
     """A table with exactly these variables, so that Orange's transformations recognise them."""
     if all(variable in table.domain and not variable.is_discrete for variable in variables):
@@ -138,10 +165,13 @@ def _conformed(table: Table, variables: list[Variable]) -> Table:
     values = np.empty((len(table), len(variables)), dtype=object)
     for index, (wanted, column) in enumerate(zip(variables, fetch(table, variables), strict=True)):
         if wanted.is_discrete:
-            labels = as_labels(*column)
+            places, texts = distinct_texts(*column)
+            # Orange's transformations tell spellings apart, so the exact one comes first.
             position = {canonical(value): code for code, value in enumerate(wanted.values)}
-            codes = [position.get(label, np.nan) for label in labels.categories]
-            values[:, index] = np.append(codes, np.nan)[labels.codes]
+            exact = {value.strip(): code for code, value in enumerate(wanted.values)}
+            codes = [exact.get(text, position.get(canonical(text), np.nan)) for text in texts]
+            same = column[0].is_discrete and column[0].values == wanted.values
+            values[:, index] = column[1] if same else np.append(codes, np.nan)[places]
         else:
             values[:, index] = as_numbers(*column) if wanted.is_continuous else column[1]
     return Table.from_numpy(Domain([], metas=variables), np.empty((len(table), 0)), metas=values)

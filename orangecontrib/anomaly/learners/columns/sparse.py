@@ -10,7 +10,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from ...estimators.contract import LARGEST_VALUE
 from ...estimators.progress import checkpoint
-from .encoders import Encoded
+from .encoded import Encoded
 from .reading import find, require
 
 COMPONENTS = 30
@@ -70,7 +70,7 @@ class SparseEncoder:
     def encode(self, table: Table) -> Encoded:
         scaled = sparse_values(table, self.variables) @ sp.diags(1 / self.sizes)
         matrix = (_reduced(scaled, self.components) - self.centre) / self.scale
-        return Encoded(matrix, np.zeros(len(table)), np.zeros(len(table), bool))
+        return Encoded(matrix, np.zeros(len(table)), np.zeros(len(table), bool), matrix[:, 0])
 
     def largest(self, row: Table) -> str:
         """Names the row's largest value, since a component has no name to show."""

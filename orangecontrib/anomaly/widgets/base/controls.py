@@ -55,7 +55,7 @@ class SliderBox(QWidget):
     def __init__(self, spin: SpinBox) -> None:
         super().__init__()
         self.spin = spin
-        self._logarithmic = spin.maximum() > 1000 * spin.minimum() > 0
+        self._logarithmic = spin.maximum() > 10_000 * spin.minimum() > 0
         self.slider = QSlider(Qt.Horizontal)
         self.slider.setRange(self._position(spin.minimum()), self._position(spin.maximum()))
         self.slider.valueChanged.connect(lambda at: spin.setValue(self._value(at)))

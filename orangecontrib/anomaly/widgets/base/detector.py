@@ -80,13 +80,12 @@ class DetectorWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
         when=lambda widget: _kernel_is("rbf", "poly")(widget) and widget.gamma_from == "manual",
     )
     degree = Number(
-        3, "Degree", "The power d in (γ x·y + c)^d.", (1, 8), group=EXPERT, when=_kernel_is("poly")
+        3, "Degree", "The power d in (γ x·y + c)^d.", group=EXPERT, when=_kernel_is("poly")
     )
     coef0 = Number(
         0.0,
         "Constant (c)",
         "The constant c in (γ x·y + c)^d.",
-        (0, 1000),
         decimals=2,
         group=EXPERT,
         when=_kernel_is("poly"),

@@ -10,6 +10,7 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Output
 
 from ...learners.columns.choice import UnusableColumns
+from ...learners.columns.wording import number_text
 from ...learners.fit import Fit
 from ...learners.labels import KnownRows
 from ...learners.learner import AnomalyLearner
@@ -29,7 +30,7 @@ def flagged_line(scores: np.ndarray, threshold: float) -> str:
     count = int(np.count_nonzero(scores > threshold))
     return (
         f"{count:,} of {len(scores):,} rows are flagged ({percent(count / len(scores))}): "
-        f"their score is above {threshold:.4g}."
+        f"their score is above {number_text(threshold, 4)}."
     )
 
 

@@ -11,6 +11,7 @@ from AnyQt.QtWidgets import (
 )
 from Orange.widgets.settings import Setting
 
+from ...estimators.limits import LIMITS
 from .controls import SliderBox, SpinBox, combo_box, fill
 
 # The boxes of the control area, from the top.
@@ -123,19 +124,29 @@ class Number(Option):
         default: float,
         label: str,
         tip: str,
-        limits: tuple[float, float],
+        limits: tuple[float, float] | None = None,
         decimals: int = 0,
         slider: bool = False,
         zero: str = "",
         **options: Any,
     ) -> None:
-        """`zero` is the text for 0, which the learner then gets as None."""
+        """`zero` is the text for 0, which the learner then gets as None.
+
+        Without `limits`, the control has those of the estimator's setting of the same name.
+        """
         super().__init__(default, label, tip, **options)
         self.zero = zero
         self.limits, self.decimals, self.wide = limits, decimals, slider
 
+    def span(self) -> tuple[float, float]:
+        if self.limits:
+            return self.limits
+        low, high = (end * (100 if isinstance(self, Percent) else 1) for end in LIMITS[self.name])
+        # The lowest value above 0 that the control can show.
+        return 0 if self.zero or not low else max(low, 10**-self.decimals), high
+
     def control(self, changed: Changed) -> QWidget:
-        spin = SpinBox(self.limits, self.decimals, "%" if isinstance(self, Percent) else "")
+        spin = SpinBox(self.span(), self.decimals, "%" if isinstance(self, Percent) else "")
         spin.setSpecialValueText(self.zero)
         spin.valueChanged.connect(lambda value: changed(value if self.decimals else int(value)))
         return SliderBox(spin) if self.wide else spin

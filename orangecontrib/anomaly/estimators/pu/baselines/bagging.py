@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...blocks import RowFunction
-from ...checks import check_number
+from ...limits import check_setting
 from ..estimator import cut_for_count
 from ..forest import RANDOM_FOREST, Forest
 from ..sample import Sample
@@ -26,7 +26,7 @@ class BaggingPU(PriorCutPU):
         self.random_state = random_state
 
     def _check_settings(self) -> None:
-        check_number("trees", self.trees, 1, 10_000, whole=True)
+        check_setting("trees", self.trees)
 
     def _fit_model(self, sample: Sample) -> RowFunction:
         known = int(sample.known.sum())

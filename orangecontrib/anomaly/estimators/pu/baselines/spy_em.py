@@ -7,7 +7,7 @@ from scipy.special import expit
 from sklearn.naive_bayes import GaussianNB
 
 from ...blocks import RowFunction
-from ...checks import check_number
+from ...limits import check_setting
 from ...progress import checkpoint
 from ..sample import Sample
 from .prior_cut import PriorCutPU
@@ -72,7 +72,7 @@ class SpyEM(PriorCutPU):
         self.random_state = random_state
 
     def _check_settings(self) -> None:
-        check_number("spy_share", self.spy_share, 0.01, 0.5)
+        check_setting("spy_share", self.spy_share)
 
     def _fit_model(self, sample: Sample) -> RowFunction:
         X, known = sample.X, np.flatnonzero(sample.known)

@@ -1,0 +1,192 @@
+"""Columns of numbers: standardised, and compared by ratio where they are skewed amounts."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from Orange.data import Variable
+
+from . import amounts
+from .categories import presence
+from .encoded import Encoded
+from .reading import Column, as_numbers, distinct_texts
+from .wording import value_text
+
+# Values beyond this, inf included, take no part in a column's mean and spread.
+HUGE = 1e30
+# A few values this many SD from the rest, with a gap between, do not set the scale either.
+STRAY_SD = 6.0
+# Amounts are skewed if their upper tail is this many times as long as the lower.
+SKEW = 2.0
+FEWEST_AMOUNTS = 10
+# Some zeros and refunds do not stop a column from being one of positive amounts.
+MOST_NOT_POSITIVE = 0.1
+FILLER = re.compile(r"-?9{2,}(\.9+)?|-9|-1")
+FEWEST_FILLERS = 3
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """A constant column (scale 0) gives no feature, but notices a new value."""
+
+    variable: Variable
+    # The decimal mark, if the numbers came as text.
+    mark: str | None
+    # Values that stand for "unknown".
+    fillers: tuple[float, ...]
+    # Values are compared by ratio down to this; 0 compares them by difference.
+    floor: float
+    centre: float = 0.0
+    scale: float = 0.0
+    median: float = 0.0
+    # In SD from the centre: where novelty begins.
+    reach: float = 0.0
+    # The rarity and the novelty of having a value at all.
+    presence: tuple[float, float] = (0.0, 0.0)
+    # Set once the fit has shown which rows are normal.
+    typical: tuple[float, float] = (0.0, 0.0)
+
+    @classmethod
+    def fitted(cls, variable: Variable, columns: list[Column], trusted: np.ndarray) -> Self:
+        marks = (
+            [] if columns[0][0].is_continuous else amounts.notations(distinct_texts(*columns[0])[1])
+        )
+        mark = marks[0] if len(marks) == 1 else None
+        values = np.concatenate([as_numbers(*column, mark) for column in columns])
+        fillers = find_fillers(values[np.abs(values) < HUGE])
+        ordinary = (np.abs(values) < HUGE) & ~np.isin(values, fillers)
+        floor = 0.0 if variable.is_time else ratio_floor(values[ordinary])
+        own = cls(variable, mark, fillers, floor, presence=presence(~np.isnan(values)))
+        values = own.placed(values)
+        bulk = _without_strays(values[ordinary]) if ordinary.any() else np.zeros(1)
+        median = float(np.median(bulk))
+        own = replace(own, centre=median, median=median).with_typical(np.zeros(2))
+        # Differences in the last digits are rounding, as in 0.1 + 0.2 against 0.3.
+        if np.ptp(bulk) <= 1e-14 * abs(median):
+            return own
+        centre, scale = float(bulk.mean()), float(bulk.std())
+        farthest = np.abs(np.append(bulk, values[ordinary & trusted]) - centre).max() / scale
+        return replace(own, centre=centre, scale=scale, reach=max(1.5 * farthest, STRAY_SD))
+
+    @property
+    def width(self) -> int:
+        return int(self.scale > 0) + int(self.presence[0] > 0)
+
+    def read(self, column: Column) -> np.ndarray:
+        """In the user's units."""
+        values = as_numbers(*column, self.mark)
+        return np.where(np.isin(values, self.fillers), np.nan, values) if self.fillers else values
+
+    def placed(self, values: np.ndarray) -> np.ndarray:
+        """Logarithms, if by ratio. Zeros and refunds lie just below the smallest amounts."""
+        if not self.floor:
+            return values
+        below = np.log1p(np.log1p(np.maximum(1 - values / self.floor, 0)))
+        # Processors differ in a logarithm's last digit, and answers find their rows by value.
+        return (np.log(np.maximum(values, self.floor)) - below).round(10)
+
+    def restored(self, standard: np.ndarray) -> np.ndarray:
+        """From standardised values to the user's units."""
+        placed = self.centre + self.scale * standard
+        if not self.floor:
+            return placed
+        below = np.clip(np.log(self.floor) - placed, 0, 6)
+        above = np.exp(np.minimum(placed, 700))
+        return np.where(below > 0, self.floor * (1 - np.expm1(np.expm1(below))).round(7), above)
+
+    def with_typical(self, standard: np.ndarray) -> Self:
+        low, high = self.restored(standard).tolist()
+        return replace(self, typical=(low, high))
+
+    def encode(self, column: Column) -> Encoded:
+        values = self.placed(np.clip(self.read(column), -1e150, 1e150))
+        own = standardised(values, self.centre, self.scale, self.median, self.reach)
+        rarity, novelty = self.presence
+        if not rarity:
+            return own
+        # Here a blank is the ordinary case, and is no gap to fill.
+        matrix = np.column_stack([own.matrix, rarity * ~own.blank])
+        return replace(own, matrix=matrix, novelty=np.maximum(own.novelty, novelty * ~own.blank))
+
+    def describe(self, column: Column) -> tuple[str | None, str]:
+        value = self.read(column)[0]
+        word, comparison = described_number(self.variable, value, self.typical)
+        if word is None and self.presence[0] and not np.isnan(value):
+            return "Rare", f"{value_text(self.variable, value, 6)} (typical blank)"
+        return word, comparison
+
+
+def standardised(
+    values: np.ndarray, centre: float, scale: float, median: float, reach: float
+) -> Encoded:
+    blank = np.isnan(values)
+    offsets = np.clip(np.where(blank, median, values), -1e150, 1e150) - centre
+    if not scale:
+        change = np.abs(offsets) / (abs(centre) or 1)
+        novelty = (change > 1e-12) * (1 + change)
+        return Encoded(np.empty((len(values), 0)), novelty, blank, np.where(blank, np.nan, 0))
+    z = offsets / scale
+    novelty = np.maximum(2 * (np.abs(z) / reach - 1), 0)
+    # Past the point where novelty takes over, a value would only distort the fit.
+    matrix = np.clip(z, -1.5 * reach, 1.5 * reach)[:, None]
+    return Encoded(matrix, novelty, blank, np.where(blank, np.nan, z))
+
+
+def described_number(
+    variable: Variable, value: float, typical: tuple[float, float]
+) -> tuple[str | None, str]:
+    low, high = typical
+    span = high - low
+    rounding = 1e-9 * (span or abs(low))
+    word = "High" if value > high + rounding else "Low" if value < low - rounding else None
+    ends = [value_text(variable, end, 3 if span else 10, span) for end in typical]
+    usual = " to ".join(dict.fromkeys(ends))
+    return word, f"{value_text(variable, value, 6 if span else 12, span / 10)} (typical {usual})"
+
+
+def find_fillers(values: np.ndarray) -> tuple[float, ...]:
+    """Repeated values such as −999 at an end of the column, where no measurement would be."""
+    fillers = []
+    for end in (values.min(), values.max()) if len(values) else ():
+        if not FILLER.fullmatch(f"{end:.15g}") or (values == end).sum() < FEWEST_FILLERS:
+            continue
+        rest = values[values != end]
+        if len(np.unique(rest[:5000])) < FEWEST_AMOUNTS:
+            continue
+        low, high = np.quantile(rest, [0.01, 0.99])
+        # 999 may be a price, so it must lie further out.
+        if (end < 0 <= rest.min()) or low - end > high - low or end - high > 5 * (high - low):
+            fillers.append(float(end))
+    return tuple(fillers)
+
+
+def ratio_floor(values: np.ndarray) -> float:
+    """0, unless the values are positive amounts that logarithms make much less skewed."""
+    positive = values[values > 0][:: len(values) // 50_000 + 1]
+    if len(np.unique(positive)) < FEWEST_AMOUNTS or np.mean(values <= 0) > MOST_NOT_POSITIVE:
+        return 0.0
+    least, low, middle, high = np.quantile(positive, [0.01, 0.1, 0.5, 0.9])
+    if not low < middle < high:
+        return 0.0
+    skew, log_skew = (high - middle) / (middle - low), np.log(high / middle) / np.log(middle / low)
+    if skew < SKEW or high < 2 * middle or abs(np.log(log_skew)) > np.log(skew):
+        return 0.0
+    return float(least / (2 if np.mean(values <= 0) > 0.01 else 100))
+
+
+def _without_strays(values: np.ndarray) -> np.ndarray:
+    """Drop values so far out that they would hide all other differences in the column."""
+    distance = np.abs(values - np.median(values))
+    moved = distance[distance > 0]
+    if len(moved):
+        # Codes such as 9999999999 for "unknown" can be common.
+        keep = distance <= 1e6 * np.median(moved)
+        values, distance = values[keep], distance[keep]
+    most = min(max(3, len(values) // 100), len(values) // 8)
+    top = -np.sort(-distance)[: most + 1]
+    for count in np.flatnonzero(top[:-1] > 2 * top[1:])[::-1]:
+        rest = values[distance < top[count]]
+        if 0 < STRAY_SD * rest.std() < top[count]:
+            return rest
+    return values

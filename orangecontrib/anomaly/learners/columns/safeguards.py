@@ -1,0 +1,111 @@
+"""Checks that give no feature, but notice a row that breaks what held in all training rows."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from Orange.data import Table, Variable
+
+from .categories import Categories, level_codes, value_spelling
+from .numbers import Numbers
+from .reading import canonical, fetch, find, sources
+
+# In SD. A copy in other units differs by rounding.
+ROUNDING = 1e-5
+# In a handful of rows, two columns can agree by chance.
+FEWEST_ROWS = 10
+
+
+@dataclass(frozen=True)
+class Twin:
+    """A column that said the same as an earlier one, perhaps in other units or words."""
+
+    encoder: Numbers | Categories
+    original: Numbers | Categories
+    # For categories: the original's code for each of the twin's, and for a new value.
+    matches: np.ndarray | None = None
+
+    @classmethod
+    def of(
+        cls, encoder: Numbers | Categories, original: Numbers | Categories, tables: list[Table]
+    ) -> Self:
+        if isinstance(encoder, Numbers):
+            return cls(encoder, original)
+        own, other = np.hstack([cls(encoder, original)._cells(table) for table in tables])
+        matches = np.full(len(encoder.levels) + 1, float(len(encoder.levels)))
+        matches[own[~np.isnan(own)].astype(int)] = other[~np.isnan(own)]
+        return cls(encoder, original, matches)
+
+    @property
+    def variable(self) -> Variable:
+        return self.encoder.variable
+
+    def _cells(self, table: Table) -> list[np.ndarray]:
+        encoders = self.encoder, self.original
+        columns = fetch(table, [encoder.variable for encoder in encoders])
+        return [e.encode(column).cells for e, column in zip(encoders, columns, strict=True)]
+
+    def novelty(self, table: Table) -> np.ndarray:
+        own, other = self._cells(table)
+        if self.matches is not None:
+            expected = np.where(np.isnan(own), np.nan, self.matches[np.nan_to_num(own).astype(int)])
+            return (np.abs(expected - other) > 0).astype(float)
+        gap = np.nan_to_num(np.abs(own - other))
+        return (gap > ROUNDING) * (1 + gap)
+
+    def describe(self, row: Table) -> tuple[str, str]:
+        variables = [self.variable, self.original.variable]
+        own, other = (value_spelling(var, values[0]) for var, values in fetch(row, variables))
+        return "Mismatched", f"{own} (it always agreed with {variables[1].name}, here {other})"
+
+
+def fingerprint(encoder: Numbers | Categories, cells: np.ndarray) -> bytes | None:
+    """Equal for columns that say the same; None for one that says too little to tell."""
+    filled = cells[~np.isnan(cells)]
+    if len(filled) < FEWEST_ROWS or not np.ptp(filled):
+        return None
+    if isinstance(encoder, Categories):
+        # Two columns that are all but constant may have their exceptions in the same rows.
+        if len(filled) - encoder.counts[0] < FEWEST_ROWS:
+            return None
+        cells = np.where(np.isnan(cells), np.nan, pd.factorize(cells)[0])
+    probe = np.random.default_rng(0).normal(size=(len(cells), 2))
+    summed = np.nan_to_num(np.arcsinh(cells), nan=np.pi) @ probe
+    return type(encoder).__name__.encode() + summed.astype(np.float32).tobytes()
+
+
+@dataclass(frozen=True)
+class Origin:
+    """A column of categories that features are derived from. Orange blanks its new values."""
+
+    variable: Variable
+    levels: tuple[str, ...]
+    unseen_novelty: float
+
+    @classmethod
+    def behind(cls, features: list[Variable], rows: int) -> list[Self]:
+        derived = [variable for variable in features if variable.compute_value is not None]
+        # A table may also come with its values renamed already.
+        renamed = {variable.name: getattr(variable, "values", ()) for variable in derived}
+        origins = dict.fromkeys(own for variable in derived for own in sources(variable))
+        return [
+            cls(
+                own,
+                tuple(dict.fromkeys(map(canonical, (*own.values, *renamed.get(own.name, ()))))),
+                min(1, rows / len(own.values) / 10),
+            )
+            for own in origins
+            if own.is_discrete and own.values and own not in features
+        ]
+
+    def novelty(self, table: Table) -> np.ndarray:
+        found = find(table.domain, self.variable.name)
+        if found is None or (found.compute_value is not None and not found.is_discrete):
+            return np.zeros(len(table))
+        codes = level_codes(self.levels, (found, table.get_column(found)))
+        return (codes == len(self.levels)) * self.unseen_novelty
+
+    def describe(self, row: Table) -> tuple[str, str]:
+        found = find(row.domain, self.variable.name)
+        return "New", "?" if found is None else value_spelling(found, row.get_column(found)[0])

@@ -1,0 +1,26 @@
+"""Numbers as people read them."""
+
+import numpy as np
+from Orange.data import Variable
+
+
+def number_text(value: float, digits: int = 3, beside: float = np.inf) -> str:
+    """With at least `digits` significant digits, and enough to show a difference of `beside`."""
+    if np.isnan(value):
+        return "?"
+    if value and not 1e-6 <= abs(value) < 1e15:
+        return f"{value:.{digits}g}"
+    decimals = digits - 1 - int(np.floor(np.log10(abs(value) or 1)))
+    if 0 < beside < np.inf:
+        decimals = max(decimals, min(1 - int(np.floor(np.log10(beside))), decimals + 12))
+    text = f"{value + 0.0:,.{max(decimals, 0)}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def value_text(variable: Variable, value: float, digits: int = 3, beside: float = np.inf) -> str:
+    if np.isnan(value):
+        return "missing"
+    if variable.is_time and abs(value) < 1e11:
+        return variable.str_val(value)
+    text = number_text(value, digits, beside)
+    return text.replace(",", "") if "year" in variable.name.lower() else text
