@@ -43,7 +43,7 @@ CHANGES: dict[str, list[tuple[Any, str, Any]]] = {
         (mixture, "CURVE_WEIGHTS", mixture.CURVE_WEIGHTS * np.resize([1e-9, 1, 1e-9], 39))
     ],
     "large shares as likely": [(mixture, "LARGE_WEIGHT", 100.0)],
-    "no odds for none": [(mixture, "FEW_KNOWN", 0), (mixture, "NONE_ODDS", 0)],
+    "no odds for none": [(mixture, "FEW_KNOWN", 0)],
     "lowest chance 0.1": [(module, "MIN_CHANCE", 0.1) for module in (mixture, guided)],
 }
 

@@ -28,6 +28,7 @@ KINDS = {
     "Test and Score": "Orange.widgets.evaluate.owtestandscore.OWTestAndScore",
     "ROC Analysis": "Orange.widgets.evaluate.owrocanalysis.OWROCAnalysis",
     "Anomaly Detector": f"{OURS}.owanomalydetector.OWAnomalyDetector",
+    "Unexpected Values": f"{OURS}.owunexpectedvalues.OWUnexpectedValues",
     "Outlier Score": f"{OURS}.owoutlierscore.OWOutlierScore",
     "Robust OCSVM": f"{OURS}.owrobustocsvm.OWRobustOCSVM",
     "Eta OCSVM": f"{OURS}.owetaocsvm.OWEtaOCSVM",

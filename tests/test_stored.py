@@ -83,7 +83,7 @@ def test_a_saved_workflow_opens_whole(path, qtbot):
         assert canvas.errors() == []
         assert len(canvas.scheme.links) == len(root.findall("links/link"))
         titles = {node.get("id"): node.get("title") for node in root.findall("nodes/node")}
-        assert set(titles.values()) == {"File", *(kind.name for kind in WIDGETS)}
+        assert set(titles.values()) <= {"File", *(kind.name for kind in WIDGETS)}
         for stored in root.findall("node_properties/properties[@format='literal']"):
             widget = canvas[titles[stored.get("node_id")]]
             settings = ast.literal_eval(stored.text)

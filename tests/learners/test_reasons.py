@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -29,8 +31,8 @@ def test_an_odd_combination_names_both_columns(kind):
     frame.loc[399] = [0.5, 0.15, 0.5, 0.85]
     table = to_table(frame.assign(checked=np.resize(["ok", None], 400)))
     (reasons,) = make(kind)(table).explain(table[399:])
-    assert {reason.column for reason in reasons} == {"flow", "power"}
-    assert sentence(reasons).startswith("Unusual combination")
+    assert reasons[0].column in ("flow", "power")
+    assert re.match(r"(Low flow 0.15; for power|High power 0.85; for flow) ", sentence(reasons))
 
 
 def test_a_new_category_is_the_reason():

@@ -7,10 +7,11 @@ from orangecontrib.anomaly.widgets.owpubaselines import OWPUBaselines
 from orangecontrib.anomaly.widgets.owpupretraining import OWPUPretraining
 from orangecontrib.anomaly.widgets.owrobustocsvm import OWRobustOCSVM
 from orangecontrib.anomaly.widgets.owselflearning import OWSelfLearning
+from orangecontrib.anomaly.widgets.owunexpectedvalues import OWUnexpectedValues
 
 DETECTING = [OWAnomalyDetector, OWRobustOCSVM, OWEtaOCSVM]
 PU_SCORING = [OWPUPretraining, OWSelfLearning, OWPUBaselines]
-SCORING = [*DETECTING, *PU_SCORING]
+SCORING = [*DETECTING, OWUnexpectedValues, *PU_SCORING]
 PU = [OWClassPrior, *PU_SCORING]
-FITTING = [*DETECTING, *PU]
+FITTING = [*DETECTING, OWUnexpectedValues, *PU]
 WIDGETS = [*FITTING, OWOutlierScore, OWBoundaryPlot]

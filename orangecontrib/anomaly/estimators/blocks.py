@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -15,6 +16,8 @@ from .progress import checkpoint
 THREADS = min(os.cpu_count() or 1, 8)
 
 RowFunction = Callable[[np.ndarray], np.ndarray]
+Task = TypeVar("Task")
+Result = TypeVar("Result")
 
 
 class _SingleThreadedBlas:
@@ -62,13 +65,18 @@ def map_blocks(function: RowFunction, X: np.ndarray, block_rows: int) -> np.ndar
         checkpoint()
         return function(X)
     blocks = [X[start : start + block_rows] for start in range(0, len(X), block_rows)]
+    return np.concatenate(map_tasks(function, blocks))
+
+
+def map_tasks(function: Callable[[Task], Result], tasks: list[Task]) -> list[Result]:
+    """In threads, with a checkpoint after each task."""
     results = []
     with single_threaded_blas():
         pool = ThreadPoolExecutor(THREADS)
         try:
-            for result in pool.map(function, blocks):
+            for result in pool.map(function, tasks):
                 results.append(result)
-                checkpoint(len(results) / len(blocks))
+                checkpoint(len(results) / len(tasks))
         finally:
             pool.shutdown(cancel_futures=True)
-    return np.concatenate(results)
+    return results

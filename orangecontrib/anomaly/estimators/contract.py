@@ -12,6 +12,7 @@ from .blocks import RowFunction, single_threaded_blas
 from .checks import DataError
 from .limits import check_setting
 from .progress import portion
+from .projection import NOTE, Projected, Projection, is_wide
 from .threshold import threshold_for_share
 
 MIN_ROWS = 3
@@ -137,12 +138,21 @@ class Detector(OutlierMixin, OutlierEstimator):
         self._check_contamination()
         rows = self._checked(X, training=True)
         with single_threaded_blas():
+            if projection := self._projection(rows) if is_wide(rows) else None:
+                with portion(0, 0):
+                    rows = projection(rows)
             with portion(0, 0.6):
-                self.score_function_, scores = self._fit(rows)
+                function, scores = self._fit(rows)
             with portion(0.6, 1):
-                self.training_scores_ = self.score_function_(rows) if scores is None else scores
+                self.training_scores_ = function(rows) if scores is None else scores
+        self.score_function_ = Projected(projection, function) if projection else function
+        self._approximated(NOTE if projection else None)
         self.threshold_ = self.cut(self.training_scores_)
         return self
+
+    def _projection(self, X: np.ndarray) -> Projection | None:
+        """For a wide table, if the method would be slow on all its columns."""
+        return None
 
     def _check_contamination(self) -> None:
         check_setting("contamination", self.contamination)

@@ -39,7 +39,7 @@ class Tree:
         nodes["left_child"], nodes["right_child"] = self.left, self.right
         nodes["feature"], nodes["threshold"] = self.column, self.limit
         tree = kind(*arguments)
-        values = np.ascontiguousarray(self.value).reshape(-1, 1, 1)
+        values = np.ascontiguousarray(self.value, float).reshape(-1, 1, 1)
         tree.__setstate__(state | {"node_count": len(nodes), "nodes": nodes, "values": values})
         return tree
 

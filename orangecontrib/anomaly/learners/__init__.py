@@ -26,6 +26,7 @@ from .pu import (
     SelfLearningPULearner,
     SpyEMLearner,
 )
+from .unexpected import UnexpectedValuesLearner
 
 old_paths.install()
 
@@ -51,4 +52,5 @@ __all__ = [
     "SelfLearningPULearner",
     "SpyEMLearner",
     "StandardOCSVMLearner",
+    "UnexpectedValuesLearner",
 ]

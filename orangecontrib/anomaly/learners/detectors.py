@@ -7,9 +7,13 @@ import numpy as np
 from Orange.data import Table
 
 from .. import estimators
+from ..estimators.progress import portion
+from .context import CellLayout, Context
 from .learner import AnomalyLearner
 from .training import Training
 
+# Automatic checks each column against the others in a table of up to this many.
+MOST_IN_CONTEXT = 50
 ONE_SIDED = (
     "A linear or polynomial kernel finds only rows with low values. "
     "Use the RBF kernel to find unusual rows in every direction."
@@ -63,12 +67,25 @@ class EtaOCSVMLearner(SVMLearner):
 
 
 class AutoDetectorLearner(DetectorLearner):
+    """`AutoDetector` for Orange tables. A value that is wrong for its context adds to the score."""
+
     _estimator_class = estimators.AutoDetector
     _default_name = "Automatic"
+    _fitted_at = 0.7
+
+    def _prepare(self, table: Table, estimator: Any, **options: Any) -> Training:
+        most_cells = estimator.max_rows, MOST_IN_CONTEXT
+        return super()._prepare(table, estimator, most_cells=most_cells, **options)
 
     def _fit(self, estimator: Any, training: Training, given: np.ndarray) -> Training:
-        estimator.fit(training.X, ready_scaled=training.preparation.ready_scaled)
-        return training
+        with portion(0, 0.8):
+            estimator.fit(training.X, ready_scaled=training.preparation.ready_scaled)
+        if training.cells.shape[1] < 2:
+            return training
+        layout = CellLayout(training.preparation)
+        with portion(0.8, 1):
+            context = Context.fitted(layout, training.cells, *layout.masks(None, None), alone=False)
+        return replace(training, context=context)
 
 
 class KNNLearner(DetectorLearner):

@@ -6,13 +6,16 @@ from typing import Any, Self
 import numpy as np
 
 from ..estimators.corrections import Corrections
+from ..estimators.progress import portion
+from ..estimators.unexpected.peers import Grouping
 from .answers import ANOMALY
 from .calibration import Calibration
+from .context import CellLayout
 from .labels import normal_index, truth_class
 from .model import AnomalyModel
 from .pipeline import Pipeline
 from .quality import FlagQuality
-from .reasons import normal_references
+from .swaps import normal_references
 from .training import Training
 
 ALL_EQUAL = (
@@ -42,9 +45,15 @@ def finished_fit(
     estimator: Any, training: Training, given: np.ndarray, normal_value: str | None, name: str
 ) -> Fit:
     """`given` has the user's answer for each row of the table; any model stands by those."""
-    own, prepared = estimator.training_scores_, training.prepared
+    pipeline = Pipeline(
+        training.preparation, estimator.score_function_, 0, 1, context=training.context
+    )
+    with portion(0, 0.8):
+        own = pipeline.unfinished(training.X, training.cells, estimator.training_scores_)
     ceiling, spread = max(float(own.max()), estimator.threshold_), float(np.ptp(own)) or 1.0
-    pipeline = Pipeline(training.preparation, estimator.score_function_, ceiling, spread)
+    pipeline, prepared = replace(pipeline, ceiling=ceiling, spread=spread), training.prepared
+    if training.context is None:
+        prepared = replace(prepared, cells=prepared.cells[:, :0])
     scores = pipeline.scores(prepared, training.per_table_row(own))
     # Known-normal rows from outside the table come last.
     trained_on = np.r_[scores[training.rows], own[len(training.rows) :]]
@@ -73,9 +82,17 @@ def finished_fit(
         normal_index(training.table, normal_value) if class_var else 0,
         name,
         quality,
+        _peers(training),
     )
     cautions = [*training.cautions, *getattr(estimator, "cautions_", ())]
     if np.nanmax(scores, initial=-np.inf) == np.nanmin(scores, initial=np.inf):
         cautions.insert(0, ALL_EQUAL)
     notes = [*filter(None, [estimator.approximation_]), *training.notes]
     return Fit(model, estimator, training, scores, trained_on, cautions, notes)
+
+
+def _peers(training: Training) -> tuple[Grouping, ...]:
+    if not training.cells.shape[1]:
+        return ()
+    layout = CellLayout(training.preparation)
+    return layout.peers(training.cells, *layout.masks(training.check, training.given))

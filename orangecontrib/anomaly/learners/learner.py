@@ -39,6 +39,8 @@ class AnomalyLearner(Learner):
 
     _estimator_class: ClassVar[type[OutlierEstimator]]
     _default_name: ClassVar[str]
+    # The share of the progress bar at which the estimator is fitted.
+    _fitted_at: ClassVar[float] = 0.9
 
     def __init__(
         self,
@@ -65,7 +67,11 @@ class AnomalyLearner(Learner):
             parameters = dict(inspect.signature(cls._estimator_class).parameters)
             for base in cls.__mro__[: cls.__mro__.index(AnomalyLearner) + 1]:
                 own = inspect.signature(base.__init__).parameters  # type: ignore[misc]
-                parameters |= {name: p for name, p in own.items() if p.kind is p.KEYWORD_ONLY}
+                leading = {
+                    n: p for n, p in list(own.items())[1:] if p.kind is p.POSITIONAL_OR_KEYWORD
+                }
+                trailing = {name: p for name, p in own.items() if p.kind is p.KEYWORD_ONLY}
+                parameters = leading | parameters | trailing
             cls.__signature__ = inspect.Signature(list(parameters.values()))
             cls.__doc__ = cls.__doc__ or f"`{cls._estimator_class.__name__}` for Orange tables."
 
@@ -106,9 +112,9 @@ class AnomalyLearner(Learner):
         estimator, given = self.new_estimator(), self._given(table)
         with portion(0, 0.1):
             training = self._prepare(table, estimator, trusted=given == NORMAL)
-        with portion(0.1, 0.9):
+        with portion(0.1, self._fitted_at):
             training = self._fit(estimator, training, given)
-        with portion(0.9, 1):
+        with portion(self._fitted_at, 1):
             return finished_fit(estimator, training, given, self.normal_value, self.name)
 
     def _given(self, table: Table) -> np.ndarray:
@@ -116,13 +122,16 @@ class AnomalyLearner(Learner):
         given, _ = answer_codes(table, self.answers)
         return np.where(given == SKIP, np.nan, given)
 
+    def _overrides(self, table: Table) -> Overrides:
+        return self.use_columns or {}
+
     def _prepare(self, table: Table, estimator: Any, **options: Any) -> Training:
         return prepare(
             table,
             estimator,
             self.source(),
             preprocessors=self.active_preprocessors,
-            use_columns=self.use_columns,
+            use_columns=self._overrides(table),
             **options,
         )
 

@@ -11,11 +11,14 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Instance, 
 from Orange.data.util import SharedComputeValue, get_unique_names
 
 from ..estimators.checks import check_number
-from . import reasons
+from ..estimators.unexpected.peers import Grouping
 from .calibration import Calibration
 from .columns import added, conforming
+from .explaining import explain, odd_cells
+from .odd_cells import OddCell
 from .pipeline import Pipeline
 from .quality import FlagQuality
+from .reasons import Reason
 from .stored import Stored
 
 FLAG_VALUES = ("No", "Yes")
@@ -40,6 +43,7 @@ class AnomalyModel(Stored, Model):
         normal_index: int,
         name: str,
         quality: FlagQuality | None = None,
+        peers: tuple[Grouping, ...] = (),
     ) -> None:
         variables = conforming.matrix_variables(pipeline.preparation)
         if class_var is None:
@@ -49,7 +53,7 @@ class AnomalyModel(Stored, Model):
         self.used_vals = [np.arange(2)]
         self.pipeline, self.threshold, self.calibration = pipeline, threshold, calibration
         self.references, self.class_var, self.normal_index = references, class_var, normal_index
-        self.name, self.quality = name, quality
+        self.name, self.quality, self.peers = name, quality, peers
 
     @property
     def columns(self) -> list[Variable]:
@@ -62,12 +66,16 @@ class AnomalyModel(Stored, Model):
 
     def score_with_notes(self, table: Table) -> tuple[np.ndarray, list[str]]:
         """The scores, and what the user should know about these rows."""
-        prepared = self.pipeline.preparation.apply(table)
+        prepared = self.pipeline.prepared(table)
         return self.pipeline.scores(prepared), prepared.notes()
 
-    def explain(self, table: Table, most: int = 2) -> list[list[reasons.Reason]]:
+    def explain(self, table: Table, most: int = 2) -> list[list[Reason]]:
         """For each row, its `most` strongest reasons, the strongest first."""
-        return reasons.explain(self.pipeline, self.references, table, most)
+        return explain(self.pipeline, self.references, self.peers, table, most)
+
+    def odd_cells(self, table: Table) -> list[list[OddCell]]:
+        """For a model of the cells: each row's most surprising cell, and any other odd ones."""
+        return odd_cells(self.pipeline, self.peers, table)
 
     def with_threshold(self, value: float) -> Self:
         """A model with the same scores, which flags those above `value`."""

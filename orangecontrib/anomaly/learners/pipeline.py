@@ -10,6 +10,7 @@ from ..estimators.blocks import RowFunction
 from ..estimators.contract import apply_function
 from ..estimators.corrections import Corrections
 from .columns.preparation import Preparation, Prepared
+from .context import CellLayout, Context
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,17 +29,30 @@ class Pipeline:
     corrections: Corrections | None = None
     # Equality must survive saving, or Orange would not recognise the model's own columns.
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
+    context: Context | None = None
 
     def __call__(self, table: Table) -> np.ndarray:
-        return self.scores(self.preparation.apply(table))
+        return self.scores(self.prepared(table))
+
+    def prepared(self, table: Table) -> Prepared:
+        return self.preparation.apply(table, cells=self.context is not None)
+
+    def unfinished(
+        self, X: np.ndarray, cells: np.ndarray, own: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The function's values, which may be at hand as `own`, and what the context adds."""
+        own = apply_function(self.function, X) if own is None else own
+        if self.context is None:
+            return own
+        return own + self.context.bonus(CellLayout(self.preparation).matrix(cells))
 
     def scores(self, prepared: Prepared, at_hand: np.ndarray | None = None) -> np.ndarray:
-        """`at_hand` has the function's value for the rows that a fit has scored already."""
+        """`at_hand` has the unfinished scores of the rows that a fit has scored already."""
         scores = np.full(len(prepared.X), np.nan) if at_hand is None else at_hand.copy()
         wanted = np.isnan(scores) & ~prepared.empty
         if wanted.any():
-            X = prepared.X if wanted.all() else prepared.X[wanted]
-            scores[wanted] = apply_function(self.function, X)
+            rows = slice(None) if wanted.all() else wanted
+            scores[rows] = self.unfinished(prepared.X[rows], prepared.cells[rows])
         lift = np.minimum(prepared.novelty, 1) * np.maximum(self.ceiling - scores, 0)
         scores = scores + lift + self.novelty_bonus(prepared.novelty)
         if self.corrections is not None:

@@ -61,8 +61,8 @@ def surfaces(learner: AnomalyLearner, table: Table, plane: Plane) -> list[Surfac
     with portion(0, 0.8):
         fit = learner.train(table)
     pipeline, training = fit.model.pipeline, fit.training
-    grid = pipeline.preparation.apply(plane.grid())
-    points, known = pipeline.preparation.apply(table[plane.drawn]), training.known[plane.drawn]
+    grid = pipeline.prepared(plane.grid())
+    points, known = pipeline.prepared(table[plane.drawn]), training.known[plane.drawn]
 
     def surface(stage: Stage, threshold: float) -> Surface:
         on_grid, at_points = map(replace(pipeline, function=stage.score).scores, (grid, points))

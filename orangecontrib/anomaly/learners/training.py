@@ -22,7 +22,11 @@ from .columns.choice import (
 from .columns.features import features, preparation_notes, updated_uses
 from .columns.preparation import Preparation, Prepared, check_cells
 from .columns.reading import all_variables, quoted
+from .context import Context
 from .labels import KnownNormal, Source, is_partial, known_rows
+
+# Up to this many rows and columns, any model can cite a row's peers in its reasons.
+FOR_PEERS = 100_000, 50
 
 
 @dataclass(frozen=True)
@@ -39,8 +43,14 @@ class Training:
     # For each of the estimator's rows.
     X: np.ndarray
     X_known: np.ndarray
+    # Empty for a table too large or wide for a model of its cells to be worth having.
+    cells: np.ndarray
     cautions: list[str]
     notes: list[str]
+    # The columns to check and to check them by, if not all; and the model of the cells.
+    check: set[str] | None = None
+    given: set[str] | None = None
+    context: Context | None = None
 
     def noting(self, note: str) -> "Training":
         return replace(self, notes=[note, *self.notes])
@@ -68,8 +78,12 @@ def prepare(
     trusted: np.ndarray | None = None,
     identity: bool = True,
     with_times: bool = False,
+    most_cells: tuple[int, int] = FOR_PEERS,
 ) -> Training:
-    """With `known_only`, the estimator gets the known-normal rows alone."""
+    """With `known_only`, the estimator gets the known-normal rows alone.
+
+    The cells are kept for a table of up to `most_cells` rows and columns.
+    """
     check_rows(len(table), "rows")
     width = 1 if is_wide_sparse(table) else len(table.domain.attributes)
     check_cells(len(table), width)
@@ -89,20 +103,26 @@ def prepare(
         vouched[: len(table)] = known if trusted is None else known | trusted
     check_rows(len(vouched), "known-normal rows")
     preparation = Preparation.fitted(roles, tables, vouched, identity)
-    prepared = preparation.apply(table)
+    keep = len(table) <= most_cells[0] and 0 < len(preparation.encoders) <= most_cells[1]
+    prepared = preparation.apply(table, cells=keep)
 
     rows = np.flatnonzero(~prepared.empty & (known | (not known_only)))
-    X = prepared.X if len(rows) == len(table) else prepared.X[rows]
+    X, cells = (
+        own if len(rows) == len(table) else own[rows] for own in (prepared.X, prepared.cells)
+    )
     if outside is not None:
-        extra = preparation.apply(outside)
+        extra = preparation.apply(outside, cells=keep)
         X = np.vstack([X, extra.X[~extra.empty]])
+        cells = np.vstack([cells, extra.cells[~extra.empty]])
     check_rows(len(X), "known-normal rows with values" if known_only else "rows with values")
     X_known = np.r_[known[rows], np.ones(len(X) - len(rows), bool)]
 
     uses = updated_uses(uses, preparation)
     cautions = [*filter(None, [misread_message(uses), _class_caution(table)])]
     notes = [*_left_out(uses), *preparation_notes(preparation), *prepared.notes(), *_repeats(table)]
-    return Training(table, uses, preparation, prepared, known, rows, X, X_known, cautions, notes)
+    return Training(
+        table, uses, preparation, prepared, known, rows, X, X_known, cells, cautions, notes
+    )
 
 
 def check_rows(count: int, kind: str) -> None:

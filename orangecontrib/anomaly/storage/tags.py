@@ -7,7 +7,7 @@ keeps old scores; a new way of scoring needs a new tag. Either raises `FORMAT` a
 
 import inspect
 
-from ..estimators import corrections, quality, trees
+from ..estimators import corrections, filling, projection, quality, trees
 from ..estimators.detectors import (
     auto,
     bulk,
@@ -26,11 +26,11 @@ from ..estimators.neighbours import broad, exact, known
 from ..estimators.pu import backed, basis_functions, classifier, convex_risk
 from ..estimators.pu.baselines import lpu, spy_em
 from ..estimators.svm import boundary, kernels
+from ..estimators.unexpected import category_check, cells, halves, linear, number_check, peers
 from ..learners import calibration, chain, labels, model, pipeline, ranking
 from ..learners.classifier import OrangeClassifier
 from ..learners.columns import (
     categories,
-    filling,
     first_encoders,
     numbers,
     preparation,
@@ -38,6 +38,7 @@ from ..learners.columns import (
     sparse,
     times,
 )
+from ..learners.context import Context
 from ..learners.quality import FlagQuality
 
 CLASSES: dict[str, type] = {
@@ -61,6 +62,8 @@ CLASSES: dict[str, type] = {
     # Shared by several methods.
     "corrected": corrections.Corrected,
     "kernel": kernels.Kernel,
+    "projected": projection.Projected,
+    "projection": projection.Projection,
     "ranges": bulk.Ranges,
     "tree": trees.Tree,
     "tree mean": trees.TreeMean,
@@ -93,6 +96,15 @@ CLASSES: dict[str, type] = {
     "orange classifier": OrangeClassifier,
     "svm margin": lpu.Margin,
     "naive bayes": spy_em.LogOdds,
+    # Unexpected values.
+    "context": Context,
+    "cell model": cells.CellModel,
+    "number check": number_check.NumberCheck,
+    "category check": category_check.CategoryCheck,
+    "tally": category_check.Tally,
+    "linear by bucket": linear.Linear,
+    "half forest": halves.HalfForest,
+    "grouping": peers.Grouping,
     # What computes our columns, in pickled tables and in other widgets' models.
     "score column": model.ComputeScore,
     "flag column": model.ComputeFlag,

@@ -11,8 +11,9 @@ from scipy.stats import spearmanr
 from ..blocks import RowFunction
 from ..neighbours.broad import BroadNeighbourhood
 from ..progress import portion
+from ..projection import COMPONENTS, WIDE_ROWS, Projection
 from ..sampling import evenly_spaced, spread_sample
-from .bulk import is_tame
+from .bulk import is_tame, tame_values
 from .varying import Fitted, VaryingColumnsDetector
 from .views import RANGE_REACH, RangeView, RankView, WhitenedView
 
@@ -112,6 +113,14 @@ class AutoDetector(VaryingColumnsDetector):
         """
         self._ready_scaled = ready_scaled
         return super().fit(X, y)
+
+    def _projection(self, X: np.ndarray) -> Projection:
+        marked = False if self._ready_scaled is None else np.asarray(self._ready_scaled)
+        projection = Projection.of(X, RangeView.of(X, marked).width, limit=1)
+        # The directions keep their sizes, the first at 1 SD.
+        self._ready_scaled = np.ones(COMPONENTS + 1, bool)
+        first = projection(X[spread_sample(X, WIDE_ROWS)])[:, 0]
+        return projection.rescaled(float(tame_values(first, RANGE_REACH).std()) or 1.0)
 
     def _fit(self, X: np.ndarray) -> Fitted:
         marked = np.zeros(X.shape[1], bool) if self._ready_scaled is None else self._ready_scaled

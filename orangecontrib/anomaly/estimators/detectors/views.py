@@ -29,9 +29,15 @@ class RangeView:
 
     @classmethod
     def of(cls, X: np.ndarray, fixed: np.ndarray | bool = False) -> Self:
-        tame = (tame_values(column, RANGE_REACH) for column in X.T)
-        centre, width = np.array([(np.median(values), np.ptp(values)) for values in tame]).T
-        return cls(centre.copy(), np.where(fixed, FIXED_WIDTH, np.maximum(width, 1e-100)))
+        low, high = X.min(axis=0), X.max(axis=0)
+        # Columns of two values, of which wide tables have many, are tame as they are.
+        lows, highs = (low == X).sum(axis=0), (high == X).sum(axis=0)
+        centre = np.select([lows > highs, lows < highs], [low, high], (low + high) / 2)
+        width = high - low
+        for column in np.flatnonzero(lows + highs < len(X)):
+            tame = tame_values(X[:, column], RANGE_REACH)
+            centre[column], width[column] = np.median(tame), np.ptp(tame)
+        return cls(centre, np.where(fixed, FIXED_WIDTH, np.maximum(width, 1e-100)))
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
         return (X - self.centre) / self.width

@@ -19,19 +19,19 @@ SEPARATIONS = np.array([0.75, 1, 1.25, 1.5, 1.75, 2, 2.3, 2.6, 3, 3.5, 4, 5, 6])
 # Each σ with its weight beforehand. A wide σ lets many anomalies pass unseen among normal rows.
 SPREADS = {0.7: 1, 1.0: 3, 1.4: 1}
 # How often an anomaly is marked normal, against a normal row; each with its weight beforehand.
-MISLABELLING = {0.0: 3, 0.3: 1}
+MISLABELLING = {0.0: 2, 0.3: 1}
 # Beforehand, shares are about equally likely up to SMALL, and then each order of magnitude is.
 # Those beyond LARGE keep a part of that weight, so that only clear evidence leads there.
 SMALL, LARGE, LARGE_WEIGHT = 0.05, 0.2, 0.02
-# The odds beforehand of no anomalies but the remote rows. FEW_KNOWN known rows add 1 to them,
-# since a few are often lopsided by chance, and a gap below the remote rows adds GAP_ODDS.
-NONE_ODDS, FEW_KNOWN, GAP_ODDS = 0.5, 50, 3
+# The odds beforehand of no anomalies but the remote rows are even with FEW_KNOWN known rows, and
+# higher with fewer, which are often lopsided by chance. A gap below the remote rows adds GAP_ODDS.
+FEW_KNOWN, GAP_ODDS = 80, 3
 # Where the grid of shares turns from even steps to geometric ones.
 RARE = 0.005
 # The chance that an answer goes against the model whatever the row's rank.
 SURPRISE = 0.02
 # Rows less likely than this to be anomalies are never worth a flag.
-MIN_CHANCE = 0.25
+MIN_CHANCE = 0.12
 
 CUTS = np.linspace(7, -5, 121)
 FALSE_ALARMS = np.r_[0, ndtr(-CUTS), 1]
@@ -68,7 +68,7 @@ class Mixture:
         share = min(remote / (~known).sum(), self.shares[-1])
         nearest = 1 + np.abs(self.shares[1:] - share).argmin() if remote else 0
         self.shares[nearest] = share
-        no_others = NONE_ODDS + (FEW_KNOWN / known.sum()) ** 2 + GAP_ODDS * apart
+        no_others = (FEW_KNOWN / known.sum()) ** 2 + GAP_ODDS * apart
         prior[nearest, SHARPEST] += no_others * prior.sum()
         self.log_prior = np.log(prior)
         chance_known, chance = np.concatenate([self._bins(rate) for rate in MISLABELLING], axis=2)

@@ -89,6 +89,8 @@ class EtaOCSVM(OneClassSVM):
         return expansion
 
     def stages(self, X: np.ndarray) -> list[Stage]:
+        if not isinstance(self.score_function_, KernelBoundary):
+            return super().stages(X)
         stages = []
         for number, state in enumerate(self.rounds_, 1):
             function, scores = KernelBoundary.fitted(

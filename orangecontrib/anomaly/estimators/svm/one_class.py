@@ -8,6 +8,7 @@ from ..checks import DataError, check_choice
 from ..contract import Detector, Stage
 from ..limits import check_setting
 from ..progress import portion
+from ..projection import Projection
 from ..sampling import spread_sample
 from .boundary import Expansion, KernelBoundary
 from .gamma import MULTIPLES, scale_gamma, tuned_gamma
@@ -52,7 +53,6 @@ class OneClassSVM(Detector):
     coef0: float
     # Larger tables are fitted on a sample of this many rows.
     fit_rows: ClassVar[int] = 100_000
-    score_function_: KernelBoundary
 
     def _expand(self, kernel: Kernel, X: np.ndarray, rows: np.ndarray) -> Expansion:
         """Solve on X, which holds the training rows `rows`. The result indexes training rows."""
@@ -80,6 +80,9 @@ class OneClassSVM(Detector):
         self.cautions_ = [TOO_NARROW] if isolated and len(self.alpha_) > MANY_VECTORS else []
         with portion(0.7, 1):
             return KernelBoundary.fitted(kernel, origin, X, expansion)
+
+    def _projection(self, X: np.ndarray) -> Projection | None:
+        return Projection.of(X, np.ones(X.shape[1])) if self.kernel == "rbf" else None
 
     def _kernel(self, X: np.ndarray) -> Kernel:
         check_choice("kernel", self.kernel, KERNELS)

@@ -81,6 +81,16 @@ def natural_role(variable: Variable) -> str:
     return AMOUNT if variable.is_continuous else CATEGORY
 
 
+def guessed_role(table: Table, variable: Variable) -> str:
+    """For a column that is to be used, whatever the guess about that."""
+    if variable.is_time:
+        return TIME
+    values = table.get_column(variable)
+    if variable.is_continuous:
+        return CATEGORY if guesses.is_code(variable, values) else AMOUNT
+    return AMOUNT if guesses.is_amount(variable, values) else CATEGORY
+
+
 def _overridden(table: Table, variable: Variable, choice: bool | str) -> ColumnUse:
     if isinstance(choice, str):
         check_choice(f"The role of '{variable.name}'", choice, ROLES)

@@ -86,6 +86,9 @@ class Numbers:
         # Processors differ in a logarithm's last digit, and answers find their rows by value.
         return (np.log(np.maximum(values, self.floor)) - below).round(10)
 
+    def standard(self, values: np.ndarray) -> np.ndarray:
+        return (self.placed(values) - self.centre) / self.scale
+
     def restored(self, standard: np.ndarray) -> np.ndarray:
         """From standardised values to the user's units."""
         placed = self.centre + self.scale * standard

@@ -8,11 +8,11 @@ import numpy as np
 from Orange.data import Table, Variable
 
 from ...estimators.checks import DataError
+from ...estimators.filling import Filling
 from ...estimators.progress import checkpoint
 from .categories import Categories
 from .choice import CATEGORY, TIME, is_wide_sparse
 from .encoded import Encoded, Encoder
-from .filling import Filling
 from .numbers import Numbers
 from .reading import Column, fetch
 from .safeguards import Origin, Twin, fingerprint
@@ -32,11 +32,13 @@ class Prepared:
     # The share of each row's values that are missing, in the columns that are usually filled.
     blanks: np.ndarray
     empty: np.ndarray
+    # One column an encoder, and empty unless asked for.
+    cells: np.ndarray
 
     @property
     def identity(self) -> np.ndarray:
         """Rows that are equal here have equal scores."""
-        return np.column_stack([self.X, self.novelty])
+        return np.column_stack([self.X, self.novelty, np.nan_to_num(self.cells, nan=np.pi)])
 
     def notes(self) -> list[str]:
         notes = []
@@ -62,6 +64,8 @@ class Preparation:
     shift: np.ndarray | float = 0.0
     safeguards: tuple[Twin | Origin, ...] = ()
     filling: Filling | None = None
+    # Encoders whose novelty does not count, since a model of the cells knows better.
+    muted: tuple[int, ...] = ()
 
     @classmethod
     def fitted(
@@ -95,7 +99,7 @@ class Preparation:
                 encoders.append(encoder)
         plain = cls(tuple(encoders), sparse, safeguards=tuple(safeguards))
         step = len(trusted) // 50_000 + 1
-        parts = [plain._encoded(table[::step], by_column=False) for table in tables]
+        parts = [plain._encoded(table[::step], False, False) for table in tables]
         X = np.vstack([prepared.X[~prepared.empty] for prepared, _ in parts])
         gaps = np.vstack([gaps[~prepared.empty] for prepared, gaps in parts])
         return replace(plain, filling=Filling.fitted(X, gaps))
@@ -155,14 +159,16 @@ class Preparation:
             return "Unusual", self.sparse.largest(row)
         return self.safeguards[index - len(self.names)].describe(row)
 
-    def apply(self, table: Table, *, by_column: bool = False) -> Prepared:
-        prepared, gaps = self._encoded(table, by_column)
+    def apply(self, table: Table, *, by_column: bool = False, cells: bool = False) -> Prepared:
+        prepared, gaps = self._encoded(table, by_column, cells)
         if self.filling:
             self.filling.fill(prepared.X, gaps)
         np.add(prepared.X, self.shift, out=prepared.X)
         return prepared
 
-    def _encoded(self, table: Table, by_column: bool) -> tuple[Prepared, np.ndarray]:
+    def _encoded(
+        self, table: Table, by_column: bool, with_cells: bool
+    ) -> tuple[Prepared, np.ndarray]:
         """With typical values in the gaps, and a mask of those."""
         spans, rows = self.spans, len(table)
         # If every column is constant, one column of zeros lets the estimators say "all equal".
@@ -176,6 +182,7 @@ class Preparation:
             0,
         )
         each = np.zeros((rows if by_column else 0, len(spans)))
+        cells = np.empty((rows, len(self.encoders) * with_cells))
         columns = fetch(table, [encoder.variable for encoder in self.readers])
         parts = [*self.encoders, *filter(None, [self.sparse]), *self.safeguards]
         for index, (part, span) in enumerate(zip(parts, spans, strict=True)):
@@ -184,15 +191,17 @@ class Preparation:
                 own = part.novelty(table)
             else:
                 encoded: Encoded = part.encode(table if part is self.sparse else next(columns))
-                X[:, span], own = encoded.matrix, encoded.novelty
+                X[:, span], own = encoded.matrix, encoded.novelty * (index not in self.muted)
                 empty &= encoded.blank
+                if index < cells.shape[1]:
+                    cells[:, index] = encoded.cells
                 if not getattr(part, "presence", (0,))[0]:
                     gaps[encoded.blank, span] = True
                     blanks, usually_filled = blanks + encoded.blank, usually_filled + 1
             np.maximum(novelty, own, out=novelty)
             if by_column:
                 each[:, index] = own
-        return Prepared(X, each, novelty, blanks / max(usually_filled, 1), empty), gaps
+        return Prepared(X, each, novelty, blanks / max(usually_filled, 1), empty, cells), gaps
 
 
 def _encoder(

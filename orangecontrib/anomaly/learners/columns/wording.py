@@ -24,3 +24,16 @@ def value_text(variable: Variable, value: float, digits: int = 3, beside: float 
         return variable.str_val(value)
     text = number_text(value, digits, beside)
     return text.replace(",", "") if "year" in variable.name.lower() else text
+
+
+def rounded_outwards(low: float, high: float) -> tuple[float, float]:
+    """Short ends for a range that still hold all that it holds."""
+    span = high - low
+    if not 1e-9 * abs(high) < span < np.inf:
+        return float(f"{low:.9g}"), float(f"{high:.9g}")
+    ends = []
+    for end, outwards in ((low, np.floor), (high, np.ceil)):
+        # Two digits of the span, and at least two of the end itself.
+        step = 10.0 ** (np.floor(np.log10(min(span, abs(end) or span))) - 1)
+        ends.append(float(f"{outwards(round(end / step, 5)) * step:.12g}"))
+    return ends[0], ends[1]

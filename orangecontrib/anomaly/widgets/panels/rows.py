@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 from AnyQt.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionModel, QModelIndex, Qt
+from AnyQt.QtGui import QFont
 from Orange.data import Table, Variable
 from Orange.widgets.utils.tableview import TableView
 
 from ...learners.columns.added import role as added_role
+from ..plots.frame import VERMILION, translucent
 
 MOST_COLUMNS = 200
 Cell = Callable[[int], str]
@@ -29,8 +31,12 @@ def row_view(model: QAbstractTableModel) -> TableView:
 class RowsModel(QAbstractTableModel):
     """Shows the given rows: first the `leading` columns, then the user's own."""
 
-    def __init__(self, leading: Mapping[str, Cell]) -> None:
+    def __init__(
+        self, leading: Mapping[str, Cell], is_odd: Callable[[int, str], bool] | None = None
+    ) -> None:
+        """`is_odd` takes a row and a column's name, and says whether to shade the cell."""
         super().__init__()
+        self._is_odd = is_odd
         self._leading = list(leading.items())
         self._table: Any = None
         self._variables: list[Variable] = []
@@ -55,7 +61,7 @@ class RowsModel(QAbstractTableModel):
     def columnCount(self, parent: QModelIndex | None = None) -> int:
         return len(self._leading) + len(self._variables)
 
-    def _title(self, column: int) -> str:
+    def title(self, column: int) -> str:
         own = column - len(self._leading)
         return self._leading[column][0] if own < 0 else self._variables[own].name
 
@@ -69,9 +75,17 @@ class RowsModel(QAbstractTableModel):
     def headerData(self, section: int, orientation: Any, role: int = Qt.DisplayRole) -> Any:
         if role != Qt.DisplayRole:
             return None
-        return self._title(section) if orientation == Qt.Horizontal else section + 1
+        return self.title(section) if orientation == Qt.Horizontal else section + 1
 
     def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> Any:
+        if role == Qt.BackgroundRole and self._is_odd:
+            is_odd = self._is_odd(int(self.rows[index.row()]), self.title(index.column()))
+            return translucent(VERMILION, 110) if is_odd else None
+        if role == Qt.FontRole and self.data(index, Qt.BackgroundRole):
+            # A selected row hides the shade.
+            font = QFont()
+            font.setBold(True)
+            return font
         if role == Qt.ToolTipRole:
             return f"<p>{escape(self._text(index.row(), index.column()))}</p>"
         return self._text(index.row(), index.column()) if role == Qt.DisplayRole else None
@@ -79,7 +93,7 @@ class RowsModel(QAbstractTableModel):
     def report_rows(self, rows: int, columns: int) -> list[list[str]]:
         shown = range(min(self.columnCount(), columns))
         body = [[self._text(at, c) for c in shown] for at in range(min(len(self.rows), rows))]
-        return [[self._title(column) for column in shown], *body]
+        return [[self.title(column) for column in shown], *body]
 
 
 def selected_positions(view: TableView) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ...estimators.sampling import spread_sample
+from .sampling import spread_sample
 
 MOST_COLUMNS = 300
 SAMPLE_ROWS = 5_000

@@ -1,0 +1,153 @@
+"""Which category a row should have, and how surprising its own is.
+
+Rows are put in groups in several ways: by each other category, and by the leaves of trees. The
+chance of a value is a mixture of its shares in the row's groups, weighted to fit the table.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from ..sampling import evenly_spaced
+from .halves import HalfForest
+from .number_check import FEW_ROWS, TREE_ROWS
+from .rows import Rows, outside_sums
+
+LEAF = 5
+# Trees learn to tell this many of the commonest values apart.
+TREE_VALUES = 60
+# Each group also gets this many rows' worth of the whole table's shares.
+BORROWED = 0.3
+ROUNDS = 30
+# A log of odds against a number's log of a tail chance, as in a likelihood-ratio test.
+GAIN = 2.0
+LEAST_WEIGHT = 0.02
+
+
+@dataclass(frozen=True)
+class Tally:
+    """How often each value occurs in each group. Arrays have a row for each set of counts."""
+
+    # Sorted: a group's number times 2³², plus a value's code.
+    pairs: np.ndarray
+    counts: np.ndarray
+    totals: np.ndarray
+    modes: np.ndarray
+
+    @classmethod
+    def of(
+        cls, groups: np.ndarray, size: int, codes: np.ndarray, buckets: np.ndarray | None
+    ) -> Self:
+        """With `buckets`, there is a set of counts without each."""
+        pairs, place, counts = np.unique(
+            groups.astype(np.int64) * 2**32 + codes, return_inverse=True, return_counts=True
+        )
+        if buckets is None:
+            counts, totals = counts[None], np.bincount(groups, minlength=size)[None]
+        else:
+            ones = np.ones(len(codes))
+            counts, totals = (
+                outside_sums(place, len(pairs), buckets, ones),
+                outside_sums(groups, size, buckets, ones),
+            )
+        modes = np.zeros(totals.shape, np.int32)
+        for own, mode in zip(counts, modes, strict=True):
+            rising = pairs[np.argsort(own, kind="stable")][::-1]
+            present, first = np.unique(rising // 2**32, return_index=True)
+            mode[present] = rising[first] % 2**32
+        return cls(pairs, counts.astype(np.int32), totals.astype(np.int32), modes)
+
+    def chance(
+        self, sets: np.ndarray | int, groups: np.ndarray, codes: np.ndarray, usual: np.ndarray
+    ) -> np.ndarray:
+        count = 0
+        if len(self.pairs):
+            keys = groups.astype(np.int64) * 2**32 + codes
+            place = np.minimum(np.searchsorted(self.pairs, keys), len(self.pairs) - 1)
+            count = self.counts[sets, place] * (self.pairs[place] == keys)
+        return (count + BORROWED * usual) / (self.totals[sets, groups] + BORROWED)
+
+
+@dataclass(frozen=True)
+class CategoryCheck:
+    column: int
+    # Of each value in the whole table.
+    shares: np.ndarray
+    # The category columns that rows are grouped by, each with its tally.
+    groupers: tuple[int, ...]
+    tallies: tuple[Tally, ...]
+    given: np.ndarray
+    forest: HalfForest | None
+    leaf_tallies: tuple[Tally, ...]
+    # Of the whole table, of each grouper, and of the forest.
+    weights: np.ndarray
+
+    @classmethod
+    def fitted(cls, rows: Rows, column: int, given: np.ndarray, sizes: np.ndarray) -> Self:
+        codes, groupers = rows.codes(column), tuple(given[sizes[given] > 0].tolist())
+        shares = (np.bincount(codes, minlength=sizes[column] + 2) + 0.5) / (len(codes) + 1)
+        tallies = tuple(
+            Tally.of(rows.codes(own), sizes[own] + 2, codes, rows.buckets) for own in groupers
+        )
+        sample = rows[evenly_spaced(np.arange(len(rows)), TREE_ROWS)]
+        forest, leaf_tallies = None, {}
+        if len(given) and shares[:TREE_VALUES].sum() > 0.5:
+            X, codes = sample.inputs[:, given], sample.codes(column)
+            rounds = 1 + (len(rows) < FEW_ROWS)
+            forest = HalfForest.grown(
+                X, np.minimum(codes, TREE_VALUES), sample.buckets, LEAF, rounds
+            )
+            for index, own, leaves in forest.leaves(X, sample.buckets, unseen=False):
+                leaf_tallies[index] = Tally.of(
+                    leaves, len(forest.trees[index].left), codes[own], None
+                )
+        by_tree = tuple(leaf_tallies[index] for index in sorted(leaf_tallies))
+        weights = np.ones(1 + len(groupers) + bool(forest))
+        check = cls(column, shares, groupers, tallies, given, forest, by_tree, weights)
+        chances = check._chances(sample, sample.codes(column))[0]
+        for _ in range(ROUNDS):
+            weights = weights * (chances / (weights @ chances)).mean(axis=1)
+        return replace(check, weights=weights)._pruned()
+
+    def _pruned(self) -> Self:
+        kept = self.weights >= LEAST_WEIGHT
+        kept[0] = True
+        own = np.flatnonzero(kept[1 : 1 + len(self.groupers)])
+        check = replace(
+            self,
+            groupers=tuple(self.groupers[index] for index in own),
+            tallies=tuple(self.tallies[index] for index in own),
+            weights=self.weights[kept] / self.weights[kept].sum(),
+        )
+        return check if kept[-1] else replace(check, forest=None, leaf_tallies=())
+
+    def _chances(self, rows: Rows, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The chance of these codes by each way of grouping, and each way's likeliest code."""
+        usual = self.shares[codes]
+        chances, modes = [usual], [np.zeros(len(rows), int)]
+        for grouper, tally in zip(self.groupers, self.tallies, strict=True):
+            chances.append(tally.chance(rows.buckets, rows.codes(grouper), codes, usual))
+            modes.append(tally.modes[rows.buckets, rows.codes(grouper)])
+        if self.forest is not None:
+            total, mode, most = np.zeros(len(rows)), np.zeros(len(rows), int), np.zeros(len(rows))
+            for index, own, leaves in self.forest.leaves(rows.inputs[:, self.given], rows.buckets):
+                tally = self.leaf_tallies[index]
+                total[own] += tally.chance(0, leaves, codes[own], usual[own])
+                # The largest leaf is the one that needed no more splitting.
+                larger = tally.totals[0, leaves] > most[own]
+                mode[own[larger]], most[own[larger]] = (
+                    tally.modes[0, leaves[larger]],
+                    tally.totals[0, leaves[larger]],
+                )
+            chances.append(total / (len(self.forest.trees) / 2))
+            modes.append(mode)
+        return np.array(chances), np.array(modes)
+
+    def judge(self, rows: Rows) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The surprise is the log of how much less likely the rest of the row makes the value."""
+        codes = rows.codes(self.column)
+        chances, modes = self._chances(rows, codes)
+        surprise = np.log(self.shares[codes] / np.einsum("i,ij->j", self.weights, chances))
+        surprise = np.where(np.isnan(rows.cells[:, self.column]), 0, np.maximum(surprise, 0))
+        return GAIN * surprise, modes[self.weights.argmax()], np.full(len(rows), np.nan)

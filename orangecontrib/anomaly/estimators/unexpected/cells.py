@@ -1,0 +1,135 @@
+"""The surprise of every cell of a row."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ..blocks import map_blocks, map_tasks
+from ..filling import Filling
+from ..sampling import spread_sample
+from .category_check import CategoryCheck
+from .number_check import NumberCheck
+from .rows import Rows, buckets_of
+
+# The effects of many categories need many rows; slopes and trees do not.
+FIT_ROWS, FIT_ROWS_WITH_GROUPS = 20_000, 300_000
+MOST_GIVEN = 16
+FEWEST_ROWS = 8
+BLOCK_ROWS = 16_384
+# A cell is odd from this surprise on, which about one ordinary cell in 150 reaches.
+ODD = 5.0
+SUSPECTS = 4
+# Every column has cells this surprising, so up to here there is nothing to explain.
+USUAL = 2.0
+# In choosing the cell to blame: the weight of what is left unexplained, and of the range's width.
+LEFT, WIDTH = 4, 2
+
+
+class Judged(NamedTuple):
+    """Each has a column for each check."""
+
+    surprise: np.ndarray
+    expected: np.ndarray
+    margin: np.ndarray
+
+
+@dataclass(frozen=True)
+class CellModel:
+    sizes: np.ndarray
+    filling: Filling | None
+    checks: tuple[NumberCheck | CategoryCheck, ...]
+
+    @classmethod
+    def fitted(
+        cls, cells: np.ndarray, sizes: np.ndarray, checked: np.ndarray, given: np.ndarray
+    ) -> Self:
+        """`sizes` has each column's number of categories, or 0; the masks say how it is used."""
+        most = FIT_ROWS_WITH_GROUPS if sizes.max() > 100 else FIT_ROWS
+        cells = cells[spread_sample(np.nan_to_num(cells).clip(-1e9, 1e9), most)]
+        numbers = cells[:, sizes == 0]
+        model = cls(
+            sizes, Filling.fitted(np.nan_to_num(numbers).clip(-50, 50), np.isnan(numbers)), ()
+        )
+        rows = model.rows(cells)
+        closeness = (
+            _closeness(rows, sizes) if given.sum() > MOST_GIVEN else np.zeros((len(sizes),) * 2)
+        )
+
+        def check(column: int) -> NumberCheck | CategoryCheck | None:
+            blank = np.isnan(cells[:, column])
+            own = rows[~blank] if blank.any() else rows
+            if len(own) < FEWEST_ROWS or not np.ptp(own.cells[:, column]):
+                return None
+            others = np.argsort(-closeness[column], kind="stable")
+            others = np.sort(others[given[others] & (others != column)][:MOST_GIVEN])
+            kind = CategoryCheck if sizes[column] else NumberCheck
+            return kind.fitted(own, column, others, sizes)
+
+        checks = map_tasks(check, np.flatnonzero(checked).tolist())
+        return replace(model, checks=tuple(filter(None, checks)))
+
+    @property
+    def columns(self) -> np.ndarray:
+        return np.array([check.column for check in self.checks], int)
+
+    def rows(self, cells: np.ndarray, buckets: np.ndarray | None = None) -> Rows:
+        return Rows.of(
+            cells, self.sizes, self.filling, buckets_of(cells) if buckets is None else buckets
+        )
+
+    def __call__(self, cells: np.ndarray) -> np.ndarray:
+        """Each row's score."""
+        if not self.checks:
+            return np.zeros(len(cells))
+        return map_blocks(
+            lambda block: row_scores(self.first_look(self.rows(block))[0]), cells, BLOCK_ROWS
+        )
+
+    def first_look(self, rows: Rows) -> np.ndarray:
+        """The parts of `Judged`, with every cell taken at face value."""
+        return np.array([check.judge(rows) for check in self.checks]).transpose(1, 2, 0)
+
+    def judge(self, cells: np.ndarray) -> Judged:
+        """A wrong cell makes its neighbours look wrong, and may make another wrong one look right.
+
+        So each of a row's most surprising cells is put right in turn. The one that leaves least
+        unexplained is blamed, and the others are judged beside its expected value.
+        """
+        rows = self.rows(cells)
+        found = self.first_look(rows)
+        odd = np.flatnonzero(found[0].max(axis=1) > USUAL)
+        if not len(odd) or len(self.checks) < 2:
+            return Judged(*found)
+        suspects = np.argsort(-found[0, odd], axis=1, kind="stable")[:, :SUSPECTS]
+        tried, suspect = odd.repeat(suspects.shape[1]), suspects.ravel()
+        trials, mended = np.arange(len(tried)), cells[tried]
+        mended[trials, self.columns[suspect]] = found[1, tried, suspect]
+        again = self.first_look(self.rows(mended, rows.buckets[tried]))
+        again[0, trials, suspect] = 0
+        own, left = found[0, tried, suspect], np.maximum(again[0] - USUAL, 0).sum(axis=1)
+        # A value that went wrong is less likely to land just outside a narrow range than a wide one.
+        width = np.nan_to_num(np.log(np.minimum(found[2, tried, suspect] / 2, 1)), nan=-1)
+        merit = np.where(own > USUAL / 2, own + WIDTH * width - LEFT * left, -np.inf)
+        merit = merit.reshape(suspects.shape)
+        blamed = trials.reshape(suspects.shape)[np.arange(len(odd)), merit.argmax(axis=1)]
+        again[:, trials, suspect] = found[:, tried, suspect]
+        # The blamed cell answers for all that it explains.
+        again[0, blamed, suspect[blamed]] = (
+            np.maximum(found[0, odd], again[0, blamed]).max(axis=1) + 1e-9
+        )
+        found[:, odd] = again[:, blamed]
+        return Judged(*found)
+
+
+def row_scores(surprise: np.ndarray) -> np.ndarray:
+    """A wrong cell also shows in the one that is predicted from it, which noise seldom does."""
+    ranked = np.sort(np.pad(surprise, ((0, 0), (1, 0))), axis=1)
+    return ranked[:, -1] + ranked[:, -2] / 2
+
+
+def _closeness(rows: Rows, sizes: np.ndarray) -> np.ndarray:
+    """How much each column says of each other, roughly. Categories are always worth a try."""
+    with np.errstate(invalid="ignore", divide="ignore"):
+        correlation = np.nan_to_num(np.corrcoef(rows.inputs[:: len(rows) // 5000 + 1].T))
+    return np.abs(correlation) + 0.2 * (sizes > 2)

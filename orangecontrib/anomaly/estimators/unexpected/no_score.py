@@ -1,0 +1,15 @@
+"""The estimator behind Unexpected Values, whose scores all come from its cells."""
+
+import numpy as np
+
+from ..blocks import RowFunction
+from ..contract import Detector
+from ..pu.classifier import Constant
+
+
+class NoScore(Detector):
+    def __init__(self, contamination: float = 0.05) -> None:
+        self.contamination = contamination
+
+    def _fit(self, X: np.ndarray) -> tuple[RowFunction, None]:
+        return Constant(0.0), None

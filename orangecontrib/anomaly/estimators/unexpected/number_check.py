@@ -1,0 +1,125 @@
+"""What a number should be, how far it may be from that, and how surprising it is."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy import stats
+
+from ..sampling import evenly_spaced
+from .halves import HalfForest
+from .linear import Linear, robust_sd
+from .rows import Rows, outside_sums
+
+TREE_ROWS = 12_000
+# Tables with fewer rows get more trees.
+FEW_ROWS = 5_000
+LEAF, SPREAD_LEAF = 4, 15
+# A group's spread is drawn to the whole table's as if by this many rows.
+BORROWED = 5
+# Categories with more values reach the trees only through their effects.
+FEW_VALUES = 30
+# Scaled residuals are taken to follow Student's t, matched to them at a high quantile.
+DEGREES, MATCHED = 4, 0.97
+# In SD: no range is narrower.
+FLOOR = 0.03
+KNOTS = np.r_[0, np.geomspace(0.1, 1e8, 150)]
+SURPRISES = -np.log(2) - stats.t.logsf(KNOTS, DEGREES)
+
+
+@dataclass(frozen=True)
+class NumberCheck:
+    column: int
+    linear: Linear
+    # On what the linear model leaves over, and on the size of what they both do.
+    trend: HalfForest | None = None
+    size: HalfForest | None = None
+    # For each category column, by bucket and code: the typical size in that group.
+    group_sizes: tuple[np.ndarray, ...] = ()
+    unit: float = 1.0
+    floor: float = 0.0
+
+    @classmethod
+    def fitted(cls, rows: Rows, column: int, given: np.ndarray, sizes: np.ndarray) -> Self:
+        target = rows.cells[:, column].clip(-50, 50)
+        is_number = sizes[given] == 0
+        check = cls(column, Linear.fitted(rows, target, given[is_number], given[~is_number], sizes))
+        some, rounds = evenly_spaced(np.arange(len(rows)), TREE_ROWS), 1 + (len(rows) < FEW_ROWS)
+        predicted, features, _ = check._linear(rows)
+        residuals, buckets = target - predicted, rows.buckets[some]
+        bound = 6 * max(robust_sd(residuals), np.quantile(np.abs(residuals), 0.95) / 2)
+        trend = HalfForest.grown(
+            features[some], residuals[some].clip(-bound, bound), buckets, LEAF, rounds
+        )
+        mended = residuals[some] - trend.mean(features[some], buckets)
+        if (
+            np.abs(mended).clip(0, bound).mean()
+            < 0.99 * np.abs(residuals[some]).clip(0, bound).mean()
+        ):
+            check, residuals = (
+                replace(check, trend=trend),
+                residuals - trend.mean(features, rows.buckets),
+            )
+
+        # Roots keep one wrong value from widening its group's range.
+        roots = np.sqrt(np.abs(residuals).clip(0, bound / 4))
+        group_sizes = tuple(
+            _shrunk_means(rows.codes(own), sizes[own] + 2, rows.buckets, roots)
+            for own in given[~is_number]
+        )
+        check, sample = replace(check, group_sizes=group_sizes), rows[some]
+        features = check._with_sizes(features[some], sample)
+        steps = np.diff(np.unique(target[some]))
+        floor = max(FLOOR, float(np.median(steps)) / 2 if len(steps) else 0)
+        check = replace(
+            check,
+            size=HalfForest.grown(features, roots[some], buckets, SPREAD_LEAF, 1),
+            floor=floor,
+        )
+        tail = np.quantile(np.abs(residuals[some]) / check.predict(sample)[1], MATCHED)
+        return replace(check, unit=max(float(tail / stats.t.ppf(0.5 + MATCHED / 2, DEGREES)), 0.5))
+
+    def _linear(self, rows: Rows) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        linear = self.linear
+        predicted, effects, doubt = linear(rows)
+        few = [
+            c
+            for c, own in zip(linear.categories, linear.effects, strict=True)
+            if own.shape[1] <= FEW_VALUES
+        ]
+        blank = np.isnan(rows.cells[:, linear.numbers])
+        lost = np.einsum("ij,j->i", blank, linear.slopes[0, :-1] ** 2)
+        features = np.column_stack(
+            [predicted, lost, doubt, *effects, rows.inputs[:, [*linear.numbers, *few]]]
+        )
+        return predicted, features.astype(np.float32), doubt + lost / 4
+
+    def _with_sizes(self, features: np.ndarray, rows: Rows) -> np.ndarray:
+        pairs = zip(self.linear.categories, self.group_sizes, strict=True)
+        return np.column_stack([features, *(own[rows.buckets, rows.codes(c)] for c, own in pairs)])
+
+    def predict(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+        """The expected value, and the scale of the deviations from it."""
+        assert self.size is not None
+        expected, features, doubt = self._linear(rows)
+        if self.trend is not None:
+            expected = expected + self.trend.mean(features, rows.buckets)
+        size = self.size.mean(self._with_sizes(features, rows), rows.buckets) ** 2
+        # The trees know of the doubts that training had; a new group or a new blank has more.
+        return expected, self.unit * np.sqrt(np.maximum(size**2, doubt / 4) + self.floor**2)
+
+    def judge(self, rows: Rows) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The surprise, the expected value, and half the width of the range that holds 90%."""
+        expected, scale = self.predict(rows)
+        distance = np.nan_to_num(np.abs(rows.cells[:, self.column] - expected) / scale)
+        surprise = np.interp(np.log1p(distance), np.log1p(KNOTS), SURPRISES)
+        return surprise, expected, scale * stats.t.ppf(0.95, DEGREES)
+
+
+def _shrunk_means(
+    codes: np.ndarray, size: int, buckets: np.ndarray, values: np.ndarray
+) -> np.ndarray:
+    sums, counts = (
+        outside_sums(codes, size, buckets, own) for own in (values, np.ones(len(codes)))
+    )
+    return ((sums + BORROWED * values.mean()) / (counts + BORROWED)).astype(np.float32)

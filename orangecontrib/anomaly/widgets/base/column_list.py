@@ -1,0 +1,52 @@
+"""The control for picking several columns."""
+
+from typing import Any
+
+from AnyQt.QtCore import Qt
+from AnyQt.QtWidgets import QListWidget, QListWidgetItem, QWidget
+
+from ...learners.columns.added import own_columns
+from .options import Changed, Option
+
+MOST_LISTED = 1000
+
+
+class ColumnList(Option):
+    """Stores a list of names. The learner gets None for an empty one."""
+
+    wide = True
+
+    def control(self, changed: Changed) -> QWidget:
+        view = QListWidget(horizontalScrollBarPolicy=Qt.ScrollBarAlwaysOff, maximumHeight=130)
+        view.itemChanged.connect(
+            lambda: changed(
+                [item.text() for item in _items(view) if item.checkState() == Qt.Checked]
+            )
+        )
+        return view
+
+    def display(self, control: Any, widget: Any) -> None:
+        """A stored name that the data lacks stays listed, so that it can be unticked."""
+        variables = (
+            ()
+            if widget.data is None
+            else (*widget.data.domain.attributes, *widget.data.domain.metas)
+        )
+        ours = widget.guessed(own_columns) or ()
+        names = [var.name for var in variables[:MOST_LISTED] if var.name not in ours]
+        names = list(dict.fromkeys([*names, *self.stored(widget)]))
+        if names != [item.text() for item in _items(control)]:
+            control.clear()
+            control.addItems(names)
+        for item in _items(control):
+            item.setCheckState(Qt.Checked if item.text() in self.stored(widget) else Qt.Unchecked)
+
+    def value(self, widget: Any) -> list[str] | None:
+        return list(self.stored(widget)) or None
+
+    def text(self, widget: Any) -> str:
+        return ", ".join(self.stored(widget)) or "All columns"
+
+
+def _items(view: QListWidget) -> list[QListWidgetItem]:
+    return [view.item(row) for row in range(view.count())]
