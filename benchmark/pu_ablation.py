@@ -18,7 +18,6 @@ from orangecontrib.anomaly.estimators.pu import (
     belief,
     estimator,
     evidence,
-    guided,
     mixture,
     sample,
 )
@@ -44,7 +43,7 @@ CHANGES: dict[str, list[tuple[Any, str, Any]]] = {
     ],
     "large shares as likely": [(mixture, "LARGE_WEIGHT", 100.0)],
     "no odds for none": [(mixture, "FEW_KNOWN", 0)],
-    "lowest chance 0.1": [(module, "MIN_CHANCE", 0.1) for module in (mixture, guided)],
+    "lowest chance 0.15 higher": [(mixture, "MIN_CHANCE", mixture.MIN_CHANCE + 0.15)],
 }
 
 
@@ -68,6 +67,6 @@ def _merits(split: Split) -> dict[str, float]:
 def ablation(folder: Path, draws: int = 1) -> None:
     """F1, or the share flagged where there are no anomalies, with one thing changed."""
     large = (("large", split) for _, split in adbench_splits(folder, draws))
-    kinds, splits = zip(*chain(large, small_splits(folder, 2 * draws, KINDS)), strict=True)
+    kinds, splits = zip(*chain(large, small_splits(folder, draws, KINDS)), strict=True)
     table = pd.DataFrame(map(_merits, splits), kinds).groupby(level=0, sort=False).mean()
     print_table(table.to_dict(), mean=False)

@@ -24,7 +24,13 @@ from benchmark.data import adbench_table, print_table, slides_table
 from support.canvas import EXAMPLES, Canvas
 from support.ows import widget_class
 
-WIDGETS = ["Robust OCSVM", "Eta OCSVM", "Anomaly Detector", "Self-Learning / Boosted PU"]
+WIDGETS = [
+    "Robust OCSVM",
+    "Eta OCSVM",
+    "Anomaly Detector",
+    "Unexpected Values",
+    "Self-Learning / Boosted PU",
+]
 
 
 def as_table(X: np.ndarray, anomaly: np.ndarray) -> Table:

@@ -88,8 +88,15 @@ def main() -> None:
     canvas = Canvas(EXAMPLES[7])
     reasons = canvas.output("Outlier Score", "Data").get_column("Reason")
     listed = reasons[canvas["Outlier Score"].rows.rows]
-    canvas["Outlier Score"].view.selectRow(next(i for i, r in enumerate(listed) if "combin" in r))
+    canvas["Outlier Score"].view.selectRow(next(i for i, r in enumerate(listed) if "; for" in r))
     save(canvas, "Outlier Score", "outlier-score")
+    canvas.add("Unexpected Values", contamination=1.0)
+    canvas.link("File", "Data", "Unexpected Values", "Data")
+    canvas.settle()
+    widget = canvas["Unexpected Values"]
+    widget.view.selectRow(widget.rows.rows.tolist().index(245))
+    save(canvas, "Unexpected Values", "unexpected-values")
+    canvas.scheme.remove_node(canvas.node("Unexpected Values"))
     overview(canvas)
     canvas.close()
 

@@ -128,5 +128,5 @@ def test_messy_spreadsheet(example):
     assert left_out == {"Reading no.", "Taken at", "Checked"}
     outliers = canvas.output("Outlier Score", "Outliers")
     assert outliers.get_column("Reading no.").tolist() == [1058, 1134, 1246, 1319]
-    assert re.match("Unusual combination: (Power.*Flow|Flow.*Power)", outliers[2]["Reason"].value)
+    assert re.match("High Power 13.1; for Flow|Low Flow 24; for Power", outliers[2]["Reason"].value)
     assert flags_of(canvas["Save Model"].data.annotate(canvas["File"].data)).sum() == 4

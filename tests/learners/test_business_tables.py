@@ -248,3 +248,11 @@ def test_scoring_an_exported_result_again_leaves_no_stale_flag(suffix, tmp_path)
 )
 def test_numbers_are_written_as_people_read_them(value, text):
     assert number_text(value) == text
+
+
+def test_a_value_with_two_per_cent_of_the_rows_ranks_below_rarer_ones_and_odd_numbers(rng):
+    state = np.repeat(["CA", "NY", "TX", "OK", "AK"], [2000, 1200, 715, 80, 5])
+    frame = faults.machine(rng, 4000).assign(state=state)
+    frame.loc[:9, "heat"] = 80
+    highest = np.argsort(-AUTO().train(to_table(frame)).scores)[:20]
+    assert set(highest) >= {*range(10), *range(3995, 4000)}

@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from orangecontrib.anomaly.learners import RobustOCSVMLearner
+from orangecontrib.anomaly.learners import RobustOCSVMLearner, UnexpectedValuesLearner
 from orangecontrib.anomaly.learners.labels import guess_known_normal
 from tests.tables import (
     LEARNERS,
     MISREAD,
+    PLANTED,
     PU_LEARNERS,
     SAME_SCORES,
     clean_fit,
@@ -16,6 +17,7 @@ from tests.tables import (
     read,
     readings,
     to_table,
+    top,
 )
 
 
@@ -25,6 +27,10 @@ def test_same_scores_as_the_clean_file(kind, variant, tmp_path):
     table = read(tmp_path, SAME_SCORES[variant])
     labels = {"known_normal": guess_known_normal(table)} if kind in PU_LEARNERS else {}
     fit = make(kind, **labels).train(table)
+    if (kind, variant) == (UnexpectedValuesLearner, "timestamp"):
+        # It alone reads the time.
+        assert top(fit.scores, 6) == PLANTED
+        return
     np.testing.assert_allclose(fit.scores, clean_fit(kind).scores)
 
 

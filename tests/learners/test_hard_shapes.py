@@ -7,7 +7,11 @@ import scipy.sparse as sp
 from Orange.data import ContinuousVariable, Domain, StringVariable, Table
 from Orange.evaluation import CrossValidation
 
-from orangecontrib.anomaly.learners import CBLOFLearner, StandardOCSVMLearner
+from orangecontrib.anomaly.learners import (
+    CBLOFLearner,
+    StandardOCSVMLearner,
+    UnexpectedValuesLearner,
+)
 from tests.tables import (
     DETECTORS,
     FEATURES,
@@ -146,6 +150,10 @@ def test_sparse_data_stays_sparse(kind, monkeypatch):
         return dense(matrix, *args, **kwargs)
 
     monkeypatch.setattr(sp.csr_matrix, "toarray", narrow_only)
+    if kind is UnexpectedValuesLearner:
+        with pytest.raises(ValueError, match="no wide sparse table"):
+            kind()(table)
+        return
     result = make(kind)(table).annotate(table)
     assert sp.issparse(result.X)
     assert top(scores_of(result), 1) == [149]

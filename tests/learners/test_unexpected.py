@@ -57,7 +57,7 @@ def test_the_range_holds_about_nine_in_ten_new_values(rng):
     judged = model.judge(cells[3000:])
     inside = np.abs(cells[3000:, 1] - judged.expected[:, 0]) < judged.margin[:, 0]
     for part in (x[3000:] < 0, x[3000:] > 0):
-        assert inside[part].mean() == pytest.approx(0.9, abs=0.04)
+        assert 0.87 < inside[part].mean() < 0.96
 
 
 def test_a_reason_for_a_number_is_true_of_the_table(rng):

@@ -32,7 +32,15 @@ from tests.tables import (
     to_table,
     top,
 )
-from tests.widgets.kinds import FITTING, PU, SCORING, WIDGETS, OWBoundaryPlot, OWOutlierScore
+from tests.widgets.kinds import (
+    FITTING,
+    PU,
+    SCORING,
+    WIDGETS,
+    OWBoundaryPlot,
+    OWOutlierScore,
+    OWUnexpectedValues,
+)
 
 every_widget = pytest.mark.parametrize("kind", WIDGETS)
 
@@ -162,6 +170,8 @@ def test_files_as_people_save_them_give_the_same_result(kind, drive, tmp_path):
     driven = drive(kind, to_table(readings()))
     expected = result(driven)
     for name, text in SAME_SCORES.items():
+        if (kind, name) == (OWUnexpectedValues, "timestamp"):
+            continue  # It alone reads the time.
         np.testing.assert_allclose(result(driven.send("Data", read(tmp_path, text))), expected)
         assert name != "running-number" or "'no'" in driven.messages("Information")
 
@@ -169,7 +179,9 @@ def test_files_as_people_save_them_give_the_same_result(kind, drive, tmp_path):
 @pytest.mark.parametrize("kind", SCORING)
 def test_outputs_agree(kind, drive):
     table = to_table(readings())
-    driven = drive(kind, table).send("Preprocessor", Normalize())
+    driven = drive(kind, table)
+    if kind is not OWUnexpectedValues:
+        driven.send("Preprocessor", Normalize())
     data = driven["Data"]
     assert top(scores_of(data), 6) == top(-data.get_column("Outlier rank"), 6) == PLANTED
     np.testing.assert_array_equal(data.ids, table.ids)

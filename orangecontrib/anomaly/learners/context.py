@@ -13,8 +13,9 @@ from .columns.times import WEEKDAYS, Times, hour_and_weekday
 
 # A time is given as its hour on a scale, and as these categories after all other columns.
 TIME_PARTS = {"hour": 24, "weekday": 7, "hour of the week": 168}
-# A row's surprise lifts another score from about START on, by WEIGHT for each further unit.
-START, WEIGHT = 6.0, 2.0
+# A row's surprise lifts another score from about START on, by WEIGHT for each further unit. The
+# more columns are checked, the more surprising an ordinary row's worst cells are.
+START, START_A_LOG_COLUMN, WEIGHT = 4.0, 1.5, 2.0
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,8 @@ class Context:
         alone: bool,
     ) -> Self:
         model = CellModel.fitted(layout.matrix(cells), layout.sizes, checked, given)
-        return cls(model) if alone else cls(model, START, WEIGHT)
+        start = START + START_A_LOG_COLUMN * float(np.log(len(model.checks) or 1))
+        return cls(model) if alone else cls(model, start, WEIGHT)
 
     def bonus(self, matrix: np.ndarray) -> np.ndarray:
         surprise = self.model(matrix)

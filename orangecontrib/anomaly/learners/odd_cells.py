@@ -139,7 +139,12 @@ class CellFinder:
             self._cited(row, peers) if peers else reason,
         )
         power = round(np.log10(value / middle)) if 0 < value * middle < np.inf else 0
-        if surprise > ODD and 0 < abs(power) <= 3 and 1 / NEAR < value / middle / 10**power < NEAR:
+        if (
+            surprise > ODD
+            and 0 < high / (low or -1) < 10
+            and 0 < abs(power) <= 3
+            and 1 / NEAR < value / middle / 10**power < NEAR
+        ):
             times = f"{10 ** abs(power):,} times"
             return _hinted(
                 cell, f"about {times} {'the' if power > 0 else 'less than the'} expected value"

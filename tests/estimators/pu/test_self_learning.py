@@ -40,8 +40,8 @@ def test_boosting_weight_is_finite_and_positive_at_any_error():
 def test_the_count_maximises_expected_f1():
     # With 2.4 anomalies expected, flagging 2, 3 or 4 rows gives an F1 of 0.82, 0.83 or 0.75.
     chance = np.array([0.15, 0.9, 0.45, 0.9])
-    assert worthwhile_cut(chance, np.ones(4)) == pytest.approx(2.25 / 5.4)
-    assert worthwhile_cut(np.full(50, 0.02), np.ones(50)) > 0.02
+    assert worthwhile_cut(chance, np.ones(4), 0.1) == pytest.approx(2.25 / 5.4)
+    assert worthwhile_cut(np.full(50, 0.02), np.ones(50), 0.1) == 0.1
 
 
 def test_published_steps_add_the_classes_in_the_ratio_of_the_prior():

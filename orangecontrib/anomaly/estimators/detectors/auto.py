@@ -170,7 +170,7 @@ class AutoDetector(VaryingColumnsDetector):
     ) -> tuple[CombinedDistances, np.ndarray]:
         """Take `trusted` as the reference rows; also give the sample's weighted member scores."""
         with portion(0, 0):
-            whitened = WhitenedView.of(trusted, ranges, self.random_state)
+            whitened = WhitenedView.of(trusted, ranges, self.random_state, self._fixed)
             views: dict[str, RowFunction] = {"range": ranges, "rank": ranks, "whitened": whitened}
             members = tuple(
                 BroadNeighbourhood.of(

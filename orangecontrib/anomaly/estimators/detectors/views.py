@@ -80,10 +80,17 @@ class WhitenedView:
     shrinkage: np.ndarray
 
     @classmethod
-    def of(cls, X: np.ndarray, ranges: RangeView, seed: int) -> Self:
+    def of(
+        cls, X: np.ndarray, ranges: RangeView, seed: int, fixed: np.ndarray | bool = False
+    ) -> Self:
         checkpoint()
         rows = np.clip(ranges(X), -1, 1)
-        return cls(ranges, *main_directions(rows - rows.mean(axis=0), RIDGE, seed))
+        # A fixed column varies by at least 1 SD, or one value that these rows lack would be remote.
+        own = np.flatnonzero(np.broadcast_to(fixed, X.shape[1]))
+        floor = np.zeros((len(own), X.shape[1]))
+        floor[np.arange(len(own)), own] = np.sqrt(len(X)) / FIXED_WIDTH
+        deviations = np.vstack([rows - rows.mean(axis=0), floor])
+        return cls(ranges, *main_directions(deviations, RIDGE, seed))
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
         return shrunk(self.ranges(X), self.directions, self.shrinkage)

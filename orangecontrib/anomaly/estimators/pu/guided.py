@@ -9,7 +9,7 @@ import numpy as np
 from .backed import DistanceBacked
 from .belief import Belief, current_belief
 from .forest import EXTRA_TREES, RANDOM_FOREST, Forest
-from .mixture import MIN_CHANCE, worthwhile_cut
+from .mixture import least_chance
 from .rounds import Learned, Rounds
 
 STEP_FOREST = Forest(21, (EXTRA_TREES, EXTRA_TREES, RANDOM_FOREST))
@@ -40,8 +40,8 @@ def guided(rounds: Rounds, seeding: np.ndarray) -> Learned:
     threshold = 0.5
     if by_chance:
         # The forest also averages over the known rows, which are this common at the cut.
-        cut, known = _cut(rounds, belief), sample.known.mean()
-        threshold = max(cut * (1 - known) / (1 - known * cut), MIN_CHANCE)
+        cut, known = sample.cut(belief.chance), sample.known.mean()
+        threshold = max(cut * (1 - known) / (1 - known * cut), least_chance(sample.known))
     function = _backed(rounds, belief, threshold)
     rounds.judge(function, threshold)
     return Learned(function, threshold, _doubt(rounds, belief), np.eye(plan.steps + 1)[-1])
@@ -55,16 +55,11 @@ def _backed(rounds: Rounds, belief: Belief, threshold: float) -> DistanceBacked:
     return DistanceBacked(rounds.models[-1], sample.centre, distance, threshold)
 
 
-def _cut(rounds: Rounds, belief: Belief) -> float:
-    unlabeled = rounds.sample.unlabeled
-    return worthwhile_cut(belief.chance[unlabeled], rounds.sample.copies[unlabeled])
-
-
 def _count(rounds: Rounds, belief: Belief) -> float:
     """How many rows to label as anomalies."""
     if not rounds.plan.revise_prior:
         return rounds.expected
-    return int(np.count_nonzero(belief.chance > _cut(rounds, belief)))
+    return int(np.count_nonzero(belief.chance > rounds.sample.cut(belief.chance)))
 
 
 def _label_all(rounds: Rounds, belief: Belief, count: float) -> None:

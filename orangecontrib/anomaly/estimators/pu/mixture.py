@@ -30,8 +30,8 @@ FEW_KNOWN, GAP_ODDS = 80, 3
 RARE = 0.005
 # The chance that an answer goes against the model whatever the row's rank.
 SURPRISE = 0.02
-# Rows less likely than this to be anomalies are never worth a flag.
-MIN_CHANCE = 0.12
+# Rows less likely than this to be anomalies are never worth a flag. With few known rows it is more.
+MIN_CHANCE, CHANCE_ROWS = 0.1, 5
 
 CUTS = np.linspace(7, -5, 121)
 FALSE_ALARMS = np.r_[0, ndtr(-CUTS), 1]
@@ -171,8 +171,12 @@ class Mixture:
         return Estimate.bounded(prior, low, high, curve)
 
 
-def worthwhile_cut(chance: np.ndarray, copies: np.ndarray) -> float:
+def least_chance(known: np.ndarray) -> float:
+    return float(MIN_CHANCE + min(CHANCE_ROWS / known.sum(), 0.2))
+
+
+def worthwhile_cut(chance: np.ndarray, copies: np.ndarray, least: float) -> float:
     """Flag chances above it for the highest expected F1: it is half of that F1."""
     order = np.argsort(-chance)
     hits = np.cumsum((chance * copies)[order])
-    return float(max((hits / (np.cumsum(copies[order]) + hits[-1])).max(), MIN_CHANCE))
+    return float(max((hits / (np.cumsum(copies[order]) + hits[-1])).max(), least))

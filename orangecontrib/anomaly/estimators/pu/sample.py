@@ -12,7 +12,7 @@ from ..neighbours.known import DistanceToKnown
 from ..sampling import canonical_order, evenly_spaced
 from .evidence import gather_views, weigh_views
 from .metric import local_distance
-from .mixture import Mixture, worthwhile_cut
+from .mixture import Mixture, least_chance, worthwhile_cut
 from .repeats import separate_cases
 
 MIN_KNOWN = 3
@@ -127,8 +127,11 @@ class Sample:
     @cached_property
     def suspects(self) -> np.ndarray:
         """The unlabeled rows that the evidence alone would flag."""
-        cut = worthwhile_cut(self.chance[self.unlabeled], self.copies[self.unlabeled])
-        return self.unlabeled & (self.chance > cut)
+        return self.unlabeled & (self.chance > self.cut(self.chance))
+
+    def cut(self, chance: np.ndarray) -> float:
+        own = self.unlabeled
+        return worthwhile_cut(chance[own], self.copies[own], least_chance(self.known))
 
     def share(self, rows: np.ndarray) -> float:
         """Of the table's unlabeled rows, given a mask or a chance for each of the sample's."""

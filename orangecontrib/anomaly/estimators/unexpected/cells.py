@@ -19,7 +19,7 @@ FEWEST_ROWS = 8
 BLOCK_ROWS = 16_384
 # A cell is odd from this surprise on, which about one ordinary cell in 150 reaches.
 ODD = 5.0
-SUSPECTS = 4
+SUSPECTS, MOST_BLAMED = 4, 3
 # Every column has cells this surprising, so up to here there is nothing to explain.
 USUAL = 2.0
 # In choosing the cell to blame: the weight of what is left unexplained, and of the range's width.
@@ -36,6 +36,8 @@ class Judged(NamedTuple):
 
 @dataclass(frozen=True)
 class CellModel:
+    # The columns that vary. All else here knows only those.
+    used: np.ndarray
     sizes: np.ndarray
     filling: Filling | None
     checks: tuple[NumberCheck | CategoryCheck, ...]
@@ -45,13 +47,18 @@ class CellModel:
         cls, cells: np.ndarray, sizes: np.ndarray, checked: np.ndarray, given: np.ndarray
     ) -> Self:
         """`sizes` has each column's number of categories, or 0; the masks say how it is used."""
+        used = np.flatnonzero(np.fmin.reduce(cells) < np.fmax.reduce(cells))
+        if not len(used):
+            return cls(used, used, None, ())
+        sizes, checked, given = sizes[used], checked[used], given[used]
         most = FIT_ROWS_WITH_GROUPS if sizes.max() > 100 else FIT_ROWS
-        cells = cells[spread_sample(np.nan_to_num(cells).clip(-1e9, 1e9), most)]
+        whole = cells[spread_sample(np.nan_to_num(cells[:, used]).clip(-1e9, 1e9), most)]
+        cells = whole[:, used]
         numbers = cells[:, sizes == 0]
         model = cls(
-            sizes, Filling.fitted(np.nan_to_num(numbers).clip(-50, 50), np.isnan(numbers)), ()
+            used, sizes, Filling.fitted(np.nan_to_num(numbers).clip(-50, 50), np.isnan(numbers)), ()
         )
-        rows = model.rows(cells)
+        rows = model.rows(whole)
         closeness = (
             _closeness(rows, sizes) if given.sum() > MOST_GIVEN else np.zeros((len(sizes),) * 2)
         )
@@ -71,9 +78,10 @@ class CellModel:
 
     @property
     def columns(self) -> np.ndarray:
-        return np.array([check.column for check in self.checks], int)
+        return self.used[[check.column for check in self.checks]]
 
     def rows(self, cells: np.ndarray, buckets: np.ndarray | None = None) -> Rows:
+        cells = cells[:, self.used]
         return Rows.of(
             cells, self.sizes, self.filling, buckets_of(cells) if buckets is None else buckets
         )
@@ -96,30 +104,47 @@ class CellModel:
         So each of a row's most surprising cells is put right in turn. The one that leaves least
         unexplained is blamed, and the others are judged beside its expected value.
         """
-        rows = self.rows(cells)
+        rows, mended = self.rows(cells), cells.copy()
         found = self.first_look(rows)
-        odd = np.flatnonzero(found[0].max(axis=1) > USUAL)
-        if not len(odd) or len(self.checks) < 2:
-            return Judged(*found)
-        suspects = np.argsort(-found[0, odd], axis=1, kind="stable")[:, :SUSPECTS]
-        tried, suspect = odd.repeat(suspects.shape[1]), suspects.ravel()
+        blamed = np.zeros(found[0].shape, bool)
+        for turn in range(min(MOST_BLAMED, len(self.checks) - 1)):
+            odd = np.flatnonzero((found[0] * ~blamed).max(axis=1) > (ODD if turn else USUAL))
+            if not len(odd):
+                break
+            # Earlier blamed cells follow what is now expected of them.
+            own = mended[odd]
+            own[:, self.columns] = np.where(blamed[odd], found[1, odd], own[:, self.columns])
+            found[:, odd], culprit = self._blame(own, rows.buckets[odd], found[:, odd], blamed[odd])
+            blamed[odd, culprit] = True
+        return Judged(*found)
+
+    def _blame(
+        self, cells: np.ndarray, buckets: np.ndarray, found: np.ndarray, blamed: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """What is found with one more cell of each row put right, and which cell that is."""
+        open_ = found[0] * ~blamed
+        suspects = np.argsort(-open_, axis=1, kind="stable")[:, :SUSPECTS]
+        tried, suspect = np.arange(len(cells)).repeat(suspects.shape[1]), suspects.ravel()
         trials, mended = np.arange(len(tried)), cells[tried]
         mended[trials, self.columns[suspect]] = found[1, tried, suspect]
-        again = self.first_look(self.rows(mended, rows.buckets[tried]))
-        again[0, trials, suspect] = 0
-        own, left = found[0, tried, suspect], np.maximum(again[0] - USUAL, 0).sum(axis=1)
-        # A value that went wrong is less likely to land just outside a narrow range than a wide one.
+        again = self.first_look(self.rows(mended, buckets[tried]))
+        settled = blamed[tried]
+        settled[trials, suspect] = True
+        own, left = open_[tried, suspect], (np.maximum(again[0] - USUAL, 0) * ~settled).sum(axis=1)
+        # A value that went wrong lands less often just outside a narrow range than a wide one.
         width = np.nan_to_num(np.log(np.minimum(found[2, tried, suspect] / 2, 1)), nan=-1)
         merit = np.where(own > USUAL / 2, own + WIDTH * width - LEFT * left, -np.inf)
-        merit = merit.reshape(suspects.shape)
-        blamed = trials.reshape(suspects.shape)[np.arange(len(odd)), merit.argmax(axis=1)]
-        again[:, trials, suspect] = found[:, tried, suspect]
-        # The blamed cell answers for all that it explains.
-        again[0, blamed, suspect[blamed]] = (
-            np.maximum(found[0, odd], again[0, blamed]).max(axis=1) + 1e-9
+        best = trials.reshape(suspects.shape)[
+            np.arange(len(cells)), merit.reshape(suspects.shape).argmax(axis=1)
+        ]
+        result, culprit = again[:, best], suspect[best]
+        # The blamed cell answers for all that it explains, and stays above what is left.
+        most = np.maximum(open_, result[0] * ~settled[best]).max(axis=1) + 1e-9
+        result[0] = np.where(blamed, found[0], result[0])
+        result[0, np.arange(len(cells)), culprit] = np.minimum(
+            most, np.where(blamed, found[0] - 1e-9, np.inf).min(axis=1)
         )
-        found[:, odd] = again[:, blamed]
-        return Judged(*found)
+        return result, culprit
 
 
 def row_scores(surprise: np.ndarray) -> np.ndarray:

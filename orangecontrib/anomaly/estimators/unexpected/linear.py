@@ -73,7 +73,7 @@ class Linear:
         return cls(numbers, categories, slopes, *single)
 
     def __call__(self, rows: Rows) -> tuple[np.ndarray, list[np.ndarray], np.ndarray]:
-        """The prediction, each category's part in it, and the variance that blanks and small groups add."""
+        """The prediction, each category's part in it, and the variance that small groups add."""
         slopes = self.slopes[rows.buckets]
         parts, doubt = [], np.zeros(len(rows))
         for column, effects, doubts in zip(self.categories, self.effects, self.doubts, strict=True):

@@ -150,7 +150,7 @@ def misreading(variable: Variable, values: np.ndarray) -> str | None:
         return None  # Codes that the user chose to keep as text.
     # The values that no notation reads show the cause best.
     stubborn = min((amounts.unreadable(unreadable, mark) for mark in ".,"), key=len)
-    if variable.is_discrete and len(stubborn) >= 3:
+    if len(texts) < 100 and stubborn.nunique() >= 3:
         return None  # Names such as 1, 2, A, B and 2b.
     example = str((unreadable if stubborn.empty else stubborn).iloc[0])
     if canonical(example) in numeric:

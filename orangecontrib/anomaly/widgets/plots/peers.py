@@ -33,6 +33,7 @@ class PeersPlot(Bars):
         by_ratio: bool,
     ) -> None:
         self.clear()
+        peers = np.delete(peers, np.flatnonzero(np.isclose(peers, own))[:1])
         peers = peers[np.abs(peers) < 1e30][:: len(peers) // MOST_DRAWN + 1]
         by_ratio = by_ratio and min(own, *expected) > 0
         place = np.log10 if by_ratio else np.asarray
