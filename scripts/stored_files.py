@@ -11,14 +11,32 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from AnyQt.QtWidgets import QApplication
 from Orange.data import Table
 from orangecanvas.scheme.readwrite import scheme_to_ows_stream
 
+from orangecontrib.anomaly import learners
 from orangecontrib.anomaly.learners.answers import ANOMALY, NORMAL, SKIP, make_answer
+from orangecontrib.anomaly.storage.tags import ARGUMENTS
 from support.canvas import Canvas
 from support.ows import Sketch
 from tests.tables import FEATURES, LEARNERS, make, readings, scores_of, with_truth
+
+QUICK = {"IsolationForestLearner": {"n_estimators": 10}}
+
+
+def business(frame: pd.DataFrame) -> pd.DataFrame:
+    """The readings, with a time, a code, a copy, a filler, blanks and amounts written as text."""
+    rng = np.random.default_rng(0)
+    frame = frame.assign(
+        when=pd.date_range("2024-01-01", periods=120, freq="5h"),
+        site=np.resize([10115, 80331], 120),
+        cost=[f"${amount:,.2f}" for amount in rng.lognormal(6, 1, 120)],
+        again=frame.noise,
+    )
+    frame.loc[[3, 4, 5], "load"], frame.loc[8, "heat"] = -999, None
+    return frame
 
 
 def workflow(table: Table) -> Sketch:
@@ -47,7 +65,10 @@ def workflow(table: Table) -> Sketch:
         truth={"column": "truth", "values": ["bad"]}, selection={"rows": [4, 116], "of": 120},
     )  # fmt: skip
     plot = flow.add("Boundary Plot", 2, 1.5, x_feature="noise", y_feature="heat")
-    for node in (eta, detector, baselines, plot):
+    cells = flow.add(
+        "Unexpected Values", 1, 5, check=["heat"], given=["load", "shift"], contamination=2.0
+    )
+    for node in (eta, detector, baselines, plot, cells):
         flow.link(file, node)
     flow.chain(file, robust, score)
     flow.chain(file, prior, pretraining, learning)
@@ -73,12 +94,20 @@ def main(folder: Path) -> None:
     folder.mkdir(parents=True)
     frame = with_truth(readings()).assign(shift=np.resize(["day", "night"], 120))
     frame.to_csv(folder / "readings.csv", index=False)
+    (folder / "tags.json").write_text(json.dumps(ARGUMENTS))
     table, expected = Table(str(folder / "readings.csv")), {}
-    for kind in LEARNERS:
-        model = make(kind, **({"n_estimators": 10} if "Forest" in kind.__name__ else {}))(table)
-        (folder / f"{kind.__name__}.pkcls").write_bytes(pickle.dumps(model))
-        scores = scores_of(model.annotate(table)).round(8).tolist()
-        expected[kind.__name__] = {"scores": scores, "threshold": model.threshold}
+    business(frame).to_csv(folder / "business.csv", index=False)
+    mixed, roles = Table(str(folder / "business.csv")), {"when": "time", "site": "category"}
+    fits = [(kind.__name__, make(kind, **QUICK.get(kind.__name__, {})), table) for kind in LEARNERS]
+    fits.append(("business", learners.AutoDetectorLearner(use_columns=roles), mixed))
+    for name, learner, own in fits:
+        model = learner(own)
+        (folder / f"{name}.pkcls").write_bytes(pickle.dumps(model))
+        expected[name] = {
+            "scores": model.score(own).round(8).tolist(),
+            "threshold": model.threshold,
+        }
+    expected["business"]["data"] = "business.csv"
     (folder / "models.json").write_text(json.dumps(expected))
 
     workflow(table).write(folder / "every-widget.ows")

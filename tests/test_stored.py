@@ -15,6 +15,7 @@ from packaging.version import Version
 from orangecontrib.anomaly.cli import main
 from orangecontrib.anomaly.learners.chain import Chain
 from orangecontrib.anomaly.learners.columns.added import role
+from orangecontrib.anomaly.storage.tags import ARGUMENTS
 from scripts.stored_files import results
 from support.canvas import Canvas
 from tests.tables import CHECKED, flags_of, scores_of, top
@@ -23,8 +24,8 @@ from tests.widgets.kinds import WIDGETS
 STORED = Path(__file__).parent / "stored"
 
 
-# A workflow is fitted anew as it opens, and these methods have improved since format 1.
-REFITTED = {"PU Baselines", "PU Pretraining", "Self-Learning / Boosted PU"}
+# A workflow is fitted anew as it opens. These methods improve, or depend on scikit-learn's trees.
+REFITTED = {"PU Baselines", "PU Pretraining", "Self-Learning / Boosted PU", "Unexpected Values"}
 every_model = pytest.mark.parametrize(
     "path", sorted(STORED.glob("*/*.pkcls")), ids=lambda path: f"{path.parent.name}/{path.stem}"
 )
@@ -59,6 +60,12 @@ def test_the_command_upgrades_a_saved_model_on_any_scikit_learn(path, tmp_path):
     assert b"sklearn" not in new.read_bytes()
     check(pickle.loads(new.read_bytes()), path)
     assert main(["upgrade", str(path), str(new)]) == 1
+
+
+def test_every_stored_tag_still_takes_its_arguments():
+    for path in STORED.glob("*/tags.json"):
+        for tag, arguments in json.loads(path.read_text()).items():
+            assert set(arguments) <= set(ARGUMENTS[tag]), tag
 
 
 @pytest.mark.parametrize("name", ["scored", "ranked"])

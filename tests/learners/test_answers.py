@@ -67,3 +67,10 @@ def test_simulated_feedback_stays_within_its_budget_and_is_no_feature():
     assert 0 < len(fit.estimator.answers_) <= 8
     assert all(anomaly == (row >= 114) for row, anomaly in fit.estimator.answers_.items())
     assert [var.name for var in fit.model.domain.attributes] == FEATURES
+
+
+def test_an_answer_finds_its_row_by_an_amount_written_as_text():
+    frame = readings().assign(cost=[f"${1000 + row:,}.50" for row in range(120)])
+    table = to_table(frame, metas=["cost"])
+    codes, gone = answer_codes(table, [make_answer(table, 7, ["cost", "heat"], ANOMALY)])
+    assert (np.flatnonzero(codes == ANOMALY).tolist(), gone) == ([7], 0)

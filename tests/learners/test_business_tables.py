@@ -256,3 +256,11 @@ def test_a_value_with_two_per_cent_of_the_rows_ranks_below_rarer_ones_and_odd_nu
     frame.loc[:9, "heat"] = 80
     highest = np.argsort(-AUTO().train(to_table(frame)).scores)[:20]
     assert set(highest) >= {*range(10), *range(3995, 4000)}
+
+
+def test_a_users_own_truth_beside_a_score_is_kept():
+    own = {"Outlier score": np.arange(120.0) ** 2, "Outlier": [0, 1] * 60, "Reason (text)": "a"}
+    table = to_table(readings().assign(**own))
+    result = ROBUST()(table).annotate(table)
+    np.testing.assert_array_equal(result.get_column("Outlier"), own["Outlier"])
+    assert result.domain["Reason (text)"] in result.domain.attributes

@@ -4,6 +4,8 @@ An answer is stored in workflows as {"row": {column: value}, "answer": "normal"}
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -74,11 +76,12 @@ class RowFinder:
 
     def __init__(self, table: Table) -> None:
         self.table = table
-        self._columns: dict[str, tuple[Any, float] | None] = {}
+        self._columns: dict[tuple[str, bool], tuple[Any, float]] = {}
+        self._find = cache(partial(find, table.domain))
 
     def rows(self, values: dict[str, Any]) -> np.ndarray:
         """Every row with these values; none if the row is gone."""
-        present = {name: value for name, value in values.items() if self._column(name)}
+        present = {name: value for name, value in values.items() if self._find(name) is not None}
         if 2 * len(present) < max(len(values), 1):
             return np.empty(0, int)
         rows = self._matching(present, 0)
@@ -87,30 +90,27 @@ class RowFinder:
         # With some columns gone, several matches may be different rows.
         return rows if len(present) == len(values) or len(rows) == 1 else rows[:0]
 
-    def _column(self, name: str) -> tuple[Any, float] | None:
+    def _column(self, name: str, as_text: bool) -> tuple[Any, float]:
         """The column's values and, for numbers, its spread."""
-        if name not in self._columns:
-            variable = find(self.table.domain, name)
-            if variable is None:
-                self._columns[name] = None
-                return None
-            values = self.table.get_column(variable)
-            try:
-                numbers = as_numbers(variable, values)
-            except DataError:
-                self._columns[name] = as_labels(variable, values), 0.0
+        if (name, as_text) not in self._columns:
+            variable: Variable = self._find(name)
+            values, numbers = self.table.get_column(variable), None
+            if variable.is_continuous or not as_text:
+                with suppress(DataError):
+                    numbers = as_numbers(variable, values)
+            if numbers is None:
+                self._columns[name, as_text] = as_labels(variable, values), 0.0
             else:
                 finite = numbers[np.isfinite(numbers)]
                 spread = np.ptp(np.quantile(finite, [0.1, 0.9])) if len(finite) else 0
-                self._columns[name] = numbers, float(spread)
-        return self._columns[name]
+                self._columns[name, as_text] = numbers, float(spread)
+        return self._columns[name, as_text]
 
     def _matching(self, wanted: dict[str, Any], precision: float) -> np.ndarray:
         rows = np.arange(len(self.table))
         for name, value in wanted.items():
-            column = self._column(name)
-            assert column is not None
-            values, spread = column[0][rows], column[1]
+            column, spread = self._column(name, isinstance(value, str))
+            values = column[rows]
             if value is None:
                 same = pd.isna(values)
             elif isinstance(values, pd.Categorical):

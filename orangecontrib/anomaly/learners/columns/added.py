@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 
 import numpy as np
+import pandas as pd
 import scipy.sparse as sp
 from Orange.data import Domain, Table, Variable
 from Orange.data.util import get_unique_names
@@ -19,6 +20,7 @@ PU_SET = "PU set"
 STEP = "Labelled at step"
 ANSWER = "Review answer"
 ROLES = (SCORE, FLAG, RANK, REASON, PU_SET, STEP, ANSWER)
+FLAG_WORDS = ["no", "yes", "false", "true"]
 ROLE_ATTRIBUTE = "anomaly-role"
 
 
@@ -48,7 +50,11 @@ def own_columns(table: Table) -> dict[str, str]:
     named = dict(sorted(alike, key=lambda pair: pair[1].name))
     if not ({SCORE, FLAG} <= set(named) or PU_SET in named):
         return marked_roles
-    found = {var.name: name for name, var in named.items() if name.split(" (")[0] in ROLES}
+    found = {
+        var.name: name for name, var in named.items() if name.removesuffix(" (earlier)") in ROLES
+    }
+    if FLAG in named and not _labels(table, named[FLAG]).dropna().isin(FLAG_WORDS).all():
+        del found[named.pop(FLAG).name]
     if REASON in named and not _explains_flags(table, named[REASON], named.get(FLAG)):
         del found[named[REASON].name]
     return marked_roles | found
@@ -57,8 +63,11 @@ def own_columns(table: Table) -> dict[str, str]:
 def _explains_flags(table: Table, reason: Variable, flag: Variable | None) -> bool:
     if flag is None:
         return False
-    explained = as_labels(reason, table.get_column(reason)).codes >= 0
-    return bool(as_labels(flag, table.get_column(flag))[explained].isin(["yes"]).all())
+    return bool(_labels(table, flag)[_labels(table, reason).codes >= 0].isin(["yes"]).all())
+
+
+def _labels(table: Table, variable: Variable) -> pd.Categorical:
+    return as_labels(variable, table.get_column(variable))
 
 
 def tidied(table: Table) -> Table:
