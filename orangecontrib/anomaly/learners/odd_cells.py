@@ -124,20 +124,13 @@ class CellFinder:
         # The whole table's range is worth citing only where it says as much as the model's.
         if peers and peers.by == WHOLE_TABLE and 4 * margin < np.ptp(peers.usual):
             peers = None
-        ends = self._span(encoder, low, high)
-        shown = value_text(encoder.variable, value, 6, (high - low) / 10)
-        word = "High" if value > middle else "Low"
-        reason = Reason(name, 1, word, f"{shown}; the rest of the row suggests {ends}", " ")
-        cell = OddCell(
-            row,
-            column,
-            surprise,
-            value,
-            middle,
-            (low, high),
-            peers,
-            self._cited(row, peers) if peers else reason,
-        )
+        if peers:
+            reason = self._cited(row, peers)
+        else:
+            shown = value_text(encoder.variable, value, 6, (high - low) / 10)
+            text = f"{shown}; the rest of the row suggests {self._span(encoder, low, high)}"
+            reason = Reason(name, 1, "High" if value > middle else "Low", text, " ")
+        cell = OddCell(row, column, surprise, value, middle, (low, high), peers, reason)
         power = round(np.log10(value / middle)) if 0 < value * middle < np.inf else 0
         if (
             surprise > ODD

@@ -1,10 +1,10 @@
 """Plain counts and ranges within groups of rows, for reasons that anyone can recount."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
+from ..blocks import map_tasks
 from ..progress import checkpoint
 
 USUAL = 0.05, 0.95
@@ -30,20 +30,6 @@ class Grouping:
     # For each group: the ends of the usual range, or else the commonest code and its count.
     usual: np.ndarray
     is_number: bool
-
-    @classmethod
-    def of(cls, cells: np.ndarray, sizes: np.ndarray, column: int, by: int) -> Self:
-        bins = _bins(cells[:, by]) if by != WHOLE_TABLE and not sizes[by] else None
-        groups, values = _groups(cells, by, bins), cells[:, column]
-        filled = (groups >= 0) & ~np.isnan(values)
-        groups, values = groups[filled], values[filled]
-        counts = np.bincount(groups, minlength=1)
-        usual = (
-            _modes(groups, values, len(counts))
-            if sizes[column]
-            else _ranges(groups, values, counts)
-        )
-        return cls(column, by, bins, counts, usual, not sizes[column])
 
     def groups(self, cells: np.ndarray) -> np.ndarray:
         """−1 for a row that is in none."""
@@ -75,7 +61,7 @@ def useful_groupings(
         by: _groups(sample, by, None if sizes[by] else _bins(sample[:, by])) + 1
         for by in np.flatnonzero(given).tolist()
     }
-    found = []
+    chosen: dict[int, list[int]] = {}
     for column in np.flatnonzero(checked).tolist():
         checkpoint()
         filled = ~np.isnan(sample[:, column])
@@ -87,9 +73,38 @@ def useful_groupings(
             if by != column
         }
         best = sorted(explained, key=explained.__getitem__, reverse=True)[:MOST_GROUPINGS]
-        useful = [by for by in best if explained[by] > LEAST_EXPLAINED]
-        found += [Grouping.of(cells, sizes, column, by) for by in (*useful, WHOLE_TABLE)]
-    return tuple(found)
+        chosen[column] = [*(by for by in best if explained[by] > LEAST_EXPLAINED), WHOLE_TABLE]
+    return _counted(cells, sizes, chosen)
+
+
+def _counted(
+    cells: np.ndarray, sizes: np.ndarray, chosen: dict[int, list[int]]
+) -> tuple[Grouping, ...]:
+    """Over all rows. Each column is sorted once, and split into groups once."""
+
+    def split(by: int) -> tuple[np.ndarray | None, np.ndarray]:
+        bins = _bins(cells[:, by]) if by != WHOLE_TABLE and not sizes[by] else None
+        groups = _groups(cells, by, bins)
+        # NumPy sorts short integers in linear time.
+        return bins, groups.astype(np.min_scalar_type(-groups.max(initial=0) - 1))
+
+    def count(column: int) -> list[Grouping]:
+        values, found = np.ascontiguousarray(cells[:, column]), []
+        order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
+        values = values[order]
+        for by in chosen[column]:
+            bins, groups = splits[by][0], splits[by][1][order]
+            groups, own = groups[groups >= 0], values[groups >= 0]
+            counts = np.bincount(groups, minlength=1)
+            usual = (
+                _modes(groups, own, len(counts)) if sizes[column] else _ranges(groups, own, counts)
+            )
+            found.append(Grouping(column, by, bins, counts, usual, not sizes[column]))
+        return found
+
+    needed = list(set().union(*chosen.values()))
+    splits = dict(zip(needed, map_tasks(split, needed), strict=True))
+    return tuple(grouping for own in map_tasks(count, list(chosen)) for grouping in own)
 
 
 def _bins(values: np.ndarray) -> np.ndarray:
@@ -104,17 +119,16 @@ def _bins(values: np.ndarray) -> np.ndarray:
 def _groups(cells: np.ndarray, by: int, bins: np.ndarray | None) -> np.ndarray:
     if by == WHOLE_TABLE:
         return np.zeros(len(cells), int)
-    values = cells[:, by]
+    values = np.ascontiguousarray(cells[:, by])
     if bins is None:
         return np.nan_to_num(values, nan=-1).astype(int)
     groups = np.searchsorted(bins[:, 0], values, "right") - 1
     return np.where(values <= bins[-1, 1], groups, -1)
 
 
-def _ranges(groups: np.ndarray, values: np.ndarray, counts: np.ndarray) -> np.ndarray:
+def _ranges(groups: np.ndarray, ascending: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """Rounded inwards to real rows, so that a small group's one wrong value is never an end."""
-    order = np.argsort(values)
-    ranked = np.append(values[order[np.argsort(groups[order], kind="stable")]], np.nan)
+    ranked = np.append(ascending[np.argsort(groups, kind="stable")], np.nan)
     starts, last = np.cumsum(counts) - counts, np.maximum(counts - 1, 0)
     low, high = np.ceil(USUAL[0] * last).astype(int), np.floor(USUAL[1] * last).astype(int)
     return np.column_stack([ranked[starts + low], ranked[starts + np.maximum(high, low)]])

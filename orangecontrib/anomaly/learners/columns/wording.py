@@ -1,24 +1,25 @@
 """Numbers as people read them."""
 
-import numpy as np
+import math
+
 from Orange.data import Variable
 
 
-def number_text(value: float, digits: int = 3, beside: float = np.inf) -> str:
+def number_text(value: float, digits: int = 3, beside: float = math.inf) -> str:
     """With at least `digits` significant digits, and enough to show a difference of `beside`."""
-    if np.isnan(value):
+    if math.isnan(value):
         return "?"
     if value and not 1e-6 <= abs(value) < 1e15:
         return f"{value:.{digits}g}"
-    decimals = digits - 1 - int(np.floor(np.log10(abs(value) or 1)))
-    if 0 < beside < np.inf:
-        decimals = max(decimals, min(1 - int(np.floor(np.log10(beside))), decimals + 12))
+    decimals = digits - 1 - math.floor(math.log10(abs(value) or 1))
+    if 0 < beside < math.inf:
+        decimals = max(decimals, min(1 - math.floor(math.log10(beside)), decimals + 12))
     text = f"{value + 0.0:,.{max(decimals, 0)}f}"
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
-def value_text(variable: Variable, value: float, digits: int = 3, beside: float = np.inf) -> str:
-    if np.isnan(value):
+def value_text(variable: Variable, value: float, digits: int = 3, beside: float = math.inf) -> str:
+    if math.isnan(value):
         return "missing"
     if variable.is_time and abs(value) < 1e11:
         return variable.str_val(value)
@@ -29,11 +30,11 @@ def value_text(variable: Variable, value: float, digits: int = 3, beside: float 
 def rounded_outwards(low: float, high: float) -> tuple[float, float]:
     """Short ends for a range that still hold all that it holds."""
     span = high - low
-    if not 1e-9 * abs(high) < span < np.inf:
+    if not 1e-9 * abs(high) < span < math.inf:
         return float(f"{low:.9g}"), float(f"{high:.9g}")
     ends = []
-    for end, outwards in ((low, np.floor), (high, np.ceil)):
+    for end, outwards in ((low, math.floor), (high, math.ceil)):
         # Two digits of the span, and at least two of the end itself.
-        step = 10.0 ** (np.floor(np.log10(min(span, abs(end) or span))) - 1)
+        step = 10.0 ** (math.floor(math.log10(min(span, abs(end) or span) + 1e-300)) - 1)
         ends.append(float(f"{outwards(round(end / step, 5)) * step:.12g}"))
     return ends[0], ends[1]

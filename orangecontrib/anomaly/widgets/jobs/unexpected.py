@@ -17,7 +17,7 @@ from ..base.background import Outcome
 from ..base.fitting import fit_outcome
 from .ranking import MOST_EXPLAINED
 
-ROWS_A_BATCH = 500
+ROWS_A_BATCH = 1_000
 
 
 @dataclass(frozen=True)
