@@ -103,3 +103,14 @@ def test_a_sample_is_announced_and_every_row_is_still_labelled(monkeypatch):
     assert "400 of the 1,000 rows" in model.approximation_
     assert (model.labelled_anomaly_ == anomaly).mean() > 0.98
     assert sum(step.anomalies_added + step.normals_added for step in model.steps_) == 700
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_few_far_rows_bring_hardly_any_false_alarms(seed):
+    rng = np.random.default_rng(seed)
+    X, directions = rng.normal(size=(600, 4)), rng.normal(size=(5, 4))
+    X[-5:] = 10 * directions / np.linalg.norm(directions, axis=1, keepdims=True)
+    X, known = X / X.std(axis=0), np.arange(600) < 240
+    flagged = SelfLearningPU().fit(X, known).predict(X[~known]) == -1
+    assert flagged[-5:].all()
+    assert flagged[:-5].sum() <= 2
