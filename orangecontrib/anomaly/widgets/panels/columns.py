@@ -17,6 +17,7 @@ ROLES: dict[bool | str, str] = {
     False: "Ignore",
 }
 MOST_REPORTED = 50
+WIDEST_NAME, ROLE_WIDTH = 200, 140
 Changed = Callable[[Overrides], None]
 
 
@@ -93,8 +94,7 @@ class ColumnsPanel(QWidget):
         self.view = row_view(self.model)
         self.view.verticalHeader().hide()
         self.view.horizontalHeader().setStretchLastSection(True)
-        self.view.setColumnWidth(0, 200)
-        self.view.setColumnWidth(1, 150)
+        self.view.horizontalHeader().setResizeContentsPrecision(MOST_REPORTED)
         self.view.setItemDelegateForColumn(1, RolePicker(self.view))
         self.view.clicked.connect(self._clicked)
         self.reset_button = QPushButton("Undo My Choices", autoDefault=False)
@@ -123,6 +123,9 @@ class ColumnsPanel(QWidget):
         self.model.beginResetModel()
         self.model.uses, self.model.choices = uses, choices
         self.model.endResetModel()
+        self.view.resizeColumnsToContents()
+        self.view.setColumnWidth(0, min(self.view.columnWidth(0), WIDEST_NAME))
+        self.view.setColumnWidth(1, ROLE_WIDTH)
         self.view.verticalScrollBar().setValue(scrolled)
         self.reset_button.setEnabled(bool(choices))
 
