@@ -87,6 +87,8 @@ def test_a_file_system_without_links(scored, readings, monkeypatch):
 @pytest.mark.parametrize("output", ["out.csv", "out.parquet"])
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_run_leaves_nothing(score, readings, in_mid_run, number, output):
+    # A test run in the background starts with Ctrl+C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     in_mid_run(lambda: signal.raise_signal(number))
     assert score(readings, output=output).status == 130
     assert sorted(os.listdir()) == ["in1.csv", "model.pkcls"]

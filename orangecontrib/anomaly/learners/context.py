@@ -14,8 +14,8 @@ from .columns.times import WEEKDAYS, Times, hour_and_weekday
 # A time is given as its hour on a scale, and as these categories after all other columns.
 TIME_PARTS = {"hour": 24, "weekday": 7, "hour of the week": 168}
 # A row's surprise lifts another score from about START on, by WEIGHT for each further unit. The
-# more columns are checked, the more surprising an ordinary row's worst cells are.
-START, START_A_LOG_COLUMN, WEIGHT = 4.0, 1.5, 2.0
+# worst of n ordinary cells is ln n more surprising than one, so that is added to START.
+START, WEIGHT = 4.0, 2.0
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ class Context:
         alone: bool,
     ) -> Self:
         model = CellModel.fitted(layout.matrix(cells), layout.sizes, checked, given)
-        start = START + START_A_LOG_COLUMN * float(np.log(len(model.checks) or 1))
+        start = START + float(np.log(len(model.checks) or 1))
         return cls(model) if alone else cls(model, start, WEIGHT)
 
     def bonus(self, matrix: np.ndarray) -> np.ndarray:

@@ -99,7 +99,7 @@ class Preparation:
                 encoders.append(encoder)
         plain = cls(tuple(encoders), sparse, safeguards=tuple(safeguards))
         step = len(trusted) // 50_000 + 1
-        parts = [plain._encoded(table[::step], False, False) for table in tables]
+        parts = [plain.unfilled(table[::step], False, False) for table in tables]
         X = np.vstack([prepared.X[~prepared.empty] for prepared, _ in parts])
         gaps = np.vstack([gaps[~prepared.empty] for prepared, gaps in parts])
         return replace(plain, filling=Filling.fitted(X, gaps))
@@ -160,13 +160,13 @@ class Preparation:
         return self.safeguards[index - len(self.names)].describe(row)
 
     def apply(self, table: Table, *, by_column: bool = False, cells: bool = False) -> Prepared:
-        prepared, gaps = self._encoded(table, by_column, cells)
+        prepared, gaps = self.unfilled(table, by_column, cells)
         if self.filling:
             self.filling.fill(prepared.X, gaps)
         np.add(prepared.X, self.shift, out=prepared.X)
         return prepared
 
-    def _encoded(
+    def unfilled(
         self, table: Table, by_column: bool, with_cells: bool
     ) -> tuple[Prepared, np.ndarray]:
         """With typical values in the gaps, and a mask of those."""

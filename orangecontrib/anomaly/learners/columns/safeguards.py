@@ -32,7 +32,7 @@ class Twin:
     ) -> Self:
         if isinstance(encoder, Numbers):
             return cls(encoder, original)
-        own, other = np.hstack([cls(encoder, original)._cells(table) for table in tables])
+        own, other = np.hstack([cls(encoder, original).both_cells(table) for table in tables])
         matches = np.full(len(encoder.levels) + 1, float(len(encoder.levels)))
         matches[own[~np.isnan(own)].astype(int)] = other[~np.isnan(own)]
         return cls(encoder, original, matches)
@@ -41,13 +41,13 @@ class Twin:
     def variable(self) -> Variable:
         return self.encoder.variable
 
-    def _cells(self, table: Table) -> list[np.ndarray]:
+    def both_cells(self, table: Table) -> list[np.ndarray]:
         encoders = self.encoder, self.original
         columns = fetch(table, [encoder.variable for encoder in encoders])
         return [e.encode(column).cells for e, column in zip(encoders, columns, strict=True)]
 
     def novelty(self, table: Table) -> np.ndarray:
-        own, other = self._cells(table)
+        own, other = self.both_cells(table)
         if self.matches is not None:
             expected = np.where(np.isnan(own), np.nan, self.matches[np.nan_to_num(own).astype(int)])
             return (np.abs(expected - other) > 0).astype(float)
