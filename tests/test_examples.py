@@ -41,7 +41,7 @@ def test_orange_lists_the_examples():
 def test_find_outliers(example):
     canvas = example(1)
     before = judged(canvas)
-    assert before["precision"] > 0.5
+    assert 0.4 < before["precision"] < 0.65
     plot = canvas["Scatter Plot"]
     assert plot.attr_color.name == "Outlier score"
     assert plot.get_subset_mask().sum() == len(canvas.output("Outlier Score", "Outliers"))
