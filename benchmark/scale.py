@@ -31,6 +31,7 @@ WIDGETS = [
     "Unexpected Values",
     "Self-Learning / Boosted PU",
 ]
+FOR_WIDE = [name for name in WIDGETS if name != "Unexpected Values"]
 
 
 def as_table(X: np.ndarray, anomaly: np.ndarray) -> Table:
@@ -105,7 +106,7 @@ def real(folder: str) -> None:
     for name, (X, anomaly) in tables.items():
         print(f"{name}, {X.shape}: Isolation Forest takes {forest_seconds(X):.2f} s")
         results = {}
-        for kind in WIDGETS:
+        for kind in FOR_WIDE if name == "InternetAds" else WIDGETS:
             widget = opened(kind)
             results[kind] = run(widget, as_table(X, anomaly))
             results[kind]["AUC"] = roc_auc_score(anomaly, widget.outcome.result.scores)
@@ -117,7 +118,7 @@ def cancel(folder: str) -> None:
     wide = as_table(*adbench_table(folder, "InternetAds"))
     sharp = {"gamma_from": "manual", "gamma": 2.0}
     cases = {f"{name}, a million rows": (name, {}, large) for name in WIDGETS}
-    cases |= {f"{name}, InternetAds": (name, {}, wide) for name in WIDGETS}
+    cases |= {f"{name}, InternetAds": (name, {}, wide) for name in FOR_WIDE}
     cases |= {f"{name}, γ = 2": (name, sharp, medium) for name in WIDGETS[:2]}
     for method in ("svm", "lof", "cof", "cblof", "forest"):
         cases[method] = "Anomaly Detector", {"method": method}, medium
