@@ -89,6 +89,35 @@ def pumps() -> None:
     table.to_csv(FOLDER / "pumps.csv", index=False)
 
 
+def sales(folder: str) -> None:
+    """All the reports on a dozen products that were often inspected."""
+    table = pd.read_csv(Path(folder, "sales.csv.gz"))
+    products = table.groupby("Prod").anomaly.agg(["size", "count"]).query("100 <= size <= 400")
+    table = table[table.Prod.isin(products.query("count >= 20").sample(12, random_state=0).index)]
+    table = table.assign(anomaly=table.anomaly.map({0: "ok", 1: "fraud"}))
+    table.columns = ["Salesperson", "Product", "Quantity", "Value", "Inspection"]
+    roles = {"Salesperson": ("d", ""), "Product": ("d", ""), "Inspection": ("d", "meta")}
+    write_tab("sales.tab", table, roles)
+
+
+def penguins(folder: str) -> None:
+    """The real measurements, with three slips of the kind that typing brings."""
+    table = pd.read_csv(Path(folder, "ordinary", "penguins.csv.gz"))
+    table.loc[40, "body_mass_g"] /= 10
+    table.loc[200, "species"] = "Adelie"
+    bill = ["bill_length_mm", "bill_depth_mm"]
+    table.loc[300, bill] = table.loc[300, bill[::-1]].to_numpy()
+    table.to_csv(FOLDER / "penguins.csv", index=False, float_format="%.6g")
+
+
+def temperatures(folder: str) -> None:
+    """Every third reading. The windows of the known incidents are a meta column."""
+    table = pd.read_csv(Path(folder, "logs", "machine_temperature.csv.gz"))[::3].round(1)
+    table.columns = ["Time", "Temperature", "Known incident"]
+    table["Known incident"] = table["Known incident"].map({0: "no", 1: "yes"})
+    write_tab("machine.tab", table, {"Time": ("t", ""), "Known incident": ("no yes", "meta")})
+
+
 if __name__ == "__main__":
     (data_folder,) = sys.argv[1:]
     tumours()
@@ -97,3 +126,6 @@ if __name__ == "__main__":
     uci_sample(data_folder, "satellite", 1500, 300, bands)
     overlap()
     pumps()
+    sales(data_folder)
+    penguins(data_folder)
+    temperatures(data_folder)

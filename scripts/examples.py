@@ -19,7 +19,8 @@ def find_outliers() -> Sketch:
         "Which of 376 breast-tissue samples are unusual, and why?",
         "Open Outlier Score. Click a row to see its reasons, and drag the line on the histogram to "
         "the left. Then open Scatter Plot.",
-        "The detector never reads the diagnosis, yet most of the flagged rows are malignant. "
+        "The detector never reads the diagnosis, yet about half of the flagged rows are malignant, "
+        "against one in twenty of all rows. "
         "A lower threshold finds more malignant rows (recall) and raises more false alarms "
         "(precision). In Scatter Plot the flagged rows are the filled dots.",
     )
@@ -66,21 +67,21 @@ def _tested(flow: Sketch, file: int, learners: list[int], place: tuple, anomaly:
 def compare() -> Sketch:
     flow = Sketch(
         "Anomaly 3: Compare methods",
-        "Which method ranks the malignant samples highest?",
+        "Among satellite pixels, which method ranks the three rare kinds of ground highest?",
         "Open Test and Score, then ROC Analysis. Change the method in the widget named LOF. "
         "Right-click the header of the scores to add average precision.",
-        "Every AUC is above 0.85, although the methods are fitted without the diagnosis. F1 is "
-        "lower than AUC: it also depends on the threshold. The target class is set to "
-        "'malignant'; the average over both classes would flatter every method.",
+        "Automatic has the highest AUC, about 0.7. LOF is little better than chance: it looks for "
+        "rows that differ from their neighbours, and these anomalies lie in groups. F1 is low, "
+        "since 5% are flagged and 30% are anomalies. It is for the target class 'anomaly'.",
     )
-    file = flow.file("data/tumours.tab")
+    file = flow.file("data/satellite.tab")
     learners = [
         flow.add("Anomaly Detector", 1, 1, "Automatic"),
         flow.add("Robust OCSVM", 1, 2),
         flow.add("Eta OCSVM", 1, 3),
         flow.add("Anomaly Detector", 1, 4, "LOF", method="lof"),
     ]
-    test = _tested(flow, file, learners, (2.3, 1.5), "malignant")
+    test = _tested(flow, file, learners, (2.3, 1.5), "anomaly")
     flow.link(test, flow.add("ROC Analysis", 3.4, 1.5), "Evaluation Results")
     return flow
 
@@ -118,15 +119,19 @@ def table_two() -> Sketch:
 def review() -> Sketch:
     flow = Sketch(
         "Anomaly 5: Answer the model's questions",
-        "Can a few answers improve a model of satellite pixels?",
-        "Open Outlier Score and note F1. Open Boosted PU and play the expert: the 'status' column "
-        "shows the right answer. Press N or A for each row, then Enter. Do five rounds.",
-        "There is a model before any answer. After 50 answers F1 is higher, and the Steps tab "
-        "shows each classifier's estimated error. The answers are saved with the workflow.",
+        "Can a few answers improve a ranking, with no labels or with some normal rows known?",
+        "Open Outlier Score and note F1. Open Review and play the expert: the card shows the true "
+        "diagnosis. Press N or A for 50 rows. Then do the same in Boosted PU, by the 'status'.",
+        "F1 rises in both. Review hunts for anomalies, and its curve goes flat when few are left. "
+        "Boosted PU asks about rows near the line instead. The answers are saved with the "
+        "workflow.",
     )
-    file = flow.file("data/satellite.tab", 1)
-    learning = flow.add(SELF_LEARNING, 1.2, 1, "Boosted PU", mode="review")
-    flow.chain(file, learning, flow.add("Outlier Score", 2.4, 1))
+    review = flow.add("Review", 1.2, 0.3, show_truth=True)
+    learning = flow.add(SELF_LEARNING, 1.2, 1.8, "Boosted PU", mode="review", show_truth=True)
+    tumours = flow.file("data/tumours.tab", 0.3, "Tumours")
+    pixels = flow.file("data/satellite.tab", 1.8, "Satellite pixels")
+    flow.chain(tumours, review, flow.add("Outlier Score", 2.4, 0.3))
+    flow.chain(pixels, learning, flow.add("Outlier Score", 2.4, 1.8, "Outlier Score (PU)"))
     return flow
 
 
@@ -196,6 +201,67 @@ def spreadsheet() -> Sketch:
     return flow
 
 
+def audit() -> Sketch:
+    flow = Sketch(
+        "Anomaly 9: Audit the sales reports",
+        "Salespeople report what they sold. Which reports should be checked, and how much money "
+        "is in them?",
+        "Open Outlier Score, click a kind, and press Save Workbook. Then open Review and judge a "
+        "few reports with the keys N and A.",
+        "The top reports have a quantity and a value that do not fit their product. Those of the "
+        "first 30 that the company inspected were all frauds. The workbook has a summary, the "
+        "kinds with their totals, and the reports in rank order.",
+    )
+    file = flow.file("data/sales.tab", 1)
+    amounts = ["Quantity", "Value"]
+    check = flow.add("Unexpected Values", 1, 1, check=amounts, given=["Product", *amounts])
+    truth = {"column": "Inspection", "values": ["fraud"]}
+    score = flow.add(
+        "Outlier Score", 2.2, 0.3, amount="Value", truth=truth, threshold_from="top", top=30
+    )
+    review = flow.add("Review", 2.2, 1.8, feedback=truth, known="other", known_anomalies="other")
+    flow.chain(file, check, score)
+    flow.link(check, review)
+    flow.link(review, flow.data_table(3.4, 1.8), "Answers", "Data")
+    return flow
+
+
+def cleaning() -> Sketch:
+    flow = Sketch(
+        "Anomaly 10: Clean the penguins",
+        "Three typing slips hide among the measurements of 344 penguins. Where are they, and what "
+        "should the cells say?",
+        "Open Unexpected Values and click the shaded cells. Data Table lists each odd cell with "
+        "the value that was expected.",
+        "Rows 301, 41 and 201 lead: a bill's length and depth in each other's place, a body mass "
+        "that lost a digit, and a Gentoo entered as Adelie. Any row after them is a real bird "
+        "that is merely unusual.",
+    )
+    file = flow.file("data/penguins.csv", 1)
+    check = flow.add("Unexpected Values", 1.2, 1, threshold_from="break")
+    flow.link(file, check)
+    flow.link(check, flow.data_table(2.5, 1), "Cells", "Data")
+    return flow
+
+
+def incidents() -> Sketch:
+    flow = Sketch(
+        "Anomaly 11: Incidents in a sensor log",
+        "A machine's temperature was logged for eleven weeks. When was something wrong?",
+        "Open Incident Timeline. Click an incident in the list to zoom to it. Change the largest "
+        "gap, and the shortest length.",
+        "Hundreds of flagged readings become about ten incidents. The four that the log's "
+        "publishers know of are among the first eight. Data Table shows the selected incident's "
+        "readings.",
+    )
+    file, detector = flow.file("data/machine.tab", 1), flow.add("Anomaly Detector", 1, 1)
+    timeline = flow.add("Incident Timeline", 2.1, 1)
+    flow.chain(file, detector, timeline)
+    flow.link(timeline, flow.data_table(3.4, 1), "Selected Data", "Data")
+    return flow
+
+
+# Orange lists them in the order of these names.
 EXAMPLES = {
     "1-find-outliers": find_outliers,
     "2-known-normal-rows": pu_chain,
@@ -205,6 +271,9 @@ EXAMPLES = {
     "6-paint-outliers": paint,
     "7-overlap-and-prior": overlap,
     "8-messy-spreadsheet": spreadsheet,
+    "9-sales-audit": audit,
+    "clean-penguins": cleaning,
+    "sensor-incidents": incidents,
 }
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from Orange.data import Table
 from orangecanvas.scheme.readwrite import scheme_to_ows_stream
 
 from orangecontrib.anomaly import learners
-from orangecontrib.anomaly.learners.answers import ANOMALY, NORMAL, SKIP, make_answer
+from orangecontrib.anomaly.learners.review.answers import ANOMALY, NORMAL, SKIP, make_answers
 from orangecontrib.anomaly.storage.tags import ARGUMENTS
 from support.canvas import Canvas
 from support.ows import Sketch
@@ -42,7 +42,7 @@ def business(frame: pd.DataFrame) -> pd.DataFrame:
 def workflow(table: Table) -> Sketch:
     flow = Sketch("Every widget", "Do stored settings still open?", "Run the tests.", "They pass.")
     given = ((1, ANOMALY), (115, NORMAL), (2, SKIP))
-    answers = [make_answer(table, row, FEATURES, code) for row, code in given]
+    answers = [make_answers(table, [row], FEATURES, code)[0] for row, code in given]
     known = {"column": "checked", "values": ["ok"]}
     file = flow.file("readings.csv")
     sharp = {"gamma_from": "manual", "gamma": 0.4, "contamination": 8.0}

@@ -24,12 +24,15 @@ KINDS = {
     "Data Table": "Orange.widgets.data.owtable.OWTable",
     "Scatter Plot": "Orange.widgets.visualize.owscatterplot.OWScatterPlot",
     "Random Forest": "Orange.widgets.model.owrandomforest.OWRandomForest",
+    "Save Data": "Orange.widgets.data.owsave.OWSave",
     "Save Model": "Orange.widgets.model.owsavemodel.OWSaveModel",
     "Test and Score": "Orange.widgets.evaluate.owtestandscore.OWTestAndScore",
     "ROC Analysis": "Orange.widgets.evaluate.owrocanalysis.OWROCAnalysis",
     "Anomaly Detector": f"{OURS}.owanomalydetector.OWAnomalyDetector",
     "Unexpected Values": f"{OURS}.owunexpectedvalues.OWUnexpectedValues",
     "Outlier Score": f"{OURS}.owoutlierscore.OWOutlierScore",
+    "Review": f"{OURS}.owreview.OWReview",
+    "Incident Timeline": f"{OURS}.owincidenttimeline.OWIncidentTimeline",
     "Robust OCSVM": f"{OURS}.owrobustocsvm.OWRobustOCSVM",
     "Eta OCSVM": f"{OURS}.owetaocsvm.OWEtaOCSVM",
     "Class-Prior Estimation": f"{OURS}.owclassprior.OWClassPrior",
@@ -64,8 +67,8 @@ class Sketch:
         self.nodes.append((kind, title or kind, (column, row), settings | version))
         return len(self.nodes) - 1
 
-    def file(self, path: str, row: float = 0) -> int:
-        return self.add("File", 0, row, recent_paths=[RecentPath("", "basedir", path)])
+    def file(self, path: str, row: float = 0, title: str = "") -> int:
+        return self.add("File", 0, row, title, recent_paths=[RecentPath("", "basedir", path)])
 
     def scatter_plot(self, column: float, row: float, x: str, y: str) -> int:
         shown = {"attr_x": x, "attr_y": y, "attr_color": "Outlier score"}

@@ -119,3 +119,12 @@ MISREAD = {
 def read(folder, text):
     (folder / "readings.csv").write_text(text, encoding="utf-8")
     return Table(str(folder / "readings.csv"))
+
+
+def payments():
+    """400 rows. The last 12 are of a rare type, and the 4 before them have a high amount."""
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({f"check {n}": rng.uniform(size=400) for n in range(2)})
+    frame["Type"] = ["B"] * 388 + ["A"] * 12
+    frame["Amount"] = np.r_[rng.uniform(80, 120, 384), 170, 171, 172, 173, rng.uniform(90, 110, 12)]
+    return frame.round(2).assign(Ref=[f"P-{row}" for row in range(400)])

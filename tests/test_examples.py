@@ -5,9 +5,11 @@ import re
 import numpy as np
 import pytest
 from AnyQt.QtCore import Qt
+from openpyxl import load_workbook
 from Orange.canvas.config import Config
 from Orange.evaluation import AUC, F1
 from orangecanvas.application.examples import workflows
+from sklearn.metrics import f1_score
 
 from support.canvas import EXAMPLES, Canvas
 from tests.tables import flags_of
@@ -34,7 +36,7 @@ def judged(canvas):
 
 
 def test_orange_lists_the_examples():
-    assert len(EXAMPLES) == 8
+    assert len(EXAMPLES) == 11
     assert set(map(str, EXAMPLES)) <= {found.abspath() for found in workflows(Config())}
 
 
@@ -61,10 +63,12 @@ def test_compare_methods(example):
     canvas = example(3)
     results = canvas.output("Test and Score", "Evaluation Results")
     assert len(results.learner_names) == 4
-    assert (AUC(results) > 0.85).all()
+    automatic, robust, eta, lof = AUC(results)
+    assert 0.65 < max(robust, eta) < automatic < 0.76
+    assert lof < 0.58
     assert (F1(results, target=0) < np.minimum(AUC(results), F1(results, average="weighted"))).all()
-    assert canvas["Test and Score"].class_selection == "malignant"
-    assert canvas["ROC Analysis"].target_cb.currentText() == "malignant"
+    assert canvas["Test and Score"].class_selection == "anomaly"
+    assert canvas["ROC Analysis"].target_cb.currentText() == "anomaly"
 
 
 def test_pu_comparison(example):
@@ -75,17 +79,25 @@ def test_pu_comparison(example):
         assert f1[name] > max(f1["Random Forest"] - 0.1, f1["Standard OCSVM"])
 
 
-def test_review(example, qtbot):
+@pytest.mark.parametrize(
+    ("title", "score"), [("Review", "Outlier Score"), ("Boosted PU", "Outlier Score (PU)")]
+)
+def test_review(example, qtbot, title, score):
     canvas = example(5)
-    before, widget = judged(canvas), canvas["Boosted PU"]
-    for _ in range(5):
-        for row in widget.review.model.rows:
-            qtbot.keyClick(widget.review.view, Qt.Key_N if widget.data.Y[row] else Qt.Key_A)
-        qtbot.keyClick(widget.review.view, Qt.Key_Return)
-        canvas.settle()
+    widget = canvas[title]
+
+    def f1():
+        return f1_score(widget.data.Y == 0, flags_of(canvas.output(score, "Data")))
+
+    before = f1()
+    for count in range(50):
+        qtbot.keyClick(widget.review, Qt.Key_N if widget.data.Y[widget.review.row] else Qt.Key_A)
+        if count % 10 == 9:
+            canvas.settle()
     assert len(widget.answers) == 50
-    assert judged(canvas)["F1"] > before["F1"]
-    assert np.isfinite(canvas.output("Boosted PU", "Steps").get_column("Estimated error")).any()
+    assert f1() > before
+    qtbot.waitUntil(lambda: widget.review.card.card is not None)
+    assert f"{widget.data.domain.class_var.name}: " in widget.review.card.title.text()
 
 
 @pytest.mark.parametrize("corner", [(0.85, 0.85), (0.9, 0.1)])
@@ -127,6 +139,37 @@ def test_messy_spreadsheet(example):
     left_out = {use.name for use in canvas["Anomaly Detector"].columns.uses if not use.used}
     assert left_out == {"Reading no.", "Taken at", "Checked"}
     outliers = canvas.output("Outlier Score", "Outliers")
-    assert outliers.get_column("Reading no.").tolist() == [1058, 1134, 1246, 1319]
-    assert re.match("High Power 13.1; for Flow|Low Flow 24; for Power", outliers[2]["Reason"].value)
+    reasons = dict(zip(*map(outliers.get_column, ("Reading no.", "Reason")), strict=True))
+    assert sorted(reasons) == [1058, 1134, 1246, 1319]
+    assert re.match("High Power 13.1; for Flow|Low Flow 24; for Power", reasons[1246])
     assert flags_of(canvas["Save Model"].data.annotate(canvas["File"].data)).sum() == 4
+
+
+def test_sales_audit(example, qtbot, tmp_path):
+    canvas = example(9)
+    assert judged(canvas)["precision"] == 1
+    button = canvas["Outlier Score"].workbook
+    with qtbot.waitSignal(button.saved):
+        button.save(tmp_path / "audit.xlsx")
+    book = load_workbook(tmp_path / "audit.xlsx")
+    assert book.sheetnames == ["Summary", "Kinds", "Ranked rows"]
+    assert (book["Kinds"]["C1"].value, book["Ranked rows"].max_row) == ("Total Value", 31)
+    qtbot.keyClick(canvas["Review"].review, Qt.Key_A)
+    assert len(canvas.output("Review", "Answers")) == 1
+
+
+def test_cleaning_the_penguins(example):
+    cells = example(10).output("Unexpected Values", "Cells")
+    assert list(dict.fromkeys(cells.get_column("Row")))[:3] == [301, 41, 201]
+    assert "Gentoo" in cells.get_column("Expected value")
+
+
+def test_incidents(example):
+    canvas = example(11)
+    incidents, log = canvas.output("Incident Timeline", "Incidents"), canvas["File"].data
+    assert 8 <= len(incidents) <= 13
+    known = log.get_column("Known incident").astype(float)
+    windows, times = np.cumsum(np.diff(known, prepend=0) == 1) * known, log.get_column("Time")
+    spans = zip(*map(incidents[:8].get_column, ("Start", "End")), strict=True)
+    met = {window for low, high in spans for window in windows[(low <= times) & (times <= high)]}
+    assert met - {0} == {1, 2, 3, 4}

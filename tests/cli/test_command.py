@@ -52,3 +52,15 @@ def test_a_bad_option_is_a_usage_error(option, capsys):
     with pytest.raises(SystemExit, match="2"):
         main(["score", "model.pkcls", "in.csv", "-o", "out.csv", option])
     assert option.partition("=")[0] in capsys.readouterr().err
+
+
+def test_a_file_that_has_moved_is_named_in_a_warning(score, readings):
+    assert "warning" not in score(readings).err
+    result = score(
+        readings, readings.assign(heat=pd.to_numeric(readings.heat, errors="coerce") / 100)
+    )
+    assert result.status == 0
+    assert (
+        "warning: in2.csv: The data has changed as a whole: heat is about 100 times" in result.err
+    )
+    assert result.err.count("warning") == 1

@@ -5,15 +5,22 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from Orange.data import Table
+from Orange.data import FileFormat, Table
 
 from orangecontrib.anomaly.learners import BoostedPULearner, KnownAnomaly
-from orangecontrib.anomaly.learners.answers import ANOMALY, NORMAL, SKIP, answer_codes, make_answer
-from tests.tables import CHECKED, FEATURES, readings, to_table, with_truth
+from orangecontrib.anomaly.learners.review.answers import ANOMALY, NORMAL, SKIP, make_answers
+from orangecontrib.anomaly.learners.review.finder import RowFinder
+from orangecontrib.anomaly.learners.review.ledger import Ledger
+from orangecontrib.anomaly.learners.review.sheet import from_sheet, to_sheet
+from tests.tables import CHECKED, FEATURES, read, readings, to_table, with_truth
+
+
+def make_answer(table, row, columns, code, **details):
+    return make_answers(table, [row], columns, code, **details)[0]
 
 
 def answered_rows(table, answers):
-    codes, _ = answer_codes(table, answers)
+    codes = Ledger.of(RowFinder(table), answers).codes
     return {int(row): int(codes[row]) for row in np.flatnonzero(~np.isnan(codes))}
 
 
@@ -38,7 +45,7 @@ def test_the_latest_answer_counts_and_lost_rows_are_counted():
     given_ = [(1, NORMAL), (2, ANOMALY), (1, SKIP), (2, NORMAL)]
     answers = [make_answer(table, row, FEATURES, code) for row, code in given_]
     assert answered_rows(table, answers) == {1: SKIP, 2: NORMAL}
-    assert answer_codes(table[2:], answers)[1] == 1
+    assert Ledger.of(RowFinder(table[3:]), answers).absent == answers[-1:]
 
 
 @pytest.mark.parametrize("sparse", [False, True])
@@ -72,5 +79,53 @@ def test_simulated_feedback_stays_within_its_budget_and_is_no_feature():
 def test_an_answer_finds_its_row_by_an_amount_written_as_text():
     frame = readings().assign(cost=[f"${1000 + row:,}.50" for row in range(120)])
     table = to_table(frame, metas=["cost"])
-    codes, gone = answer_codes(table, [make_answer(table, 7, ["cost", "heat"], ANOMALY)])
-    assert (np.flatnonzero(codes == ANOMALY).tolist(), gone) == ([7], 0)
+    assert answered_rows(table, [make_answer(table, 7, ["cost", "heat"], ANOMALY)]) == {7: ANOMALY}
+
+
+@pytest.mark.parametrize("suffix", ["csv", "tab", "xlsx"])
+@pytest.mark.parametrize("annotated", [True, False])
+def test_answers_come_back_whole_from_a_file(tmp_path, suffix, annotated):
+    frame = readings().assign(
+        heat=lambda rows: rows.heat / 7,
+        no=np.arange(120) + 123_456_789,
+        when=pd.date_range("2025-01-01", periods=120, freq="5h"),
+        shift=np.resize(["Day", "=Night", None], 120),
+    )
+    frame.loc[4, "load"] = np.nan
+    table, columns = read(tmp_path, frame.to_csv(index=False)), [*FEATURES, "shift"]
+    said = {3: (ANOMALY, "=SUM(A1), 'so'"), 4: (NORMAL, "007"), 5: (SKIP, "")}
+    answers = [
+        make_answer(table, row, columns, code, note=note, date=f"2025-03-0{row} 10:00:00")
+        for row, (code, note) in said.items()
+    ]
+    path = str(tmp_path / f"answers.{suffix}")
+    FileFormat.writers[f".{suffix}"].write(path, to_sheet(Ledger.of(None, answers)), annotated)
+    again = from_sheet(Table(path), columns)
+    assert answered_rows(table, again) == {row: code for row, (code, _) in said.items()}
+    for one, other in zip(answers, again, strict=True):
+        assert (one.get("note", ""), one["date"]) == (other["note"], other["date"])
+        assert one["about"] == other["about"]
+    assert len(Ledger.of(None, [*again, *answers]).cases) == 3
+
+
+def test_only_opposed_verdicts_conflict_until_they_are_settled():
+    table = to_table(readings())
+
+    def conflicts(*said):
+        answers = [make_answer(table, 0, FEATURES, code, **details) for code, details in said]
+        return len(Ledger.of(RowFinder(table), answers).conflicts)
+
+    dated = {"date": "2025-03-01 10:00:00"}
+    assert conflicts((NORMAL, dated), (ANOMALY, dated)) == 1
+    assert conflicts((NORMAL, dated), (ANOMALY, dated), (ANOMALY, dated)) == 1
+    assert conflicts((SKIP, dated), (ANOMALY, dated), (ANOMALY, dated)) == 0
+    assert conflicts((NORMAL, dated), (ANOMALY, dated | {"revised": True})) == 0
+    assert conflicts((NORMAL, {}), (ANOMALY, {})) == 0
+
+
+def test_a_sheet_with_strange_verdicts_or_other_columns_is_refused():
+    sheet = readings()[:2].assign(**{"Review answer": ["fraud", "perhaps"]})
+    with pytest.raises(ValueError, match="'perhaps'"):
+        from_sheet(to_table(sheet), FEATURES)
+    with pytest.raises(ValueError, match="lacks the data's columns 'load', 'noise'"):
+        from_sheet(to_table(sheet[:1].drop(columns=FEATURES[1:])), FEATURES)

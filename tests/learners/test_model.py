@@ -20,9 +20,9 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from orangecontrib.anomaly import estimators, learners
 from orangecontrib.anomaly.estimators.blocks import single_threaded_blas
-from orangecontrib.anomaly.learners.answers import ANOMALY, NORMAL, make_answer
-from orangecontrib.anomaly.learners.calibration import Calibration
+from orangecontrib.anomaly.estimators.calibration import Calibration
 from orangecontrib.anomaly.learners.evaluation import RareAveragePrecision, Truth
+from orangecontrib.anomaly.learners.review.answers import ANOMALY, NORMAL, make_answers
 from tests.tables import (
     CHECKED,
     FEATURES,
@@ -207,7 +207,7 @@ def test_another_threshold_gives_a_new_model_with_the_same_scores():
 def test_any_model_stands_by_the_answers(kind):
     table, learner = to_table(readings()), make(kind)
     given = (1, ANOMALY), (119, NORMAL)
-    learner.answers = [make_answer(table, row, FEATURES, code) for row, code in given]
+    learner.answers = [make_answers(table, [row], FEATURES, code)[0] for row, code in given]
     model = pickle.loads(pickle.dumps(learner(table)))
     assert model(table)[[1, 118, 119]].tolist() == [1, 1, 0]
 

@@ -21,7 +21,8 @@ class Driven:
     def wait(self):
         self.qtbot.waitUntil(lambda: getattr(self.widget, "task", None) is None, timeout=120_000)
         self.qtbot.waitUntil(lambda: not self.widget.isInvalidated(), timeout=120_000)
-        return self.widget
+        # A ranking that an answer has overtaken starts the next from a timer.
+        return self.widget if getattr(self.widget, "outcome", True) is not None else self.wait()
 
     def set(self, **options):
         self.widget.set_options(**options)

@@ -2,9 +2,11 @@ from orangecontrib.anomaly.widgets.owanomalydetector import OWAnomalyDetector
 from orangecontrib.anomaly.widgets.owboundaryplot import OWBoundaryPlot
 from orangecontrib.anomaly.widgets.owclassprior import OWClassPrior
 from orangecontrib.anomaly.widgets.owetaocsvm import OWEtaOCSVM
+from orangecontrib.anomaly.widgets.owincidenttimeline import OWIncidentTimeline
 from orangecontrib.anomaly.widgets.owoutlierscore import OWOutlierScore
 from orangecontrib.anomaly.widgets.owpubaselines import OWPUBaselines
 from orangecontrib.anomaly.widgets.owpupretraining import OWPUPretraining
+from orangecontrib.anomaly.widgets.owreview import OWReview
 from orangecontrib.anomaly.widgets.owrobustocsvm import OWRobustOCSVM
 from orangecontrib.anomaly.widgets.owselflearning import OWSelfLearning
 from orangecontrib.anomaly.widgets.owunexpectedvalues import OWUnexpectedValues
@@ -13,5 +15,5 @@ DETECTING = [OWAnomalyDetector, OWRobustOCSVM, OWEtaOCSVM]
 PU_SCORING = [OWPUPretraining, OWSelfLearning, OWPUBaselines]
 SCORING = [*DETECTING, OWUnexpectedValues, *PU_SCORING]
 PU = [OWClassPrior, *PU_SCORING]
-FITTING = [*DETECTING, OWUnexpectedValues, *PU]
-WIDGETS = [*FITTING, OWOutlierScore, OWBoundaryPlot]
+FITTING = [*DETECTING, OWUnexpectedValues, OWReview, *PU]
+WIDGETS = [*FITTING, OWOutlierScore, OWBoundaryPlot, OWIncidentTimeline]

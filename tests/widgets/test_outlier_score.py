@@ -8,10 +8,10 @@ from Orange.data import Table
 from orangecanvas.gui.test import mouseMove
 
 from orangecontrib.anomaly.estimators.progress import checkpoint
-from orangecontrib.anomaly.learners import RobustOCSVMLearner
+from orangecontrib.anomaly.learners import AutoDetectorLearner, RobustOCSVMLearner, ranking
 from orangecontrib.anomaly.learners.model import AnomalyModel
 from orangecontrib.anomaly.learners.pipeline import Pipeline
-from orangecontrib.anomaly.widgets.jobs import ranking
+from orangecontrib.anomaly.widgets.jobs import ranking as job
 from tests.tables import PLANTED, clean_fit, flags_of, readings, scores_of, to_table, with_truth
 from tests.widgets.kinds import OWOutlierScore
 
@@ -29,7 +29,7 @@ def scoring(drive, fit):
 def test_rows_are_split_ranked_and_explained(scoring, fit):
     data = scoring["Data"]
     np.testing.assert_allclose(scores_of(data), fit.scores)
-    assert scoring["Outliers"].ids.tolist() == data.ids[PLANTED].tolist()
+    assert scoring["Outliers"].ids.tolist() == data.ids[np.argsort(-fit.scores)[:6]].tolist()
     assert scoring["Inliers"].ids.tolist() == data.ids[:114].tolist()
     assert scoring.widget.rows.rows.tolist() == np.argsort(-fit.scores).tolist()
     reasons = data.get_column("Reason")
@@ -130,6 +130,36 @@ def test_cancelling_the_reasons_keeps_the_scores(drive, fit, qtbot, monkeypatch)
 
 
 def test_past_the_limit_of_reasons_it_says_so(scoring, monkeypatch):
-    monkeypatch.setattr(ranking, "MOST_EXPLAINED", 4)
+    for module in (ranking, job):
+        monkeypatch.setattr(module, "MOST_EXPLAINED", 4)
     assert np.count_nonzero(scoring.set(threshold_from="share")["Data"].get_column("Reason")) == 4
     assert "4 highest of the 6" in scoring.messages("Information")
+
+
+def test_the_top_rows(scoring):
+    scoring.pick("threshold_from", "The top rows")
+    for count in (20, 1, 119, 120):
+        assert scoring.set(top=count)["Outliers"].get_column("Outlier rank").tolist() == list(
+            range(1, count + 1)
+        )
+    assert len(scoring.set(top=500)["Outliers"]) == 120
+
+
+def test_where_the_scores_break_off(drive):
+    def flagged(frame):
+        table = to_table(frame)
+        driven = drive(OWOutlierScore, AutoDetectorLearner()(table).annotate(table))
+        return driven.pick("threshold_from", "Where the scores break off")
+
+    assert np.flatnonzero(flags_of(flagged(readings())["Data"])).tolist() == PLANTED
+    clean = flagged(readings()[:114])
+    assert len(clean["Outliers"]) == 0
+    assert "there may be no anomaly at all" in clean.summary
+    assert "No row is flagged" in clean.report()
+
+
+def test_a_month_in_other_units_is_named(scoring):
+    assert not scoring.messages("Warning")
+    scoring.send("Data", to_table(readings().assign(load=readings().load / 100)))
+    assert "load is about 100 times smaller than in training" in scoring.messages("Warning")
+    assert "100 times smaller" in scoring.report()

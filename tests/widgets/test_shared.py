@@ -38,7 +38,9 @@ from tests.widgets.kinds import (
     SCORING,
     WIDGETS,
     OWBoundaryPlot,
+    OWIncidentTimeline,
     OWOutlierScore,
+    OWReview,
     OWUnexpectedValues,
 )
 
@@ -53,6 +55,16 @@ def ready(drive):
         driven = drive(kind)
         if kind is OWOutlierScore:
             driven.send("Model", RobustOCSVMLearner()(table))
+        if kind is OWIncidentTimeline:
+            model, send = RobustOCSVMLearner()(table), driven.send
+            scores = model.score(table)
+
+            def scored(name, data):
+                own = data is not None and data.domain == table.domain and len(data)
+                return send(name, model.annotate(data, scores[-len(data) :]) if own else data)
+
+            driven.send = scored
+            driven.set(plotted=[table.domain[0].name])
         if kind is OWBoundaryPlot:
             driven.send("Learners", RobustOCSVMLearner())
         return driven
@@ -153,7 +165,7 @@ def test_bad_tables_give_a_message_and_empty_outputs(kind, ready, tmp_path):
     driven = ready(kind, table).send("Data", table)
     bad = [table[:0], to_table(readings()[["checked"]])]
     bad += [read(tmp_path, text) for text in MISREAD.values()]
-    for data in bad + [table[:1], table[:2]] * (kind is not OWOutlierScore):
+    for data in bad + [table[:1], table[:2]] * (kind not in (OWOutlierScore, OWIncidentTimeline)):
         driven.wait()
         message = driven.send("Data", data).messages("Error")
         assert message
@@ -165,7 +177,7 @@ def test_bad_tables_give_a_message_and_empty_outputs(kind, ready, tmp_path):
 @pytest.mark.parametrize("kind", FITTING)
 def test_files_as_people_save_them_give_the_same_result(kind, drive, tmp_path):
     def result(driven):
-        return scores_of(driven["Data"]) if kind in SCORING else driven["Prior"].X
+        return scores_of(driven["Data"]) if kind in (*SCORING, OWReview) else driven["Prior"].X
 
     driven = drive(kind, to_table(readings()))
     expected = result(driven)
@@ -189,7 +201,8 @@ def test_outputs_agree(kind, drive):
     for model in (driven["Model"], driven["Learner"](table)):
         np.testing.assert_allclose(scores_of(model.annotate(table)), scores_of(data))
     if "Outliers" in driven.outputs():
-        np.testing.assert_array_equal(driven["Outliers"].ids, data.ids[flags_of(data)])
+        assert sorted(driven["Outliers"].ids) == data.ids[flags_of(data)].tolist()
+        assert (np.diff(scores_of(driven["Outliers"])) <= 0).all()
 
 
 @pytest.mark.parametrize("kind", SCORING)

@@ -1,10 +1,11 @@
-"""The progress bar and the closing count."""
+"""The progress bar, warnings and the closing count."""
 
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from .command import PROGRAM
 from .job import Counts
 
 BAR_WIDTH = 30
@@ -30,6 +31,10 @@ def progress_bar() -> Iterator[Callable[[float, int], None]]:
     finally:
         if terminal:
             print(file=sys.stderr)
+
+
+def warn(message: str) -> None:
+    print(f"{PROGRAM}: warning: {message}", file=sys.stderr)
 
 
 def summary(counts: Counts, only_outliers: bool, output: Path) -> str:

@@ -10,6 +10,7 @@ from Orange.data import Table, Variable
 
 from ..estimators.checks import DataError
 from ..learners.model import FLAG_VALUES, AnomalyModel, flags
+from ..learners.profile import Profile
 from ..learners.reasons import sentence
 from .cells import UnreadableCell, numbers, orange_table
 from .layout import Layout
@@ -33,6 +34,8 @@ class PartitionResult:
     # CSV lines, or rows for Parquet.
     content: str | pa.RecordBatch
     counts: Counts
+    path: Path
+    profile: Profile
     # The share of all the input that is done once this partition is.
     progress: float
 
@@ -58,6 +61,7 @@ class Job:
         try:
             table = orange_table(rows, wanted, self.dialect.decimal)
             scores = model.score(table)
+            profile = Profile.of(model.pipeline.preparation, table)
         except UnreadableCell as error:
             row, problem = error.args
             return DataError(f"{self.path}, row {rows_before + row + 1:,}, {problem}")
@@ -78,7 +82,7 @@ class Job:
         tallies = (flagged, incomplete & ~unscored, unscored)
         counts = Counts(len(rows), *(int(mask.sum()) for mask in tallies))
         content = csv_lines(output.columns, self.dialect) if self.to_csv else output
-        return PartitionResult(content, counts, progress)
+        return PartitionResult(content, counts, self.path, profile, progress)
 
     def _carried(self, rows: pa.RecordBatch, wanted: dict[str, Variable]) -> dict[str, pa.Array]:
         columns = dict(zip(rows.schema.names, rows.columns, strict=True))

@@ -5,12 +5,15 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 
 import pyarrow as pa
 from Orange.data import Variable
 
 from ..estimators.checks import DataError
-from .display import progress_bar, summary
+from ..learners.drift import drift_warning
+from ..learners.profile import Profile
+from .display import progress_bar, summary, warn
 from .execution import on_cluster, on_this_machine
 from .headers import header_rows
 from .inputs import Input, open_inputs
@@ -43,7 +46,7 @@ def score_files(options: Namespace) -> str:
     )
     tasks = _tasks(inputs, jobs)
     results = on_cluster(tasks, options.scheduler) if options.scheduler else on_this_machine(tasks)
-    counts = Counts()
+    counts, by_file = Counts(), dict[Path, tuple[Counts, Profile]]()
     with (
         writing(options.output, layout.schema, dialect) as write,
         progress_bar() as show,
@@ -54,8 +57,15 @@ def score_files(options: Namespace) -> str:
                 raise scored
             write(scored.content)
             counts += scored.counts
+            own = scored.counts, scored.profile
+            if earlier := by_file.get(scored.path):
+                own = earlier[0] + own[0], earlier[1] + own[1]
+            by_file[scored.path] = own
             show(scored.progress, counts.rows)
         show(1, counts.rows)
+    for path, (tally, profile) in by_file.items():
+        if drift := drift_warning(model, profile, tally.outliers, tally.rows - tally.unscored):
+            warn(f"{path}: {drift}")
     return summary(counts, options.only_outliers, options.output)
 
 

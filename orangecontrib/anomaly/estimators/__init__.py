@@ -1,5 +1,6 @@
 """Arrays in, arrays out. Nothing here imports Orange or Qt."""
 
+from .active import ActiveDetector
 from .detectors import CBLOF, COF, HBOS, INFLO, KNN, LDCOF, LOF, AutoDetector, IsolationForest, LoOP
 from .pu import LPU, BaggingPU, BoostedPU, ClassPrior, ConvexPU, SelfLearningPU, SpyEM
 from .svm import EtaOCSVM, RobustOCSVM, StandardOCSVM
@@ -13,6 +14,7 @@ __all__ = [
     "LDCOF",
     "LOF",
     "LPU",
+    "ActiveDetector",
     "AutoDetector",
     "BaggingPU",
     "BoostedPU",

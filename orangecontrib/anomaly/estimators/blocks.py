@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
@@ -18,6 +19,24 @@ THREADS = min(os.cpu_count() or 1, 8)
 RowFunction = Callable[[np.ndarray], np.ndarray]
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Constant:
+    """The same value for every row."""
+
+    value: float
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        return np.full(len(X), self.value)
+
+
+@dataclass(frozen=True)
+class OneColumn:
+    index: int
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        return X[:, self.index].copy()
 
 
 class _SingleThreadedBlas:

@@ -13,7 +13,7 @@ from .checks import DataError
 from .limits import check_setting
 from .progress import portion
 from .projection import NOTE, Projected, Projection, is_wide
-from .threshold import threshold_for_share
+from .threshold import BREAK, threshold_at_break, threshold_for_share
 
 MIN_ROWS = 3
 # Larger values are clipped, so that their squares stay finite in single precision.
@@ -79,7 +79,7 @@ class Estimator(BaseEstimator):
 
 
 def clipped(X: np.ndarray) -> np.ndarray:
-    if max(X.max(), -X.min()) > LARGEST_VALUE:
+    if max(X.max(initial=0), -X.min(initial=0)) > LARGEST_VALUE:
         return np.clip(X, -LARGEST_VALUE, LARGEST_VALUE)
     return X
 
@@ -125,7 +125,11 @@ class OutlierEstimator(Estimator):
 
 
 class Detector(OutlierMixin, OutlierEstimator):
-    """A scikit-learn outlier detector that needs no labels."""
+    """A scikit-learn outlier detector that needs no labels.
+
+    `contamination` is the share of training rows to flag, or "break" for those beyond the place
+    where the scores break off.
+    """
 
     contamination: Any
 
@@ -155,9 +159,12 @@ class Detector(OutlierMixin, OutlierEstimator):
         return None
 
     def _check_contamination(self) -> None:
-        check_setting("contamination", self.contamination)
+        if self.contamination != BREAK:
+            check_setting("contamination", self.contamination)
 
     def cut(self, scores: np.ndarray) -> float:
+        if self.contamination == BREAK:
+            return threshold_at_break(scores)
         return threshold_for_share(scores, self.contamination)
 
     @property

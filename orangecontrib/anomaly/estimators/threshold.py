@@ -1,9 +1,15 @@
-"""Turning a share of rows into a cut on their scores."""
+"""Where to cut a ranking: at a share of the rows, or where the scores break off."""
 
 import numpy as np
 
 # Scores this close, relative to their size, differ only by rounding and count as tied.
 TIE = 1e-12
+BREAK = "break"
+# Logarithms are taken from this far below the lowest scores, in their distance from the median.
+OFFSET = 0.3
+# In interquartile ranges of those: Tukey's fence, and a gap times the number of rows above it.
+FENCE, WIDE_GAP = 1.5, 5.0
+MOST_BEYOND_A_GAP = 0.2
 
 
 def threshold_for_share(scores: np.ndarray, share: float) -> float:
@@ -22,3 +28,22 @@ def threshold_for_share(scores: np.ndarray, share: float) -> float:
         if count <= max(2 * wanted, len(ranked) / 2):
             return float(ranked[count - 1] / 2 + ranked[count] / 2)
     return float(ranked[0] + max(rounding[0], TIE))
+
+
+def threshold_at_break(scores: np.ndarray) -> float:
+    """The cut at a wide gap among the high scores or, without one, at Tukey's fence.
+
+    Ordinary scores have a long tail, which logarithms shorten. In such a tail the gaps shrink as
+    one over the number of rows above them, so that product tells a real gap from a chance one.
+    """
+    ranked = np.sort(scores)[::-1]
+    low, middle = np.quantile(ranked, [0.02, 0.5])
+    unit = max(middle - low, TIE * abs(middle), TIE)
+    logs = np.log(np.maximum(ranked - low, 0) + OFFSET * unit)
+    first, third = np.quantile(logs, [0.25, 0.75])
+    spread, most = third - first or 1.0, int(MOST_BEYOND_A_GAP * len(ranked))
+    gaps = np.arange(1, most + 1) * -np.diff(logs[: most + 1])
+    count = int(np.count_nonzero(logs > third + FENCE * spread))
+    if gaps.max(initial=0) > WIDE_GAP * spread:
+        count = int(gaps.argmax()) + 1
+    return threshold_for_share(ranked, count / len(ranked))

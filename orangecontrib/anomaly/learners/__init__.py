@@ -2,6 +2,7 @@
 
 from ..storage import old_paths
 from . import evaluation  # noqa: F401  Registers the extra score with Test & Score.
+from .active import ActiveDetectorLearner
 from .detectors import (
     AutoDetectorLearner,
     CBLOFLearner,
@@ -31,6 +32,7 @@ from .unexpected import UnexpectedValuesLearner
 old_paths.install()
 
 __all__ = [
+    "ActiveDetectorLearner",
     "AutoDetectorLearner",
     "BaggingPULearner",
     "BoostedPULearner",

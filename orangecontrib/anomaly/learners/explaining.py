@@ -1,12 +1,17 @@
 """Each row's reasons, from whichever part of a model made it stand out."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from Orange.data import Table
 
 from ..estimators.contract import apply_function
 from ..estimators.unexpected.peers import Grouping
+from .columns.encoded import Encoder
+from .columns.numbers import typical_range
+from .columns.preparation import Preparation
+from .columns.times import Times
 from .odd_cells import CellFinder, OddCell
 from .pipeline import Pipeline
 from .reasons import Reason
@@ -28,16 +33,12 @@ def explain(
         for row, cells in zip(rows.tolist(), finder.cells(rows), strict=True):
             reasons[row] = [cell.reason for cell in cells]
     rest = [row for row in range(len(table)) if row not in reasons]
-    names = pipeline.preparation.names
     for row, weights in zip(
         rest, column_weights(pipeline, references, table[rest]) if rest else (), strict=True
     ):
         strongest = [c for c in np.argsort(-weights, kind="stable").tolist() if weights[c] > 0]
         one = table[row : row + 1]
-        own = [
-            Reason(names[c], float(weights[c]), *pipeline.preparation.describe(c, one))
-            for c in strongest[:most]
-        ]
+        own = [_reason(pipeline.preparation, c, float(weights[c]), one) for c in strongest[:most]]
         # A value that is ordinary by itself is best explained beside its peers.
         if (
             own
@@ -61,11 +62,36 @@ def odd_cells(pipeline: Pipeline, peers: tuple[Grouping, ...], table: Table) -> 
         one = table[row : row + 1]
         novelty = preparation.apply(one, by_column=True).novelty_by_column[0]
         column = int(novelty.argmax())
-        word, comparison = preparation.describe(column, one)
-        reason = Reason(preparation.names[column], 1, word or "New", comparison)
-        value, surprise = comparison.rpartition(" (")[0], float(pipeline(one)[0])
+        reason = _reason(preparation, column, 1, one)
+        reason = replace(reason, word=reason.word or "New")
+        value, surprise = reason.comparison.rpartition(" (")[0], float(pipeline(one)[0])
         found[row] = [OddCell(row, column, surprise, value, "", None, None, reason)]
     return found
+
+
+def expectations(pipeline: Pipeline, peers: tuple[Grouping, ...], row: Table) -> dict[str, str]:
+    """By column: what the rest of a one-row table suggests, or else what is typical."""
+    expected = {own.variable.name: typical_text(own) for own in pipeline.preparation.encoders}
+    return expected | (CellFinder(pipeline, peers, row).expected(0) if pipeline.context else {})
+
+
+def typical_text(encoder: Encoder) -> str:
+    if isinstance(encoder, Times):
+        return ""
+    if getattr(encoder, "presence", (0,))[0]:
+        return "blank"
+    usual: Any = encoder.typical  # type: ignore[attr-defined]
+    return typical_range(encoder.variable, usual) if hasattr(encoder, "read") else ", ".join(usual)
+
+
+def _reason(preparation: Preparation, column: int, weight: float, row: Table) -> Reason:
+    word, comparison = preparation.describe(column, row)
+    reason = Reason(preparation.names[column], weight, word, comparison)
+    if column >= len(preparation.encoders):
+        return reason
+    encoder = preparation.encoders[column]
+    value = "" if hasattr(encoder, "read") else comparison.rpartition(" (")[0]
+    return replace(reason, expected=typical_text(encoder), detail=f" = {value}" * bool(value))
 
 
 def _stands_out_by_context(pipeline: Pipeline, finder: CellFinder) -> np.ndarray:

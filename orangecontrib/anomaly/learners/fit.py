@@ -5,16 +5,17 @@ from typing import Any, Self
 
 import numpy as np
 
+from ..estimators.calibration import Calibration
 from ..estimators.corrections import Corrections
 from ..estimators.progress import portion
 from ..estimators.unexpected.peers import Grouping
-from .answers import ANOMALY
-from .calibration import Calibration
 from .context import CellLayout
 from .labels import normal_index, truth_class
 from .model import AnomalyModel
 from .pipeline import Pipeline
+from .profile import Profile
 from .quality import FlagQuality
+from .review.answers import ANOMALY
 from .swaps import normal_references
 from .training import Training
 
@@ -83,6 +84,7 @@ def finished_fit(
         name,
         quality,
         _peers(training),
+        Profile.of(training.preparation, training.table, in_training=True).with_scores(scores),
     )
     cautions = [*training.cautions, *getattr(estimator, "cautions_", ())]
     if np.nanmax(scores, initial=-np.inf) == np.nanmin(scores, initial=np.inf):

@@ -11,7 +11,7 @@ from Orange.data.variable import MISSING_VALUES
 
 from ..estimators.checks import DataError, check_number
 from .columns import guesses
-from .columns.added import own_columns
+from .columns.added import ANSWER, own_columns, role
 from .columns.choice import is_wide_sparse
 from .columns.reading import all_variables, as_labels, canonical, find, quoted
 
@@ -123,6 +123,23 @@ def known_rows(source: Source, table: Table) -> tuple[np.ndarray, Table | None]:
     return known, None
 
 
+def review_caution(source: Source | None, table: Table) -> str | None:
+    """If the known-normal rows are those that a review dismissed."""
+    if isinstance(source, KnownRows):
+        column = find(source.rows.domain, ANSWER)
+        answers = [] if column is None else as_labels(column, source.rows.get_column(column))
+        dismissed = bool(2 * np.count_nonzero(pd.notna(answers)) > len(answers))
+    else:
+        column = find(table.domain, source.column) if isinstance(source, KnownNormal) else None
+        dismissed = column is not None and ANSWER in (column.name, role(column))
+    if not dismissed:
+        return None
+    return (
+        "The known-normal rows are answers from a review. Those rows were asked about because they "
+        "look odd, so they are no fair sample of the normal rows. Check a random sample instead."
+    )
+
+
 def normal_index(table: Table, normal_value: str | None) -> int:
     """The index of the class value that means normal: the majority, unless one is named."""
     values = table.domain.class_var.values
@@ -141,7 +158,7 @@ def _label_columns(table: Table) -> Iterator[tuple[Variable, pd.Categorical]]:
     wide, ours = is_wide_sparse(table), own_columns(table)
     for variable in domain.class_vars + domain.metas if wide else all_variables(domain):
         values = table.get_column(variable)
-        if variable.name not in ours and guesses.may_hold_labels(variable, values):
+        if variable.name not in (*ours, ANSWER) and guesses.may_hold_labels(variable, values):
             yield variable, as_labels(variable, values)
 
 

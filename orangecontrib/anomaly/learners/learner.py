@@ -1,9 +1,11 @@
 """The Orange learner around an estimator."""
 
+import copy
 import inspect
 import traceback
 import warnings
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -14,11 +16,13 @@ from sklearn.base import clone
 from ..estimators.checks import DataError
 from ..estimators.contract import OutlierEstimator
 from ..estimators.progress import listening, portion
-from .answers import NORMAL, SKIP, Answer, answer_codes
 from .columns.choice import Overrides, misread_message
 from .fit import Fit, finished_fit
 from .labels import KnownRows, Source, as_source, class_problem
 from .model import AnomalyModel
+from .review.answers import NORMAL, Answer
+from .review.finder import RowFinder
+from .review.ledger import Ledger
 from .training import Training, prepare
 
 
@@ -58,8 +62,11 @@ class AnomalyLearner(Learner):
         self.normal_value = normal_value
         self.use_columns = use_columns
         self.name = self._default_name
-        # From review. They find their rows by value, so a fold gets only its own.
+        # From review. They find their rows by value.
         self.answers: Sequence[Answer] = ()
+        self.absent_answers_teach = True
+        # Never features, like the column of known-normal rows.
+        self.label_columns: Sequence[str] = ()
 
     def __init_subclass__(cls) -> None:
         """Show the estimator's arguments in help() and in editors."""
@@ -92,10 +99,15 @@ class AnomalyLearner(Learner):
             if progress_callback and done is not None:
                 progress_callback(done)
 
-        if (problem := self.incompatibility_reason(data.domain)) and _is_being_tested():
-            raise DataError(problem)
+        learner = self
+        if _is_being_tested():
+            if problem := self.incompatibility_reason(data.domain):
+                raise DataError(problem)
+            # A row that a training fold lacks may be a test row.
+            learner = copy.copy(self)
+            learner.absent_answers_teach = False
         with listening(report):
-            fit = self.train(data)
+            fit = learner.train(data)
         report(1)
         if message := misread_message(fit.training.uses):
             warnings.warn(message, stacklevel=2)
@@ -109,18 +121,25 @@ class AnomalyLearner(Learner):
 
     def train(self, table: Table) -> Fit:
         """The model, with all that a widget shows of its training."""
-        estimator, given = self.new_estimator(), self._given(table)
+        estimator, ledger = self.new_estimator(), Ledger.of(RowFinder(table), self.answers)
+        given = self._given(table, ledger)
         with portion(0, 0.1):
             training = self._prepare(table, estimator, trusted=given == NORMAL)
+        if self.absent_answers_teach:
+            training = replace(training, absent=ledger.absent)
         with portion(0.1, self._fitted_at):
             training = self._fit(estimator, training, given)
         with portion(self._fitted_at, 1):
-            return finished_fit(estimator, training, given, self.normal_value, self.name)
+            fit = finished_fit(estimator, training, given, self.normal_value, self.name)
+        fit.model.learner = self
+        return fit
 
-    def _given(self, table: Table) -> np.ndarray:
+    def _given(self, table: Table, ledger: Ledger) -> np.ndarray:
         """What the user has said of each row: NORMAL, ANOMALY or unknown."""
-        given, _ = answer_codes(table, self.answers)
-        return np.where(given == SKIP, np.nan, given)
+        return ledger.verdicts
+
+    def _label_columns(self) -> list[str]:
+        return list(self.label_columns)
 
     def _overrides(self, table: Table) -> Overrides:
         return self.use_columns or {}
@@ -132,6 +151,7 @@ class AnomalyLearner(Learner):
             self.source(),
             preprocessors=self.active_preprocessors,
             use_columns=self._overrides(table),
+            label_columns=self._label_columns(),
             **options,
         )
 

@@ -10,13 +10,14 @@ from Orange.base import Model
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Instance, Table, Variable
 from Orange.data.util import SharedComputeValue, get_unique_names
 
+from ..estimators.calibration import Calibration
 from ..estimators.checks import check_number
 from ..estimators.unexpected.peers import Grouping
-from .calibration import Calibration
 from .columns import added, conforming
-from .explaining import explain, odd_cells
+from .explaining import expectations, explain, odd_cells
 from .odd_cells import OddCell
 from .pipeline import Pipeline
+from .profile import Profile
 from .quality import FlagQuality
 from .reasons import Reason
 from .stored import Stored
@@ -44,6 +45,7 @@ class AnomalyModel(Stored, Model):
         name: str,
         quality: FlagQuality | None = None,
         peers: tuple[Grouping, ...] = (),
+        profile: Profile | None = None,
     ) -> None:
         variables = conforming.matrix_variables(pipeline.preparation)
         if class_var is None:
@@ -53,7 +55,9 @@ class AnomalyModel(Stored, Model):
         self.used_vals = [np.arange(2)]
         self.pipeline, self.threshold, self.calibration = pipeline, threshold, calibration
         self.references, self.class_var, self.normal_index = references, class_var, normal_index
-        self.name, self.quality, self.peers = name, quality, peers
+        self.name, self.quality, self.peers, self.profile = name, quality, peers, profile
+        # For a Review downstream to refit in each fold. It is never saved.
+        self.learner: Any = None
 
     @property
     def columns(self) -> list[Variable]:
@@ -72,6 +76,10 @@ class AnomalyModel(Stored, Model):
     def explain(self, table: Table, most: int = 2) -> list[list[Reason]]:
         """For each row, its `most` strongest reasons, the strongest first."""
         return explain(self.pipeline, self.references, self.peers, table, most)
+
+    def expectations(self, row: Table) -> dict[str, str]:
+        """For a one-row table: what is expected in each column, as text."""
+        return expectations(self.pipeline, self.peers, row)
 
     def odd_cells(self, table: Table) -> list[list[OddCell]]:
         """For a model of the cells: each row's most surprising cell, and any other odd ones."""
@@ -101,7 +109,7 @@ class AnomalyModel(Stored, Model):
         earlier = added.with_role(table.domain, added.SCORE)
         if earlier is not None and earlier.compute_value != score.compute_value:
             table = added.set_aside(table, earlier)
-        return added.with_columns(table, columns, drop=(added.RANK, added.REASON))
+        return added.with_columns(table, columns, drop=(added.RANK, added.REASON, added.KIND))
 
     def __call__(self, data: Any, ret: int = Model.Value) -> Any:
         """A table is scored as it comes: Orange's conversion would blank what is new in it."""

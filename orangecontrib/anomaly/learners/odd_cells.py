@@ -83,6 +83,26 @@ class CellFinder:
             )
         return found
 
+    def expected(self, row: int) -> dict[str, str]:
+        """By column, for every cell that the model checks."""
+        assert self._pipeline.context is not None
+        model, expected = self._pipeline.context.model, {}
+        judged = (
+            zip(*(part[0] for part in model.judge(self.matrix[[row]])), strict=True)
+            if model.checks
+            else ()
+        )
+        for column, (surprise, middle, margin) in zip(model.columns.tolist(), judged, strict=True):
+            encoder = self._encoders[column]
+            if isinstance(encoder, Categories):
+                # Where many values are likely, naming one would accuse the others.
+                is_telling = surprise > USUAL or middle == self.matrix[row, column]
+                expected[encoder.variable.name] = encoder.spellings[int(middle)] * int(is_telling)
+            elif isinstance(encoder, Numbers):
+                ends = encoder.restored(middle + margin * np.array([-1, 1])).tolist()
+                expected[encoder.variable.name] = self._span(encoder, *ends)
+        return expected
+
     def by_peers(self, row: int, columns: list[int]) -> Reason | None:
         """What a group of peers says most clearly against one of these columns, if anything."""
         groupings = [
@@ -108,7 +128,15 @@ class CellFinder:
             hint = (
                 f"suggests {usual}" if expected != self.matrix[row, column] else "makes it unlikely"
             )
-            reason = Reason(name, 1, "Unexpected", f"{value}; the rest of the row {hint}", " = ")
+            reason = Reason(
+                name,
+                1,
+                "Unexpected",
+                f"{value}; the rest of the row {hint}",
+                " = ",
+                usual,
+                f" = {value}",
+            )
             return OddCell(
                 row,
                 column,
@@ -128,8 +156,9 @@ class CellFinder:
             reason = self._cited(row, peers)
         else:
             shown = value_text(encoder.variable, value, 6, (high - low) / 10)
-            text = f"{shown}; the rest of the row suggests {self._span(encoder, low, high)}"
-            reason = Reason(name, 1, "High" if value > middle else "Low", text, " ")
+            span = self._span(encoder, low, high)
+            text = f"{shown}; the rest of the row suggests {span}"
+            reason = Reason(name, 1, "High" if value > middle else "Low", text, " ", span)
         cell = OddCell(row, column, surprise, value, middle, (low, high), peers, reason)
         power = round(np.log10(value / middle)) if 0 < value * middle < np.inf else 0
         if (
@@ -180,12 +209,15 @@ class CellFinder:
             text = (
                 f"{value}; {where}it is {encoder.spellings[code]} in {agreeing:,} of {count:,} rows"
             )
-            return Reason(encoder.variable.name, 1, "Unexpected", text, " = ")
+            usual = encoder.spellings[code]
+            return Reason(encoder.variable.name, 1, "Unexpected", text, " = ", usual, f" = {value}")
         assert isinstance(encoder, Numbers) and isinstance(value, float)
         low, high = encoder.restored(peers.usual[group]).tolist()
         shown = value_text(encoder.variable, value, 6, (high - low) / 10)
-        text = f"{shown}; {where}it is usually {self._span(encoder, low, high)} ({count:,} rows)"
-        return Reason(encoder.variable.name, 1, "High" if value > high else "Low", text, " ")
+        word, span = "High" if value > high else "Low", self._span(encoder, low, high)
+        text = f"{shown}; {where}it is usually {span} ({count:,} rows)"
+        detail = f" for {name}" if name and peers.bins is None else ""
+        return Reason(encoder.variable.name, 1, word, text, " ", span, detail)
 
     def _swapped_with(self, rows: np.ndarray, judged: Judged) -> dict[int, str]:
         """By place in `rows`: the column whose value, exchanged with the oddest, mends the row."""

@@ -1,16 +1,26 @@
 """From a table to outlier scores: prepare, score and finish."""
 
 import uuid
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 from Orange.data import Table
 
+from ..estimators.active.lessons import Lessons
 from ..estimators.blocks import RowFunction
 from ..estimators.contract import apply_function
 from ..estimators.corrections import Corrections
 from .columns.preparation import Preparation, Prepared
 from .context import CellLayout, Context
+
+
+@dataclass(frozen=True)
+class Review:
+    """What one review makes of the scores before it."""
+
+    lessons: Lessons
+    corrections: Corrections
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +40,7 @@ class Pipeline:
     # Equality must survive saving, or Orange would not recognise the model's own columns.
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
     context: Context | None = None
+    reviews: tuple[Review, ...] = ()
 
     def __call__(self, table: Table) -> np.ndarray:
         return self.scores(self.prepared(table))
@@ -57,7 +68,13 @@ class Pipeline:
         scores = scores + lift + self.novelty_bonus(prepared.novelty)
         if self.corrections is not None:
             scores = self.corrections.apply(prepared.identity, scores)
+        for review in self.reviews:
+            scores = review.lessons(prepared.X, np.nan_to_num(scores))
+            scores = review.corrections.apply(prepared.identity, scores)
         return np.where(prepared.empty, np.nan, scores)
+
+    def followed_by(self, review: Review) -> Self:
+        return replace(self, reviews=(*self.reviews, review), token=uuid.uuid4().hex)
 
     def novelty_bonus(self, novelty: np.ndarray) -> np.ndarray:
         # Two logarithms keep even 1e300 within sight of the other scores on a plot.

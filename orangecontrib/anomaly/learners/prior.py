@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from Orange.data import Table
 
 from ..estimators import ClassPrior
+from ..estimators.checks import DataError
 from ..estimators.progress import portion
 from .columns.choice import Overrides
-from .labels import Source
+from .labels import Source, review_caution
 from .training import Training, prepare
 
 
@@ -18,6 +19,8 @@ class PriorFit:
 
 
 def fit_prior(table: Table, source: Source, method: str, use_columns: Overrides | None) -> PriorFit:
+    if bias := review_caution(source, table):
+        raise DataError(bias)
     estimator = ClassPrior(method)
     with portion(0, 0.1):
         training = prepare(table, estimator, source, use_columns=use_columns)

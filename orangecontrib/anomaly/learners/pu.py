@@ -7,22 +7,23 @@ from Orange.base import Learner
 from Orange.data import Table
 
 from .. import estimators
-from ..estimators.checks import DataError
 from ..estimators.contract import OutlierEstimator
-from .answers import ANOMALY
 from .classifier import OrangeClassifier
+from .columns.choice import choose_columns
 from .labels import (
     DEFAULT_REVEALED,
     KnownAnomaly,
+    KnownNormal,
     Revealed,
     Source,
     guess_known_anomaly,
-    normal_index,
 )
 from .learner import AnomalyLearner
-from .training import Training
-
-CLASS = "class"
+from .review.absent import prepared_answers
+from .review.answers import ANOMALY, matching_columns
+from .review.ledger import Ledger
+from .review.simulated import simulated_answers
+from .training import Training, check_rows
 
 
 class PULearner(AnomalyLearner):
@@ -66,18 +67,25 @@ class SelfLearningPULearner(PULearner):
         return labelled if labelled and labelled.values else None
 
     def _label_columns(self) -> list[str]:
-        return [self.known_anomalies.column] if self.known_anomalies else []
+        own = [self.known_anomalies.column] if self.known_anomalies else []
+        return [*super()._label_columns(), *own]
 
-    def _given(self, table: Table) -> np.ndarray:
+    def matching_columns(self, table: Table) -> list[str]:
+        """By which answers find their rows."""
+        check_rows(len(table), "rows")
+        source = self.source()
+        labels = [
+            *self._label_columns(),
+            *([source.column] if isinstance(source, KnownNormal) else []),
+        ]
+        return matching_columns(choose_columns(table, labels, self.use_columns))
+
+    def _given(self, table: Table, ledger: Ledger) -> np.ndarray:
         """An answer outranks a label."""
-        given = super()._given(table)
+        given = super()._given(table, ledger)
         if labelled := self._labelled(table):
             given[labelled.read(table)[0] & np.isnan(given)] = ANOMALY
         return given
-
-    def _prepare(self, table: Table, estimator: Any, **options: Any) -> Training:
-        columns = self._label_columns()
-        return super()._prepare(table, estimator, label_columns=columns, **options)
 
     def _fit(
         self, estimator: Any, training: Training, given: np.ndarray, **options: Any
@@ -87,6 +95,8 @@ class SelfLearningPULearner(PULearner):
         if labelled := self._labelled(training.table):
             options["reported"] = np.flatnonzero(labelled.read(training.table)[0][training.rows])
             training = training.noting(f"Rows where {labelled} are taken as known anomalies.")
+        if earlier := prepared_answers(training.absent, training.preparation, training.table):
+            options["earlier"] = earlier.X, earlier.anomaly
         estimator.fit(training.X, training.X_known, answers=answers, **options)
         return training
 
@@ -118,7 +128,8 @@ class BoostedPULearner(SelfLearningPULearner):
     ) -> Training:
         if not self.feedback:
             return super()._fit(estimator, training, given)
-        truth, rows = self._truth(training.table), training.rows[~training.known[training.rows]]
+        truth = simulated_answers(training.table, self.feedback, self.normal_value)
+        rows = training.rows[~training.known[training.rows]]
         if not np.isnan(truth[rows]).any():
             feedback = (truth[training.rows] == 1).__getitem__
             return super()._fit(estimator, training, given, feedback=feedback)
@@ -131,20 +142,6 @@ class BoostedPULearner(SelfLearningPULearner):
         given[drawn] = truth[drawn]
         note = f"The answer column has blanks; {len(drawn):,} filled rows were used."
         return super()._fit(estimator, training.noting(note), given)
-
-    def _truth(self, table: Table) -> np.ndarray:
-        if isinstance(self.feedback, KnownAnomaly):
-            anomaly, blank = self.feedback.read(table)
-            if not self.feedback.values:
-                raise DataError("No value of the answer column means anomaly. Tick one.")
-        elif self.feedback == CLASS and table.domain.has_discrete_class:
-            anomaly, blank = normal_index(table, self.normal_value) != table.Y, np.isnan(table.Y)
-        else:
-            raise DataError(
-                "Simulated answers need a categorical class, or a column and its anomaly values. "
-                "Pick a column that holds the answers."
-            )
-        return np.where(blank, np.nan, anomaly)
 
 
 class ConvexPULearner(PULearner):

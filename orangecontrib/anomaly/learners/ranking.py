@@ -13,13 +13,18 @@ from .columns import added
 from .columns.choice import AMOUNT, ColumnUse
 from .columns.features import role_of
 from .columns.reading import all_variables, find
+from .drift import drift_warning
+from .kinds import Kind, kinds_of
 from .model import FLAG_VALUES, AnomalyModel, flags, model_behind
+from .profile import Profile
 from .quality import TableQuality
-from .reasons import sentence
-from .results import ranked
+from .reasons import Reason
+from .results import ranked, ranks_of
 from .stored import Stored
 
 ROWS_A_BATCH = 500
+MOST_EXPLAINED = 10_000
+MOST_REASONS = 3
 
 
 @dataclass(frozen=True)
@@ -30,8 +35,9 @@ class Ranking:
     # Without a model: the score as derived from the user's column.
     variable: Variable | None = None
     notes: list[str] = field(default_factory=list)
+    cautions: list[str] = field(default_factory=list)
     # By row. Filled as rows are flagged, so that moving the threshold repeats no work.
-    reasons: dict[int, str] = field(default_factory=dict)
+    reasons: dict[int, list[Reason]] = field(default_factory=dict)
 
     @cached_property
     def quality(self) -> TableQuality | None:
@@ -45,21 +51,46 @@ class Ranking:
             flag = added.marked(DiscreteVariable(added.FLAG, FLAG_VALUES, compute_value=above))
             columns = [(self.variable, self.scores), (flag, flags(self.scores, threshold))]
             present = self.variable in self.table.domain
-            table = added.with_columns(self.table, columns[present:], drop=(added.REASON,))
-        return ranked(table, self.scores)
+            table = added.with_columns(
+                self.table, columns[present:], drop=(added.REASON, added.KIND)
+            )
+        return ranked(table, self.ranks)
 
-    def explained(self, rows: np.ndarray) -> np.ndarray:
-        """A column with a sentence for each of `rows`."""
+    @cached_property
+    def order(self) -> np.ndarray:
+        """Row indices, the highest score first and unknown scores last."""
+        return np.argsort(-self.scores, kind="stable")
+
+    @cached_property
+    def ranks(self) -> np.ndarray:
+        return ranks_of(self.scores)
+
+    def flagged(self, threshold: float) -> np.ndarray:
+        return self.order[: np.count_nonzero(self.scores > threshold)]
+
+    def explained(self, rows: np.ndarray) -> dict[int, list[Reason]]:
         assert self.model is not None
         new = [row for row in rows.tolist() if row not in self.reasons]
         for start in range(0, len(new), ROWS_A_BATCH):
             batch = new[start : start + ROWS_A_BATCH]
             with portion(start / len(new), (start + len(batch)) / len(new)):
-                sentences = map(sentence, self.model.explain(self.table[batch]))
-            self.reasons.update(zip(batch, sentences, strict=True))
-        column = np.full(len(self.table), "", object)
-        column[rows] = [self.reasons[row] for row in rows.tolist()]
-        return column
+                found = self.model.explain(self.table[batch], MOST_REASONS)
+            self.reasons.update(zip(batch, found, strict=True))
+        return {row: self.reasons[row] for row in rows.tolist()}
+
+    def kinds(self, threshold: float) -> list[Kind]:
+        """Of the flagged rows, or of as many as get reasons."""
+        rows = self.flagged(threshold)[:MOST_EXPLAINED]
+        if self._kinds.keys() != {len(rows)}:
+            kinds = kinds_of(self.explained(rows))
+            self._kinds.clear()
+            self._kinds[len(rows)] = kinds
+        return self._kinds[len(rows)]
+
+    @cached_property
+    def _kinds(self) -> dict[int, list[Kind]]:
+        """The latest, by the number of rows."""
+        return {}
 
     def uses(self) -> list[ColumnUse]:
         if self.model is None:
@@ -101,7 +132,10 @@ def by_model(table: Table, model: object) -> Ranking:
             "the Anomaly category, or disconnect it and pick a column of scores."
         )
     scores, notes = model.score_with_notes(table)
-    return Ranking(table, scores, model, notes=notes)
+    profile = Profile.of(model.pipeline.preparation, table)
+    counts = int((scores > model.threshold).sum()), int((~np.isnan(scores)).sum())
+    drift = drift_warning(model, profile, *counts)
+    return Ranking(table, scores, model, notes=notes, cautions=[drift] if drift else [])
 
 
 def by_column(table: Table, name: str | None, low_is_anomalous: bool) -> Ranking:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 # A second column is named if it has this much of the first one's weight.
 RUNNER_UP = 0.5
+NO_COLUMN = "No single column stands out"
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,10 @@ class Reason:
     # For example "1.4 (typical 0.7 to 0.9)".
     comparison: str
     joint: str = ": "
+    # What its context makes one expect, if the comparison is with that.
+    expected: str = ""
+    # What rows of one kind may also share, such as " = A" or " for Vendor = Courier".
+    detail: str = ""
 
     def __str__(self) -> str:
         return f"{self.word or ''} {self.column}{self.joint}{self.comparison}".lstrip()
@@ -24,7 +29,7 @@ class Reason:
 def sentence(reasons: list[Reason]) -> str:
     """The reasons in a line. It starts with a fixed word, so no spreadsheet sees a formula."""
     if not reasons:
-        return "No single column stands out"
+        return NO_COLUMN
     first, *others = reasons[:2]
     if first.word is None:
         parts = [f"{reason.column} = {reason.comparison}" for reason in reasons[:2]]

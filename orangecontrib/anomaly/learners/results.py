@@ -3,23 +3,39 @@
 from collections.abc import Sequence
 
 import numpy as np
-from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
+from Orange.data import ContinuousVariable, Domain, StringVariable, Table
 from scipy.stats import rankdata
 
 from ..estimators.pu.labelling import KNOWN
-from .answers import ANSWERS
 from .columns import added
+from .columns.wording import never_a_formula
 from .fit import Fit
+from .review.ledger import Ledger
+from .review.sheet import answer_variable, note_of
 
 
-def ranked(table: Table, scores: np.ndarray) -> Table:
+def ranks_of(scores: np.ndarray) -> np.ndarray:
+    return rankdata(-scores, "min", nan_policy="omit")
+
+
+def highest_first(table: Table, scores: np.ndarray, chosen: np.ndarray) -> Table:
+    """The rows that the mask `chosen` marks, in rank order."""
+    rows = np.flatnonzero(chosen)
+    return table[rows[np.argsort(-scores[rows], kind="stable")]]
+
+
+def outliers(table: Table, fit: Fit) -> Table:
+    return highest_first(table, fit.scores, fit.scores > fit.model.threshold)
+
+
+def ranked(table: Table, ranks: np.ndarray) -> Table:
     """Adds the rank, which keeps the order when Save Data rounds the scores."""
     rank = added.marked(ContinuousVariable(added.RANK, number_of_decimals=0))
-    return added.with_columns(table, [(rank, rankdata(-scores, "min", nan_policy="omit"))])
+    return added.with_columns(table, [(rank, ranks)])
 
 
 def scored(fit: Fit) -> Table:
-    return ranked(fit.model.annotate(fit.training.table, fit.scores), fit.scores)
+    return ranked(fit.model.annotate(fit.training.table, fit.scores), ranks_of(fit.scores))
 
 
 def with_reasons(table: Table, reasons: np.ndarray) -> Table:
@@ -33,9 +49,14 @@ def with_steps(table: Table, fit: Fit) -> Table:
     return added.with_columns(table, [(variable, column)])
 
 
-def with_answers(table: Table, codes: np.ndarray) -> Table:
-    variable = added.marked(DiscreteVariable(added.ANSWER, [text.title() for text in ANSWERS]))
-    return added.with_columns(table, [(variable, codes)])
+def with_answers(table: Table, codes: np.ndarray, ledger: Ledger) -> Table:
+    columns = [(answer_variable(), codes)]
+    if noted := [case for case in ledger.cases if len(case.rows) and note_of(case.answer)]:
+        notes = np.full(len(table), "", object)
+        for case in noted:
+            notes[case.rows] = never_a_formula(note_of(case.answer))
+        columns.append((added.marked(StringVariable(added.NOTE)), notes))
+    return added.with_columns(table, columns, drop=(added.NOTE,))
 
 
 def numbers_table(name: str, columns: Sequence[str], rows: Sequence[Sequence[float]]) -> Table:

@@ -11,6 +11,7 @@ from ..estimators.contract import Stage
 from ..estimators.progress import portion
 from .columns.reading import all_variables
 from .learner import AnomalyLearner
+from .pipeline import Review
 
 GRID = 60
 MARGIN = 0.12
@@ -64,8 +65,9 @@ def surfaces(learner: AnomalyLearner, table: Table, plane: Plane) -> list[Surfac
     grid = pipeline.prepared(plane.grid())
     points, known = pipeline.prepared(table[plane.drawn]), training.known[plane.drawn]
 
-    def surface(stage: Stage, threshold: float) -> Surface:
-        on_grid, at_points = map(replace(pipeline, function=stage.score).scores, (grid, points))
+    def surface(stage: Stage, threshold: float, reviews: tuple[Review, ...] = ()) -> Surface:
+        staged = replace(pipeline, function=stage.score, reviews=reviews)
+        on_grid, at_points = map(staged.scores, (grid, points))
         roles = {
             role: np.isin(plane.drawn, training.table_rows(rows))
             for role, rows in stage.roles.items()
@@ -78,4 +80,7 @@ def surfaces(learner: AnomalyLearner, table: Table, plane: Plane) -> list[Surfac
 
     with portion(0.8, 0.8):
         *earlier, last = fit.estimator.stages(training.X)
-        return [*(surface(s, s.threshold) for s in earlier), surface(last, fit.model.threshold)]
+        return [
+            *(surface(s, s.threshold) for s in earlier),
+            surface(last, fit.model.threshold, pipeline.reviews),
+        ]

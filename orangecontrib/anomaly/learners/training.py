@@ -1,11 +1,11 @@
 """A table made ready for an estimator: labels read, columns chosen and prepared."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from Orange.data import Table
+from Orange.data import Table, Variable
 
 from ..estimators.checks import DataError
 from ..estimators.contract import MIN_ROWS, Estimator
@@ -23,7 +23,8 @@ from .columns.features import features, preparation_notes, updated_uses
 from .columns.preparation import Preparation, Prepared, check_cells
 from .columns.reading import all_variables, quoted
 from .context import Context
-from .labels import KnownNormal, Source, is_partial, known_rows
+from .labels import KnownNormal, Source, is_partial, known_rows, review_caution
+from .review.answers import Answer
 
 # Up to this many rows and columns, any model can cite a row's peers in its reasons.
 FOR_PEERS = 100_000, 50
@@ -51,6 +52,8 @@ class Training:
     check: set[str] | None = None
     given: set[str] | None = None
     context: Context | None = None
+    # Verdicts on rows that the table does not have.
+    absent: Sequence[Answer] = ()
 
     def noting(self, note: str) -> "Training":
         return replace(self, notes=[note, *self.notes])
@@ -79,10 +82,12 @@ def prepare(
     identity: bool = True,
     with_times: bool = False,
     most_cells: tuple[int, int] = FOR_PEERS,
+    leading: Mapping[Variable, str] | None = None,
 ) -> Training:
     """With `known_only`, the estimator gets the known-normal rows alone.
 
-    The cells are kept for a table of up to `most_cells` rows and columns.
+    The cells are kept for a table of up to `most_cells` rows and columns. `leading` has further
+    features and their roles, which come first.
     """
     check_rows(len(table), "rows")
     width = 1 if is_wide_sparse(table) else len(table.domain.attributes)
@@ -92,10 +97,11 @@ def prepare(
     if isinstance(source, KnownNormal):
         label_columns = {*label_columns, source.column}
     uses = choose_columns(table, label_columns, use_columns, with_times)
-    check_usable(uses)
+    if not leading:
+        check_usable(uses)
     known, outside = known_rows(source, table) if source else (np.zeros(len(table), bool), None)
 
-    roles = features(table, uses, preprocessors)
+    roles = {**(leading or {}), **features(table, uses, preprocessors)}
     others = [] if outside is None else [outside]
     tables = [part for part in (table[known] if known_only else table, *others) if len(part)]
     vouched = np.ones(sum(map(len, tables)), bool)
@@ -118,7 +124,9 @@ def prepare(
     X_known = np.r_[known[rows], np.ones(len(X) - len(rows), bool)]
 
     uses = updated_uses(uses, preparation)
-    cautions = [*filter(None, [misread_message(uses), _class_caution(table)])]
+    cautions = [
+        *filter(None, [misread_message(uses), _class_caution(table), review_caution(source, table)])
+    ]
     notes = [*_left_out(uses), *preparation_notes(preparation), *prepared.notes(), *_repeats(table)]
     return Training(
         table, uses, preparation, prepared, known, rows, X, X_known, cells, cautions, notes

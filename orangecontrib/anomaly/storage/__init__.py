@@ -5,7 +5,7 @@ from typing import Any
 
 from ..estimators.checks import DataError
 
-FORMAT = 2
+FORMAT = 3
 
 
 class UnreadableModel(DataError, pickle.UnpicklingError):

@@ -7,7 +7,8 @@ keeps old scores; a new way of scoring needs a new tag. Either raises `FORMAT` a
 
 import inspect
 
-from ..estimators import corrections, filling, projection, quality, trees
+from ..estimators import blocks, calibration, corrections, filling, projection, quality, trees
+from ..estimators.active import lessons, space
 from ..estimators.detectors import (
     auto,
     bulk,
@@ -27,7 +28,7 @@ from ..estimators.pu import backed, basis_functions, classifier, convex_risk
 from ..estimators.pu.baselines import lpu, spy_em
 from ..estimators.svm import boundary, kernels
 from ..estimators.unexpected import category_check, cells, halves, linear, number_check, peers
-from ..learners import calibration, chain, labels, model, pipeline, ranking
+from ..learners import chain, labels, model, pipeline, profile, ranking
 from ..learners.classifier import OrangeClassifier
 from ..learners.columns import (
     categories,
@@ -48,6 +49,8 @@ CLASSES: dict[str, type] = {
     "flag quality": FlagQuality,
     "quality curve": quality.QualityCurve,
     "corrections": corrections.Corrections,
+    "profile": profile.Profile,
+    "column profile": profile.ColumnProfile,
     # Columns.
     "preparation": preparation.Preparation,
     "numbers": numbers.Numbers,
@@ -91,7 +94,7 @@ CLASSES: dict[str, type] = {
     "gaussian basis": basis_functions.GaussianBasis,
     "raw basis": basis_functions.RawBasis,
     "committee": classifier.Committee,
-    "constant": classifier.Constant,
+    "constant": blocks.Constant,
     "connected classifier": classifier.Probability,
     "orange classifier": OrangeClassifier,
     "svm margin": lpu.Margin,
@@ -105,6 +108,11 @@ CLASSES: dict[str, type] = {
     "linear by bucket": linear.Linear,
     "half forest": halves.HalfForest,
     "grouping": peers.Grouping,
+    # Review.
+    "review": pipeline.Review,
+    "lessons": lessons.Lessons,
+    "space": space.Space,
+    "one column": blocks.OneColumn,
     # What computes our columns, in pickled tables and in other widgets' models.
     "score column": model.ComputeScore,
     "flag column": model.ComputeFlag,

@@ -5,11 +5,12 @@ from Orange.data import Table
 from Orange.widgets.widget import Output
 
 from ..learners.chain import Chain
+from ..learners.columns.wording import percent
 from ..learners.labels import Source
 from ..learners.prior import PriorFit, fit_prior
 from ..learners.results import numbers_table
 from .base.background import Job, Outcome
-from .base.fitting import FittingWidget, percent
+from .base.fitting import FittingWidget
 from .base.options import Choice, Flag
 from .base.pu_options import (
     PRIOR_METHODS,

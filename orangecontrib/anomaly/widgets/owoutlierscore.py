@@ -1,4 +1,5 @@
 from functools import partial
+from html import escape
 from typing import Any
 
 import numpy as np
@@ -7,36 +8,48 @@ from AnyQt.QtWidgets import QSplitter
 from Orange.base import Model
 from Orange.data import Table
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Input, Output
+from Orange.widgets.widget import Input, Msg, Output
 
 from ..estimators.checks import DataError
 from ..learners import KnownAnomaly, ranking
+from ..learners.columns.added import own_columns
+from ..learners.columns.choice import AMOUNT
+from ..learners.columns.features import role_of
 from ..learners.columns.reading import all_variables, find
-from ..learners.columns.wording import number_text
 from ..learners.labels import guess_truth
-from ..learners.model import model_behind
-from .base.background import BackgroundWidget, Job
-from .base.detector import share_option
+from ..learners.model import AnomalyModel, model_behind
+from ..learners.results import highest_first
+from .base.background import BackgroundWidget, Job, Outcome
+from .base.detector import RULES, share_option
 from .base.labels import Labels
-from .base.options import EXPERT, SCORES, THRESHOLD, TRUTH, Choice, Flag, Number
+from .base.options import EXPERT, KINDS, SCORES, THRESHOLD, TRUTH, Choice, Flag, Number
 from .base.pu_options import FALSE_ALARMS, false_alarms_option
-from .jobs.ranking import Cut, Ranked, rank
+from .base.scores import score_column_option
+from .jobs.ranking import Cut, Ranked, Request, rank
+from .jobs.report import top_lines
 from .panels.columns import ColumnsPanel
+from .panels.export import WorkbookButton
+from .panels.kinds import KindsPanel, kind_lines
+from .panels.ranked import RankedList
 from .panels.reasons import ReasonBars
-from .panels.rows import RowsModel, row_view, select_positions, selected_positions
 from .plots.histogram import ScoreHistogram
 
+MOST_KINDS_REPORTED = 20
 
-def _score_columns(widget: "OWOutlierScore") -> dict[str, str]:
+
+def _amount_columns(widget: "OWOutlierScore") -> dict[str, str]:
     variables = all_variables(widget.data.domain) if widget.data is not None else ()
-    names = {var.name: var.name for var in variables if var.is_continuous}
-    return {"": f"Automatic: {widget.guessed(ranking.guess_score_column) or 'none found'}", **names}
+    ours, model = widget.guessed(own_columns) or (), widget.scoring_model()
+    readers = model.pipeline.preparation.readers if isinstance(model, AnomalyModel) else ()
+    in_text = {encoder.variable.name for encoder in readers if role_of(encoder) == AMOUNT}
+    names = [v.name for v in variables if (v.is_continuous and not v.is_time) or v.name in in_text]
+    return {"": "None"} | {name: name for name in names if name not in ours}
 
 
 def _thresholds(widget: "OWOutlierScore") -> dict[str, str]:
     own = "The model's own" if widget.scoring_model() else "Automatic: a share"
     estimates = getattr(widget.scoring_model(), "quality", None) is not None
-    choices = {"model": own, "share": "A share of the rows", "value": "A score"}
+    choices = {"model": own, "top": "The top rows", **RULES, "value": "A score"}
     return choices | FALSE_ALARMS if estimates or widget.threshold_from in FALSE_ALARMS else choices
 
 
@@ -55,17 +68,22 @@ class OWOutlierScore(BackgroundWidget):
         outliers = Output("Outliers", Table)
         inliers = Output("Inliers", Table)
         selected_data = Output("Selected Data", Table)
+        kinds = Output("Kinds", Table)
         model = Output("Model", Model, dynamic=False)
+
+    class Error(BackgroundWidget.Error):
+        not_saved = Msg("{}")
+
+    class Information(BackgroundWidget.Information):
+        saved = Msg("Saved {}")
 
     # Row indices, and the number of rows in the table that they were picked from.
     selection = Setting({"rows": [], "of": 0}, schema_only=True)
-    column = Choice(
-        "",
-        "Column of scores",
-        "Used when no Model is connected.",
-        _score_columns,
-        group=SCORES,
-        when=lambda widget: widget.model is None,
+    # Names of kinds.
+    chosen_kinds = Setting([], schema_only=True)
+    kinds_aside = Setting([], schema_only=True)
+    column = score_column_option(
+        "Used when no Model is connected.", when=lambda widget: widget.model is None
     )
     low_is_anomalous = Flag(
         False,
@@ -82,7 +100,16 @@ class OWOutlierScore(BackgroundWidget):
         group=THRESHOLD,
         refits=False,
     )
-    share = share_option(when=lambda widget: widget.cut().share is not None)
+    share = share_option(when=lambda widget: widget.rule() == "share")
+    top = Number(
+        20,
+        "Number of rows to flag",
+        "As many as you have time to check. Rows with equal scores share one flag.",
+        (1, 5_000_000),
+        group=THRESHOLD,
+        when=lambda widget: widget.threshold_from == "top",
+        refits=False,
+    )
     false_alarms = false_alarms_option()
     threshold = Number(
         0.0,
@@ -92,6 +119,21 @@ class OWOutlierScore(BackgroundWidget):
         decimals=6,
         group=THRESHOLD,
         when=lambda widget: widget.threshold_from == "value",
+        refits=False,
+    )
+    amount = Choice(
+        "",
+        "Column to total",
+        "Its sum is shown for each kind, and in the report and the workbook.",
+        _amount_columns,
+        group=KINDS,
+        refits=False,
+    )
+    varied = Flag(
+        False,
+        "Best of each kind first",
+        "Lists one row of every kind before the second of any.",
+        group=KINDS,
         refits=False,
     )
     truth = Labels(
@@ -106,7 +148,7 @@ class OWOutlierScore(BackgroundWidget):
     )
     explain = Flag(
         True,
-        "Give flagged rows a Reason column",
+        "Give flagged rows a reason and a kind",
         "Untick it to save time on large tables.",
         group=EXPERT,
         refits=False,
@@ -116,7 +158,6 @@ class OWOutlierScore(BackgroundWidget):
         self.model: Model | None = None
         self.ranked: Any = None
         self._selected_in: Table | None = None
-        self._listing = False
         super().__init__()
 
     @Inputs.model
@@ -124,18 +165,23 @@ class OWOutlierScore(BackgroundWidget):
         self.model = model
 
     def sizeHint(self) -> QSize:
-        return QSize(1100, 640)
+        return QSize(1300, 660)
 
     def build(self) -> None:
-        self.rows = RowsModel(
-            {
-                "Score": lambda row: number_text(self.ranked.scores[row], 4),
-                "Outlier": lambda row: self.ranked.flag_text(row),
-                "Reason": lambda row: self.ranked.reason_text(row),
-            }
+        self.list, self.kinds, self.workbook = RankedList(), KindsPanel(), WorkbookButton()
+        self.rows, self.view = self.list.rows, self.list.view
+        self.list.selected.connect(self._rows_selected)
+        self.list.bar.addWidget(self.workbook)
+        self.kinds.chosen.connect(self._kinds_chosen)
+        self.kinds.set_aside.connect(
+            lambda names: self.set_options(kinds_aside=names, chosen_kinds=[])
         )
-        self.view = row_view(self.rows)
-        self.view.selectionFinished.connect(self._rows_selected)
+        self.workbook.saved.connect(
+            lambda path: (self.Error.not_saved.clear(), self.Information.saved(path))
+        )
+        self.workbook.failed.connect(
+            lambda text: (self.Information.saved.clear(), self.Error.not_saved(text))
+        )
         page, plots = QSplitter(Qt.Vertical), QSplitter(Qt.Horizontal)
         self.histogram = self.add_plot(ScoreHistogram(movable=True), "Ranking", page)
         self.histogram.moved.connect(self._threshold_moved)
@@ -143,13 +189,15 @@ class OWOutlierScore(BackgroundWidget):
             lambda value: self.set_options(threshold_from="value", threshold=value)
         )
         self.reasons = self.add_plot(ReasonBars(), "Ranking", page)
-        for splitter, parts in (
-            (plots, (self.histogram, self.reasons)),
-            (page, (plots, self.view)),
+        self.reasons.worded.connect(self.list.reason.setText)
+        self.list.relisted.connect(self._show_reasons)
+        for splitter, parts, sizes in (
+            (plots, (self.histogram, self.kinds, self.reasons), [400, 380, 220]),
+            (page, (plots, self.list), [900, 1100]),
         ):
             for part in parts:
                 splitter.addWidget(part)
-            splitter.setSizes([1000, 1000])
+            splitter.setSizes(sizes)
         self.columns = ColumnsPanel()
         self.tabs.addTab(self.columns, "Columns")
 
@@ -165,13 +213,19 @@ class OWOutlierScore(BackgroundWidget):
         variable = find(self.data.domain, name) if self.data is not None and name else None
         return self.model or (variable and model_behind(variable)) or None
 
+    def rule(self) -> str:
+        lacks_own = self.threshold_from == "model" and not self.scoring_model()
+        return "share" if lacks_own else self.threshold_from
+
     def cut(self) -> Cut:
-        if self.threshold_from == "value":
-            return Cut(value=self.threshold)
-        if self.threshold_from in FALSE_ALARMS:
-            return Cut(false_alarms=self.form.value("false_alarms"))
-        by_model = self.threshold_from == "model" and self.scoring_model()
-        return Cut(share=None if by_model else self.share / 100)
+        names = {
+            "share": "share",
+            "top": "top",
+            "value": "threshold",
+            "false-alarms": "false_alarms",
+        }
+        rule = self.rule()
+        return Cut(rule, self.form.value(names[rule]) if rule in names else 0)
 
     def box_notes(self) -> dict[str, str]:
         return {} if self.model is None else {SCORES: f"From the model '{self.model.name}'."}
@@ -189,58 +243,63 @@ class OWOutlierScore(BackgroundWidget):
             score = partial(ranking.by_column, self.data, name, self.low_is_anomalous)
         else:
             score = partial(ranking.by_model, self.data, self.model)
-        truth = self.form.value("truth")
-        return partial(rank, score, self.earlier_result(), self.cut(), truth, self.explain)
+        truth, aside = self.form.value("truth"), frozenset(self.kinds_aside)
+        request = Request(self.cut(), truth, self.explain, aside, self.amount)
+        self.workbook.offer(None)
+        return partial(rank, score, self.earlier_result(), request)
 
     def draw(self, result: Ranked | None) -> None:
-        relist = result is None or self.ranked is None or result.order is not self.ranked.order
-        self.ranked = result
+        earlier, self.ranked = self.ranked, result
         if result is None:
             self.histogram.clear_scores()
         elif not self.histogram.line.moving:
-            self.histogram.show_flags(result.scores, result.threshold)
-        if relist:
-            self._list_rows()
-        self.rows.leading_changed()
+            self.histogram.show_flags(result.ranking.scores, result.threshold)
+        if not (earlier and result and earlier.ranking is result.ranking):
+            self.columns.show_uses(result.ranking.uses() if result else [], {})
+        self.workbook.offer(result.findings if result and self.outcome else None)
+        self._list_rows()
 
     def _list_rows(self) -> None:
-        self._listing = True
-        if self.ranked is None:
-            self.rows.show_rows(None, np.empty(0, int))
-        else:
-            self.rows.show_rows(self.ranked.ranking.table, self.ranked.order)
-            self.view.resizeColumnsToContents()
-            self.view.setColumnWidth(2, 320)
-            self.view.setColumnHidden(2, self.ranked.ranking.model is None)
-            selected = np.isin(self.ranked.order, self.selection["rows"])
-            select_positions(self.view, np.flatnonzero(selected))
-        self._listing = False
-        self.columns.show_uses(self.ranked.ranking.uses() if self.ranked else [], {})
-        self._show_reasons()
+        findings = self.ranked and self.ranked.findings
+        self.kinds.show_kinds(findings, self.chosen_kinds)
+        self.list.show_findings(findings, self.chosen_kinds, self.varied, self.selection["rows"])
 
     def _show_reasons(self) -> None:
-        positions = selected_positions(self.view)
-        if self.ranked is None:
+        row = self.list.current
+        if row is None:
             self.reasons.say("")
         elif self.ranked.ranking.model is None:
-            self.reasons.say("Connect a Model to see reasons.")
+            self.reasons.say("Connect a Model to see reasons and kinds.")
         else:
-            position = int(positions[0]) if len(positions) else 0
-            row, source = int(self.ranked.order[position]), self.ranked.ranking
-            self.reasons.explain(source.model, source.table[row : row + 1], position + 1)
+            source = self.ranked.ranking
+            self.reasons.explain(source.model, source.table[row : row + 1], row + 1)
 
-    def _rows_selected(self) -> None:
-        if self._listing or self.ranked is None:
-            return
-        rows = np.sort(self.ranked.order[selected_positions(self.view)])
-        self.selection = {"rows": rows.tolist(), "of": len(self.ranked.order)}
+    def _rows_selected(self, rows: list[int]) -> None:
+        self.selection = {"rows": rows, "of": len(self.ranked.ranking.table)}
         self._show_reasons()
+        self._send_selected()
+
+    def _kinds_chosen(self, names: list[str]) -> None:
+        self.chosen_kinds, self.selection = names, self.selection | {"rows": []}
+        self._list_rows()
+        self._send_selected()
+
+    def _send_selected(self) -> None:
         if self.outcome is not None:
             self.Outputs.selected_data.send(self._selected(self.outcome.outputs))
 
     def _selected(self, outputs: dict[str, Any]) -> Table | None:
-        rows = self.selection["rows"]
-        return outputs["Data"][rows] if rows and outputs else None
+        """The selected rows or, with none, those of the selected kinds."""
+        if not outputs:
+            return None
+        if rows := self.selection["rows"]:
+            return outputs["Data"][rows]
+        chosen = self.ranked.findings.of_kinds(self.chosen_kinds)
+        return (
+            highest_first(outputs["Data"], self.ranked.ranking.scores, chosen)
+            if chosen.any()
+            else None
+        )
 
     def send_outputs(self, outputs: dict[str, Any]) -> None:
         super().send_outputs(outputs | {"Selected Data": self._selected(outputs)})
@@ -250,10 +309,22 @@ class OWOutlierScore(BackgroundWidget):
             self.summary.setText("\n".join(self.ranked.summary(threshold)))
 
     def send_report(self) -> None:
-        super().send_report()
-        if self.ranked is not None:
-            self.report_rows("Highest scores", self.rows.report_rows(20, 10))
+        if self.ranked is None:
+            return
+        findings = self.ranked.findings
+        for heading, text in findings.account().items():
+            self.report_paragraph(heading, escape(text))
+        for line in (
+            *self.ranked.summary(findings.threshold)[1:],
+            *(self.outcome or Outcome()).notes,
+        ):
+            self.report_paragraph(escape(line))
+        if findings.kinds:
+            self.report_rows("Kinds", kind_lines(findings)[: MOST_KINDS_REPORTED + 1])
+        self.report_rows("Highest scores", top_lines(findings))
+        self.report_plot(self.histogram.scene())
 
     def onDeleteWidget(self) -> None:
         self.reasons.shutdown()
+        self.workbook.shutdown()
         super().onDeleteWidget()

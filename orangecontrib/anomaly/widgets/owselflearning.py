@@ -1,46 +1,40 @@
 from typing import Any
 
+from AnyQt.QtCore import QSize
 from AnyQt.QtWidgets import QVBoxLayout, QWidget
 from Orange.base import Learner
 from Orange.data import Table
-from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Output
 
-from ..learners import BoostedPULearner, KnownAnomaly, SelfLearningPULearner, results
-from ..learners.answers import make_answer
-from ..learners.columns.choice import OVERRIDDEN
-from ..learners.labels import guess_known_anomaly, guess_truth
-from ..learners.pu import CLASS
-from .base.background import Job
+from ..learners import BoostedPULearner, SelfLearningPULearner, results
+from ..learners.labels import Source
 from .base.fitting import LearnerOutputs
-from .base.labels import Labels
 from .base.options import EXPERT, FEEDBACK, THRESHOLD, Choice, Number
 from .base.pu import PUWidget
 from .base.pu_options import FALSE_ALARMS, false_alarms_option, label_source, pretraining_options
-from .jobs.self_learning import Reviewed, SelfLearning
-from .panels.review import ReviewPanel
+from .base.reviewing import MODES, ReviewingInputs, ReviewingOutputs, ReviewingWidget
+from .jobs.self_learning import Asking, SelfLearning
 from .plots.bars import Bars
 from .plots.frame import BLUE, GREEN, GREY, VERMILION
 from .plots.steps import StepBars
 
 
-class OWSelfLearning(PUWidget):
+class OWSelfLearning(ReviewingWidget, PUWidget):
     name = "Self-Learning / Boosted PU"
     description = "Learn from known-normal and unlabeled rows, and from your answers."
     icon = "icons/SelfLearning.svg"
     priority = 70
     keywords = "positive unlabeled, boosting, review, feedback, active learning"
 
-    class Inputs(PUWidget.Inputs):
+    class Inputs(PUWidget.Inputs, ReviewingInputs):
         learner = Input("Learner", Learner)
 
-    class Outputs(LearnerOutputs):
+    class Outputs(LearnerOutputs, ReviewingOutputs):
         outliers = Output("Outliers", Table)
         steps = Output("Steps", Table)
         doubtful_labels = Output("Doubtful Labels", Table)
 
     chained = ("prior", "seeding", "basis", "loss", "reliable_share", "questions")
-    answers = Setting([], schema_only=True)
     procedure = Choice(
         "auto",
         "",
@@ -51,37 +45,9 @@ class OWSelfLearning(PUWidget):
         "none",
         "",
         "Answers about a few rows improve the model (boosting).",
-        {"none": "None", "review": "I answer here", "column": "From a column (simulated)"},
+        {"none": "None"} | MODES,
         group=FEEDBACK,
         argument=None,
-    )
-    feedback = Labels(
-        None,
-        "Answers, and values that mean anomaly",
-        "The column that plays the analyst. It is read only for the rows asked about.",
-        KnownAnomaly,
-        lambda widget: widget.guessed(guess_truth),
-        "The class",
-        group=FEEDBACK,
-        when=lambda widget: widget.mode == "column",
-    )
-    budget = Number(
-        100,
-        "Questions",
-        "The most rows that are asked about.",
-        group=FEEDBACK,
-        when=lambda widget: widget.mode == "column",
-    )
-    known_anomalies = Labels(
-        None,
-        "Anomalies already labelled",
-        "A column and its values that mark rows you know to be anomalies.",
-        KnownAnomaly,
-        lambda widget: (
-            (widget.data and guess_known_anomaly(label_source(widget), widget.data)) or None
-        ),
-        "None",
-        group=FEEDBACK,
     )
     threshold_from = Choice(
         "model",
@@ -127,12 +93,15 @@ class OWSelfLearning(PUWidget):
     def set_learner(self, learner: Learner | None) -> None:
         self.base_learner = learner
 
+    @Inputs.answers
+    def set_answers(self, table: Table | None) -> None:
+        self.answers_table = table
+
+    def sizeHint(self) -> QSize:
+        return QSize(1100, 660)
+
     def build(self) -> None:
-        self.review = ReviewPanel()
-        self.review.answered.connect(self._answered)
-        self.review.undone.connect(self._undone)
-        self.review.continued.connect(lambda: self.commit.now())
-        self.tabs.addTab(self.review, "Review")
+        self.build_review()
         super().build()
         page = QWidget()
         self.taken = self.add_plot(StepBars("Rows taken", ",.0f"), "Steps", page)
@@ -141,55 +110,46 @@ class OWSelfLearning(PUWidget):
         layout.addWidget(self.taken)
         layout.addWidget(self.weights)
         self.features = self.add_plot(Bars("Importance (%)"), "Features")
-        self.show_tab(self.review, self.mode == "review")
+        self._show_review_tabs()
+
+    def _show_review_tabs(self) -> None:
+        for page in (self.review, self.answers_list):
+            self.show_tab(page, self.mode == "review")
 
     def set_options(self, **values: Any) -> None:
         super().set_options(**values)
-        self.show_tab(self.review, self.mode == "review")
+        self._show_review_tabs()
         if values.get("mode") == "review":
             self.tabs.setCurrentWidget(self.review)
-            self.review.view.setFocus()
 
     def is_published(self) -> bool:
         return self.procedure == "published"
 
     def create_learner(self, **arguments: Any) -> SelfLearningPULearner:
         arguments["classifier"] = self.base_learner
-        if self.known_anomalies is not None and arguments["known_anomalies"] is None:
-            arguments["known_anomalies"] = KnownAnomaly("", [])
         learner: SelfLearningPULearner
         if self.mode == "none":
             arguments.pop("questions", None)
             learner = SelfLearningPULearner(**arguments)
         else:
-            if self.mode == "column" and self._answers_from_class():
-                arguments["feedback"] = CLASS
             learner = BoostedPULearner(**arguments)
-            learner.answers = self.answers if self.mode == "review" else ()
         learner.name += " (as published)" * self.is_published()
         return learner
 
-    def _answers_from_class(self) -> bool:
-        """Unless a column was picked, the class is read with the normal value in use."""
-        if self.feedback is not None:
-            return not isinstance(self.feedback, dict)
-        return self.guessed(guess_truth) is None or self.data.domain.has_discrete_class  # type: ignore
-
-    def job(self) -> Job:
-        self.review.clear()
-        return super().job()
+    def label_source(self) -> Source:
+        return label_source(self)
 
     def fit_settings(self) -> list[Any]:
         return [*super().fit_settings(), self.answers]
 
     def extension(self) -> SelfLearning:
         wanted = self.form.value("false_alarms") if self.threshold_from in FALSE_ALARMS else None
-        return SelfLearning(self.answers, self.mode == "review", wanted)
+        return SelfLearning(self.answers, self.answers_table, self.mode == "review", wanted)
 
     def draw(self, result: Any) -> None:
         super().draw(result)
+        self.show_desk(result.desk if isinstance(result, Asking) else None)
         if result is None:
-            self.review.clear()
             self.taken.show_steps({})
             self.weights.show_steps({})
             self.features.show_bars({})
@@ -199,20 +159,3 @@ class OWSelfLearning(PUWidget):
         self.weights.show_steps({"Weight": (weights, GREEN), "Estimated error": (errors, GREY)})
         importances = results.column_importances(result)
         self.features.show_bars({name: 100 * value for name, value in importances.items()})
-        if isinstance(result, Reviewed):
-            order = result.training.table_rows(result.estimator.review_order_)
-            self.review.show_batch(result.training.table, order, result.scores, result.codes)
-
-    def _answered(self, row: int, code: int) -> None:
-        # Unticking a column later must not make the answer fit other rows.
-        columns = [use.name for use in self.columns.uses if use.used or use.why == OVERRIDDEN]
-        self.answers = [*self.answers, make_answer(self.data, row, columns, code)]
-
-    def _undone(self) -> None:
-        if not self.answers:
-            return
-        self.answers = self.answers[:-1]
-        if self.review.marked:
-            self.review.unmark_last()
-        else:
-            self.commit.now()

@@ -3,7 +3,7 @@ from typing import Any
 
 import numpy as np
 from AnyQt.QtCore import QModelIndex, QSize, Qt
-from AnyQt.QtWidgets import QSplitter
+from AnyQt.QtWidgets import QSplitter, QVBoxLayout, QWidget
 from Orange.data import Table
 from Orange.widgets.widget import Output
 
@@ -15,7 +15,7 @@ from ..learners.odd_cells import OddCell
 from .base.background import Job
 from .base.column_list import ColumnList
 from .base.controls import plain_label
-from .base.detector import share_option
+from .base.detector import threshold_options
 from .base.fitting import FittingWidget, LearnerOutputs
 from .base.options import FEATURES
 from .jobs.unexpected import Checked, check_values
@@ -38,7 +38,7 @@ class OWUnexpectedValues(FittingWidget):
     given = ColumnList(
         [], "Compare within", "Tick the columns that say what to expect.", group=FEATURES
     )
-    contamination = share_option()
+    threshold_from, contamination = threshold_options(lambda widget: False)
 
     def __init__(self) -> None:
         self.checked: Any = None
@@ -58,9 +58,14 @@ class OWUnexpectedValues(FittingWidget):
         self.view.selectionModel().currentChanged.connect(self._show_cell)
         self.reason, page = plain_label(), QSplitter(Qt.Vertical)
         self.peers = self.add_plot(PeersPlot(), "Cells", page)
-        for part in (self.view, self.reason, self.peers):
-            page.addWidget(part)
-        page.setSizes([1400, 1, 800])
+        below = QWidget()
+        layout = QVBoxLayout(below)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.reason)
+        layout.addWidget(self.peers, 1)
+        page.addWidget(self.view)
+        page.addWidget(below)
+        page.setSizes([1300, 900])
 
     def create_learner(self, **arguments: Any) -> UnexpectedValuesLearner:
         return UnexpectedValuesLearner(**arguments)

@@ -37,7 +37,7 @@ def current_belief(rounds: Rounds, opinion: np.ndarray | None = None) -> Belief:
     spoken_for, cleared = _spread_answers(rounds)
     asked = labels.answered & ~labels.reported
     normals = asked & ~labels.anomaly
-    views = sample.views if opinion is None else np.column_stack([sample.views, opinion])
+    views = rounds.views if opinion is None else np.column_stack([rounds.views, opinion])
     ranking = sample.remote_first(weigh_views(views, sample.known, normals, asked & labels.anomaly))
     remote = sample.remote & ~cleared
     anomalies = np.where(asked, labels.anomaly, remote)
@@ -66,9 +66,11 @@ def _spread_answers(rounds: Rounds) -> tuple[np.ndarray, np.ndarray]:
     answered = answered[np.argsort(-sample.distances[answered], kind="stable")][:MAX_SPEAKING]
     spoken_for, cleared = labels.answered.copy(), labels.answered & ~labels.anomaly
     far = np.flatnonzero((sample.distances > sample.distance.reach) & ~labels.answered)
-    if len(answered) and len(far):
-        speakers, listeners = (sample.distance.placed(sample.X[rows]) for rows in (answered, far))
+    earlier, anomaly = (part[-MAX_SPEAKING:] for part in rounds.earlier)
+    rows, clears = np.r_[sample.X[answered], earlier], np.r_[cleared[answered], ~anomaly]
+    if len(rows) and len(far):
+        speakers, listeners = map(sample.distance.placed, (rows, sample.X[far]))
         gaps = map_blocks(lambda block: cdist(block, speakers), listeners, 256)
         spoken_for[far] = CLOSER * gaps.min(axis=1) < sample.distances[far]
-        cleared[far] = spoken_for[far] & cleared[answered[gaps.argmin(axis=1)]]
+        cleared[far] = spoken_for[far] & clears[gaps.argmin(axis=1)]
     return spoken_for, cleared

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 from ..checks import check_choice
 from ..copies import without_copies
 from ..limits import check_setting
-from .questions import Analyst, Feedback, checked_answers, diverse_first
+from ..questions import Analyst, Feedback, checked_answers, diverse_first
 from .sample import Sample
-from .self_learning import SelfLearningPU
+from .self_learning import Earlier, SelfLearningPU
 
 DIVERSE_HEAD = 10
 
@@ -66,12 +66,13 @@ class BoostedPU(SelfLearningPU):
         answers: Mapping[int, bool] | None = None,
         *,
         reported: Collection[int] = (),
+        earlier: Earlier | None = None,
     ) -> Self:
         """`feedback(rows)` returns True for each anomaly. `answers` are outside the budget."""
         rows = self._start(X, known)
         budget = 0 if feedback is None else self.budget
         run, learned = self._learn(
-            rows, answers, reported, Analyst(feedback, budget, self.questions == "random")
+            rows, answers, reported, Analyst(feedback, budget, self.questions == "random"), earlier
         )
         answered = run.labels.answered
         asked = run.sample.rows[answered].tolist(), run.labels.anomaly[answered].tolist()

@@ -6,22 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from ..blocks import RowFunction
+from ..blocks import Constant, RowFunction
 from ..progress import checkpoint
 from .forest import MAX_DRAWS, Forest
 
 FOLDS = 3
+EARLIER_WEIGHT = 1.25
 BLOCK_ROWS = 2048
-
-
-@dataclass(frozen=True)
-class Constant:
-    """Stands in for a classifier while all labels are the same."""
-
-    value: float
-
-    def __call__(self, X: np.ndarray) -> np.ndarray:
-        return np.full(len(X), self.value)
 
 
 @dataclass(frozen=True)
@@ -62,6 +53,8 @@ class Trainer:
     centre: np.ndarray
     classifier: Any
     rng: np.random.Generator
+    # Answers about other rows, which follow X's own. They teach, but count in no estimate.
+    earlier: np.ndarray
 
     def fit(
         self, anomaly: np.ndarray, weight: np.ndarray, forest: Forest, held_out: bool
@@ -71,9 +64,11 @@ class Trainer:
         That is `forest`, unless the user gave a classifier. With `held_out`, the opinion of
         a row comes from a fit without it. A forest's always does.
         """
+        own, anomaly = len(anomaly), np.r_[anomaly, self.earlier]
+        weight = np.r_[weight, np.full(len(self.earlier), EARLIER_WEIGHT)]
         if self.classifier is None:
             grown = forest.grow(self.X, anomaly, weight, self.rng)
-            return grown.mean, grown.opinions, grown.importances
+            return grown.mean, grown.opinions[:own], grown.importances
         rows = self.rng.permutation(np.flatnonzero(weight))
         rows = rows[np.argsort(-weight[rows], kind="stable")][:MAX_DRAWS]
         model = self._fit_own(rows, anomaly)
@@ -83,7 +78,7 @@ class Trainer:
             for fold in range(FOLDS):
                 held = by_class[fold::FOLDS]
                 opinion[held] = self._fit_own(np.setdiff1d(rows, held), anomaly)(self.X[held])
-        return model, opinion, None
+        return model, opinion[:own], None
 
     def _fit_own(self, rows: np.ndarray, anomaly: np.ndarray) -> RowFunction:
         checkpoint()

@@ -2,19 +2,23 @@
 
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ..blocks import RowFunction
 from ..copies import without_copies
 from ..progress import portion
+from ..questions import Analyst, diverse_first
 from .backed import DistanceBacked
 from .classifier import Trainer
 from .estimate import Estimate
-from .forest import RANDOM_FOREST, Forest
+from .forest import EXTRA_TREES, RANDOM_FOREST, Forest
 from .labelling import Labelling
-from .questions import Analyst, diverse_first
 from .sample import Sample
+
+# Earlier anomalies are told from this many random rows. A full vote counts as this many SD.
+BACKGROUND, EARLIER_VOTE = 400, 4.0
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,22 @@ class Rounds:
         self.answers: list[int] = []
         self.questions = [0] * (plan.steps + 1)
         self.importances: np.ndarray | None = None
+
+    @property
+    def earlier(self) -> tuple[np.ndarray, np.ndarray]:
+        """The answered rows from outside the table, and a mask of their anomalies."""
+        return self.trainer.X[len(self.sample.X) :], self.trainer.earlier
+
+    @cached_property
+    def views(self) -> np.ndarray:
+        """The sample's, and how much each row resembles the earlier anomalies, if there are any."""
+        size, anomaly = len(self.sample.X), self.trainer.earlier
+        if not anomaly.any():
+            return self.sample.views
+        weight = np.r_[np.full(size, min(BACKGROUND / size, 0.5)), np.full(len(anomaly), 2)]
+        target, forest = np.r_[np.zeros(size), anomaly], Forest(60, (EXTRA_TREES,))
+        votes = forest.grow(self.trainer.X, target, weight, self.sample.rng()).opinions[:size]
+        return np.column_stack([self.sample.views, EARLIER_VOTE * votes])
 
     def progress(self, step: int) -> AbstractContextManager[None]:
         steps = self.plan.steps

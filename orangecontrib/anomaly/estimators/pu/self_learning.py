@@ -9,11 +9,12 @@ from numpy.typing import ArrayLike
 
 from ..blocks import RowFunction
 from ..checks import DataError, check_choice
-from ..contract import Stage
+from ..contract import Stage, clipped
 from ..corrections import Corrected, Corrections
 from ..limits import check_setting
 from ..progress import portion
 from ..quality import QualityCurve
+from ..questions import Analyst, checked_answers
 from .belief import plausible_truths
 from .cautions import estimate_cautions, labelled_cautions
 from .classifier import Trainer
@@ -26,12 +27,12 @@ from .guided import guided
 from .labelling import KNOWN, Step
 from .prior import estimate_prior
 from .published import as_published
-from .questions import Analyst, checked_answers
 from .rounds import Learned, Plan, Rounds
 from .sample import Sample, checked_known
 
 PROCEDURES = {"auto": guided, "published": as_published}
 STEPS = 4
+Earlier = tuple[np.ndarray, np.ndarray]
 
 
 class SelfLearningPU(PUEstimator):
@@ -103,13 +104,15 @@ class SelfLearningPU(PUEstimator):
         answers: Mapping[int, bool] | None = None,
         *,
         reported: Collection[int] = (),
+        earlier: Earlier | None = None,
     ) -> Self:
         """`answers` maps a row to True for an anomaly and False for a normal row.
 
         `reported` names the anomalies among them that came to light without being asked about.
-        Answers that all say anomaly count as such.
+        Answers that all say anomaly count as such. `earlier` has answered rows from outside X,
+        and a mask of the anomalies among them.
         """
-        self._learn(self._start(X, known), answers, reported, Analyst())
+        self._learn(self._start(X, known), answers, reported, Analyst(), earlier)
         return self
 
     def _check_settings(self) -> None:
@@ -129,7 +132,9 @@ class SelfLearningPU(PUEstimator):
         answers: Mapping[int, bool] | None,
         reported: Collection[int],
         analyst: Analyst,
+        earlier: Earlier | None,
     ) -> tuple[Rounds, Learned]:
+        self.earlier_ = earlier or (rows[:0], np.zeros(0, bool))
         given = checked_answers(answers, len(rows))
         # An answer is the later word on a row that was also marked as known normal.
         self.known_[[row for row, anomaly in given.items() if anomaly]] = False
@@ -156,7 +161,8 @@ class SelfLearningPU(PUEstimator):
             estimate = estimate_prior(sample, self.prior)
         self.prior_ = estimate.prior
         self.cautions_ = estimate_cautions(sample, estimate)
-        trainer = Trainer(sample.X, sample.centre, self.classifier, sample.rng())
+        X = np.vstack([sample.X, clipped(self.earlier_[0]) - sample.centre])
+        trainer = Trainer(X, sample.centre, self.classifier, sample.rng(), self.earlier_[1])
         if self.classifier is not None and len(sample.X) > MAX_DRAWS:
             self._approximated(f"The classifier is trained on {MAX_DRAWS:,} rows at each step.")
         steps = self.steps or (STEPS if analyst.budget or self.procedure == "published" else 1)
@@ -195,6 +201,7 @@ class SelfLearningPU(PUEstimator):
         self.feature_importances_ = run.column_importances()
         answered = rows[run.sample.rows[run.labels.answered]]
         answers = run.labels.anomaly[run.labels.answered]
+        answered, answers = np.r_[answered, self.earlier_[0]], np.r_[answers, self.earlier_[1]]
         corrections = Corrections.of(answered, learned.function(answered), answers, self.threshold_)
         self.score_function_ = Corrected(learned.function, corrections)
 

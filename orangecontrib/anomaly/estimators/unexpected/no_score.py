@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from ..blocks import RowFunction
+from ..blocks import Constant, RowFunction
 from ..contract import Detector
-from ..pu.classifier import Constant
 
 
 class NoScore(Detector):

@@ -19,7 +19,11 @@ REASON = "Reason"
 PU_SET = "PU set"
 STEP = "Labelled at step"
 ANSWER = "Review answer"
-ROLES = (SCORE, FLAG, RANK, REASON, PU_SET, STEP, ANSWER)
+NOTE = "Review note"
+DATE = "Review date"
+KIND = "Outlier kind"
+INCIDENT = "Incident rank"
+ROLES = (SCORE, FLAG, RANK, REASON, PU_SET, STEP, ANSWER, NOTE, DATE, KIND, INCIDENT)
 FLAG_WORDS = ["no", "yes", "false", "true"]
 ROLE_ATTRIBUTE = "anomaly-role"
 
@@ -58,6 +62,11 @@ def own_columns(table: Table) -> dict[str, str]:
     if REASON in named and not _explains_flags(table, named[REASON], named.get(FLAG)):
         del found[named[REASON].name]
     return marked_roles | found
+
+
+def own_column(table: Table, wanted: str) -> Variable | None:
+    name = next((name for name, own in own_columns(table).items() if own == wanted), None)
+    return None if name is None else table.domain[name]
 
 
 def _explains_flags(table: Table, reason: Variable, flag: Variable | None) -> bool:

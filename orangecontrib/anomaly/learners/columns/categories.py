@@ -84,10 +84,12 @@ class Categories:
         novelty = np.maximum((rows == len(self.levels)) * self.unseen_novelty, self.presence[1])
         return Encoded(matrix, novelty * ~blank, blank, codes)
 
+    @property
+    def typical(self) -> tuple[str, ...]:
+        return self.spellings[: int((self.counts[:3] >= self.counts.max(initial=0) / 3).sum())]
+
     def describe(self, column: Column) -> tuple[str | None, str]:
-        usual = self.counts[:3] >= self.counts.max(initial=0) / 3
-        common = self.spellings[: int(usual.sum())]
-        word, comparison = described_category(column, self.levels, common)
+        word, comparison = described_category(column, self.levels, self.typical)
         code = level_codes(self.levels, column)[0]
         if word == "New" or np.isnan(code):
             return word, comparison

@@ -143,9 +143,14 @@ def described_number(
     span = high - low
     rounding = 1e-9 * (span or abs(low))
     word = "High" if value > high + rounding else "Low" if value < low - rounding else None
-    ends = [value_text(variable, end, 3 if span else 10, span) for end in typical]
-    usual = " to ".join(dict.fromkeys(ends))
+    usual = typical_range(variable, typical)
     return word, f"{value_text(variable, value, 6 if span else 12, span / 10)} (typical {usual})"
+
+
+def typical_range(variable: Variable, typical: tuple[float, float]) -> str:
+    span = typical[1] - typical[0]
+    ends = (value_text(variable, end, 3 if span else 10, span) for end in typical)
+    return " to ".join(dict.fromkeys(ends))
 
 
 def find_fillers(values: np.ndarray) -> tuple[float, ...]:

@@ -47,6 +47,10 @@ def find(domain: Domain, name: str) -> Variable | None:
     return alike[0] if len(alike) == 1 else None
 
 
+def cell_text(table: Table, row: int, variable: Variable) -> str:
+    return variable.str_val(table[row : row + 1].get_column(variable)[0])
+
+
 def as_labels(variable: Variable, values: np.ndarray) -> pd.Categorical:
     """The values in their canonical spelling; blanks are missing."""
     codes, distinct = pd.factorize(values)

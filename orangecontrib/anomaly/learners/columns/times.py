@@ -32,6 +32,12 @@ def as_seconds(variable: Variable, values: np.ndarray) -> np.ndarray:
     return np.append(seconds, np.nan)[codes]
 
 
+def utc_offset(variable: Variable | None) -> float:
+    """In seconds: what turns a column's values into the clock times that Orange shows."""
+    is_time = variable is not None and variable.is_time
+    return variable.timezone.utcoffset(None).total_seconds() if is_time else 0.0  # type: ignore[union-attr]
+
+
 def hour_and_weekday(seconds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Monday is 0. 1970 began on a Thursday."""
     days, rest = np.divmod(np.where(np.isfinite(seconds), seconds, np.nan), DAY)

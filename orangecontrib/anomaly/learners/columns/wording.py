@@ -38,3 +38,15 @@ def rounded_outwards(low: float, high: float) -> tuple[float, float]:
         step = 10.0 ** (math.floor(math.log10(min(span, abs(end) or span) + 1e-300)) - 1)
         ends.append(float(f"{outwards(round(end / step, 5)) * step:.12g}"))
     return ends[0], ends[1]
+
+
+def never_a_formula(text: str) -> str:
+    """Save Data would write it as one. Orange's readers drop the space again."""
+    return " " * text.startswith("=") + text
+
+
+def percent(share: float) -> str:
+    """Whole percent, with more digits near 0 and 100."""
+    nearest_end = 100 * min(share, 1 - share)
+    decimals = 0 if nearest_end >= 3 or nearest_end <= 0 else 1 if nearest_end >= 0.1 else 3
+    return f"{round(100 * share, decimals):g}%"

@@ -1,6 +1,6 @@
 """The base of every widget: it works off the GUI thread, and never leaves a stale output."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from html import escape
 from typing import Any
@@ -160,13 +160,13 @@ class BackgroundWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type
 
     @property
     def graph(self) -> Any:
-        """The plot that Save Image takes: the one in view, or else the first.
+        """The plot that Save Image takes: the one in view, or else the first that is drawn.
 
         Given a view, Orange paints with Qt. pyqtgraph's own SVG export fails on recent Qt.
         """
         page = self.tabs.currentWidget()
-        in_view = [plot for plot in self._plots if page.isAncestorOf(plot)]
-        return (in_view or self._plots)[0]
+        in_view = [plot for plot in self._plots if page.isAncestorOf(plot) and plot.is_drawn]
+        return (in_view or [plot for plot in self._plots if plot.is_drawn] or self._plots)[0]
 
     def sizeHint(self) -> QSize:
         return QSize(920, 600)
@@ -260,7 +260,7 @@ class BackgroundWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type
                 if plot.is_drawn:
                     self.report_plot(plot.scene())
 
-    def report_rows(self, title: str, rows: list[list[str]]) -> None:
+    def report_rows(self, title: str, rows: Sequence[Sequence[str]]) -> None:
         self.report_table(title, [[escape(cell) for cell in row] for row in rows], header_rows=1)
 
     def onDeleteWidget(self) -> None:

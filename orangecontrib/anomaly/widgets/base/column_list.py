@@ -4,6 +4,7 @@ from typing import Any
 
 from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QListWidget, QListWidgetItem, QWidget
+from Orange.data import Variable
 
 from ...learners.columns.added import own_columns
 from .options import Changed, Option
@@ -15,6 +16,11 @@ class ColumnList(Option):
     """Stores a list of names. The learner gets None for an empty one."""
 
     wide = True
+    # What the report says of an empty list.
+    nothing = "All columns"
+
+    def offers(self, variable: Variable) -> bool:
+        return True
 
     def control(self, changed: Changed) -> QWidget:
         view = QListWidget(horizontalScrollBarPolicy=Qt.ScrollBarAlwaysOff, maximumHeight=130)
@@ -33,7 +39,9 @@ class ColumnList(Option):
             else (*widget.data.domain.attributes, *widget.data.domain.metas)
         )
         ours = widget.guessed(own_columns) or ()
-        names = [var.name for var in variables[:MOST_LISTED] if var.name not in ours]
+        names = [
+            var.name for var in variables[:MOST_LISTED] if var.name not in ours and self.offers(var)
+        ]
         names = list(dict.fromkeys([*names, *self.stored(widget)]))
         if names != [item.text() for item in _items(control)]:
             control.clear()
@@ -45,7 +53,14 @@ class ColumnList(Option):
         return list(self.stored(widget)) or None
 
     def text(self, widget: Any) -> str:
-        return ", ".join(self.stored(widget)) or "All columns"
+        return ", ".join(self.stored(widget)) or self.nothing
+
+
+class NumberList(ColumnList):
+    nothing = "Automatic"
+
+    def offers(self, variable: Variable) -> bool:
+        return variable.is_continuous and not variable.is_time
 
 
 def _items(view: QListWidget) -> list[QListWidgetItem]:

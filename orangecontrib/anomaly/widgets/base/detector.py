@@ -1,5 +1,6 @@
 """The base of the widgets that need no labels."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -8,6 +9,7 @@ from Orange.data import Table
 from Orange.preprocess import Preprocess
 from Orange.widgets.widget import Input, Output
 
+from ...estimators.threshold import BREAK
 from ...learners.detectors import DetectorLearner, SVMLearner
 from ...learners.fit import Fit
 from ...learners.results import scored
@@ -15,6 +17,8 @@ from ..plots.histogram import ScoreHistogram
 from .background import Job, Outcome
 from .fitting import FittingWidget, LearnerOutputs, fit_outcome
 from .options import EXPERT, THRESHOLD, Choice, Number, Percent
+
+RULES = {"share": "A share of the rows", BREAK: "Where the scores break off"}
 
 
 def share_option(**options: Any) -> Percent:
@@ -30,6 +34,31 @@ def share_option(**options: Any) -> Percent:
     )
 
 
+class ThresholdRule(Choice):
+    """The boundary stays stored while another method is tried, which gets a share instead."""
+
+    def stored(self, widget: Any) -> str:
+        rule = super().stored(widget)
+        return rule if rule in self._choices(widget) else "share"
+
+
+def threshold_options(has_boundary: Callable[[Any], bool]) -> tuple[Choice, Percent]:
+    """For a widget's `threshold_from` and `contamination`."""
+    rule = ThresholdRule(
+        "share",
+        "",
+        "Flag a share of the rows, or those whose scores stand clear of the rest. An SVM can also "
+        "flag all that lie outside its boundary.",
+        lambda widget: (
+            RULES | ({"boundary": "The model's boundary"} if has_boundary(widget) else {})
+        ),
+        group=THRESHOLD,
+        argument="contamination",
+        refits=False,
+    )
+    return rule, share_option(when=lambda widget: widget.form.value("threshold_from") == "share")
+
+
 def _kernel_is(*kernels: str) -> Any:
     return lambda widget: widget.is_svm() and widget.kernel in kernels
 
@@ -41,17 +70,7 @@ class DetectorWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
     class Outputs(LearnerOutputs):
         outliers = Output("Outliers", Table)
 
-    threshold_from = Choice(
-        "share",
-        "",
-        "Flag a share of the rows, or all that lie outside the SVM's boundary (score above 1).",
-        {"share": "A share of the rows", "boundary": "The model's boundary"},
-        group=THRESHOLD,
-        when=lambda widget: widget.is_svm(),
-        argument="contamination",
-        refits=False,
-    )
-    contamination = share_option(when=lambda w: not w.is_svm() or w.threshold_from == "share")
+    threshold_from, contamination = threshold_options(lambda widget: widget.is_svm())
     kernel = Choice(
         "rbf",
         "Kernel",

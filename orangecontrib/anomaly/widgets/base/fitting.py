@@ -9,21 +9,18 @@ from Orange.preprocess import Preprocess
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Output
 
+from ...estimators.threshold import BREAK
 from ...learners.columns.choice import UnusableColumns
-from ...learners.columns.wording import number_text
+from ...learners.columns.wording import number_text, percent
 from ...learners.fit import Fit
 from ...learners.labels import KnownRows
 from ...learners.learner import AnomalyLearner
+from ...learners.results import outliers
 from ..panels.columns import ColumnsPanel
 from .background import BackgroundWidget, Outcome
 from .options import EXPERT, Choice, Text
 
-
-def percent(share: float) -> str:
-    """Whole percent, with more digits near 0 and 100."""
-    nearest_end = 100 * min(share, 1 - share)
-    decimals = 0 if nearest_end >= 3 or nearest_end <= 0 else 1 if nearest_end >= 0.1 else 3
-    return f"{round(100 * share, decimals):g}%"
+NO_BREAK = "No row's score breaks off from the rest, so there may be no anomaly at all."
 
 
 def flagged_line(scores: np.ndarray, threshold: float) -> str:
@@ -138,7 +135,9 @@ class FittingWidget(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
 def fit_outcome(fit: Fit, learner: AnomalyLearner, data: Table, summary: list[str]) -> Outcome:
     """The outputs and messages that every fitted model gives."""
     threshold = fit.model.threshold
-    outputs = {"Data": data, "Outliers": data[fit.scores > threshold]}
+    outputs = {"Data": data, "Outliers": outliers(data, fit)}
     outputs |= {"Learner": learner, "Model": fit.model}
     lines = [flagged_line(fit.scores, threshold), *summary]
+    if learner.params.get("contamination") == BREAK and not len(outputs["Outliers"]):
+        lines.insert(1, NO_BREAK)
     return Outcome(outputs, lines, list(fit.cautions), list(fit.notes), fit)

@@ -15,13 +15,18 @@ from ...estimators.limits import LIMITS
 from .controls import SliderBox, SpinBox, combo_box, fill
 
 # The boxes of the control area, from the top.
-FEATURES, SCORES, KNOWN, METHOD, FEEDBACK, THRESHOLD, TRUTH, EXPERT = GROUPS = (
+FEATURES, SCORES, TIME, INCIDENTS, KNOWN, METHOD, FEEDBACK, THRESHOLD, KINDS, TRUTH, EXPERT = (
+    GROUPS
+) = (
     "Features",
     "Scores",
+    "Timeline",
+    "Incidents",
     "Known-normal rows",
     "Method",
     "Feedback",
     "Threshold",
+    "Kinds",
     "Judge against the truth",
     "Expert settings",
 )

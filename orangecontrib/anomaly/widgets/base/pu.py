@@ -9,17 +9,21 @@ from Orange.preprocess import Preprocess
 from Orange.widgets.widget import Input
 
 from ...learners.chain import Chain
+from ...learners.columns.wording import percent
 from ...learners.fit import Fit
 from ...learners.pu import PULearner
 from ...learners.results import scored
 from ..plots.histogram import ScoreHistogram
 from .background import Job, Outcome
-from .fitting import FittingWidget, fit_outcome, percent
+from .fitting import FittingWidget, fit_outcome
 from .options import Option
 from .pu_options import label_notes, label_options, label_source, labels_line, upstream_lines
 
 
 class Extension:
+    def prepare(self, learners: list[PULearner], table: Table) -> None:
+        """Before the fit."""
+
     def adjusted(self, fit: Fit) -> Fit:
         return fit
 
@@ -89,6 +93,7 @@ def _learn(
     earlier: Fit | None,
     extension: Extension,
 ) -> Outcome:
+    extension.prepare([own, learner], table)
     fit = extension.adjusted(earlier or own.train(table))
     summary = [labels_line(fit.training, learner.source()), *taken]
     return extension.extended(fit_outcome(fit, learner, scored(fit), summary))

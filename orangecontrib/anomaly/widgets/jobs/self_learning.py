@@ -1,29 +1,42 @@
 """What Self-Learning adds to a fit: its threshold, steps, answers and doubtful labels."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from Orange.data import Table
 
 from ...learners import results
-from ...learners.answers import SKIP, Answer, answer_codes
 from ...learners.fit import Fit
 from ...learners.quality import count_cautions
+from ...learners.ranking import Ranking
+from ...learners.review.answers import Answer
+from ...learners.review.finder import RowFinder
+from ...learners.review.ledger import Ledger
+from ...learners.review.sheet import from_sheet
 from ..base.background import Outcome
 from ..base.pu import Extension, expected_line
+from .desk import Desk, absent_notes, add_answers
 
 
 @dataclass(frozen=True)
-class Reviewed(Fit):
-    # The analyst's answer for each row of the table.
-    codes: np.ndarray
+class Asking(Fit):
+    desk: Desk
 
 
-@dataclass(frozen=True)
+@dataclass
 class SelfLearning(Extension):
     answers: list[Answer]
+    sheet: Table | None
     in_review: bool
     # The wanted share of false alarms, or None for the model's own threshold.
     false_alarms: float | None
+
+    def prepare(self, learners: list[Any], table: Table) -> None:
+        self.columns = learners[0].matching_columns(table)
+        self.imported = [] if self.sheet is None else from_sheet(self.sheet, self.columns)
+        for learner in learners if self.in_review else ():
+            learner.answers = [*self.imported, *self.answers]
 
     def adjusted(self, fit: Fit) -> Fit:
         assert fit.model.quality is not None
@@ -33,16 +46,18 @@ class SelfLearning(Extension):
 
     def extended(self, outcome: Outcome) -> Outcome:
         fit, outputs = outcome.result, outcome.outputs
-        codes = self._codes(outcome)
-        data = results.with_steps(outputs["Data"], fit)
-        if self.answers or hasattr(fit.estimator, "answers_"):
-            shown = (
-                codes if self.in_review else np.where(np.isnan(codes), _from_columns(fit), codes)
-            )
-            data = results.with_answers(data, shown)
-        outputs["Data"], outputs["Outliers"] = data, data[fit.scores > fit.model.threshold]
+        ledger = Ledger.of(RowFinder(fit.training.table), [*self.imported, *self.answers])
+        outputs["Data"] = data = results.with_steps(outputs["Data"], fit)
+        outputs["Outliers"] = results.outliers(data, fit)
+        if ledger.cases or hasattr(fit.estimator, "answers_"):
+            codes = ledger.codes
+            if not self.in_review:
+                codes = np.where(np.isnan(codes), _from_columns(fit), codes)
+            add_answers(outcome, ledger, codes)
         outputs["Steps"] = results.steps_table(fit)
-        outputs["Doubtful Labels"] = data[fit.training.table_rows(fit.estimator.doubtful_)]
+        outputs["Doubtful Labels"] = outputs["Data"][
+            fit.training.table_rows(fit.estimator.doubtful_)
+        ]
 
         unlabeled = fit.training_scores[~fit.training.X_known]
         flagged = int(np.count_nonzero(unlabeled > fit.model.threshold))
@@ -51,28 +66,23 @@ class SelfLearning(Extension):
         )
         expected = expected_line(fit)
         if hasattr(fit.estimator, "answers_"):
-            used = list(fit.estimator.answers_.values())
+            used = [*fit.estimator.answers_.values(), *fit.estimator.earlier_[1]]
             expected += f" Answers used: {len(used):,} ({sum(used):,} say anomaly)."
         quality = fit.model.quality.on(fit.scores).sentence(fit.model.threshold)
         outcome.summary[1:1] = quality, expected
         if (classifier := outputs["Learner"].params["classifier"]) is not None:
             outcome.summary.append(f"Base learner: {classifier.name}.")
-        if self.in_review:
-            return replace(outcome, result=Reviewed(**vars(fit) | {"codes": codes}))
-        return outcome
-
-    def _codes(self, outcome: Outcome) -> np.ndarray:
-        codes, gone = answer_codes(outcome.result.training.table, self.answers)
-        if gone:
-            outcome.cautions.append(
-                f"Answered rows that are not in this data: {gone:,}. Their answers are kept, and "
-                "apply again when the rows return."
-            )
-        if not self.in_review and (codes < SKIP).any():
-            outcome.notes.append(
-                "Your answers are kept, and used when Feedback is 'I answer here'."
-            )
-        return codes
+        if not self.in_review:
+            if ledger.cases:
+                outcome.notes.append(
+                    "Your answers are kept, and used when Feedback is 'I answer here'."
+                )
+            return outcome
+        outcome.notes.extend(absent_notes(ledger, len(fit.estimator.earlier_[1])))
+        questions = fit.training.table_rows(fit.estimator.review_order_)
+        ranking = Ranking(fit.training.table, fit.scores, fit.model)
+        desk = Desk(ranking, questions, ledger, self.imported, self.columns)
+        return replace(outcome, result=Asking(**vars(fit) | {"desk": desk}))
 
 
 def _from_columns(fit: Fit) -> np.ndarray:

@@ -10,12 +10,12 @@ from ...learners.columns.wording import rounded_outwards
 from ...learners.context import CellLayout
 from ...learners.fit import Fit
 from ...learners.odd_cells import CellFinder, OddCell
+from ...learners.ranking import MOST_EXPLAINED
 from ...learners.reasons import sentence
 from ...learners.results import scored, with_reasons
 from ...learners.unexpected import UnexpectedValuesLearner
 from ..base.background import Outcome
 from ..base.fitting import fit_outcome
-from .ranking import MOST_EXPLAINED
 
 ROWS_A_BATCH = 1_000
 

@@ -1,16 +1,16 @@
 """The reasons of the selected row, worked out in the background."""
 
+from AnyQt.QtCore import pyqtSignal as Signal
 from Orange.data import Table
 from Orange.widgets.utils.concurrent import ConcurrentMixin, TaskState
 
 from ...estimators.progress import listening
 from ...learners.model import AnomalyModel
-from ...learners.reasons import Reason
+from ...learners.ranking import MOST_REASONS
+from ...learners.reasons import Reason, sentence
 from ..base.background import explanation, listener_of
 from ..plots.bars import Bars
 from ..plots.frame import VERMILION
-
-MOST_REASONS = 4
 
 
 def _explain(model: AnomalyModel, row: Table, state: TaskState) -> list[Reason]:
@@ -19,25 +19,32 @@ def _explain(model: AnomalyModel, row: Table, state: TaskState) -> list[Reason]:
 
 
 class ReasonBars(Bars, ConcurrentMixin):
+    # The reasons in full, for which the bars have no room.
+    worded = Signal(str)
+
     def __init__(self) -> None:
         Bars.__init__(self, "", VERMILION, MOST_REASONS)
         ConcurrentMixin.__init__(self)
 
     def say(self, text: str) -> None:
         self.cancel()
+        self.worded.emit("")
         self.name_axes("", "")
         self.show_bars({}, text)
 
-    def explain(self, model: AnomalyModel, row: Table, position: int) -> None:
+    def explain(self, model: AnomalyModel, row: Table, number: int) -> None:
         self.say("Working…")
-        self.name_axes(f"What sets no. {position:,} apart (%)", "")
+        self.name_axes(f"What sets row {number:,} apart (%)", "")
+        self._number = number
         self.start(_explain, model, row)
 
     def on_partial_result(self, result: object) -> None:
         """There are none."""
 
     def on_done(self, result: list[Reason]) -> None:
-        bars = {str(reason): 100 * reason.weight for reason in result if reason.weight > 0.01}
+        self.worded.emit(f"Row {self._number:,}: {sentence(result)}")
+        shown = (reason for reason in result if reason.weight > 0.01)
+        bars = {str(reason).partition("; ")[0]: 100 * reason.weight for reason in shown}
         self.show_bars(bars, "No single column stands out.")
 
     def on_exception(self, ex: Exception) -> None:

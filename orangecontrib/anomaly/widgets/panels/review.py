@@ -1,117 +1,151 @@
-"""The review list, in which the analyst answers the model's questions."""
+"""The review panel, in which the analyst answers for one row at a time."""
 
+from collections.abc import Callable, Collection
 from functools import partial
-from typing import Any
+from html import escape
 
 import numpy as np
-from AnyQt.QtCore import QEvent, QObject, Qt
+from AnyQt.QtCore import Qt
 from AnyQt.QtCore import pyqtSignal as Signal
-from AnyQt.QtGui import QKeySequence
-from AnyQt.QtWidgets import QCheckBox, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
-from Orange.data import Table
+from AnyQt.QtGui import QKeyEvent, QKeySequence
+from AnyQt.QtWidgets import QGridLayout, QHBoxLayout, QLineEdit, QPushButton, QWidget
 
-from ...learners.answers import ANOMALY, ANSWERS, NORMAL, SKIP
+from ...learners.kinds import Kind
+from ...learners.review.answers import ANOMALY, NORMAL, SKIP
+from ...learners.review.ledger import Ledger
 from ..base.controls import plain_label
-from .rows import RowsModel, row_view, selected_positions
+from ..jobs.desk import Desk
+from ..plots.found import FoundCurve
+from .card import CardView
 
-BATCH = 10
-KEYS = {Qt.Key_N: NORMAL, Qt.Key_A: ANOMALY, Qt.Key_S: SKIP}
-HINT = "Mark each row Normal (N), Anomaly (A) or Skip (S), then press Continue (Enter)."
+KIND_TEXT = "All of this kind are fine"
+RECENT = 20
+
+
+def progress_text(found: np.ndarray) -> str:
+    if not len(found):
+        return "When the curve goes flat, there is little left to find."
+    text = f"Anomalies found: {found.sum():,} in {len(found):,} answers"
+    if len(found) <= RECENT:
+        return f"{text}."
+    if recent := found[-RECENT:].sum():
+        return f"{text}, and {recent} in the last {RECENT}."
+    return f"{text}, and none in the last {RECENT}. This may be the time to stop."
 
 
 class ReviewPanel(QWidget):
-    answered = Signal(int, int)  # the row, and the answer's code
+    # The rows, the answer's code, and the details to store with it.
+    answered = Signal(list, int, dict)
     undone = Signal()
-    continued = Signal()
 
     def __init__(self) -> None:
-        super().__init__()
-        self._table: Table | None = None
-        self._scores = self._codes = np.empty(0)
-        self._batch = np.empty(0, int)
-        # The rows marked since the last fit, each with its code before.
-        self.marked: list[tuple[int, float]] = []
-
-        self.model = RowsModel({"Answer": self._answer_text, "Score": self._score_text})
-        self.view = row_view(self.model)
-        self.view.installEventFilter(self)
-        self.hint = plain_label()
-        self.earlier_box = QCheckBox("Show my answers instead")
-        self.earlier_box.toggled.connect(self._list_rows)
-        buttons = QHBoxLayout()
+        super().__init__(focusPolicy=Qt.StrongFocus)
+        # The row on the card. It stays until it is answered, whatever a new ranking says.
+        self.row: int | None = None
+        self.hidden: Collection[str] = ()
+        self._desk: Desk | None = None
+        self._ledger = Ledger([], 0)
+        self._codes = np.empty(0)
+        self._kind: Kind | None = None
+        self.card, self.curve, self.progress = CardView(), FoundCurve(), plain_label()
+        self.card.kind_found.connect(self._offer_kind)
+        self.note = QLineEdit(placeholderText="Note on this row (T to type, Enter when done)")
+        self.note.returnPressed.connect(self.setFocus)
         self.buttons: dict[str, QPushButton] = {}
-        actions = {text.title(): partial(self.mark, code) for code, text in enumerate(ANSWERS)}
-        for text, action in (actions | {"Undo": self.undone.emit}).items():
-            self._add_button(buttons, text, action)
-        buttons.addStretch()
-        self._add_button(buttons, "Continue", self.continued.emit)
-        layout = QVBoxLayout(self)
-        layout.addWidget(self.hint)
-        layout.addWidget(self.view)
-        layout.addLayout(buttons)
-        layout.addWidget(self.earlier_box)
+        self._keys: dict[int, QPushButton] = {}
+        buttons = QHBoxLayout()
+        for name, key, action in (
+            ("Normal", "N", partial(self.mark, NORMAL)),
+            ("Anomaly", "A", partial(self.mark, ANOMALY)),
+            ("Skip", "S", partial(self.mark, SKIP)),
+            ("Undo", "U", self.undone.emit),
+            (KIND_TEXT, "K", self._dismiss_kind),
+        ):
+            buttons.addWidget(self._button(name, key, action), name == KIND_TEXT)
+        self._keys[Qt.Key_Backspace] = self.buttons["Undo"]
+        self.curve.setMaximumSize(300, 260)
+        layout = QGridLayout(self)
+        layout.addWidget(self.card, 0, 0, 2, 1)
+        layout.addWidget(self.curve, 0, 1)
+        layout.addWidget(self.progress, 1, 1, Qt.AlignTop)
+        layout.addWidget(self.note, 2, 0, 1, 2)
+        layout.addLayout(buttons, 3, 0, 1, 2)
+        layout.setColumnStretch(0, 5)
+        layout.setColumnStretch(1, 2)
+        layout.setRowStretch(0, 1)
+        layout.setRowStretch(1, 1)
 
-    def _add_button(self, layout: QHBoxLayout, text: str, action: Any) -> None:
-        # The list keeps the focus, so that mouse and keyboard can be mixed.
-        self.buttons[text] = QPushButton(text, autoDefault=False, focusPolicy=Qt.TabFocus)
-        self.buttons[text].clicked.connect(lambda: action())
-        layout.addWidget(self.buttons[text])
+    def _button(self, name: str, key: str, action: Callable[[], None]) -> QPushButton:
+        button = QPushButton(f"{name} ({key})", autoDefault=False, focusPolicy=Qt.TabFocus)
+        # The panel keeps the focus, so that mouse and keyboard can be mixed.
+        button.clicked.connect(lambda: action())
+        button.clicked.connect(lambda: self.setFocus())
+        self.buttons[name] = self._keys[getattr(Qt, f"Key_{key}")] = button
+        return button
 
-    def _answer_text(self, row: int) -> str:
-        return "?" if np.isnan(self._codes[row]) else ANSWERS[int(self._codes[row])].title()
+    def show_desk(self, desk: Desk | None, ledger: Ledger) -> None:
+        """`ledger` may have answers that the desk's ranking has not seen yet."""
+        self._desk, self._ledger, self._codes = desk, ledger, ledger.codes
+        if desk is None:
+            self.row = None
+        elif self.row is None:
+            waiting = desk.questions[np.isnan(self._codes[desk.questions])]
+            self.row = int(waiting[0]) if len(waiting) else None
+        self.show_found(ledger.found if desk else None)
+        self._show_card()
 
-    def _score_text(self, row: int) -> str:
-        return f"{self._scores[row]:.3f}"
+    def show_found(self, found: np.ndarray | None) -> None:
+        self.curve.show_found(found)
+        self.progress.setText("" if found is None else progress_text(found))
 
-    def show_batch(
-        self, table: Table, order: np.ndarray, scores: np.ndarray, codes: np.ndarray
-    ) -> None:
-        """List the first unanswered rows of `order`."""
-        self._table, self._scores, self._codes = table, scores, codes.copy()
-        self._batch, self.marked = order[np.isnan(codes[order])][:BATCH], []
-        self._list_rows()
+    def _show_card(self) -> None:
+        for name in ("Normal", "Anomaly", "Skip"):
+            self.buttons[name].setEnabled(self.row is not None)
+        if self._desk is None or self.row is None:
+            self._offer_kind(None)
+            self.card.say("No row is left to ask about." * bool(self._desk))
+            return
+        self._offer_kind(self._kind if self._kind and self.row in self._kind.rows else None)
+        title = f"Row {self.row + 1:,}"
+        for case in (case for case in self._ledger.cases if self.row in case.rows):
+            title += f", answered {case.answer['answer'].title()}"
+        self.card.look_at(title, self._desk.ranking, self.row, self._ledger, self.hidden)
 
-    def clear(self) -> None:
-        self._table, self._codes, self._batch, self.marked = None, np.empty(0), self._batch[:0], []
-        self._list_rows()
+    def _open_rows(self, kind: Kind | None) -> list[int]:
+        return kind.rows[np.isnan(self._codes[kind.rows])].tolist() if kind else []
 
-    def _list_rows(self) -> None:
-        earlier = self.earlier_box.isChecked()
-        rows = np.flatnonzero(~np.isnan(self._codes)) if earlier else self._batch
-        self.model.show_rows(self._table, rows)
-        self.view.resizeColumnsToContents()
-        self.view.setColumnWidth(0, 80)
-        self.view.selectRow(0)
-        finished = self._table is not None and not len(rows) and not earlier
-        self.hint.setText("No unlabeled row is left to ask about." if finished else HINT)
+    def _offer_kind(self, kind: Kind | None) -> None:
+        self._kind, button, count = kind, self.buttons[KIND_TEXT], len(self._open_rows(kind))
+        button.setEnabled(count > 0)
+        button.setText(f"{KIND_TEXT} (K)")
+        button.setToolTip("Dismisses the flagged, unanswered rows that are odd in the same way.")
+        if kind and count:
+            name = self.fontMetrics().elidedText(kind.name, Qt.ElideRight, 170).replace("&", "&&")
+            button.setText(f"{KIND_TEXT} (K): {count:,} × {name}")
+            button.setToolTip(f"<p>{button.toolTip()} Here: {escape(kind.name)}.</p>")
 
     def mark(self, code: int) -> None:
-        positions = selected_positions(self.view)
-        for row in self.model.rows[positions].tolist():
-            self.marked.append((row, self._codes[row]))
-            self._codes[row] = code
-            self.answered.emit(row, code)
-        if len(positions):
-            self.model.leading_changed()
-            self.view.selectRow(int(min(positions[-1] + 1, len(self.model.rows) - 1)))
+        assert self.row is not None
+        self._answer([self.row], code, {"revised": bool(self._codes[self.row] >= 0)})
 
-    def unmark_last(self) -> None:
-        row, code = self.marked.pop()
-        self._codes[row] = code
-        self.model.leading_changed()
-        for position in np.flatnonzero(self.model.rows == row):
-            self.view.selectRow(int(position))
+    def _dismiss_kind(self) -> None:
+        assert self._kind is not None
+        self._answer(self._open_rows(self._kind), NORMAL, {"kind": self._kind.name})
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() != QEvent.KeyPress:
-            return False
-        plain = not event.modifiers() & (Qt.ControlModifier | Qt.AltModifier)
-        if event.matches(QKeySequence.Undo) or event.key() == Qt.Key_Backspace:
-            self.undone.emit()
-        elif event.key() in (Qt.Key_Return, Qt.Key_Enter):
-            self.continued.emit()
-        elif plain and event.key() in KEYS:
-            self.mark(KEYS[event.key()])
+    def _answer(self, rows: list[int], code: int, details: dict[str, object]) -> None:
+        details["note"], self.row = self.note.text().strip(), None
+        self.note.clear()
+        self.answered.emit(rows, code, details)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        plain = not event.modifiers() & (Qt.ControlModifier | Qt.AltModifier | Qt.MetaModifier)
+        if event.matches(QKeySequence.Undo):
+            self.buttons["Undo"].click()
+        elif plain and event.key() == Qt.Key_T:
+            self.note.setFocus()
+        elif plain and event.key() in self._keys:
+            # A key that is held down must not answer for rows that nobody has seen.
+            if not event.isAutoRepeat():
+                self._keys[event.key()].click()
         else:
-            return False
-        return True
+            super().keyPressEvent(event)

@@ -1,6 +1,6 @@
 """A list of a table's rows that reads only the cells in view."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from typing import Any
 
@@ -11,6 +11,7 @@ from Orange.data import Table, Variable
 from Orange.widgets.utils.tableview import TableView
 
 from ...learners.columns.added import role as added_role
+from ...learners.columns.reading import cell_text
 from ..plots.frame import VERMILION, translucent
 
 MOST_COLUMNS = 200
@@ -42,17 +43,19 @@ class RowsModel(QAbstractTableModel):
         self._variables: list[Variable] = []
         self.rows = np.empty(0, int)
 
-    def show_rows(self, table: Table | None, rows: np.ndarray) -> None:
+    def show_rows(
+        self, table: Table | None, rows: np.ndarray, variables: Sequence[Variable] = ()
+    ) -> None:
         self.beginResetModel()
-        self._table, self.rows, self._variables = table, rows, []
-        if table is not None:
+        self._table, self.rows, self._variables = table, rows, list(variables)
+        if table is not None and not variables:
             own = (*table.domain.class_vars, *table.domain.metas, *table.domain.attributes)
             self._variables = [var for var in own if not added_role(var)][:MOST_COLUMNS]
         self.endResetModel()
 
-    def leading_changed(self) -> None:
+    def cells_changed(self) -> None:
         if len(self.rows):
-            last = self.index(len(self.rows) - 1, len(self._leading) - 1)
+            last = self.index(len(self.rows) - 1, self.columnCount() - 1)
             self.dataChanged.emit(self.index(0, 0), last)
 
     def rowCount(self, parent: QModelIndex | None = None) -> int:
@@ -60,6 +63,10 @@ class RowsModel(QAbstractTableModel):
 
     def columnCount(self, parent: QModelIndex | None = None) -> int:
         return len(self._leading) + len(self._variables)
+
+    @property
+    def variables(self) -> list[Variable]:
+        return self._variables
 
     def title(self, column: int) -> str:
         own = column - len(self._leading)
@@ -70,7 +77,7 @@ class RowsModel(QAbstractTableModel):
         if own < 0:
             return self._leading[column][1](row)
         variable = self._variables[own]
-        return variable.str_val(self._table[row : row + 1].get_column(variable)[0])
+        return cell_text(self._table, row, variable)
 
     def headerData(self, section: int, orientation: Any, role: int = Qt.DisplayRole) -> Any:
         if role != Qt.DisplayRole:
@@ -89,11 +96,6 @@ class RowsModel(QAbstractTableModel):
         if role == Qt.ToolTipRole:
             return f"<p>{escape(self._text(index.row(), index.column()))}</p>"
         return self._text(index.row(), index.column()) if role == Qt.DisplayRole else None
-
-    def report_rows(self, rows: int, columns: int) -> list[list[str]]:
-        shown = range(min(self.columnCount(), columns))
-        body = [[self._text(at, c) for c in shown] for at in range(min(len(self.rows), rows))]
-        return [[self.title(column) for column in shown], *body]
 
 
 def selected_positions(view: TableView) -> np.ndarray:

@@ -42,7 +42,7 @@ class ScoreHistogram(Plot):
         if movable:
             self.line.setCursor(Qt.SizeHorCursor)
         self._entries: dict[str, object] = {}
-        self.setMinimumWidth(410)
+        self.setMinimumWidth(400)
 
     def clear_scores(self) -> None:
         self.clear()

@@ -7,7 +7,7 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import DataError
+from .checks import DataError
 
 Feedback = Callable[[np.ndarray], ArrayLike]
 # A batch is picked from this many times its size of the most doubtful rows.

@@ -26,10 +26,11 @@ class Calibration:
 
     def probability(self, scores: np.ndarray, threshold: float) -> np.ndarray:
         """Of being an anomaly. It rises strictly with the score and is 0.5 at the threshold."""
-        odds = self._position(scores) - self._position(np.array(threshold))
+        odds = self.position(scores) - self.position(np.array(threshold))
         return np.where(np.isnan(scores), 0.5, 1 / (1 + np.exp(-odds)))
 
-    def _position(self, scores: np.ndarray) -> np.ndarray:
+    def position(self, scores: np.ndarray) -> np.ndarray:
+        """The log-odds that a training row scores lower. It goes on rising past the last."""
         low, high = self.scores[0], self.scores[-1]
         beyond = (scores - np.clip(scores, low, high)) / (high - low or 1)
         tail = np.sign(beyond) * np.log1p(np.log1p(10 * np.abs(beyond)))

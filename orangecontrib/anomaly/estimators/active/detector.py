@@ -1,0 +1,80 @@
+"""A detector that asks about rows, and learns from the answers."""
+
+from collections.abc import Mapping
+from typing import Self
+
+from numpy.typing import ArrayLike
+
+from ..contract import Detector
+from ..corrections import Corrected, Corrections
+from ..detectors.auto import AutoDetector
+from ..limits import check_setting
+from ..progress import portion
+from ..questions import Analyst, Feedback, checked_answers
+from .lessons import Taught
+from .search import Search
+
+
+class ActiveDetector(Detector):
+    """Starts from `AutoDetector`, moves towards confirmed rows and away from dismissed ones.
+
+    With no answers it has Automatic's scores. With some, a score is on the scale of log-odds.
+
+    Parameters
+    ----------
+    budget : int
+        The most rows that `feedback` is asked about.
+    contamination : float
+        The share of training rows to flag. An answered row is flagged if it was confirmed.
+    random_state : int
+        Seeds the samples and the trees.
+
+    Attributes
+    ----------
+    answers_ : dict of int to bool
+        Every answer: those given up front, then the others in the order of asking.
+    review_order_ : ndarray
+        Up to 2,000 unanswered rows, the most worth asking first.
+    """
+
+    def __init__(
+        self, budget: int = 100, contamination: float = 0.05, random_state: int = 0
+    ) -> None:
+        self.budget = budget
+        self.contamination = contamination
+        self.random_state = random_state
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: object = None,
+        *,
+        feedback: Feedback | None = None,
+        answers: Mapping[int, bool] | None = None,
+    ) -> Self:
+        """`feedback(rows)` returns True for each anomaly. `answers` are outside the budget."""
+        check_setting("budget", self.budget)
+        rows = self._checked(X, training=True)
+        given = checked_answers(answers, len(rows))
+        with portion(0, 0.3):
+            first = AutoDetector(self.contamination, self.random_state).fit(rows)
+        self.approximation_ = first.approximation_
+        search = Search(rows, first.training_scores_, seed=self.random_state)
+        if feedback is not None:
+            with portion(0.3, 0.9):
+                analyst, is_open = Analyst(feedback, self.budget), ~search.settled(given)
+                given |= search.asking(analyst, search.answered(given), is_open)
+        answered = search.answered(given)
+        with portion(0.9, 1):
+            last = search.round(answered, ~search.settled(given))
+        self.answers_, self.review_order_ = given, last.questions
+        self.threshold_, self.training_scores_ = self.cut(last.scores), last.scores
+        self.score_function_ = first.score_function_
+        if last.lessons:
+            own = last.scores[list(given)]
+            corrections = Corrections.of(answered.X, own, answered.anomaly, self.threshold_)
+            self.training_scores_ = corrections.apply(rows, last.scores)
+            self.score_function_ = Corrected(
+                Taught(first.score_function_, last.lessons), corrections
+            )
+        return self

@@ -1,0 +1,191 @@
+"""The search of one table for anomalies: learning from answers, and choosing the next rows."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+from scipy.special import expit
+from sklearn import config_context
+from sklearn.tree import ExtraTreeRegressor
+
+from ..blocks import Constant, RowFunction, single_threaded_blas
+from ..calibration import Calibration
+from ..copies import row_keys
+from ..progress import checkpoint, portion
+from ..questions import Analyst
+from ..sampling import spread_sample
+from ..trees import Tree, TreeMean
+from .lessons import Lessons, prior_odds
+from .space import NEARNESS, Space
+
+# Of more answers than this on either side, those are kept that the first ranking puts highest.
+MOST_A_SIDE = 200
+TREES = 40
+# Each tree takes some unanswered rows, from a pool, for normal ones.
+BACKGROUND, POOL = 400, 4_000
+# A row is asked about for its log-odds plus this many SD of them, so that doubt draws questions.
+EXPLORATION = 1.0
+CANDIDATES = 2_000
+# A simulated analyst is asked about one row at a time for each this many, and at most ten.
+ROWS_A_QUESTION, MOST_QUESTIONS = 10_000, 10
+
+
+class Answered(NamedTuple):
+    """Rows that need not be in the table, with their first scores and the analyst's word."""
+
+    X: np.ndarray
+    first_scores: np.ndarray
+    anomaly: np.ndarray
+
+    def joined(self, other: "Answered") -> "Answered":
+        return Answered(*map(np.concatenate, zip(self, other, strict=True)))
+
+
+@dataclass(frozen=True)
+class Round:
+    """With no answers, there are no lessons and the scores are the first ones."""
+
+    lessons: Lessons | None
+    scores: np.ndarray
+    # The open rows most worth asking about, the best first; one of each set of equal rows.
+    questions: np.ndarray
+
+
+@dataclass(frozen=True)
+class Search:
+    X: np.ndarray
+    first_scores: np.ndarray
+    # Marks the columns that are in SD already, and are no measurements.
+    fixed: np.ndarray | bool = False
+    seed: int = 0
+
+    @cached_property
+    def space(self) -> Space:
+        return Space.of(self.X, self.first_scores, self.fixed)
+
+    @cached_property
+    def _first(self) -> Calibration:
+        return Calibration.fitted(self.first_scores)
+
+    @cached_property
+    def _pool(self) -> tuple[np.ndarray, np.ndarray]:
+        rows = spread_sample(self.X, POOL, self.seed)
+        return self.space(self.X[rows]), self._first.position(self.first_scores[rows])
+
+    def answered(self, answers: dict[int, bool]) -> Answered:
+        rows = np.fromiter(answers, int)
+        return Answered(self.X[rows], self.first_scores[rows], np.fromiter(answers.values(), bool))
+
+    def round(self, answered: Answered, is_open: np.ndarray) -> Round:
+        """`is_open` marks the rows that may be asked about."""
+        if not len(answered.X):
+            rows = self._candidates(self.first_scores, is_open)
+            return Round(None, self.first_scores, rows)
+        with single_threaded_blas():
+            lessons, inverse = self._learn(answered)
+            scores = lessons(self.X, self.first_scores)
+            rows = self._candidates(scores, is_open)
+            worth = scores[rows] + EXPLORATION * self._doubt(lessons, inverse, rows)
+        return Round(lessons, scores, rows[np.argsort(-worth, kind="stable")])
+
+    def asking(self, analyst: Analyst, earlier: Answered, is_open: np.ndarray) -> dict[int, bool]:
+        """The analyst's answers, in the order of the questions."""
+        batch, is_open = min(len(self.X) // ROWS_A_QUESTION + 1, MOST_QUESTIONS), is_open.copy()
+        answers: dict[int, bool] = {}
+        while len(answers) < analyst.budget and is_open.any():
+            with portion(*[len(answers) / analyst.budget] * 2):
+                questions = self.round(earlier.joined(self.answered(answers)), is_open).questions
+            rows = questions[: min(batch, analyst.budget - len(answers))]
+            answers.update(zip(rows.tolist(), analyst.ask(rows).tolist(), strict=True))
+            is_open &= ~self.settled(answers)
+        return answers
+
+    @cached_property
+    def _keys(self) -> np.ndarray:
+        """Equal for the rows that no answer could tell apart."""
+        keys = row_keys(np.column_stack([self.X, self.first_scores.astype(np.float32)]))
+        return np.unique(keys, return_inverse=True)[1]
+
+    def settled(self, answers: dict[int, bool]) -> np.ndarray:
+        """Marks the answered rows, and copies of the dismissed. An anomaly's copy is one more."""
+        dismissed = [row for row, anomaly in answers.items() if not anomaly]
+        mask = np.isin(self._keys, self._keys[dismissed])
+        mask[list(answers)] = True
+        return mask
+
+    def _candidates(self, scores: np.ndarray, is_open: np.ndarray) -> np.ndarray:
+        rows = np.flatnonzero(is_open)
+        rows = rows[np.unique(self._keys[rows], return_index=True)[1]]
+        return rows[np.argsort(-scores[rows], kind="stable")[:CANDIDATES]]
+
+    def _learn(self, answered: Answered) -> tuple[Lessons, np.ndarray]:
+        X, first_scores, anomaly = _most_telling(answered)
+        points, positions = self.space(X), self._first.position(first_scores)
+        traits = self.space.traits(points)
+        covariance = self.space.nearness(points, points) + traits @ traits.T
+        pulls, inverse = laplace(covariance, prior_odds(positions), anomaly)
+        lessons = Lessons(self.space, self._first, points, pulls, pulls @ traits, Constant(0.0))
+        if anomaly.any():
+            trees = self._trees(lessons, np.column_stack([points, positions]), anomaly)
+            lessons = replace(lessons, trees=trees)
+        return lessons, inverse
+
+    def _trees(self, lessons: Lessons, rows: np.ndarray, anomaly: np.ndarray) -> RowFunction:
+        """Unlike a distance, trees find out which columns matter."""
+        pool, rng = np.column_stack(self._pool), np.random.default_rng([self.seed, len(rows)])
+        # A row that may well be an anomaly should seldom stand in for the normal ones.
+        chance = np.maximum(expit(-lessons.odds(*self._pool)), 1e-9)
+        size = min(BACKGROUND, len(pool) // 2)
+        target, trees = np.r_[anomaly, np.zeros(size)], []
+        tree = ExtraTreeRegressor(
+            max_features=round(rows.shape[1] ** 0.75),
+            random_state=np.random.RandomState(rng.integers(2**31)),
+        )
+        with config_context(skip_parameter_validation=True, assume_finite=True):
+            for _ in range(TREES):
+                checkpoint()
+                drawn = np.argpartition(rng.exponential(size=len(pool)) / chance, size)[:size]
+                X = np.vstack([rows, pool[drawn]]).astype(np.float32)
+                trees.append(Tree.of(tree.fit(X, target, check_input=False).tree_.__getstate__()))
+        return TreeMean(tuple(trees), rows.shape[1])
+
+    def _doubt(self, lessons: Lessons, inverse: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """The SD of the rows' log-odds, given the answers."""
+        if not len(rows):
+            return np.empty(0)
+        points = self.space(self.X[rows])
+        traits = self.space.traits(points)
+        shared = self.space.nearness(points, lessons.points)
+        shared += traits @ self.space.traits(lessons.points).T
+        own = NEARNESS**2 + np.square(traits).sum(axis=1)
+        return np.sqrt(np.maximum(own - (shared @ inverse * shared).sum(axis=1), 0))
+
+
+def _most_telling(answered: Answered) -> Answered:
+    """In an order that their values set. Copies count once, unless they were answered apart."""
+    rows = np.unique(row_keys(np.column_stack(answered)), return_index=True)[1]
+    rows = rows[np.argsort(-answered.first_scores[rows], kind="stable")]
+    kept = np.concatenate([rows[answered.anomaly[rows] == side][:MOST_A_SIDE] for side in (0, 1)])
+    return Answered(*(part[kept] for part in answered))
+
+
+def laplace(
+    covariance: np.ndarray, mean: np.ndarray, anomaly: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The likeliest log-odds are mean + K·pulls. Also gives (K + W⁻¹)⁻¹, for their variance.
+
+    Newton's method, as in section 3.4 of Rasmussen and Williams 2006.
+    """
+    odds = np.zeros(len(mean))
+    for _ in range(50):
+        checkpoint()
+        chance = expit(odds)
+        noise = 1 / np.maximum(chance * (1 - chance), 1e-6)
+        factor = cho_factor(covariance + np.diag(noise), check_finite=False)
+        pulls = cho_solve(factor, odds - mean + (anomaly - chance) * noise)
+        earlier, odds = odds, mean + covariance @ pulls
+        if np.abs(odds - earlier).max() < 1e-3:
+            break
+    return pulls, cho_solve(factor, np.eye(len(mean)))

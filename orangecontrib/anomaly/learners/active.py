@@ -1,0 +1,123 @@
+"""The learner that improves any first ranking with an analyst's answers."""
+
+import copy
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from Orange.data import Table
+
+from .. import estimators
+from ..estimators.limits import check_setting
+from ..estimators.progress import portion
+from .columns.choice import OVERRIDDEN
+from .detectors import AutoDetectorLearner
+from .fit import Fit
+from .labels import KnownAnomaly, KnownNormal, guess_known_anomaly, known_rows
+from .learner import AnomalyLearner
+from .model import AnomalyModel
+from .review.absent import prepared_answers, source_columns
+from .review.answers import ANOMALY, NORMAL, SKIP, Answer, matching_columns
+from .review.ledger import Ledger
+from .review.session import Reviewed, Session
+from .review.sheet import from_sheet
+from .review.simulated import simulated_answers
+from .review.starts import as_fit
+
+
+class ActiveDetectorLearner(AnomalyLearner):
+    """`ActiveDetector` for Orange tables. Known-normal rows count as answers.
+
+    Parameters
+    ----------
+    start : learner or model of this add-on
+        Gives the first ranking, and the share that is flagged; by default, Automatic.
+    answers : Table
+        Answered rows, as the Review widget sends them. They need not be in the data.
+    known_anomalies : KnownAnomaly
+        Rows already labelled as anomalies. By default, those with a value such as "fault" or
+        "anomaly" in the `known_normal` column.
+    feedback : KnownAnomaly or "class"
+        Simulates an analyst: this column answers up to `budget` questions.
+    """
+
+    _estimator_class = estimators.ActiveDetector
+    _default_name = "Review"
+
+    def __init__(
+        self,
+        *args: Any,
+        start: AnomalyLearner | AnomalyModel | None = None,
+        answers: Table | None = None,
+        known_anomalies: KnownAnomaly | None = None,
+        feedback: KnownAnomaly | str | None = None,
+        **arguments: Any,
+    ) -> None:
+        super().__init__(*args, **arguments)
+        self.start, self.sheet = start, answers
+        self.known_anomalies, self.feedback = known_anomalies, feedback
+
+    def train(self, table: Table) -> Reviewed:
+        with portion(0, 0.5):
+            session = self.session(self.first_fit(table))
+        with portion(0.5, 1):
+            answers = [*self.imported(session), *self.answers]
+            return self.taught(session, Ledger.of(session.finder, answers))
+
+    def first_fit(self, table: Table) -> Fit:
+        if isinstance(self.start, AnomalyModel):
+            return as_fit(self.start, table)
+        own = {name: self.params[name] for name in ("contamination", "random_state")}
+        start = copy.copy(self.start) or AutoDetectorLearner(
+            preprocessors=self.preprocessors, **own
+        )
+        start.use_columns = {**(start.use_columns or {}), **(self.use_columns or {})}
+        start.normal_value = self.normal_value or start.normal_value
+        start.absent_answers_teach = self.absent_answers_teach
+        labels = self.known_normal, self.known_anomalies, self.feedback
+        start.label_columns = [
+            own.column for own in labels if isinstance(own, KnownNormal | KnownAnomaly)
+        ]
+        return start.train(table)
+
+    def session(self, first: Fit) -> Session:
+        return Session(first, self.params["random_state"])
+
+    def matching_columns(self, session: Session) -> list[str]:
+        training = session.first.training
+        ignored = matching_columns([use for use in training.uses if use.why == OVERRIDDEN])
+        used = source_columns(training.preparation.variables, training.table)
+        return list(dict.fromkeys([*used, *ignored]))
+
+    def imported(self, session: Session) -> list[Answer]:
+        return [] if self.sheet is None else from_sheet(self.sheet, self.matching_columns(session))
+
+    def taught(self, session: Session, ledger: Ledger) -> Reviewed:
+        training = session.first.training
+        given, outside = self._labels(training.table)
+        codes = ledger.codes
+        given = np.where(codes < SKIP, codes, given)
+        absent = ledger.absent if self.absent_answers_teach else []
+        if earlier := prepared_answers(absent, training.preparation, training.table):
+            outside.append((earlier.rows, earlier.anomaly))
+        truth = None
+        if self.feedback:
+            check_setting("budget", self.params["budget"])
+            truth = simulated_answers(training.table, self.feedback, self.normal_value)
+        fit = session.taught(given, codes == SKIP, outside, truth, self.params["budget"])
+        model = copy.copy(fit.model)
+        model.name, model.learner = self.name, self
+        return replace(fit, model=model)
+
+    def _labels(self, table: Table) -> tuple[np.ndarray, list[tuple[Table, np.ndarray]]]:
+        """What columns say of the table's rows, and known-normal rows from outside it."""
+        given, outside = np.full(len(table), np.nan), []
+        if source := self.source():
+            known, others = known_rows(source, table)
+            given[known] = NORMAL
+            if others is not None:
+                outside.append((others, np.zeros(len(others), bool)))
+        labelled = self.known_anomalies or guess_known_anomaly(source, table)
+        if labelled and labelled.values:
+            given[labelled.read(table)[0]] = ANOMALY
+        return given, outside

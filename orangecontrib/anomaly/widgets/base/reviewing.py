@@ -1,0 +1,223 @@
+"""What Review and Self-Learning share: the answers, the panel, and re-ranking after each."""
+
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+from AnyQt.QtCore import QTimer
+from Orange.data import Table
+from Orange.widgets.settings import Setting
+from Orange.widgets.widget import Input, Output
+
+from ...learners.labels import KnownAnomaly, guess_known_anomaly, guess_truth
+from ...learners.review.answers import Answer, make_answers
+from ...learners.review.ledger import Ledger
+from ...learners.review.sheet import to_sheet
+from ...learners.review.simulated import CLASS
+from ..jobs.desk import Desk
+from ..panels.answers import TITLES, AnswersList
+from ..panels.review import ReviewPanel, progress_text
+from .background import Outcome
+from .fitting import FittingWidget
+from .labels import Labels
+from .options import FEEDBACK, Flag, Number
+
+NOWHERE = np.empty(0, int)
+MODES = {"review": "I answer here", "column": "From a column (simulated)"}
+
+
+class ReviewingInputs:
+    answers = Input("Answers", Table, explicit=True)
+
+
+class ReviewingOutputs:
+    answers = Output("Answers", Table)
+
+
+class ReviewingWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
+    """A subclass has a `mode` option, calls `build_review`, and draws with `show_desk`."""
+
+    answers = Setting([], schema_only=True)
+    feedback = Labels(
+        None,
+        "The truth, and values that mean anomaly",
+        "It is hidden while you answer. When it plays the analyst, it is read only for the rows "
+        "asked about.",
+        KnownAnomaly,
+        lambda widget: widget.guessed(guess_truth),
+        "The class, if any",
+        group=FEEDBACK,
+        when=lambda widget: widget.mode != "none",
+        argument=None,
+        last=True,
+    )
+    show_truth = Flag(
+        False,
+        "Show the truth on the card",
+        "For a lesson in which you play the expert.",
+        group=FEEDBACK,
+        when=lambda widget: widget.mode == "review" and widget.truth_columns(),
+        argument=None,
+        refits=False,
+        last=True,
+    )
+    budget = Number(
+        100,
+        "Questions",
+        "The most rows that are asked about.",
+        group=FEEDBACK,
+        when=lambda widget: widget.mode == "column",
+        last=True,
+    )
+    known_anomalies = Labels(
+        None,
+        "Anomalies already labelled",
+        "A column and its values that mark rows you know to be anomalies.",
+        KnownAnomaly,
+        lambda w: (w.data and guess_known_anomaly(w.label_source(), w.data)) or None,
+        "None",
+        group=FEEDBACK,
+        last=True,
+    )
+
+    def __init__(self) -> None:
+        self.answers_table: Table | None = None
+        self.desk: Desk | None = None
+        # By the id of an answer. The GUI thread never searches the table.
+        self._rows_of: dict[int, np.ndarray] = {}
+        self._ranked_with: list[Answer] | None = None
+        super().__init__()
+
+    def build_review(self) -> None:
+        self.review, self.answers_list = ReviewPanel(), AnswersList()
+        self.add_plot(self.review.curve, "Review", self.review)
+        self.tabs.addTab(self.answers_list, "Answers")
+        self.review.answered.connect(self._answered)
+        self.review.undone.connect(self._undone)
+        self.answers_list.picked.connect(self._reopen)
+        self.tabs.currentChanged.connect(self._focus)
+        self._again = QTimer(self, singleShot=True, timeout=self._rerank)
+
+    def showEvent(self, event: Any) -> None:
+        super().showEvent(event)
+        self._focus()
+
+    def _focus(self) -> None:
+        if self.tabs.currentWidget() is self.review:
+            self.review.setFocus()
+
+    def truth_columns(self) -> list[str]:
+        picked = self.form.value("feedback")
+        names = [] if self.data is None else [var.name for var in self.data.domain.class_vars]
+        return [*names, *([picked.column] if picked else [])]
+
+    def arguments(self) -> dict[str, Any]:
+        arguments = super().arguments()
+        if self.known_anomalies is not None and arguments["known_anomalies"] is None:
+            arguments["known_anomalies"] = KnownAnomaly("", [])
+        if self.mode == "column":
+            from_class = self._answers_from_class()
+            arguments["feedback"] = CLASS if from_class else self.form.value("feedback")
+        return arguments
+
+    def _answers_from_class(self) -> bool:
+        """Unless a column was picked, the class is read with the normal value in use."""
+        if self.feedback is not None:
+            return not isinstance(self.feedback, dict)
+        return self.guessed(guess_truth) is None or self.data.domain.has_discrete_class  # type: ignore
+
+    def learner(self, **changes: Any) -> Any:
+        learner = super().learner(**changes)
+        if self.mode == "review":
+            learner.answers = self.answers
+            learner.label_columns = self.truth_columns()
+        return learner
+
+    def idle(self) -> Outcome:
+        outcome = super().idle()
+        outcome.outputs["Answers"] = to_sheet(Ledger.of(None, self.answers))
+        return outcome
+
+    def start(self, *arguments: Any) -> None:
+        self._ranked_with = self.answers
+        super().start(*arguments)
+
+    def set_options(self, **values: Any) -> None:
+        super().set_options(**values)
+        self._refresh_review()
+
+    def on_done(self, result: Outcome) -> None:
+        """A ranking that an answer has overtaken gives the next questions, but no outputs."""
+        if result.result is not None and self._ranked_with is not self.answers and self.auto_apply:
+            self.on_partial_result(result)
+            self._again.start()
+        else:
+            super().on_done(result)
+
+    def show_desk(self, desk: Desk | None) -> None:
+        self.desk = desk
+        if desk is None:
+            self._rows_of = {}
+        else:
+            self._rows_of |= {id(a): case.rows for case in desk.ledger.cases for a in case.history}
+        self._refresh_review()
+
+    def _refresh_review(self) -> None:
+        desk = self.desk
+        answers = [*(desk.imported if desk else ()), *self.answers]
+        found = ((answer, self._rows_of.get(id(answer), NOWHERE)) for answer in answers)
+        self.ledger = Ledger.grouped(found, desk.ledger.size if desk else 0)
+        self.review.hidden = () if self.show_truth else self.truth_columns()
+        self.review.show_desk(desk, self.ledger)
+        self.review.buttons["Undo"].setEnabled(bool(desk and self.answers))
+        self.answers_list.show_ledger(self.ledger)
+
+    def _answered(self, rows: list[int], code: int, details: dict[str, Any]) -> None:
+        assert self.desk is not None
+        date = f"{datetime.now():%Y-%m-%d %H:%M:%S}"
+        table, columns = self.desk.ranking.table, self.desk.columns
+        given = make_answers(table, rows, columns, code, date=date, **details)
+        self._rows_of |= {id(own): np.array([row]) for own, row in zip(given, rows, strict=True)}
+        self._changed([*self.answers, *given])
+
+    def _undone(self) -> None:
+        """Takes back the latest answer, or all those that dismissed a kind."""
+        first, last = len(self.answers) - 1, self.answers[-1]
+        while first and "kind" in last and _occasion(self.answers[first - 1]) == _occasion(last):
+            first -= 1
+        rows = self._rows_of.get(id(self.answers[first]), NOWHERE)
+        self.review.row = int(rows[0]) if len(rows) else None
+        self.review.note.setText(last.get("note", ""))
+        self._changed(self.answers[:first])
+
+    def _reopen(self, row: int) -> None:
+        if self.desk is not None:
+            self.review.row = row
+            self._refresh_review()
+            self.tabs.setCurrentWidget(self.review)
+
+    def _changed(self, answers: list[Answer]) -> None:
+        self.answers = answers
+        self._refresh_review()
+        self._rerank()
+
+    def _rerank(self) -> None:
+        # Starting afresh at every answer would keep a quick analyst from any new ranking.
+        if self.task is None or not self.auto_apply:
+            self.commit.deferred()
+
+    def send_report(self) -> None:
+        super().send_report()
+        if self.desk is not None and self.ledger.cases:
+            self.report_paragraph(progress_text(self.ledger.found))
+            self.answers_list.fill()
+            self.report_rows("Latest answers", [list(TITLES), *self.answers_list.texts[:50]])
+
+    def onDeleteWidget(self) -> None:
+        self._again.stop()
+        self.review.card.shutdown()
+        super().onDeleteWidget()
+
+
+def _occasion(answer: Answer) -> tuple[Any, Any]:
+    return answer.get("kind"), answer.get("date")

@@ -1,0 +1,29 @@
+"""The top rows of Outlier Score's report."""
+
+from ...learners.columns.reading import cell_text
+from ...learners.columns.wording import number_text
+from ...learners.findings import Findings
+
+ROWS, COLUMNS, IDENTIFIERS = 20, 10, 3
+
+
+def top_lines(findings: Findings) -> list[list[str]]:
+    """The titles, and the first rows with every column that their reasons name."""
+    ranking = findings.ranking
+    rows = (findings.rows if len(findings.rows) else ranking.order)[:ROWS].tolist()
+    own = {variable.name: variable for variable in findings.own_variables}
+    used = {variable.name for variable in ranking.model.columns} if ranking.model else set()
+    reasons = [findings.reason(row) for row in rows]
+    wanted = [name for name in own if name not in used][:IDENTIFIERS]
+    wanted += [findings.amount[0]] if findings.amount else []
+    wanted += [name for row in rows for name in findings.odd_columns(row)]
+    # Such as the vendor within which an amount is odd.
+    wanted += [name for name in own if any(f"for {name} " in reason for reason in reasons)]
+    names = [name for name in dict.fromkeys(wanted) if name in own]
+    names = list(dict.fromkeys([*names, *own]))[: max(len(names), COLUMNS)]
+    lines = [["Rank", "Row", "Score", *names, "Reason"]]
+    for row, reason in zip(rows, reasons, strict=True):
+        cells = (cell_text(ranking.table, row, own[name]) for name in names)
+        figures = number_text(ranking.ranks[row]), f"{row + 1:,}", number_text(ranking.scores[row])
+        lines.append([*figures, *cells, reason])
+    return lines

@@ -1,0 +1,81 @@
+from functools import partial
+from typing import Any
+
+import numpy as np
+from AnyQt.QtCore import QSize
+from Orange.data import Table
+from Orange.widgets.widget import Output
+
+from ..learners import ActiveDetectorLearner, KnownNormal
+from ..learners.chain import Chain
+from ..learners.labels import guess_known_normal
+from .base.background import BackgroundWidget, Job
+from .base.fitting import LearnerOutputs
+from .base.labels import Labels
+from .base.options import FEEDBACK, KNOWN, Choice
+from .base.reviewing import MODES, ReviewingInputs, ReviewingOutputs, ReviewingWidget
+from .jobs.review import Reviewing, review
+
+
+def _guess_known(table: Table) -> KnownNormal | None:
+    carried = Chain.reaching(table, None).source_here
+    return carried if isinstance(carried, KnownNormal) else guess_known_normal(table)
+
+
+class OWReview(ReviewingWidget):
+    name = "Review"
+    description = "Judge the oddest rows one at a time. The ranking learns from each answer."
+    icon = "icons/Review.svg"
+    priority = 22
+    keywords = "answer, feedback, active learning, triage, label, audit, anomaly"
+
+    class Inputs(BackgroundWidget.Inputs, ReviewingInputs):
+        pass
+
+    class Outputs(LearnerOutputs, ReviewingOutputs):
+        confirmed = Output("Confirmed", Table)
+
+    known = Labels(
+        None,
+        "",
+        "Optional: a column and its values that mark rows you know to be normal.",
+        KnownNormal,
+        lambda widget: widget.guessed(_guess_known),
+        "None",
+        group=KNOWN,
+        argument=None,
+    )
+    mode = Choice(
+        "review",
+        "",
+        "A column with the truth can play the analyst, for teaching and for Test & Score.",
+        MODES,
+        group=FEEDBACK,
+        argument=None,
+    )
+
+    @Inputs.answers
+    def set_answers(self, table: Table | None) -> None:
+        self.answers_table = table
+
+    def sizeHint(self) -> QSize:
+        return QSize(1100, 640)
+
+    def build(self) -> None:
+        self.build_review()
+
+    def label_source(self) -> KnownNormal | None:
+        return self.form.value("known")
+
+    def create_learner(self, **arguments: Any) -> ActiveDetectorLearner:
+        arguments.update(known_normal=self.label_source(), answers=self.answers_table)
+        return ActiveDetectorLearner(**arguments)
+
+    def job(self) -> Job:
+        return partial(review, self.learner(), self.data, self.earlier_result())
+
+    def draw(self, result: Reviewing | None) -> None:
+        self.show_desk(result.desk if result and self.mode == "review" else None)
+        if result and self.mode == "column":
+            self.review.card.say("A column is answering. Choose 'I answer here' to take over.")
+            self.review.show_found(np.fromiter(result.fit.simulated.values(), bool))

@@ -1,0 +1,58 @@
+"""The Answers tab: all that was said, with the conflicts first."""
+
+from AnyQt.QtCore import pyqtSignal as Signal
+
+from ...learners.review.ledger import Case, Ledger
+from ...learners.review.sheet import note_of
+from .card import place_of
+from .texts import TextTable
+
+TITLES = "Row", "Answer", "Date", "Note", "Values"
+MOST_LISTED, MOST_VALUES = 1_000, 8
+
+
+def _line(case: Case) -> list[str]:
+    answer, verdict = case.answer, case.answer["answer"].title()
+    if opposed := case.opposed:
+        verdict += f", but {opposed['answer'].title()} {opposed.get('date', '')[:10] or 'before'}"
+    values = (
+        f"{name} {value:.10g}" if isinstance(value, float) else f"{name} {value or 'missing'}"
+        for name, value in list(answer["row"].items())[:MOST_VALUES]
+    )
+    return [
+        place_of(case),
+        verdict,
+        answer.get("date", "")[:16],
+        note_of(answer),
+        ", ".join(values),
+    ]
+
+
+class AnswersList(TextTable):
+    picked = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.cases: list[Case] = []
+        self._ledger = Ledger([], 0)
+        self.activated.connect(lambda index: self._pick(self.cases[index.row()]))
+
+    def show_ledger(self, ledger: Ledger) -> None:
+        """Filling the list waits until it is in view."""
+        self._ledger = ledger
+        if self.isVisible():
+            self.fill()
+
+    def showEvent(self, event: object) -> None:
+        self.fill()
+        super().showEvent(event)
+
+    def fill(self) -> None:
+        latest_first = self._ledger.cases[::-1]
+        self.cases = sorted(latest_first, key=lambda case: not case.opposed)[:MOST_LISTED]
+        conflicts = range(len(self._ledger.conflicts))
+        self.show_texts(TITLES, list(map(_line, self.cases)), conflicts)
+
+    def _pick(self, case: Case) -> None:
+        if len(case.rows):
+            self.picked.emit(int(case.rows[0]))

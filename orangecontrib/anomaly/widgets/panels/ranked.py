@@ -1,0 +1,204 @@
+"""Outlier Score's list of rows, which can be narrowed, searched and sorted."""
+
+from collections.abc import Collection
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+from AnyQt.QtCore import Qt, QTimer
+from AnyQt.QtCore import pyqtSignal as Signal
+from AnyQt.QtWidgets import QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
+from Orange.data import Variable
+
+from ...estimators.checks import DataError
+from ...learners.columns.reading import as_labels, as_numbers, distinct_texts
+from ...learners.columns.times import utc_offset
+from ...learners.columns.wording import number_text
+from ...learners.findings import Findings
+from ...learners.kinds import varied
+from ..base.controls import plain_label
+from .rows import RowsModel, row_view, select_positions, selected_positions
+
+RANK, SCORE, FLAG, REASON = range(4)
+TYPING_MILLISECONDS = 250
+
+
+class RankedList(QWidget):
+    selected = Signal(list)
+    relisted = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._findings: Findings | None = None
+        self._kinds: Collection[str] = ()
+        self._selection: list[int] = []
+        self._varied = self._listing = False
+        self._sorting = RANK, Qt.AscendingOrder
+        self.rows = RowsModel(
+            {
+                "Rank": lambda row: number_text(self.findings.ranking.ranks[row]),
+                "Score": lambda row: number_text(self.findings.ranking.scores[row], 4),
+                "Outlier": self._flag_text,
+                "Reason": lambda row: self.findings.reason(row),
+            },
+            lambda row, name: name in self.findings.odd_columns(row),
+        )
+        self.view = row_view(self.rows)
+        self.view.verticalHeader().hide()
+        self.view.selectionFinished.connect(self._rows_selected)
+        header = self.view.horizontalHeader()
+        header.setSectionsClickable(True)
+        header.setSortIndicatorShown(True)
+        header.setSortIndicator(*self._sorting)
+        header.setMaximumSectionSize(900)
+        header.sortIndicatorChanged.connect(self.sort)
+        self.search = QLineEdit(placeholderText="Search the list", clearButtonEnabled=True)
+        self.search.setToolTip("Finds part of a text, a date or a reason, or an exact number.")
+        typing = QTimer(self, singleShot=True, interval=TYPING_MILLISECONDS, timeout=self.relist)
+        self.search.textChanged.connect(lambda: typing.start())
+        self.count, self.reason = plain_label(), plain_label()
+        # Two lines are kept free, so that the list does not jump under the mouse.
+        self.reason.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
+        self.bar, layout = QHBoxLayout(), QVBoxLayout(self)
+        self.bar.addWidget(self.search, 1)
+        self.bar.addWidget(self.count, 1)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addLayout(self.bar)
+        layout.addWidget(self.view, 1)
+        layout.addWidget(self.reason)
+
+    @property
+    def findings(self) -> Findings:
+        assert self._findings is not None
+        return self._findings
+
+    @property
+    def current(self) -> int | None:
+        """The first selected row in the list, or else its first row."""
+        positions = selected_positions(self.view)
+        return (
+            int(self.rows.rows[positions[0] if len(positions) else 0])
+            if self.rows.rowCount()
+            else None
+        )
+
+    def _flag_text(self, row: int) -> str:
+        score = self.findings.ranking.scores[row]
+        return "?" if np.isnan(score) else "Yes" if score > self.findings.threshold else "No"
+
+    def show_findings(
+        self,
+        findings: Findings | None,
+        kinds: Collection[str],
+        is_varied: bool,
+        selection: list[int],
+    ) -> None:
+        earlier, self._findings = self._findings, findings
+        self._kinds, self._varied, self._selection = kinds, is_varied, selection
+        if not (earlier and findings and earlier.ranking is findings.ranking):
+            self._listing = True
+            self.rows.show_rows(findings and findings.ranking.table, np.empty(0, int))
+            self._listing = False
+        self.relist()
+
+    def sort(self, column: int, order: Qt.SortOrder) -> None:
+        self._sorting = column, order
+        self.relist()
+
+    def relist(self) -> None:
+        if self._findings is None:
+            self.count.setText("")
+            self.relisted.emit()
+            return
+        rows, table, self._listing = (
+            self._sorted(self._searched(self._narrowed())),
+            self.findings.ranking.table,
+            True,
+        )
+        if not np.array_equal(rows, self.rows.rows):
+            was_empty = not self.rows.rowCount()
+            self.rows.show_rows(table, rows)
+            if was_empty:
+                self._fit_columns()
+        self.rows.cells_changed()
+        select_positions(self.view, np.flatnonzero(np.isin(rows, self._selection)))
+        self._listing = False
+        self.count.setText(
+            f"Showing {len(rows):,} of {len(table):,} rows." * (len(rows) < len(table))
+        )
+        self.relisted.emit()
+
+    def _fit_columns(self) -> None:
+        self.view.resizeColumnsToContents()
+        for column in range(self.rows.columnCount()):
+            self.view.setColumnWidth(column, min(self.view.columnWidth(column), 240))
+        self.view.setColumnWidth(REASON, 430)
+        self.view.setColumnHidden(REASON, self.findings.ranking.model is None)
+
+    def _narrowed(self) -> np.ndarray:
+        findings, ranking = self.findings, self.findings.ranking
+        chosen = [kind for kind in findings.kinds or () if kind.name in self._kinds]
+        shown = findings.of_kinds(self._kinds) if chosen else ~findings.is_aside
+        first = varied(chosen or findings.open_kinds if self._varied else [], ranking.scores)
+        shown[first] = False
+        return np.r_[first, ranking.order[shown[ranking.order]]]
+
+    def _searched(self, rows: np.ndarray) -> np.ndarray:
+        wanted, findings = self.search.text().strip().casefold(), self.findings
+        if not wanted:
+            return rows
+        found = np.zeros(len(findings.ranking.table), bool)
+        for variable in self.rows.variables:
+            found |= _matches(variable, findings.ranking.table.get_column(variable), wanted)
+        for kind in findings.kinds or ():
+            texts = (f"{kind.name}\n{findings.reason(row)}" for row in kind.rows.tolist())
+            found[kind.rows] |= [wanted in text.casefold() for text in texts]
+        return rows[found[rows]]
+
+    def _sorted(self, rows: np.ndarray) -> np.ndarray:
+        (column, order), findings = self._sorting, self.findings
+        if (column, order) == (
+            RANK,
+            Qt.AscendingOrder,
+        ) or not 0 <= column < self.rows.columnCount():
+            return rows
+        if column <= REASON:
+            scores = findings.ranking.scores
+            keys = (-scores, scores, 1.0 * (scores > findings.threshold), findings.kind_codes)[
+                column
+            ]
+        else:
+            variable = self.rows.variables[column - REASON - 1]
+            keys = _sort_keys(variable, findings.ranking.table.get_column(variable))
+        sign = 1 if order == Qt.AscendingOrder else -1
+        return rows[np.argsort(sign * keys[rows], kind="stable")]
+
+    def _rows_selected(self) -> None:
+        if not self._listing and self._findings is not None:
+            self._selection = np.sort(self.rows.rows[selected_positions(self.view)]).tolist()
+            self.selected.emit(self._selection)
+
+
+def _matches(variable: Variable, values: np.ndarray, wanted: str) -> np.ndarray:
+    if variable.is_time:
+        # Formatting every time would be slow, so the text is read as a span of time instead.
+        try:
+            period = pd.Period(wanted.upper() if wanted[:4].isdigit() else "none")
+            low, high = period.start_time.timestamp(), period.end_time.timestamp()
+        except ValueError:
+            return np.zeros(len(values), bool)
+        seconds = values.astype(float) + utc_offset(variable)
+        return (low <= seconds) & (seconds < high)
+    if variable.is_continuous:
+        return values == pd.to_numeric(wanted.replace(",", ""), errors="coerce")
+    codes, texts = distinct_texts(variable, values)
+    return np.append([wanted in text.casefold() for text in texts], False).astype(bool)[codes]
+
+
+def _sort_keys(variable: Variable, values: np.ndarray) -> np.ndarray:
+    if variable.is_continuous:
+        return values.astype(float)
+    with suppress(DataError):
+        return as_numbers(variable, values)
+    codes = as_labels(variable, values).codes
+    return np.where(codes < 0, np.nan, codes)

@@ -1,0 +1,136 @@
+import numpy as np
+import pandas as pd
+import pytest
+from AnyQt.QtCore import QPointF, Qt
+from hypothesis import given
+from hypothesis import strategies as st
+
+from orangecontrib.anomaly.learners import AutoDetectorLearner
+from orangecontrib.anomaly.learners.incidents import Log
+from orangecontrib.anomaly.learners.ranking import by_column
+from orangecontrib.anomaly.widgets.plots.timeline import envelope
+from tests.tables import read, to_table
+from tests.widgets.kinds import OWIncidentTimeline
+
+# Readings come every five minutes. One incident has a lull, and one is a single spike.
+FAULTS = {**dict.fromkeys([*range(100, 110), *range(114, 120)], 9), 400: 14, 700: -8, 701: -8}
+
+
+def log():
+    heat = np.random.default_rng(0).normal(size=1000)
+    heat[list(FAULTS)] = list(FAULTS.values())
+    times = pd.date_range("2025-03-01", periods=1000, freq="5min")
+    return pd.DataFrame({"when": times, "heat": heat.round(2)})
+
+
+@pytest.fixture
+def timeline(drive, tmp_path):
+    def opened(frame, **settings):
+        table = read(tmp_path, frame.to_csv(index=False))
+        learner = AutoDetectorLearner(len(FAULTS) / 1000, use_columns={"site": False})
+        return drive(OWIncidentTimeline, learner(table).annotate(table), **settings)
+
+    return opened
+
+
+def lines(driven, *names):
+    return [tuple(str(row[name]) for name in names) for row in driven["Incidents"]]
+
+
+def counts(driven):
+    return driven["Incidents"].get_column("Flagged rows").tolist()
+
+
+@pytest.mark.parametrize("order", [slice(None), np.random.default_rng(0).permutation(1000)])
+def test_flags_merge_into_ranked_incidents_in_any_order_of_rows(timeline, order):
+    driven = timeline(log().iloc[order])
+    first, *others = lines(driven, "Start", "End", "Flagged rows", "Main reason")
+    assert first[:3] == ("2025-03-01 08:20:00", "2025-03-01 09:55:00", "16")
+    assert first[3].startswith("High heat: 9 ")
+    assert sorted(line[2] for line in others) == ["1", "2"]
+    assert "50 minutes apart" in driven.summary
+
+
+def test_the_gap_and_the_shortest_length(timeline):
+    driven = timeline(log())
+    assert sorted(counts(driven.set(gap=20.0))) == [1, 2, 6, 10]
+    assert sorted(counts(driven.set(gap=25.0, shortest=10.0))) == [2, 16]
+    assert "too short: 1" in driven.summary
+    assert counts(driven.set(gap=2.0, shortest=0.0, unit="days")) == [19]
+    assert counts(driven.set(shortest=99.0)) == []
+    driven.pick("time", "Row order").set(gap=4.0, shortest=7.0)
+    assert lines(driven, "Start", "End") == [("101", "110")]
+
+
+def test_blank_and_repeated_times(timeline):
+    frame = log()
+    frame["when"] = frame.when.dt.floor("10min").mask(frame.index.isin([5, 400]))
+    driven = timeline(frame)
+    assert counts(driven) == [16, 2]
+    assert "in no incident: 2, of which 1 are flagged" in driven.messages("Warning")
+
+
+def test_each_site_has_its_own_incidents(timeline):
+    driven = timeline(log().assign(site=np.resize(["North", "south", "NORTH", None], 1000)))
+    found = lines(driven.pick("split", "site"), "site", "Flagged rows")
+    assert {(site.lower(), count) for site, count in found[:3]} == {
+        ("north", "8"),
+        ("south", "4"),
+        ("(blank)", "4"),
+    }
+    driven.widget.view.selectRow(1)
+    assert driven.widget.group_box.currentText() == found[1][0]
+    assert len(driven["Selected Data"]) in (4, 5)
+
+
+def test_a_selection_zooms_is_sent_and_is_saved(timeline, qtbot):
+    driven = timeline(log())
+    widget = driven.wait()
+    widget.show()
+    assert driven["Selected Data"] is None
+    widget.view.selectRow(0)
+    assert driven["Selected Data"].ids.tolist() == widget.data.ids[100:120].tolist()
+    ranges = [panel.viewRange()[0] for panel in widget.plot.panels]
+    assert len(ranges) == 2 and ranges[0] == ranges[1]
+    assert np.ptp(ranges[0]) < 300 * 300
+    assert len(timeline(log(), **driven.settings())["Selected Data"]) == 20
+
+    widget.plot.reset_zoom()
+    qtbot.wait(50)
+    spike = QPointF(widget.data.get_column("when")[400], 1)
+    place = widget.plot.mapFromScene(widget.plot.panels[1].getViewBox().mapViewToScene(spike))
+    qtbot.mouseClick(widget.plot.viewport(), Qt.LeftButton, pos=place)
+    assert driven["Selected Data"].ids.tolist() == [widget.data.ids[400]]
+
+
+def test_what_is_missing_is_named(timeline, drive):
+    assert "no scores" in drive(OWIncidentTimeline, to_table(log()[["heat"]])).messages("Error")
+    assert "no column 'gone'" in timeline(log(), split="gone").messages("Error")
+    worded = timeline(log().assign(site=np.resize(["soon", "later"], 1000)), time="site")
+    assert "should hold times" in worded.messages("Error")
+
+
+@given(st.lists(st.tuples(st.integers(0, 60), st.booleans()), min_size=1), st.integers(0, 9))
+def test_incidents_are_the_runs_that_a_plain_loop_finds(readings, gap):
+    times, flags = map(np.array, zip(*readings, strict=True))
+    frame = pd.DataFrame(
+        {"at": times, "Outlier score": 1.0 * flags, "Outlier": np.where(flags, "Yes", "No")}
+    )
+    table, runs = to_table(frame), []
+    for time in sorted(times[flags]):
+        runs += [[]] if not runs or time - runs[-1][-1] > gap else []
+        runs[-1].append(time)
+    found = Log.of(by_column(table, "Outlier score", False), table.domain["at"], None).incidents(
+        gap, 0
+    )
+    expected = [(run[0], run[-1], len(run)) for run in runs]
+    assert sorted(zip(found.starts, found.ends, found.counts, strict=True)) == expected
+
+
+@given(st.integers(0, 49_999))
+def test_thinning_loses_no_spike(place):
+    x, y = np.arange(50_000.0), np.zeros(50_000)
+    y[place] = 1
+    shown_x, shown_y = envelope(x, y, 0, 50_000)
+    assert len(shown_x) < 2_100
+    assert abs(shown_x[shown_y.argmax()] - place) <= 51
