@@ -109,23 +109,36 @@ def accuracy(folder: str) -> None:
         print_table(rows, mean=False)
 
 
+def hidden_kind(seed: int) -> Split:
+    """Of 1,000 rows, 40 harmless ones lie far out, and 25 anomalies together near the bulk."""
+    X = np.random.default_rng(seed).normal(size=(1000, 10))
+    X[:40, 0] += 9
+    X[40:65] = X[40:65] / 2 + np.r_[0, 2.3, -2.3, np.zeros(7)]
+    return 2 * (X, np.isin(np.arange(1000), range(40, 65)))
+
+
 def ablation(folder: str) -> None:
     variants = {
         "As shipped": (lessons, "VOTE", lessons.VOTE),
         "No trees": (lessons, "VOTE", 0),
-        "No exploring": (search, "EXPLORATION", 0),
+        "No bonus for doubt": (search, "DOUBT", 0),
+        "No bonus for groups": (search, "CROWD", 0),
         "No direction": (space, "DIRECTION", 0),
         "No tails": (space, "TAILS", 0),
-        "No level": (space, "LEVEL", 0),
+        "Fixed trust": (space, "TRUST", 0),
     }
     cases, rows = list(splits(folder)), {}
     for name, change in variants.items():
         with patch.object(*change):
+            hidden = pd.DataFrame(
+                [trial(ours, hidden_kind(seed), "none", (100,)) for seed in range(6)]
+            )
             rows[name] = (
                 pd.DataFrame([trial(ours, split, "none", (30, 100)) for *_, split in cases])
                 .mean()
                 .to_dict()
             )
+        rows[name]["hidden kind"] = hidden["found 100"].mean()
     print_table(rows, mean=False)
 
 

@@ -55,7 +55,7 @@ def test_a_bad_option_is_a_usage_error(option, capsys):
 
 
 def test_a_file_that_has_moved_is_named_in_a_warning(score, readings):
-    assert "warning" not in score(readings).err
+    assert "warning" not in score(readings, output="same.csv").err
     result = score(
         readings, readings.assign(heat=pd.to_numeric(readings.heat, errors="coerce") / 100)
     )

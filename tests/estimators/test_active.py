@@ -6,7 +6,7 @@ from scipy.optimize import minimize
 from sklearn.metrics import average_precision_score
 
 from orangecontrib.anomaly.estimators import ActiveDetector, AutoDetector
-from orangecontrib.anomaly.estimators.active.search import laplace
+from orangecontrib.anomaly.estimators.active.posterior import laplace
 
 
 def two_kinds(seed, rows=1000):
@@ -48,7 +48,7 @@ def test_it_leaves_a_harmless_kind_and_finds_one_that_the_first_ranking_misses(s
     detector = ActiveDetector(budget=80).fit(X, feedback=feedback)
     assert list(detector.answers_) == asked
     assert len(set(asked)) == 80
-    assert truth[asked].sum() >= 10
+    assert truth[asked].sum() >= 20
     assert sum(row < 40 for row in asked) <= 15
     assert average_precision_score(truth, detector.outlier_score(fresh)) > 0.7
 

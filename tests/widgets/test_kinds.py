@@ -82,7 +82,7 @@ def test_searching_and_sorting_keep_the_selection(driven, qtbot):
     widget.list.search.clear()
     titles = [widget.rows.title(column) for column in range(widget.rows.columnCount())]
     widget.view.horizontalHeader().setSortIndicator(titles.index("Amount"), Qt.DescendingOrder)
-    assert listed(driven) == np.argsort(-payments().Amount, kind="stable").tolist()
+    assert payments().Amount[listed(driven)].tolist() == sorted(payments().Amount, reverse=True)
     assert driven["Selected Data"].ids.tolist() == selected
     qtbot.waitUntil(
         lambda: "(typical " in widget.list.reason.text() or "rows" in widget.list.reason.text()

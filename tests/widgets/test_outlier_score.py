@@ -154,7 +154,7 @@ def test_where_the_scores_break_off(drive):
     assert np.flatnonzero(flags_of(flagged(readings())["Data"])).tolist() == PLANTED
     clean = flagged(readings()[:114])
     assert len(clean["Outliers"]) == 0
-    assert "there may be no anomaly at all" in clean.summary
+    assert "there may be no anomaly" in clean.summary
     assert "No row is flagged" in clean.report()
 
 

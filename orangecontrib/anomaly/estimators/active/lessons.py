@@ -37,7 +37,7 @@ class Lessons:
     def odds(self, points: np.ndarray, positions: np.ndarray) -> np.ndarray:
         """Without the trees."""
         nearby = self.space.nearness(points, self.points) @ self.pulls
-        return prior_odds(positions) + nearby + self.space.traits(points) @ self.slopes
+        return prior_odds(positions) + nearby + self.space.traits(points, positions) @ self.slopes
 
     def _block(self, rows: np.ndarray) -> np.ndarray:
         points, positions = self.space(rows[:, :-1]), self.first.position(rows[:, -1])

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
 from scipy.special import expit
 from sklearn import config_context
 from sklearn.tree import ExtraTreeRegressor
@@ -17,16 +16,19 @@ from ..progress import checkpoint, portion
 from ..questions import Analyst
 from ..sampling import spread_sample
 from ..trees import Tree, TreeMean
-from .lessons import Lessons, prior_odds
-from .space import NEARNESS, Space
+from .lessons import Lessons
+from .posterior import Posterior
+from .space import Space, squared_distances
 
 # Of more answers than this on either side, those are kept that the first ranking puts highest.
 MOST_A_SIDE = 200
 TREES = 40
 # Each tree takes some unanswered rows, from a pool, for normal ones.
 BACKGROUND, POOL = 400, 4_000
-# A row is asked about for its log-odds plus this many SD of them, so that doubt draws questions.
-EXPLORATION = 1.0
+# A row is asked about for its log-odds, plus their SD, plus the log of how many of the first
+# candidates lie within this share of the usual distance from it.
+DOUBT, CROWD = 1.0, 1.0
+CROWDED, CLOSE = 500, 0.25
 CANDIDATES = 2_000
 # A simulated analyst is asked about one row at a time for each this many, and at most ten.
 ROWS_A_QUESTION, MOST_QUESTIONS = 10_000, 10
@@ -84,10 +86,10 @@ class Search:
             rows = self._candidates(self.first_scores, is_open)
             return Round(None, self.first_scores, rows)
         with single_threaded_blas():
-            lessons, inverse = self._learn(answered)
+            lessons, posterior = self._learn(answered)
             scores = lessons(self.X, self.first_scores)
             rows = self._candidates(scores, is_open)
-            worth = scores[rows] + EXPLORATION * self._doubt(lessons, inverse, rows)
+            worth = scores[rows] + self._promise(posterior, rows) if len(rows) else rows
         return Round(lessons, scores, rows[np.argsort(-worth, kind="stable")])
 
     def asking(self, analyst: Analyst, earlier: Answered, is_open: np.ndarray) -> dict[int, bool]:
@@ -120,17 +122,16 @@ class Search:
         rows = rows[np.unique(self._keys[rows], return_index=True)[1]]
         return rows[np.argsort(-scores[rows], kind="stable")[:CANDIDATES]]
 
-    def _learn(self, answered: Answered) -> tuple[Lessons, np.ndarray]:
+    def _learn(self, answered: Answered) -> tuple[Lessons, Posterior]:
         X, first_scores, anomaly = _most_telling(answered)
         points, positions = self.space(X), self._first.position(first_scores)
-        traits = self.space.traits(points)
-        covariance = self.space.nearness(points, points) + traits @ traits.T
-        pulls, inverse = laplace(covariance, prior_odds(positions), anomaly)
-        lessons = Lessons(self.space, self._first, points, pulls, pulls @ traits, Constant(0.0))
+        posterior = Posterior.fitted(self.space, points, positions, anomaly)
+        slopes = posterior.pulls @ posterior.traits
+        lessons = Lessons(self.space, self._first, points, posterior.pulls, slopes, Constant(0.0))
         if anomaly.any():
             trees = self._trees(lessons, np.column_stack([points, positions]), anomaly)
             lessons = replace(lessons, trees=trees)
-        return lessons, inverse
+        return lessons, posterior
 
     def _trees(self, lessons: Lessons, rows: np.ndarray, anomaly: np.ndarray) -> RowFunction:
         """Unlike a distance, trees find out which columns matter."""
@@ -151,16 +152,13 @@ class Search:
                 trees.append(Tree.of(tree.fit(X, target, check_input=False).tree_.__getstate__()))
         return TreeMean(tuple(trees), rows.shape[1])
 
-    def _doubt(self, lessons: Lessons, inverse: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """The SD of the rows' log-odds, given the answers."""
-        if not len(rows):
-            return np.empty(0)
+    def _promise(self, posterior: Posterior, rows: np.ndarray) -> np.ndarray:
+        """What an answer may bring beyond the row itself: less doubt, or a whole group."""
         points = self.space(self.X[rows])
-        traits = self.space.traits(points)
-        shared = self.space.nearness(points, lessons.points)
-        shared += traits @ self.space.traits(lessons.points).T
-        own = NEARNESS**2 + np.square(traits).sum(axis=1)
-        return np.sqrt(np.maximum(own - (shared @ inverse * shared).sum(axis=1), 0))
+        promise = DOUBT * posterior.spread(points, self._first.position(self.first_scores[rows]))
+        first = points[:CROWDED] / (CLOSE * self.space.reach)
+        promise[:CROWDED] += CROWD * np.log(np.exp(-squared_distances(first, first)).sum(axis=1))
+        return promise
 
 
 def _most_telling(answered: Answered) -> Answered:
@@ -169,23 +167,3 @@ def _most_telling(answered: Answered) -> Answered:
     rows = rows[np.argsort(-answered.first_scores[rows], kind="stable")]
     kept = np.concatenate([rows[answered.anomaly[rows] == side][:MOST_A_SIDE] for side in (0, 1)])
     return Answered(*(part[kept] for part in answered))
-
-
-def laplace(
-    covariance: np.ndarray, mean: np.ndarray, anomaly: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The likeliest log-odds are mean + K·pulls. Also gives (K + W⁻¹)⁻¹, for their variance.
-
-    Newton's method, as in section 3.4 of Rasmussen and Williams 2006.
-    """
-    odds = np.zeros(len(mean))
-    for _ in range(50):
-        checkpoint()
-        chance = expit(odds)
-        noise = 1 / np.maximum(chance * (1 - chance), 1e-6)
-        factor = cho_factor(covariance + np.diag(noise), check_finite=False)
-        pulls = cho_solve(factor, odds - mean + (anomaly - chance) * noise)
-        earlier, odds = odds, mean + covariance @ pulls
-        if np.abs(odds - earlier).max() < 1e-3:
-            break
-    return pulls, cho_solve(factor, np.eye(len(mean)))

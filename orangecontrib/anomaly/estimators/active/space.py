@@ -15,8 +15,8 @@ SAMPLE_ROWS = 20_000
 SUSPECTS = 200
 # Rows that are answered alike may lie near each other, or in one direction, or in the same tails.
 NEARNESS, DIRECTION, TAILS = 6.0, 3.0, 3.0
-# A run of equal answers may only mean that anomalies are commoner, or rarer, than was thought.
-LEVEL = 8.0
+# The answers also say how far to trust the first ranking: a run of dismissals widens the search.
+TRUST = 1.5
 # Keeps rounding errors from growing under the root, where a row meets its copy.
 SMOOTHING = 1e-4
 
@@ -68,12 +68,11 @@ class Space:
         np.sqrt(values, out=values)
         return np.exp(np.subtract(2 * np.log(NEARNESS), values, out=values), out=values)
 
-    def traits(self, points: np.ndarray) -> np.ndarray:
+    def traits(self, points: np.ndarray, positions: np.ndarray) -> np.ndarray:
+        """`positions` are the rows' places in the first ranking, as log-odds."""
         tails = np.maximum(np.hstack([points, -points]) - 1, 0)
-        level = np.full((len(points), 1), LEVEL)
-        return np.hstack(
-            [DIRECTION * _bounded(points / self.radius), TAILS * _bounded(tails), level]
-        )
+        direction = DIRECTION * _bounded(points / self.radius)
+        return np.column_stack([direction, TAILS * _bounded(tails), TRUST * positions])
 
 
 def _bounded(vectors: np.ndarray) -> np.ndarray:

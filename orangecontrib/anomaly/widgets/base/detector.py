@@ -19,6 +19,8 @@ from .fitting import FittingWidget, LearnerOutputs, fit_outcome
 from .options import EXPERT, THRESHOLD, Choice, Number, Percent
 
 RULES = {"share": "A share of the rows", BREAK: "Where the scores break off"}
+# An SVM's scores crowd under a ceiling, and so never break off.
+SVM_RULES = {"share": RULES["share"], "boundary": "The model's boundary"}
 
 
 def share_option(**options: Any) -> Percent:
@@ -35,23 +37,21 @@ def share_option(**options: Any) -> Percent:
 
 
 class ThresholdRule(Choice):
-    """The boundary stays stored while another method is tried, which gets a share instead."""
+    """A rule stays stored while a method that lacks it is tried, which gets a share instead."""
 
     def stored(self, widget: Any) -> str:
         rule = super().stored(widget)
         return rule if rule in self._choices(widget) else "share"
 
 
-def threshold_options(has_boundary: Callable[[Any], bool]) -> tuple[Choice, Percent]:
+def threshold_options(is_svm: Callable[[Any], bool]) -> tuple[Choice, Percent]:
     """For a widget's `threshold_from` and `contamination`."""
     rule = ThresholdRule(
         "share",
         "",
-        "Flag a share of the rows, or those whose scores stand clear of the rest. An SVM can also "
-        "flag all that lie outside its boundary.",
-        lambda widget: (
-            RULES | ({"boundary": "The model's boundary"} if has_boundary(widget) else {})
-        ),
+        "Flag a share of the rows; or those whose scores stand clear of the rest; or, with an SVM, "
+        "all that lie outside its boundary.",
+        lambda widget: SVM_RULES if is_svm(widget) else RULES,
         group=THRESHOLD,
         argument="contamination",
         refits=False,

@@ -20,7 +20,10 @@ from ..panels.columns import ColumnsPanel
 from .background import BackgroundWidget, Outcome
 from .options import EXPERT, Choice, Text
 
-NO_BREAK = "No row's score breaks off from the rest, so there may be no anomaly at all."
+NO_BREAK = (
+    "No row's score breaks off from the rest: there may be no anomaly, or none that this method "
+    "sets apart."
+)
 
 
 def flagged_line(scores: np.ndarray, threshold: float) -> str:
