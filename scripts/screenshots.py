@@ -26,15 +26,23 @@ def save(canvas: Canvas, title: str, name: str) -> None:
     picture(canvas, canvas[title]).save(str(FOLDER / f"{name}.png"))
 
 
+def answer(canvas: Canvas, title: str, column: str, anomaly: str, count: int) -> None:
+    widget = canvas[title]
+    for _ in range(count):
+        truth = widget.data[widget.review.row][column]
+        widget.review.buttons["Anomaly" if truth == anomaly else "Normal"].click()
+        canvas.settle()
+
+
 def overview(canvas: Canvas) -> None:
     """The workflow's nodes above its Outlier Score window."""
     window = picture(canvas, canvas["Outlier Score"])
     for annotation in canvas.scheme.annotations:
         canvas.scheme.remove_annotation(annotation)
-    for place, node in enumerate(canvas.scheme.nodes[:3]):
+    canvas.scheme.remove_node(canvas.node("Data Table"))
+    canvas.scheme.remove_node(canvas.node("Review"))
+    for place, node in enumerate(canvas.scheme.nodes):
         node.position = 220.0 * (place + 1), 100.0
-    for title in ("Data Table", "Save Model"):
-        canvas.scheme.remove_node(canvas.node(title))
     scene = CanvasScene()
     scene.set_registry(registry())
     scene.set_scheme(canvas.scheme)
@@ -71,9 +79,7 @@ def main() -> None:
     canvas.close()
 
     canvas = Canvas(EXAMPLES[4])
-    widget = canvas["Boosted PU"]
-    for row in widget.review.model.rows[:4]:
-        widget.review.buttons["Normal" if widget.data.Y[row] else "Anomaly"].click()
+    answer(canvas, "Boosted PU", "status", "anomaly", 8)
     save(canvas, "Boosted PU", "self-learning")
     canvas.close()
 
@@ -85,18 +91,18 @@ def main() -> None:
     save(canvas, "Boundary Plot", "boundary-plot")
     canvas.close()
 
-    canvas = Canvas(EXAMPLES[7])
-    reasons = canvas.output("Outlier Score", "Data").get_column("Reason")
-    listed = reasons[canvas["Outlier Score"].rows.rows]
-    canvas["Outlier Score"].view.selectRow(next(i for i, r in enumerate(listed) if "; for" in r))
-    save(canvas, "Outlier Score", "outlier-score")
-    canvas.add("Unexpected Values", contamination=1.0)
-    canvas.link("File", "Data", "Unexpected Values", "Data")
-    canvas.settle()
-    widget = canvas["Unexpected Values"]
-    widget.view.selectRow(widget.rows.rows.tolist().index(245))
+    canvas = Canvas(EXAMPLES[9])
     save(canvas, "Unexpected Values", "unexpected-values")
-    canvas.scheme.remove_node(canvas.node("Unexpected Values"))
+    canvas.close()
+
+    canvas = Canvas(EXAMPLES[10])
+    save(canvas, "Incident Timeline", "incident-timeline")
+    canvas.close()
+
+    canvas = Canvas(EXAMPLES[8])
+    save(canvas, "Outlier Score", "outlier-score")
+    answer(canvas, "Review", "Inspection", "fraud", 24)
+    save(canvas, "Review", "review")
     overview(canvas)
     canvas.close()
 

@@ -68,6 +68,26 @@ def workflow(table: Table) -> Sketch:
     cells = flow.add(
         "Unexpected Values", 1, 5, check=["heat"], given=["load", "shift"], contamination=2.0
     )
+    noted = make_answers(
+        table, [3, 4], FEATURES, NORMAL, kind="High heat", date="2026-01-05 09:00:00"
+    )
+    noted += make_answers(table, [116], FEATURES, ANOMALY, note="Seen", date="2026-01-05 09:01:00")
+    review = flow.add("Review", 3, 0, answers=[*answers, *noted], known="other", show_truth=True)
+    timeline = flow.add(
+        "Incident Timeline",
+        3,
+        1,
+        split="shift",
+        gap=4.0,
+        plotted=["load"],
+        selection=[["day", 115.0]],
+    )
+    kinds = flow.add(
+        "Outlier Score", 3, 2, "Kinds", threshold_from="top", top=6, amount="load", varied=True,
+        kinds_aside=["High heat"], chosen_kinds=["Low heat"],
+    )  # fmt: skip
+    for node in (review, timeline, kinds):
+        flow.link(robust, node)
     for node in (eta, detector, baselines, plot, cells):
         flow.link(file, node)
     flow.chain(file, robust, score)
@@ -80,13 +100,16 @@ def results(canvas: Canvas) -> dict[str, list]:
     """What the workflow gives, by widget and column."""
     found = {}
     for node in canvas.scheme.nodes:
-        if node.title not in ("File", "Boundary Plot"):
+        if node.title not in ("File", "Boundary Plot", "Incident Timeline"):
             data = canvas.output(node.title, "Data")
             for name in ("Outlier score", "Outlier", "PU set", "Review answer"):
                 if name in data.domain:
                     found[f"{node.title}: {name}"] = data.get_column(name).astype(float)
     found["Selected"] = scores_of(canvas.output("Outlier Score", "Selected Data"))
     found["Surface"] = canvas["Boundary Plot"].comparison.stages[0][-1].grid[::10, ::10].ravel()
+    if any(node.title == "Incident Timeline" for node in canvas.scheme.nodes):
+        found["Incident"] = scores_of(canvas.output("Incident Timeline", "Selected Data"))
+        found["Not set aside"] = scores_of(canvas.output("Kinds", "Outliers"))
     return {key: np.nan_to_num(values, nan=-1).round(6).tolist() for key, values in found.items()}
 
 
@@ -100,6 +123,8 @@ def main(folder: Path) -> None:
     mixed, roles = Table(str(folder / "business.csv")), {"when": "time", "site": "category"}
     fits = [(kind.__name__, make(kind, **QUICK.get(kind.__name__, {})), table) for kind in LEARNERS]
     fits.append(("business", learners.AutoDetectorLearner(use_columns=roles), mixed))
+    answered = learners.ActiveDetectorLearner(20, feedback=learners.KnownAnomaly("truth", ["bad"]))
+    fits.append(("answered", answered, table))
     for name, learner, own in fits:
         model = learner(own)
         (folder / f"{name}.pkcls").write_bytes(pickle.dumps(model))

@@ -25,7 +25,13 @@ STORED = Path(__file__).parent / "stored"
 
 
 # A workflow is fitted anew as it opens. These methods improve, or depend on scikit-learn's trees.
-REFITTED = {"PU Baselines", "PU Pretraining", "Self-Learning / Boosted PU", "Unexpected Values"}
+REFITTED = {
+    "PU Baselines",
+    "PU Pretraining",
+    "Review",
+    "Self-Learning / Boosted PU",
+    "Unexpected Values",
+}
 every_model = pytest.mark.parametrize(
     "path", sorted(STORED.glob("*/*.pkcls")), ids=lambda path: f"{path.parent.name}/{path.stem}"
 )
@@ -90,7 +96,7 @@ def test_a_saved_workflow_opens_whole(path, qtbot):
         assert canvas.errors() == []
         assert len(canvas.scheme.links) == len(root.findall("links/link"))
         titles = {node.get("id"): node.get("title") for node in root.findall("nodes/node")}
-        assert set(titles.values()) <= {"File", *(kind.name for kind in WIDGETS)}
+        assert set(titles.values()) <= {"File", "Kinds", *(kind.name for kind in WIDGETS)}
         for stored in root.findall("node_properties/properties[@format='literal']"):
             widget = canvas[titles[stored.get("node_id")]]
             settings = ast.literal_eval(stored.text)

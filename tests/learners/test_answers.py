@@ -121,6 +121,15 @@ def test_only_opposed_verdicts_conflict_until_they_are_settled():
     assert conflicts((SKIP, dated), (ANOMALY, dated), (ANOMALY, dated)) == 0
     assert conflicts((NORMAL, dated), (ANOMALY, dated | {"revised": True})) == 0
     assert conflicts((NORMAL, {}), (ANOMALY, {})) == 0
+    assert conflicts((ANOMALY, dated), (NORMAL, dated | {"kind": "High heat"})) == 0
+
+
+def test_a_sheet_keeps_a_dismissed_kind_and_a_column_named_like_ours():
+    table = to_table(readings().assign(**{"Review note": 1.0}))
+    answer = make_answer(table, 0, FEATURES, NORMAL, kind="High heat", note="Fine.")
+    (again,) = from_sheet(to_sheet(Ledger.of(None, [answer])), FEATURES)
+    assert (again["kind"], again["note"]) == ("High heat", "Fine.")
+    assert again["about"]["Review note (1)"] == 1
 
 
 def test_a_sheet_with_strange_verdicts_or_other_columns_is_refused():

@@ -232,3 +232,12 @@ def test_self_learning_keeps_answers_that_it_does_not_use(drive):
     press(driven, "a")
     assert "answers are kept" in driven.set(mode="none").messages("Information")
     assert len(driven["Answers"]) == 1
+
+
+@both
+def test_answers_in_the_data_from_upstream_are_taken_over(reviewing, drive, kind):
+    rows = press(reviewing, "a", "n")
+    second = drive(kind, reviewing["Data"], mode="review")
+    assert answers_in(second["Data"]) == answers_in(reviewing["Data"])
+    assert press(second, "s")[0] not in rows
+    assert len(second["Answers"]) == 3

@@ -20,7 +20,7 @@ from .review.absent import prepared_answers, source_columns
 from .review.answers import ANOMALY, NORMAL, SKIP, Answer, matching_columns
 from .review.ledger import Ledger
 from .review.session import Reviewed, Session
-from .review.sheet import from_sheet
+from .review.sheet import imported_answers
 from .review.simulated import simulated_answers
 from .review.starts import as_fit
 
@@ -75,9 +75,8 @@ class ActiveDetectorLearner(AnomalyLearner):
         start.normal_value = self.normal_value or start.normal_value
         start.absent_answers_teach = self.absent_answers_teach
         labels = self.known_normal, self.known_anomalies, self.feedback
-        start.label_columns = [
-            own.column for own in labels if isinstance(own, KnownNormal | KnownAnomaly)
-        ]
+        named = (own.column for own in labels if isinstance(own, KnownNormal | KnownAnomaly))
+        start.label_columns = [*start.label_columns, *self.label_columns, *named]
         return start.train(table)
 
     def session(self, first: Fit) -> Session:
@@ -90,7 +89,8 @@ class ActiveDetectorLearner(AnomalyLearner):
         return list(dict.fromkeys([*used, *ignored]))
 
     def imported(self, session: Session) -> list[Answer]:
-        return [] if self.sheet is None else from_sheet(self.sheet, self.matching_columns(session))
+        table = session.first.training.table
+        return imported_answers(table, self.sheet, self.matching_columns(session))
 
     def taught(self, session: Session, ledger: Ledger) -> Reviewed:
         training = session.first.training

@@ -8,6 +8,7 @@ from ..blocks import RowFunction, map_blocks
 from ..calibration import Calibration
 from .space import Space
 
+# Saved models score with these two settings: see `storage.tags`.
 # Before any answer: the log-odds of an anomaly are 0 at the top 1% of the first ranking.
 EVEN = 4.5
 # What the trees' full vote adds to the log-odds.

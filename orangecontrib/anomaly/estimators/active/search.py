@@ -14,7 +14,7 @@ from ..calibration import Calibration
 from ..copies import row_keys
 from ..progress import checkpoint, portion
 from ..questions import Analyst
-from ..sampling import spread_sample
+from ..sampling import evenly_spaced, spread_sample
 from ..trees import Tree, TreeMean
 from .lessons import Lessons
 from .posterior import Posterior
@@ -22,12 +22,14 @@ from .space import Space, squared_distances
 
 # Of more answers than this on either side, those are kept that the first ranking puts highest.
 MOST_A_SIDE = 200
+# Below this position, in the lower three quarters of the first ranking, a row may pass for normal.
+ORDINARY = 1.0
 TREES = 40
 # Each tree takes some unanswered rows, from a pool, for normal ones.
 BACKGROUND, POOL = 400, 4_000
 # A row is asked about for its log-odds, plus their SD, plus the log of how many of the first
 # candidates lie within this share of the usual distance from it.
-DOUBT, CROWD = 1.0, 1.0
+DOUBT, CROWD = 1.0, 0.5
 CROWDED, CLOSE = 500, 0.25
 CANDIDATES = 2_000
 # A simulated analyst is asked about one row at a time for each this many, and at most ten.
@@ -125,6 +127,12 @@ class Search:
     def _learn(self, answered: Answered) -> tuple[Lessons, Posterior]:
         X, first_scores, anomaly = _most_telling(answered)
         points, positions = self.space(X), self._first.position(first_scores)
+        # Confirmed rows alone do not say where the anomalies end, so ordinary rows balance them.
+        pool, places = self._pool
+        lacking = 2 * int(anomaly.sum()) - len(anomaly)
+        ordinary = evenly_spaced(np.flatnonzero(places < ORDINARY), lacking) if lacking > 0 else []
+        points, positions = np.r_[points, pool[ordinary]], np.r_[positions, places[ordinary]]
+        anomaly = np.r_[anomaly, np.zeros(len(ordinary), bool)]
         posterior = Posterior.fitted(self.space, points, positions, anomaly)
         slopes = posterior.pulls @ posterior.traits
         lessons = Lessons(self.space, self._first, points, posterior.pulls, slopes, Constant(0.0))

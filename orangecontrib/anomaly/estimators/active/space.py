@@ -13,10 +13,11 @@ from ..sampling import spread_sample
 SAMPLE_ROWS = 20_000
 # Likeness is judged on the scale of this many of the highest rows, which are those asked about.
 SUSPECTS = 200
+# Saved models score with the next three settings: see `storage.tags`.
 # Rows that are answered alike may lie near each other, or in one direction, or in the same tails.
 NEARNESS, DIRECTION, TAILS = 6.0, 3.0, 3.0
 # The answers also say how far to trust the first ranking: a run of dismissals widens the search.
-TRUST = 1.5
+TRUST = 1.0
 # Keeps rounding errors from growing under the root, where a row meets its copy.
 SMOOTHING = 1e-4
 

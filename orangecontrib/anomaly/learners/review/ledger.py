@@ -1,6 +1,6 @@
 """Answers beside the rows of one table: which stand, which conflict, and whose rows are gone."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -44,6 +44,8 @@ class Ledger:
     # In the order in which they were first answered.
     cases: list[Case]
     size: int
+    # Each answer with its rows.
+    matches: Sequence[tuple[Answer, np.ndarray]] = ()
 
     @classmethod
     def of(cls, finder: RowFinder | None, answers: Sequence[Answer]) -> Self:
@@ -55,12 +57,14 @@ class Ledger:
         return cls.grouped(found, len(finder.table) if finder else 0)
 
     @classmethod
-    def grouped(cls, found: Iterable[tuple[Answer, np.ndarray]], size: int) -> Self:
+    def grouped(cls, matches: Sequence[tuple[Answer, np.ndarray]], size: int) -> Self:
         cases: dict[Any, Case] = {}
-        for answer, rows in found:
+        for answer, rows in matches:
             key = int(rows[0]) if len(rows) else _as_saved(answer["row"])
-            cases.setdefault(key, Case(rows, [])).history.append(answer)
-        return cls(list(cases.values()), size)
+            # Dismissing a kind overrules nothing that was said of one of its rows.
+            if not ("kind" in answer and key in cases):
+                cases.setdefault(key, Case(rows, [])).history.append(answer)
+        return cls(list(cases.values()), size, matches)
 
     @property
     def codes(self) -> np.ndarray:

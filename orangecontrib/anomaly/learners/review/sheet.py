@@ -14,6 +14,7 @@ from Orange.data import (
     TimeVariable,
     Variable,
 )
+from Orange.data.util import get_unique_names
 
 from ...estimators.checks import DataError
 from ..columns import added, guesses
@@ -27,6 +28,7 @@ VERDICTS = (
     | dict.fromkeys(guesses.ANOMALY_WORDS, "anomaly")
     | dict.fromkeys(("skip", "skipped", *guesses.UNKNOWN_WORDS), "skip")
 )
+WITH_KIND = "Dismissed with its kind: "
 Columns = dict[Variable, Sequence[Any]]
 
 
@@ -58,14 +60,23 @@ def to_sheet(ledger: Ledger) -> Table | None:
         added.marked(StringVariable(added.NOTE)): [never_a_formula(note_of(a)) for a in answers],
         date: [date.parse(answer.get("date", "")) for answer in answers],
     }
+    for variable in [var for var in columns if var.name in (added.ANSWER, added.NOTE, added.DATE)]:
+        name = get_unique_names(list(names), variable.name)
+        columns[variable.copy(name=name)] = columns.pop(variable)
     table = _table(columns, ours)
     table.name = "Answers"
     return table
 
 
 def note_of(answer: Answer) -> str:
-    kind = f"Dismissed with its kind: {answer['kind']}" if "kind" in answer else ""
+    kind = WITH_KIND + answer["kind"] if "kind" in answer else ""
     return ". ".join(filter(None, [answer.get("note"), kind]))
+
+
+def imported_answers(table: Table, sheet: Table | None, columns: Collection[str]) -> list[Answer]:
+    """Those of a sheet, and those that the data brings along from a review upstream."""
+    carried = from_sheet(table, columns) if added.own_column(table, added.ANSWER) else []
+    return [*([] if sheet is None else from_sheet(sheet, columns)), *carried]
 
 
 def from_sheet(sheet: Table, columns: Collection[str]) -> list[Answer]:
@@ -104,6 +115,9 @@ def from_sheet(sheet: Table, columns: Collection[str]) -> list[Answer]:
         if day and pd.isna(moment):
             text = f"{text} ({day})".strip()
         details = {"note": text, "date": "" if pd.isna(moment) else f"{moment:%Y-%m-%d %H:%M:%S}"}
+        said, _, kind = text.partition(WITH_KIND)
+        if kind:
+            details |= {"note": said.removesuffix(". "), "kind": kind}
         answers.append(
             {"row": own, "answer": VERDICTS[label], "about": values, "times": times} | details
         )
@@ -111,7 +125,7 @@ def from_sheet(sheet: Table, columns: Collection[str]) -> list[Answer]:
 
 
 def _ours(sheet: Table, role: str) -> Variable | None:
-    return added.with_role(sheet.domain, role) or find(sheet.domain, role)
+    return added.own_column(sheet, role) or find(sheet.domain, role)
 
 
 def _texts(sheet: Table, variable: Variable | None) -> list[str]:

@@ -130,7 +130,8 @@ class ReviewingWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
         learner = super().learner(**changes)
         if self.mode == "review":
             learner.answers = self.answers
-            learner.label_columns = self.truth_columns()
+            picked = isinstance(self.feedback, dict)
+            learner.label_columns = [self.feedback["column"]] if picked else []
         return learner
 
     def idle(self) -> Outcome:
@@ -159,14 +160,14 @@ class ReviewingWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
         if desk is None:
             self._rows_of = {}
         else:
-            self._rows_of |= {id(a): case.rows for case in desk.ledger.cases for a in case.history}
+            self._rows_of |= {id(answer): rows for answer, rows in desk.ledger.matches}
         self._refresh_review()
 
     def _refresh_review(self) -> None:
         desk = self.desk
         answers = [*(desk.imported if desk else ()), *self.answers]
-        found = ((answer, self._rows_of.get(id(answer), NOWHERE)) for answer in answers)
-        self.ledger = Ledger.grouped(found, desk.ledger.size if desk else 0)
+        matches = [(answer, self._rows_of.get(id(answer), NOWHERE)) for answer in answers]
+        self.ledger = Ledger.grouped(matches, desk.ledger.size if desk else 0)
         self.review.hidden = () if self.show_truth else self.truth_columns()
         self.review.show_desk(desk, self.ledger)
         self.review.buttons["Undo"].setEnabled(bool(desk and self.answers))

@@ -18,7 +18,7 @@ class Desk:
     ranking: Ranking
     questions: np.ndarray
     ledger: Ledger
-    # The answers from the Answers input.
+    # The answers from the Answers input, and from upstream.
     imported: list[Answer]
     # By which a new answer will find its row.
     columns: list[str]

@@ -13,7 +13,7 @@ from ...learners.ranking import Ranking
 from ...learners.review.answers import Answer
 from ...learners.review.finder import RowFinder
 from ...learners.review.ledger import Ledger
-from ...learners.review.sheet import from_sheet
+from ...learners.review.sheet import imported_answers
 from ..base.background import Outcome
 from ..base.pu import Extension, expected_line
 from .desk import Desk, absent_notes, add_answers
@@ -34,7 +34,7 @@ class SelfLearning(Extension):
 
     def prepare(self, learners: list[Any], table: Table) -> None:
         self.columns = learners[0].matching_columns(table)
-        self.imported = [] if self.sheet is None else from_sheet(self.sheet, self.columns)
+        self.imported = imported_answers(table, self.sheet, self.columns)
         for learner in learners if self.in_review else ():
             learner.answers = [*self.imported, *self.answers]
 
