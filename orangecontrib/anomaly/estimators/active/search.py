@@ -129,8 +129,8 @@ class Search:
         points, positions = self.space(X), self._first.position(first_scores)
         # Confirmed rows alone do not say where the anomalies end, so ordinary rows balance them.
         pool, places = self._pool
-        lacking = 2 * int(anomaly.sum()) - len(anomaly)
-        ordinary = evenly_spaced(np.flatnonzero(places < ORDINARY), lacking) if lacking > 0 else []
+        lacking = max(2 * int(anomaly.sum()) - len(anomaly), 0)
+        ordinary = evenly_spaced(np.flatnonzero(places < ORDINARY), lacking)
         points, positions = np.r_[points, pool[ordinary]], np.r_[positions, places[ordinary]]
         anomaly = np.r_[anomaly, np.zeros(len(ordinary), bool)]
         posterior = Posterior.fitted(self.space, points, positions, anomaly)
