@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from unittest.mock import patch
 
@@ -28,9 +28,10 @@ Split = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 Method = Callable[[np.ndarray, np.ndarray, dict[int, bool], int], tuple[list[int], Callable]]
 
 
-def splits(folder: str) -> Iterator[tuple[str, int, Split]]:
+def splits(folder: str) -> list[Split]:
     """Up to 4,500 normal rows, one anomaly to 30 of them, and a third of all held back."""
-    for name, X, y in adbench(folder):
+    cases = []
+    for _, X, y in adbench(folder):
         for seed in range(10, 10 + DRAWS):
             rng = np.random.default_rng(seed)
             normal = rng.permutation(np.flatnonzero(~y))[:4500]
@@ -39,7 +40,8 @@ def splits(folder: str) -> Iterator[tuple[str, int, Split]]:
                 drawn = np.r_[normal, anomalies]
                 fresh, rows = drawn[::3], rng.permutation(np.delete(drawn, np.s_[::3]))
                 scaled = StandardScaler().fit(X[rows]).transform
-                yield name, seed, (scaled(X[rows]), y[rows], scaled(X[fresh]), y[fresh])
+                cases.append((scaled(X[rows]), y[rows], scaled(X[fresh]), y[fresh]))
+    return cases
 
 
 def down_the_list(X, said, given, budget):
@@ -57,11 +59,8 @@ def ours(X, said, given, budget):
 def pine_forest(X, said, given, budget, askable=None):
     from coniferest.pineforest import PineForest
 
-    forest, answers, askable = (
-        PineForest(random_seed=0),
-        dict(given),
-        np.arange(len(X)) if askable is None else askable,
-    )
+    forest, answers = PineForest(random_seed=0), dict(given)
+    askable = np.arange(len(X)) if askable is None else askable
 
     def taught(model, answers):
         labels = np.where(list(answers.values()), -1, 1)
@@ -93,15 +92,18 @@ def trial(method: Method, split: Split, start: str, budgets: tuple[int, ...]) ->
     return figures
 
 
+def trials(
+    method: Method, cases: list[Split], start: str, budgets: tuple[int, ...]
+) -> pd.DataFrame:
+    return pd.DataFrame([trial(method, split, start, budgets) for split in cases])
+
+
 def accuracy(folder: str) -> None:
     methods = {"Automatic": down_the_list, "PineForest": pine_forest, "Review": ours}
-    cases = list(splits(folder))
+    cases = splits(folder)
     for start in ("none", "confirmed", "wrong"):
-        own = [case for case in cases if start == "none" or case[1] == cases[0][1]]
-        results = {
-            name: pd.DataFrame([trial(method, split, start, BUDGETS) for *_, split in own])
-            for name, method in methods.items()
-        }
+        own = cases if start == "none" else cases[::DRAWS]
+        results = {name: trials(method, own, start, BUDGETS) for name, method in methods.items()}
         rows = {f"{start}: {name}": frame.mean().to_dict() for name, frame in results.items()}
         gains = results["Review"] - results["Automatic"]
         rows[f"{start}: worst change"] = gains.min().to_dict()
@@ -126,19 +128,15 @@ def ablation(folder: str) -> None:
         "No direction": (space, "DIRECTION", 0),
         "No tails": (space, "TAILS", 0),
         "Fixed trust": (space, "TRUST", 0),
+        "No balance": (search, "ORDINARY", -np.inf),
     }
-    cases, rows = list(splits(folder)), {}
+    cases, rows = splits(folder), {}
+    hidden = [hidden_kind(seed) for seed in range(6)]
     for name, change in variants.items():
         with patch.object(*change):
-            hidden = pd.DataFrame(
-                [trial(ours, hidden_kind(seed), "none", (100,)) for seed in range(6)]
-            )
-            rows[name] = (
-                pd.DataFrame([trial(ours, split, "none", (30, 100)) for *_, split in cases])
-                .mean()
-                .to_dict()
-            )
-        rows[name]["hidden kind"] = hidden["found 100"].mean()
+            rows[name] = trials(ours, cases, "none", (30, 100)).mean().to_dict()
+            rows[name]["AP, confirmed"] = trials(ours, cases, "confirmed", (0,))["AP 0"].mean()
+            rows[name]["hidden kind"] = trials(ours, hidden, "none", (100,))["found 100"].mean()
     print_table(rows, mean=False)
 
 

@@ -45,10 +45,8 @@ def pu_chain() -> Sketch:
         "F1 is above 0.9.",
     )
     file = flow.file("data/shuttle.tab")
-    prior, pretraining = (
-        flow.add("Class-Prior Estimation", 0.8, 0),
-        flow.add("PU Pretraining", 1.7, 0),
-    )
+    prior = flow.add("Class-Prior Estimation", 0.8, 0)
+    pretraining = flow.add("PU Pretraining", 1.7, 0)
     learning, score = flow.add(SELF_LEARNING, 2.6, 0), flow.add("Outlier Score", 2.2, 2)
     plot = flow.scatter_plot(3.4, 2, "sensor 1", "sensor 7")
     flow.chain(file, prior, pretraining, learning, score, plot)

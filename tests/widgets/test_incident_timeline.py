@@ -103,6 +103,18 @@ def test_a_selection_zooms_is_sent_and_is_saved(timeline, qtbot):
     assert driven["Selected Data"].ids.tolist() == [widget.data.ids[400]]
 
 
+@pytest.mark.parametrize("year", [1950, 2025])
+def test_a_months_name_stands_on_its_first_day(timeline, year):
+    days = pd.date_range(f"{year}-01-17", periods=1000, freq="90min")
+    plot = timeline(log().assign(when=days)).wait().plot
+    plot.grab()
+    axis = plot.panels[-1].getAxis("bottom")
+    (_, months), (_, others) = axis.tickValues(*axis.range, 900)
+    starts = pd.date_range(f"{year}-02-01", periods=2, freq="MS")
+    assert list(pd.to_datetime(months, unit="s")) == list(starts)
+    assert np.abs(np.subtract.outer(months, others)).min() > 24 * 3600
+
+
 def test_what_is_missing_is_named(timeline, drive):
     assert "no scores" in drive(OWIncidentTimeline, to_table(log()[["heat"]])).messages("Error")
     assert "no column 'gone'" in timeline(log(), split="gone").messages("Error")

@@ -2,6 +2,7 @@
 
 import ast
 import threading
+from dataclasses import replace
 from html import escape
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from orangecontrib.anomaly.estimators.progress import checkpoint
 from orangecontrib.anomaly.learners import RobustOCSVMLearner
 from orangecontrib.anomaly.learners.columns.preparation import Preparation
 from orangecontrib.anomaly.widgets.base.options import Number, Percent
+from orangecontrib.anomaly.widgets.plots.frame import Plot
 from tests.tables import (
     MARKUP,
     MISREAD,
@@ -118,6 +120,11 @@ def test_report_image_settings_and_size(kind, ready, tmp_path):
     assert "Connect a table" in driven.messages("Information")
     assert not driven.summary
     assert "<img" not in driven.report()
+
+    widget.resize(widget.minimumSizeHint())
+    widget.grab()
+    for plot in widget.findChildren(Plot):
+        assert not plot.isVisible() or plot.plotItem.width() <= plot.width()
 
 
 @every_widget
@@ -233,6 +240,13 @@ def test_no_known_normal_rows(kind, drive):
     assert is_empty(driven)
 
 
+def test_a_long_why_is_shown_whole(drive):
+    widget = drive(OWReview, to_table(readings())).wait()
+    first, *others = widget.columns.uses
+    widget.columns.show_uses([replace(first, why="long " * 60), *others], {})
+    assert widget.columns.view.rowHeight(0) > 2 * widget.columns.view.rowHeight(1)
+
+
 def test_a_role_is_picked_in_the_columns_tab(drive):
     driven = drive(FITTING[0], to_table(readings()))
     panel = driven.wait().columns
@@ -248,6 +262,5 @@ def test_no_control_goes_past_its_estimators_limits(kind, drive):
     for option in drive(kind).widget.form.options:
         if option.name in LIMITS and isinstance(option, Number):
             scale, (low, high) = 100 if isinstance(option, Percent) else 1, LIMITS[option.name]
-            assert (option.zero or low * scale <= option.span()[0]) and option.span()[
-                1
-            ] <= high * scale
+            least, most = option.span()
+            assert (option.zero or low * scale <= least) and most <= high * scale

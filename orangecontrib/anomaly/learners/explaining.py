@@ -97,10 +97,8 @@ def _reason(preparation: Preparation, column: int, weight: float, row: Table) ->
 def _stands_out_by_context(pipeline: Pipeline, finder: CellFinder) -> np.ndarray:
     assert pipeline.context is not None
     prepared = finder.prepared
-    own, bonus = (
-        apply_function(pipeline.function, prepared.X),
-        pipeline.context.bonus(finder.matrix),
-    )
+    own = apply_function(pipeline.function, prepared.X)
+    bonus = pipeline.context.bonus(finder.matrix)
     lift = np.minimum(prepared.novelty, 1) * np.maximum(pipeline.ceiling - own - bonus, 0)
     # A value far out of range is both new and surprising, and the cells say more about it.
     is_new = (lift > bonus) | ((prepared.novelty >= 1) & (bonus < pipeline.ceiling / 4))

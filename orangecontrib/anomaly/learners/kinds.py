@@ -58,10 +58,8 @@ def _marks(reasons: Mapping[int, list[Reason]]) -> dict[int, dict[str, float]]:
     narrow = Counter((r.word, r.column, r.detail) for own in strong.values() for r in own)
 
     def name(reason: Reason) -> str:
-        count, among = (
-            narrow[reason.word, reason.column, reason.detail],
-            wide[reason.word, reason.column],
-        )
+        count = narrow[reason.word, reason.column, reason.detail]
+        among = wide[reason.word, reason.column]
         is_own = count >= max(FEWEST, LEAST_SHARE * among) or (
             count == among and reason.detail[:2] == " ="
         )

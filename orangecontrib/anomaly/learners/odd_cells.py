@@ -40,10 +40,8 @@ class CellFinder:
 
     def __init__(self, pipeline: Pipeline, peers: tuple[Grouping, ...], table: Table) -> None:
         self._pipeline, self._peers, self._table = pipeline, peers, table
-        self._encoders, self._layout = (
-            pipeline.preparation.encoders,
-            CellLayout(pipeline.preparation),
-        )
+        self._encoders = pipeline.preparation.encoders
+        self._layout = CellLayout(pipeline.preparation)
         self.prepared = pipeline.preparation.apply(table, cells=True)
         self.matrix = self._layout.matrix(self.prepared.cells)
 

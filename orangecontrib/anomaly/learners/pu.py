@@ -135,10 +135,8 @@ class BoostedPULearner(SelfLearningPULearner):
             return super()._fit(estimator, training, given, feedback=feedback)
         # A blank cell cannot answer, so the budget goes to rows that are filled in.
         filled = rows[~np.isnan(truth[rows])]
-        drawn, given = (
-            np.random.default_rng(0).permutation(filled)[: estimator.budget],
-            given.copy(),
-        )
+        drawn = np.random.default_rng(0).permutation(filled)[: estimator.budget]
+        given = given.copy()
         given[drawn] = truth[drawn]
         note = f"The answer column has blanks; {len(drawn):,} filled rows were used."
         return super()._fit(estimator, training.noting(note), given)

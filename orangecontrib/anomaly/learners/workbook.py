@@ -124,10 +124,8 @@ def _add_rows(book: Book, findings: Findings) -> None:
 
 
 def _cells(findings: Findings, variable: Variable) -> list[Cell]:
-    values, model = (
-        findings.ranking.table.get_column(variable)[findings.rows],
-        findings.ranking.model,
-    )
+    values = findings.ranking.table.get_column(variable)[findings.rows]
+    model = findings.ranking.model
     if variable.is_time:
         return [_moment(variable, float(value)) for value in values]
     if variable.is_continuous:

@@ -75,7 +75,7 @@ class OWIncidentTimeline(BackgroundWidget):
     plotted = NumberList(
         [],
         "Columns to plot",
-        "Up to four. With none ticked, those that explain the first incidents.",
+        "Up to four are drawn below the score.",
         group=TIME,
         refits=False,
     )
@@ -154,7 +154,8 @@ class OWIncidentTimeline(BackgroundWidget):
 
     def box_notes(self) -> dict[str, str]:
         unit = "Both in the time column's units." if self.time_name() else "Both in rows."
-        return {} if self.has_clock() else {INCIDENTS: unit}
+        notes = {TIME: "With nothing ticked, the columns behind the first incidents are plotted."}
+        return notes if self.has_clock() else notes | {INCIDENTS: unit}
 
     def job(self) -> Job:
         if not self.data:
@@ -231,9 +232,8 @@ class OWIncidentTimeline(BackgroundWidget):
             return
         incidents, positions = self.traced.incidents, selected_positions(self.view)
         if len(positions) == 1:
-            group, start, end = (
-                part[positions[0]] for part in (incidents.groups, incidents.starts, incidents.ends)
-            )
+            (at,) = positions
+            group, start, end = incidents.groups[at], incidents.starts[at], incidents.ends[at]
             if group != self.group_box.currentIndex():
                 self._show_group(int(group))
             margin = max(2 * (end - start), 100 * incidents.log.steps[group]) or 1

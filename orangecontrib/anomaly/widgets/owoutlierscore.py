@@ -192,7 +192,7 @@ class OWOutlierScore(BackgroundWidget):
         self.reasons.worded.connect(self.list.reason.setText)
         self.list.relisted.connect(self._show_reasons)
         for splitter, parts, sizes in (
-            (plots, (self.histogram, self.kinds, self.reasons), [400, 380, 220]),
+            (plots, (self.histogram, self.kinds, self.reasons), [410, 350, 220]),
             (page, (plots, self.list), [900, 1100]),
         ):
             for part in parts:

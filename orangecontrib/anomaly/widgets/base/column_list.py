@@ -7,6 +7,7 @@ from AnyQt.QtWidgets import QListWidget, QListWidgetItem, QWidget
 from Orange.data import Variable
 
 from ...learners.columns.added import own_columns
+from .controls import tick_list
 from .options import Changed, Option
 
 MOST_LISTED = 1000
@@ -23,7 +24,8 @@ class ColumnList(Option):
         return True
 
     def control(self, changed: Changed) -> QWidget:
-        view = QListWidget(horizontalScrollBarPolicy=Qt.ScrollBarAlwaysOff, maximumHeight=130)
+        view = tick_list()
+        view.setMaximumHeight(130)
         view.itemChanged.connect(
             lambda: changed(
                 [item.text() for item in _items(view) if item.checkState() == Qt.Checked]

@@ -2,9 +2,24 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
-from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QComboBox, QDoubleSpinBox, QHBoxLayout, QLabel, QSlider, QWidget
+from AnyQt.QtCore import QModelIndex, Qt
+from AnyQt.QtGui import QColor, QPalette
+from AnyQt.QtWidgets import (
+    QComboBox,
+    QDoubleSpinBox,
+    QHBoxLayout,
+    QLabel,
+    QLineEdit,
+    QListWidget,
+    QSlider,
+    QStyledItemDelegate,
+    QWidget,
+)
+
+# Stands out on light and dark alike.
+MIDDLE_GREY = QColor("#8A8A8A")
 
 
 def plain_label(text: str = "") -> QLabel:
@@ -12,6 +27,28 @@ def plain_label(text: str = "") -> QLabel:
     label = QLabel(textFormat=Qt.PlainText, wordWrap=True)
     label.setText(text)
     return label
+
+
+def line_edit(placeholder: str) -> QLineEdit:
+    """Orange's dark theme would leave the placeholder black."""
+    edit, palette = QLineEdit(placeholderText=placeholder), QPalette()
+    palette.setColor(QPalette.PlaceholderText, MIDDLE_GREY)
+    edit.setPalette(palette)
+    return edit
+
+
+class TickBoxes(QStyledItemDelegate):
+    """A box is outlined in a shade of the window's colour, which the dark theme's lists hide."""
+
+    def initStyleOption(self, option: Any, index: QModelIndex) -> None:
+        super().initStyleOption(option, index)
+        option.palette.setColor(QPalette.Window, MIDDLE_GREY.lighter())
+
+
+def tick_list() -> QListWidget:
+    view = QListWidget(horizontalScrollBarPolicy=Qt.ScrollBarAlwaysOff)
+    view.setItemDelegate(TickBoxes(view))
+    return view
 
 
 def combo_box() -> QComboBox:

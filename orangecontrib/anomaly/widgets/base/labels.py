@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QListWidget, QListWidgetItem, QVBoxLayout, QWidget
+from AnyQt.QtWidgets import QListWidgetItem, QVBoxLayout, QWidget
 from Orange.data import Table
 
 from ...learners.columns.reading import all_variables, canonical
 from ...learners.labels import ColumnValues, commonest_values
-from .controls import combo_box, fill
+from .controls import combo_box, fill, tick_list
 from .options import Changed, Option
 
 # Keys of the combo box. A space keeps them apart from the names of columns.
@@ -74,7 +74,7 @@ class LabelPicker(QWidget):
         self._listed: tuple[Table | None, str | None] = None, None
         self._guess: Any = None
         self.combo = combo_box()
-        self.values = QListWidget(horizontalScrollBarPolicy=Qt.ScrollBarAlwaysOff)
+        self.values = tick_list()
         self.combo.currentIndexChanged.connect(self._column_picked)
         self.values.itemChanged.connect(self._value_ticked)
         layout = QVBoxLayout(self)

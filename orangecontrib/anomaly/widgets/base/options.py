@@ -4,15 +4,11 @@ import itertools
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from AnyQt.QtWidgets import (
-    QCheckBox,
-    QLineEdit,
-    QWidget,
-)
+from AnyQt.QtWidgets import QCheckBox, QWidget
 from Orange.widgets.settings import Setting
 
 from ...estimators.limits import LIMITS
-from .controls import SliderBox, SpinBox, combo_box, fill
+from .controls import SliderBox, SpinBox, combo_box, fill, line_edit
 
 # The boxes of the control area, from the top.
 FEATURES, SCORES, TIME, INCIDENTS, KNOWN, METHOD, FEEDBACK, THRESHOLD, KINDS, TRUTH, EXPERT = (
@@ -193,7 +189,7 @@ class Flag(Option):
 
 class Text(Option):
     def control(self, changed: Changed) -> QWidget:
-        edit = QLineEdit(placeholderText="Automatic")
+        edit = line_edit("Automatic")
         edit.editingFinished.connect(lambda: changed(edit.text().strip()))
         return edit
 

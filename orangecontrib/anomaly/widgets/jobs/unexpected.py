@@ -43,10 +43,8 @@ def check_values(learner: UnexpectedValuesLearner, table: Table, earlier: Fit | 
     with portion(0, 0.8):
         fit = earlier or learner.train(table)
     fit = fit.with_threshold(learner.new_estimator().cut(fit.training_scores))
-    order, flagged = (
-        np.argsort(-fit.scores, kind="stable"),
-        (fit.scores > fit.model.threshold).sum(),
-    )
+    order = np.argsort(-fit.scores, kind="stable")
+    flagged = (fit.scores > fit.model.threshold).sum()
     with portion(0.8, 1):
         cells, reasons = _explained(fit, order[: min(flagged, MOST_EXPLAINED)])
     own = {field.name: getattr(fit, field.name) for field in fields(Fit)}

@@ -7,6 +7,7 @@ from AnyQt.QtCore import QAbstractTableModel, QModelIndex, Qt
 from AnyQt.QtWidgets import QComboBox, QPushButton, QStyledItemDelegate, QVBoxLayout, QWidget
 
 from ...learners.columns.choice import AMOUNT, CATEGORY, TIME, ColumnUse, Overrides
+from ..base.controls import TickBoxes
 from .rows import row_view
 
 HEADER = ("Column", "Role", "Why")
@@ -16,7 +17,7 @@ ROLES: dict[bool | str, str] = {
     TIME: "Time",
     False: "Ignore",
 }
-MOST_REPORTED = 50
+MOST_REPORTED, MOST_WRAPPED = 50, 200
 WIDEST_NAME, ROLE_WIDTH = 200, 140
 Changed = Callable[[Overrides], None]
 
@@ -95,6 +96,9 @@ class ColumnsPanel(QWidget):
         self.view.verticalHeader().hide()
         self.view.horizontalHeader().setStretchLastSection(True)
         self.view.horizontalHeader().setResizeContentsPrecision(MOST_REPORTED)
+        self.view.horizontalHeader().sectionResized.connect(self._wrap)
+        self.view.setWordWrap(True)
+        self.view.setItemDelegate(TickBoxes(self.view))
         self.view.setItemDelegateForColumn(1, RolePicker(self.view))
         self.view.clicked.connect(self._clicked)
         self.reset_button = QPushButton("Undo My Choices", autoDefault=False)
@@ -107,6 +111,10 @@ class ColumnsPanel(QWidget):
             self.view.setToolTip(
                 "Click a column's role to change it, or untick it to leave it out."
             )
+
+    def _wrap(self) -> None:
+        for row in range(min(len(self.uses), MOST_WRAPPED)):
+            self.view.resizeRowToContents(row)
 
     def _clicked(self, index: QModelIndex) -> None:
         if index.flags() & Qt.ItemIsEditable:
@@ -126,6 +134,7 @@ class ColumnsPanel(QWidget):
         self.view.resizeColumnsToContents()
         self.view.setColumnWidth(0, min(self.view.columnWidth(0), WIDEST_NAME))
         self.view.setColumnWidth(1, ROLE_WIDTH)
+        self._wrap()
         self.view.verticalScrollBar().setValue(scrolled)
         self.reset_button.setEnabled(bool(choices))
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from AnyQt.QtCore import Qt, QTimer
 from AnyQt.QtCore import pyqtSignal as Signal
-from AnyQt.QtWidgets import QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
+from AnyQt.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 from Orange.data import Variable
 
 from ...estimators.checks import DataError
@@ -16,7 +16,7 @@ from ...learners.columns.times import utc_offset
 from ...learners.columns.wording import number_text
 from ...learners.findings import Findings
 from ...learners.kinds import varied
-from ..base.controls import plain_label
+from ..base.controls import line_edit, plain_label
 from .rows import RowsModel, row_view, select_positions, selected_positions
 
 RANK, SCORE, FLAG, REASON = range(4)
@@ -52,7 +52,8 @@ class RankedList(QWidget):
         header.setSortIndicator(*self._sorting)
         header.setMaximumSectionSize(900)
         header.sortIndicatorChanged.connect(self.sort)
-        self.search = QLineEdit(placeholderText="Search the list", clearButtonEnabled=True)
+        self.search = line_edit("Search the list")
+        self.search.setClearButtonEnabled(True)
         self.search.setToolTip("Finds part of a text, a date or a reason, or an exact number.")
         typing = QTimer(self, singleShot=True, interval=TYPING_MILLISECONDS, timeout=self.relist)
         self.search.textChanged.connect(lambda: typing.start())
@@ -110,11 +111,8 @@ class RankedList(QWidget):
             self.count.setText("")
             self.relisted.emit()
             return
-        rows, table, self._listing = (
-            self._sorted(self._searched(self._narrowed())),
-            self.findings.ranking.table,
-            True,
-        )
+        rows, table = self._sorted(self._searched(self._narrowed())), self.findings.ranking.table
+        self._listing = True
         if not np.array_equal(rows, self.rows.rows):
             was_empty = not self.rows.rowCount()
             self.rows.show_rows(table, rows)
@@ -157,16 +155,13 @@ class RankedList(QWidget):
 
     def _sorted(self, rows: np.ndarray) -> np.ndarray:
         (column, order), findings = self._sorting, self.findings
-        if (column, order) == (
-            RANK,
-            Qt.AscendingOrder,
-        ) or not 0 <= column < self.rows.columnCount():
+        is_by_rank = (column, order) == (RANK, Qt.AscendingOrder)
+        if is_by_rank or not 0 <= column < self.rows.columnCount():
             return rows
         if column <= REASON:
             scores = findings.ranking.scores
-            keys = (-scores, scores, 1.0 * (scores > findings.threshold), findings.kind_codes)[
-                column
-            ]
+            flags = 1.0 * (scores > findings.threshold)
+            keys = (-scores, scores, flags, findings.kind_codes)[column]
         else:
             variable = self.rows.variables[column - REASON - 1]
             keys = _sort_keys(variable, findings.ranking.table.get_column(variable))

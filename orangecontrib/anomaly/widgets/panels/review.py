@@ -8,12 +8,12 @@ import numpy as np
 from AnyQt.QtCore import Qt
 from AnyQt.QtCore import pyqtSignal as Signal
 from AnyQt.QtGui import QKeyEvent, QKeySequence
-from AnyQt.QtWidgets import QGridLayout, QHBoxLayout, QLineEdit, QPushButton, QWidget
+from AnyQt.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QWidget
 
 from ...learners.kinds import Kind
 from ...learners.review.answers import ANOMALY, NORMAL, SKIP
 from ...learners.review.ledger import Ledger
-from ..base.controls import plain_label
+from ..base.controls import line_edit, plain_label
 from ..jobs.desk import Desk
 from ..plots.found import FoundCurve
 from .card import CardView
@@ -49,7 +49,7 @@ class ReviewPanel(QWidget):
         self._kind: Kind | None = None
         self.card, self.curve, self.progress = CardView(), FoundCurve(), plain_label()
         self.card.kind_found.connect(self._offer_kind)
-        self.note = QLineEdit(placeholderText="Note on this row (T to type, Enter when done)")
+        self.note = line_edit("Note on this row (T to type, Enter when done)")
         self.note.returnPressed.connect(self.setFocus)
         self.buttons: dict[str, QPushButton] = {}
         self._keys: dict[int, QPushButton] = {}

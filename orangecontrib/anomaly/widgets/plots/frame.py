@@ -11,6 +11,7 @@ from Orange.widgets.visualize.utils.plotutils import PlotWidget
 
 # From Okabe and Ito's palette, which people with any colour blindness can tell apart.
 BLUE, VERMILION, GREEN, YELLOW, GREY = "#2B8FCB", "#D55E00", "#009E73", "#E6B800", "#909090"
+MARGIN = 12
 
 
 def translucent(colour: str, alpha: int) -> QColor:
@@ -52,10 +53,10 @@ class Plot(PlotWidget):
         super().__init__(enableMenu=False)
         self.setMouseEnabled(False, False)
         self.hideButtons()
-        self.setMinimumSize(220, 130)
-        self.plotItem.setContentsMargins(6, 6, 12, 6)
+        self.setMinimumHeight(130)
+        self.plotItem.setContentsMargins(MARGIN / 2, MARGIN / 2, MARGIN, MARGIN / 2)
         self.key = Legend(4)
-        self.plotItem.layout.addItem(self.key, 4, 1)
+        self.plotItem.layout.addItem(self.key, 4, 0, 1, 3, Qt.AlignHCenter)
         self.name_axes(bottom, left)
         self.show_key({})
 
@@ -75,3 +76,5 @@ class Plot(PlotWidget):
 
     def show_key(self, entries: Mapping[str, Any]) -> None:
         self.key.show_entries(entries, self.ink)
+        # In less room than its legend needs, the plot would run on out of sight.
+        self.setMinimumWidth(max(220, int(self.key.maximumWidth()) + 2 * MARGIN))

@@ -42,7 +42,6 @@ class ScoreHistogram(Plot):
         if movable:
             self.line.setCursor(Qt.SizeHorCursor)
         self._entries: dict[str, object] = {}
-        self.setMinimumWidth(400)
 
     def clear_scores(self) -> None:
         self.clear()
@@ -71,7 +70,7 @@ class ScoreHistogram(Plot):
             self._entries[name] = swatch(brush)
         marks = [0, *(m * 10**power for power in range(8) for m in (1, 3))]
         self.getAxis("left").setTicks([[(np.log1p(mark), f"{mark:,}") for mark in marks]])
-        beyond = " (the outer bars include all scores beyond)"
+        beyond = " (the end bars hold all beyond)"
         is_cut = scores.max() > edges[-1] or scores.min() < edges[0]
         self.name_axes(f"Outlier score{beyond * int(is_cut)}", "Rows (log scale)")
         self.setRange(xRange=edges[[0, -1]], yRange=(0, 1.04 * np.log1p(tallest)), padding=0.01)

@@ -8,8 +8,7 @@ import numpy as np
 import pyqtgraph as pg
 from AnyQt.QtCore import Qt
 from AnyQt.QtCore import pyqtSignal as Signal
-from Orange.widgets.visualize.owscatterplotgraph import AxisItem
-from Orange.widgets.visualize.utils.plotutils import GraphicsView, PlotItem
+from Orange.widgets.visualize.utils.plotutils import AxisItem, GraphicsView, PlotItem
 
 from .frame import BLUE, VERMILION, YELLOW, translucent
 
@@ -30,6 +29,19 @@ def envelope(
     starts = np.unique(np.r_[0, edges, len(x) - 1].clip(max=len(x) - 1))
     ends = np.fmin.reduceat(y, starts), np.fmax.reduceat(y, starts)
     return np.repeat(x[starts], 2), np.column_stack(ends).ravel()
+
+
+class DateAxis(AxisItem, pg.DateAxisItem):
+    """In the theme's colours. Orange's own axis of time puts "Feb" on any day of that month."""
+
+    def tickValues(self, minVal: float, maxVal: float, size: float) -> list[Any]:
+        """Leaves out a tick whose label would run into a coarser one's, as "31" into "Feb"."""
+        levels, taken = [], np.empty(0)
+        for spacing, ticks in super().tickValues(minVal, maxVal, size):
+            clear = [at for at in ticks if (np.abs(taken - at) > 0.7 * self.minSpacing).all()]
+            levels.append((spacing, clear))
+            taken = np.r_[taken, clear]
+        return levels
 
 
 class ClickedViewBox(pg.ViewBox):
@@ -54,11 +66,8 @@ class Timeline(GraphicsView):
         self.panels: list[PlotItem] = []
         self._x, self._line = np.empty(0), 0.0
         self._series: list[np.ndarray] = []
-        self._spans, self._ranks, self._chosen = (
-            np.empty((0, 2)),
-            np.empty(0, int),
-            np.empty(0, bool),
-        )
+        self._spans = np.empty((0, 2))
+        self._ranks, self._chosen = np.empty(0, int), np.empty(0, bool)
         self._view = 0.0, 1.0
 
     @property
@@ -79,9 +88,10 @@ class Timeline(GraphicsView):
         self._series = [np.clip(values, -1e30, 1e30) for values in series.values()]
         self._spans = self._spans[:0]
         for index, name in enumerate(series):
-            box, bottom = ClickedViewBox(enableMenu=False), AxisItem("bottom")
-            bottom.use_time(is_time)
-            panel = PlotItem(viewBox=box, axisItems={"bottom": bottom}, enableMenu=False)
+            box, left = ClickedViewBox(enableMenu=False), AxisItem("left")
+            bottom = DateAxis("bottom", utcOffset=0) if is_time else AxisItem("bottom")
+            axes = {"left": left, "bottom": bottom}
+            panel = PlotItem(viewBox=box, axisItems=axes, enableMenu=False)
             panel.hideButtons()
             box.setMouseEnabled(True, False)
             box.disableAutoRange()
@@ -90,7 +100,6 @@ class Timeline(GraphicsView):
             box.sigRangeChangedManually.connect(lambda _, box=box: self.zoom(*box.viewRange()[0]))
             box.clicked.connect(self._clicked)
             is_last = index == len(series) - 1
-            left = panel.getAxis("left")
             for own, text in ((left, name[:24]), (bottom, axis * is_last)):
                 own.enableAutoSIPrefix(False)
                 own.setLabel(escape(text))
@@ -114,9 +123,8 @@ class Timeline(GraphicsView):
         first, last = self.panels[0].getViewBox().state["limits"]["xLimits"]
         low, high = self._view = max(low, first), min(high, last)
         shown = np.flatnonzero((self._spans[:, 1] >= low) & (self._spans[:, 0] <= high))
-        shown = shown[(np.arange(len(shown)) < MOST_SHADED) | self._chosen[shown]][
-            : 2 * MOST_SHADED
-        ]
+        is_kept = (np.arange(len(shown)) < MOST_SHADED) | self._chosen[shown]
+        shown = shown[is_kept][: 2 * MOST_SHADED]
         for panel, values in zip(self.panels, self._series, strict=True):
             x, y = envelope(self._x, values, low, high)
             is_score = panel is self.panels[0]
