@@ -102,8 +102,7 @@ def accuracy(folder: str) -> None:
     methods = {"Automatic": down_the_list, "PineForest": pine_forest, "Review": ours}
     cases = splits(folder)
     for start in ("none", "confirmed", "wrong"):
-        own = cases if start == "none" else cases[::DRAWS]
-        results = {name: trials(method, own, start, BUDGETS) for name, method in methods.items()}
+        results = {name: trials(method, cases, start, BUDGETS) for name, method in methods.items()}
         rows = {f"{start}: {name}": frame.mean().to_dict() for name, frame in results.items()}
         gains = results["Review"] - results["Automatic"]
         rows[f"{start}: worst change"] = gains.min().to_dict()

@@ -81,6 +81,15 @@ def test_a_dismissed_row_is_not_asked_about_again_as_a_copy(distinct):
     assert np.isfinite(detector.training_scores_).all()
 
 
+def test_one_slip_among_copies_is_outvoted():
+    X = np.vstack([np.full((20, 4), 6.0), two_kinds(0, 300)[0]])
+    slipped = ActiveDetector(17).fit(
+        X, feedback=lambda rows: rows < 20, answers={0: True, 1: True, 2: False}
+    )
+    assert sum(slipped.answers_.values()) == 19
+    assert (slipped.predict(X[:20]) == -1).all()
+
+
 def test_bad_feedback_and_answers_are_named():
     X, _ = two_kinds(0, 100)
     with pytest.raises(ValueError, match="feedback must return"):

@@ -31,3 +31,9 @@ def without_copies(X: np.ndarray, order: np.ndarray, taken: np.ndarray) -> np.nd
     keys = np.einsum("ij,j->i", X - X[0], direction)[rows]
     first = np.sort(np.unique(keys, return_index=True)[1])
     return rows[first[first >= len(taken)]]
+
+
+def majority(keys: np.ndarray, answers: np.ndarray) -> np.ndarray:
+    """For each answer, how many more of those with its key agree with it than disagree."""
+    groups, signs = np.unique(keys, return_inverse=True)[1], np.where(answers, 1, -1)
+    return signs * np.bincount(groups, signs)[groups]

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from .blocks import RowFunction
-from .copies import row_keys
+from .copies import majority, row_keys
 
 # How far past the threshold a corrected score lies, at most.
 MARGIN = 0.01
@@ -23,7 +23,7 @@ class Corrections:
     @classmethod
     def of(cls, X: np.ndarray, scores: np.ndarray, anomaly: np.ndarray, threshold: float) -> Self:
         """From the answered rows. They cross the threshold and keep their order."""
-        wrong = (scores > threshold) != anomaly
+        wrong = ((scores > threshold) != anomaly) & (majority(row_keys(X), anomaly) >= 0)
         shift = MARGIN / (1 + np.abs(scores - threshold))
         _, first = np.unique(row_keys(X[wrong]), return_index=True)
         return cls(X[wrong][first], (threshold + np.where(anomaly, shift, -shift))[wrong][first])

@@ -11,7 +11,7 @@ from sklearn.tree import ExtraTreeRegressor
 
 from ..blocks import Constant, RowFunction, single_threaded_blas
 from ..calibration import Calibration
-from ..copies import row_keys
+from ..copies import majority, row_keys
 from ..progress import checkpoint, portion
 from ..questions import Analyst
 from ..sampling import evenly_spaced, spread_sample
@@ -114,9 +114,10 @@ class Search:
 
     def settled(self, answers: dict[int, bool]) -> np.ndarray:
         """Marks the answered rows, and copies of the dismissed. An anomaly's copy is one more."""
-        dismissed = [row for row, anomaly in answers.items() if not anomaly]
-        mask = np.isin(self._keys, self._keys[dismissed])
-        mask[list(answers)] = True
+        rows, anomaly = np.fromiter(answers, int), np.fromiter(answers.values(), bool)
+        keys = self._keys[rows]
+        mask = np.isin(self._keys, keys[~anomaly & (majority(keys, anomaly) > 0)])
+        mask[rows] = True
         return mask
 
     def _candidates(self, scores: np.ndarray, is_open: np.ndarray) -> np.ndarray:
@@ -170,8 +171,9 @@ class Search:
 
 
 def _most_telling(answered: Answered) -> Answered:
-    """In an order that their values set. Copies count once, unless they were answered apart."""
-    rows = np.unique(row_keys(np.column_stack(answered)), return_index=True)[1]
+    """In an order that their values set. Copies count once, and an outvoted answer not at all."""
+    rows = np.flatnonzero(majority(row_keys(np.column_stack(answered[:2])), answered.anomaly) >= 0)
+    rows = rows[np.unique(row_keys(np.column_stack(answered))[rows], return_index=True)[1]]
     rows = rows[np.argsort(-answered.first_scores[rows], kind="stable")]
     kept = np.concatenate([rows[answered.anomaly[rows] == side][:MOST_A_SIDE] for side in (0, 1)])
     return Answered(*(part[kept] for part in answered))
