@@ -100,7 +100,7 @@ def test_answers_come_back_whole_from_a_file(tmp_path, suffix, annotated):
     ]
     path = str(tmp_path / f"answers.{suffix}")
     FileFormat.writers[f".{suffix}"].write(path, to_sheet(Ledger.of(None, answers)), annotated)
-    again = from_sheet(Table(path), columns)
+    again = from_sheet(Table(path), columns, table.domain)
     assert answered_rows(table, again) == {row: code for row, (code, _) in said.items()}
     for one, other in zip(answers, again, strict=True):
         assert (one.get("note", ""), one["date"]) == (other["note"], other["date"])
@@ -127,14 +127,27 @@ def test_only_opposed_verdicts_conflict_until_they_are_settled():
 def test_a_sheet_keeps_a_dismissed_kind_and_a_column_named_like_ours():
     table = to_table(readings().assign(**{"Review note": 1.0}))
     answer = make_answer(table, 0, FEATURES, NORMAL, kind="High heat", note="Fine.")
-    (again,) = from_sheet(to_sheet(Ledger.of(None, [answer])), FEATURES)
+    (again,) = from_sheet(to_sheet(Ledger.of(None, [answer])), FEATURES, table.domain)
     assert (again["kind"], again["note"]) == ("High heat", "Fine.")
     assert again["about"]["Review note (1)"] == 1
 
 
 def test_a_sheet_with_strange_verdicts_or_other_columns_is_refused():
     sheet = readings()[:2].assign(**{"Review answer": ["fraud", "perhaps"]})
+    like = to_table(readings()).domain
     with pytest.raises(ValueError, match="'perhaps'"):
-        from_sheet(to_table(sheet), FEATURES)
+        from_sheet(to_table(sheet), FEATURES, like)
     with pytest.raises(ValueError, match="lacks the data's columns 'load', 'noise'"):
-        from_sheet(to_table(sheet[:1].drop(columns=FEATURES[1:])), FEATURES)
+        from_sheet(to_table(sheet[:1].drop(columns=FEATURES[1:])), FEATURES, like)
+    with pytest.raises(ValueError, match="Answers table does not fit.*'heat'.*'about 3'"):
+        from_sheet(to_table(sheet[:1].assign(heat="about 3")), FEATURES, like)
+
+
+@pytest.mark.parametrize("spelt", ["2395,41", "2,395.41", "2.395,41", "2 395,41", "$2,395.41"])
+def test_a_sheets_numbers_may_be_written_as_a_spreadsheet_does(spelt, tmp_path):
+    frame = readings()
+    frame.loc[7, "heat"] = 2395.41
+    table = to_table(frame)
+    sheet = frame[7:8].assign(heat=spelt, **{"Review answer": "Anomaly"})
+    answers = from_sheet(read(tmp_path, sheet.to_csv(index=False)), FEATURES, table.domain)
+    assert answered_rows(table, answers) == {7: ANOMALY}

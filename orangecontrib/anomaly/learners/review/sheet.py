@@ -18,7 +18,8 @@ from Orange.data.util import get_unique_names
 
 from ...estimators.checks import DataError
 from ..columns import added, guesses
-from ..columns.reading import all_variables, as_labels, canonical, find, quoted
+from ..columns.reading import Column, all_variables, as_labels, as_numbers, canonical, find, quoted
+from ..columns.times import as_seconds
 from ..columns.wording import never_a_formula
 from .answers import ANSWERS, Answer, Literal, as_literals, code_of, values_of
 from .ledger import Ledger
@@ -75,12 +76,13 @@ def note_of(answer: Answer) -> str:
 
 def imported_answers(table: Table, sheet: Table | None, columns: Collection[str]) -> list[Answer]:
     """Those of a sheet, and those that the data brings along from a review upstream."""
-    carried = from_sheet(table, columns) if added.own_column(table, added.ANSWER) else []
-    return [*([] if sheet is None else from_sheet(sheet, columns)), *carried]
+    carried = table if added.own_column(table, added.ANSWER) else None
+    sheets = (own for own in (sheet, carried) if own is not None)
+    return [answer for own in sheets for answer in from_sheet(own, columns, table.domain)]
 
 
-def from_sheet(sheet: Table, columns: Collection[str]) -> list[Answer]:
-    """The oldest first. They find their rows by those of `columns` that the table has."""
+def from_sheet(sheet: Table, columns: Collection[str], like: Domain) -> list[Answer]:
+    """The oldest first. They find their rows by `columns` of a table of domain `like`."""
     verdict, note, date = (_ours(sheet, role) for role in (added.ANSWER, added.NOTE, added.DATE))
     if verdict is None:
         raise DataError(
@@ -98,13 +100,18 @@ def from_sheet(sheet: Table, columns: Collection[str]) -> list[Answer]:
     variables = [var for var in all_variables(sheet.domain) if var.name not in ours]
     spelt = {canonical(name): name for name in columns}
     names = [spelt.get(canonical(var.name), var.name) for var in variables]
-    matched, times = set(columns), [var.name for var in variables if var.is_time]
+    matched = set(columns)
     if len(sheet) and 2 * len(matched & set(names)) < len(matched):
         raise DataError(
             f"The Answers table lacks the data's columns {quoted(sorted(matched - set(names)))}, "
             "so its rows cannot be recognised. Add or rename them, or disconnect it."
         )
-    cells = [as_literals(var, sheet.get_column(var)) for var in variables]
+    typed = [
+        _as_in_data(sheet, var, find(like, name) if name in matched else None)
+        for var, name in zip(variables, names, strict=True)
+    ]
+    cells = [as_literals(*column) for column in typed]
+    times = [name for name, (var, _) in zip(names, typed, strict=True) if var.is_time]
     answers = []
     for label, text, day, *row in zip(
         labels, *(_texts(sheet, v) for v in (note, date)), *cells, strict=True
@@ -122,6 +129,17 @@ def from_sheet(sheet: Table, columns: Collection[str]) -> list[Answer]:
             {"row": own, "answer": VERDICTS[label], "about": values, "times": times} | details
         )
     return sorted(answers, key=lambda answer: answer["date"])
+
+
+def _as_in_data(sheet: Table, variable: Variable, wanted: Variable | None) -> Column:
+    """A spreadsheet may have saved the data's numbers in a form that File takes for text."""
+    values = sheet.get_column(variable)
+    if wanted is None or variable.is_continuous or not wanted.is_continuous:
+        return variable, values
+    try:
+        return wanted, (as_seconds if wanted.is_time else as_numbers)(variable, values)
+    except DataError as error:
+        raise DataError(f"The Answers table does not fit the data. {error}") from error
 
 
 def _ours(sheet: Table, role: str) -> Variable | None:
