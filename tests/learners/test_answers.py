@@ -3,11 +3,13 @@ import ast
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse as sp
 from hypothesis import given
 from hypothesis import strategies as st
 from Orange.data import FileFormat, Table
 
 from orangecontrib.anomaly.learners import BoostedPULearner, KnownAnomaly
+from orangecontrib.anomaly.learners.review import sheet as sheets
 from orangecontrib.anomaly.learners.review.answers import ANOMALY, NORMAL, SKIP, make_answers
 from orangecontrib.anomaly.learners.review.finder import RowFinder
 from orangecontrib.anomaly.learners.review.ledger import Ledger
@@ -139,7 +141,7 @@ def test_a_sheet_with_strange_verdicts_or_other_columns_is_refused():
         from_sheet(to_table(sheet), FEATURES, like)
     with pytest.raises(ValueError, match="lacks the data's columns 'load', 'noise'"):
         from_sheet(to_table(sheet[:1].drop(columns=FEATURES[1:])), FEATURES, like)
-    with pytest.raises(ValueError, match="Answers table does not fit.*'heat'.*'about 3'"):
+    with pytest.raises(ValueError, match=r"Answers table does not fit.*'heat'.*'about 3'"):
         from_sheet(to_table(sheet[:1].assign(heat="about 3")), FEATURES, like)
 
 
@@ -151,3 +153,15 @@ def test_a_sheets_numbers_may_be_written_as_a_spreadsheet_does(spelt, tmp_path):
     sheet = frame[7:8].assign(heat=spelt, **{"Review answer": "Anomaly"})
     answers = from_sheet(read(tmp_path, sheet.to_csv(index=False)), FEATURES, table.domain)
     assert answered_rows(table, answers) == {7: ANOMALY}
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_the_sheet_of_a_sparse_table_is_read_back_with_all_its_digits(suffix, tmp_path):
+    table = Table.from_numpy(None, sp.random(50, 600, 0.02, format="csr", random_state=0))
+    columns = [variable.name for variable in table.domain.attributes]
+    path = str(tmp_path / f"answers.{suffix}")
+    to_sheet(Ledger.of(None, [make_answer(table, 7, columns, ANOMALY)])).save(path)
+    (again,) = from_sheet(Table(path), columns, table.domain)
+    assert answered_rows(table, [again]) == {7: ANOMALY}
+    rebuilt = sheets.answered_rows([again], table.domain, columns)
+    np.testing.assert_allclose(rebuilt.X, table.X[7].toarray(), rtol=1e-14)

@@ -12,8 +12,8 @@ from Orange.data import Table
 from ...estimators.checks import DataError
 from ..columns.reading import as_labels, as_numbers, canonical, find
 
-# Orange saves numbers with six digits.
-SAVED_PRECISION = 1e-5
+# Orange may save numbers with six digits, and Excel keeps fifteen.
+SAVED_PRECISION, BEST_PRECISION = 1e-5, 1e-14
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Searched:
         number = float(pd.to_numeric(value, errors="coerce"))
         if not (precision and np.isfinite(number)):
             return (1, 0) if np.isnan(number) else (number, number)
-        slack = min(precision * abs(number), self._spread / 1000)
+        slack = np.clip(self._spread / 1000, BEST_PRECISION * abs(number), precision * abs(number))
         return number - slack, number + slack
 
     def within(self, low: float, high: float, rows: np.ndarray | None) -> np.ndarray:

@@ -21,7 +21,7 @@ from ..columns import added, guesses
 from ..columns.reading import Column, all_variables, as_labels, as_numbers, canonical, find, quoted
 from ..columns.times import as_seconds
 from ..columns.wording import never_a_formula
-from .answers import ANSWERS, Answer, Literal, as_literals, code_of, values_of
+from .answers import ANSWERS, MOST_COLUMNS, Answer, Literal, as_literals, code_of, values_of
 from .ledger import Ledger
 
 VERDICTS = (
@@ -101,7 +101,10 @@ def from_sheet(sheet: Table, columns: Collection[str], like: Domain) -> list[Ans
     spelt = {canonical(name): name for name in columns}
     names = [spelt.get(canonical(var.name), var.name) for var in variables]
     matched = set(columns)
-    if len(sheet) and 2 * len(matched & set(names)) < len(matched):
+    shared = len(matched & set(names))
+    # The sheet of a wide table leaves out columns that are 0 in all its rows.
+    is_partial = 2 * shared < len(matched)
+    if len(sheet) and is_partial and shared < MOST_COLUMNS:
         raise DataError(
             f"The Answers table lacks the data's columns {quoted(sorted(matched - set(names)))}, "
             "so its rows cannot be recognised. Add or rename them, or disconnect it."
@@ -118,17 +121,19 @@ def from_sheet(sheet: Table, columns: Collection[str], like: Domain) -> list[Ans
     ):
         values = dict(zip(names, row, strict=True))
         own = {name: values.pop(name) for name in names if name in matched}
-        moment = pd.to_datetime(day, errors="coerce") if day[:4].isdigit() else pd.NaT
-        if day and pd.isna(moment):
-            text = f"{text} ({day})".strip()
-        details = {"note": text, "date": "" if pd.isna(moment) else f"{moment:%Y-%m-%d %H:%M:%S}"}
-        said, _, kind = text.partition(WITH_KIND)
-        if kind:
-            details |= {"note": said.removesuffix(". "), "kind": kind}
-        answers.append(
-            {"row": own, "answer": VERDICTS[label], "about": values, "times": times} | details
-        )
+        answer = {"row": own, "answer": VERDICTS[label], "about": values}
+        answers.append(answer | {"times": times, "zero": is_partial} | _details(text, day))
     return sorted(answers, key=lambda answer: answer["date"])
+
+
+def _details(note: str, day: str) -> dict[str, str]:
+    """A date that may be read in several ways joins the note."""
+    moment = pd.to_datetime(day, errors="coerce") if day[:4].isdigit() else pd.NaT
+    if day and pd.isna(moment):
+        note = f"{note} ({day})".strip()
+    details = {"note": note, "date": "" if pd.isna(moment) else f"{moment:%Y-%m-%d %H:%M:%S}"}
+    said, _, kind = note.partition(WITH_KIND)
+    return details | ({"note": said.removesuffix(". "), "kind": kind} if kind else {})
 
 
 def _as_in_data(sheet: Table, variable: Variable, wanted: Variable | None) -> Column:
@@ -173,7 +178,9 @@ def _column(name: str, values: list[Literal], is_time: bool) -> tuple[Variable, 
         return TimeVariable(name, have_date=True, have_time=have_time), numbers
     # Left to itself, Orange would save six digits.
     decimals = max(len(np.format_float_positional(own).partition(".")[2]) for own in numbers)
-    return ContinuousVariable(name, number_of_decimals=decimals), numbers
+    variable = ContinuousVariable(name, number_of_decimals=decimals)
+    variable.format_str = f"%.{decimals}f"
+    return variable, numbers
 
 
 def _table(columns: Columns, metas: Columns) -> Table:
