@@ -1,4 +1,4 @@
-"""Learning from answers: python -m benchmark.review DATA_DIR accuracy|ablation|sales|speed"""
+"""From answers: python -m benchmark.review DATA_DIR accuracy|ablation|flags|sales|speed"""
 
 import sys
 import time
@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from AnyQt.QtWidgets import QApplication
 from Orange.data import Table
-from sklearn.metrics import average_precision_score
+from sklearn.metrics import average_precision_score, f1_score
 from sklearn.preprocessing import StandardScaler
 
 from benchmark.context import opened, peer_matrix
@@ -139,6 +139,25 @@ def ablation(folder: str) -> None:
     print_table(rows, mean=False)
 
 
+def flags(folder: str) -> None:
+    """F1 on fresh rows, where a tenth of the rows are anomalies and 5% are flagged at first."""
+
+    def thinned(X: np.ndarray, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        kept = truth | (np.cumsum(~truth) <= 9 * truth.sum())
+        return X[kept], truth[kept]
+
+    def f1(split: Split, budget: int) -> float:
+        (X, truth), (fresh, fresh_truth) = thinned(*split[:2]), thinned(*split[2:])
+        detector = ActiveDetector(budget).fit(X, feedback=truth.__getitem__)
+        return f1_score(fresh_truth, detector.predict(fresh) == -1)
+
+    cases, rows = splits(folder), {}
+    for name, likely in (("As shipped", search.LIKELY), ("No room for more", np.inf)):
+        with patch.object(search, "LIKELY", likely):
+            rows[name] = {f"F1 {b}": np.mean([f1(own, b) for own in cases]) for b in (0, 30, 100)}
+    print_table(rows, mean=False)
+
+
 def sales(folder: str) -> None:
     """Only inspected reports are asked about, and the others among them are the test."""
     frame = pd.read_csv(Path(folder, "sales.csv.gz"))
@@ -195,4 +214,5 @@ def speed(folder: str) -> None:
 
 
 if __name__ == "__main__":
-    {job.__name__: job for job in (accuracy, ablation, sales, speed)}[sys.argv[2]](sys.argv[1])
+    jobs = accuracy, ablation, flags, sales, speed
+    {job.__name__: job for job in jobs}[sys.argv[2]](sys.argv[1])

@@ -81,6 +81,14 @@ def test_a_dismissed_row_is_not_asked_about_again_as_a_copy(distinct):
     assert np.isfinite(detector.training_scores_).all()
 
 
+def test_confirmed_rows_leave_flags_for_new_rows_like_them():
+    (X, truth), (fresh, _) = two_kinds(0), two_kinds(1)
+    detector = ActiveDetector(contamination=0.01).fit(X, answers=dict(enumerate(truth[:100])))
+    flagged = detector.predict(fresh) == -1
+    assert flagged[truth].mean() > 0.8
+    assert flagged[~truth].mean() < 0.02
+
+
 def test_one_slip_among_copies_is_outvoted():
     X = np.vstack([np.full((20, 4), 6.0), two_kinds(0, 300)[0]])
     slipped = ActiveDetector(17).fit(

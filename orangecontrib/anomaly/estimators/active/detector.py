@@ -25,7 +25,8 @@ class ActiveDetector(Detector):
     budget : int
         The most rows that `feedback` is asked about.
     contamination : float
-        The share of training rows to flag. An answered row is flagged if it was confirmed.
+        The share of training rows to flag. Each confirmed row makes room for one more likely
+        anomaly. An answered row is flagged if it was confirmed.
     random_state : int
         Seeds the samples and the trees.
 
@@ -71,6 +72,7 @@ class ActiveDetector(Detector):
         self.threshold_, self.training_scores_ = self.cut(last.scores), last.scores
         self.score_function_ = first.score_function_
         if last.lessons:
+            self.threshold_ = last.threshold(self.threshold_, answered)
             own = last.scores[list(given)]
             corrections = Corrections.of(answered.X, own, answered.anomaly, self.threshold_)
             self.training_scores_ = corrections.apply(rows, last.scores)

@@ -15,6 +15,7 @@ from ..copies import majority, row_keys
 from ..progress import checkpoint, portion
 from ..questions import Analyst
 from ..sampling import evenly_spaced, spread_sample
+from ..threshold import threshold_for_share
 from ..trees import Tree, TreeMean
 from .lessons import Lessons
 from .posterior import Posterior
@@ -32,6 +33,8 @@ BACKGROUND, POOL = 400, 4_000
 DOUBT, CROWD = 1.0, 0.5
 CROWDED, CLOSE = 500, 0.25
 CANDIDATES = 2_000
+# The score of a row that is likely to be an anomaly.
+LIKELY = 2.0
 # A simulated analyst is asked about one row at a time for each this many, and at most ten.
 ROWS_A_QUESTION, MOST_QUESTIONS = 10_000, 10
 
@@ -55,6 +58,14 @@ class Round:
     scores: np.ndarray
     # The open rows most worth asking about, the best first; one of each set of equal rows.
     questions: np.ndarray
+
+    def threshold(self, cut: float, answered: Answered) -> float:
+        """Confirmed rows would use up the flags above `cut`, and leave none for rows like them.
+
+        So each makes room for one more, which must be a likely anomaly.
+        """
+        room = np.count_nonzero(self.scores > cut) + answered.anomaly.sum()
+        return min(cut, max(LIKELY, threshold_for_share(self.scores, room / len(self.scores))))
 
 
 @dataclass(frozen=True)

@@ -102,11 +102,11 @@ class Session:
         return answered, identities
 
     def _finished(self, last: Round, answered: Answered, identities: np.ndarray) -> Fit:
-        """It flags as many rows as the first ranking did, and stands by every answer."""
+        """It starts from the share that the first ranking flagged, and stands by every answer."""
         assert last.lessons is not None
         first, rows = self.first, self._rows
         share = float(np.mean(first.scores[rows] > first.model.threshold))
-        threshold = threshold_for_share(last.scores, share)
+        threshold = last.threshold(threshold_for_share(last.scores, share), answered)
         own = last.lessons(answered.X, answered.first_scores)
         corrections = Corrections.of(identities, own, answered.anomaly, threshold)
         scores = first.scores.copy()
