@@ -127,7 +127,6 @@ def ablation(folder: str) -> None:
         "No direction": (space, "DIRECTION", 0),
         "No tails": (space, "TAILS", 0),
         "Fixed trust": (space, "TRUST", 0),
-        "No balance": (search, "ORDINARY", -np.inf),
     }
     cases, rows = splits(folder), {}
     hidden = [hidden_kind(seed) for seed in range(6)]

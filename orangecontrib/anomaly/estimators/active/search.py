@@ -14,7 +14,7 @@ from ..calibration import Calibration
 from ..copies import majority, row_keys
 from ..progress import checkpoint, portion
 from ..questions import Analyst
-from ..sampling import evenly_spaced, spread_sample
+from ..sampling import spread_sample
 from ..threshold import threshold_for_share
 from ..trees import Tree, TreeMean
 from .lessons import Lessons
@@ -23,8 +23,6 @@ from .space import Space, squared_distances
 
 # Of more answers than this on either side, those are kept that the first ranking puts highest.
 MOST_A_SIDE = 200
-# Below this position, in the lower three quarters of the first ranking, a row may pass for normal.
-ORDINARY = 1.0
 TREES = 40
 # Each tree takes some unanswered rows, from a pool, for normal ones.
 BACKGROUND, POOL = 400, 4_000
@@ -139,12 +137,6 @@ class Search:
     def _learn(self, answered: Answered) -> tuple[Lessons, Posterior]:
         X, first_scores, anomaly = _most_telling(answered)
         points, positions = self.space(X), self._first.position(first_scores)
-        # Confirmed rows alone do not say where the anomalies end, so ordinary rows balance them.
-        pool, places = self._pool
-        lacking = max(2 * int(anomaly.sum()) - len(anomaly), 0)
-        ordinary = evenly_spaced(np.flatnonzero(places < ORDINARY), lacking)
-        points, positions = np.r_[points, pool[ordinary]], np.r_[positions, places[ordinary]]
-        anomaly = np.r_[anomaly, np.zeros(len(ordinary), bool)]
         posterior = Posterior.fitted(self.space, points, positions, anomaly)
         slopes = posterior.pulls @ posterior.traits
         lessons = Lessons(self.space, self._first, points, posterior.pulls, slopes, Constant(0.0))
