@@ -18,6 +18,8 @@ FOLDER = Path(__file__).parents[1] / "doc/images"
 def picture(canvas: Canvas, widget: QWidget) -> QImage:
     canvas.settle()
     widget.show()
+    # Orange would restore the size that the window last had on this machine.
+    widget.resize(widget.sizeHint())
     QTest.qWait(600)
     return widget.grab().toImage()
 
