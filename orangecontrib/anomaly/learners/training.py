@@ -9,6 +9,7 @@ from Orange.data import Table, Variable
 
 from ..estimators.checks import DataError
 from ..estimators.contract import MIN_ROWS, Estimator
+from ..estimators.progress import checkpoint
 from .columns.added import own_columns
 from .columns.choice import (
     CODES,
@@ -157,6 +158,7 @@ def _repeats(table: Table) -> list[str]:
     ours, keys = own_columns(table), np.zeros(len(table), np.uint64)
     for variable in all_variables(table.domain):
         if variable.name not in ours:
+            checkpoint()
             values = table.get_column(variable)
             keys = keys * np.uint64(1_000_003) + pd.util.hash_array(pd.factorize(values)[0])
     count = len(keys) - len(pd.unique(keys))
