@@ -9,7 +9,7 @@ from Orange.data import Table, Variable
 from ...estimators.checks import DataError
 from ..columns.preparation import Preparation
 from ..columns.reading import find, sources
-from .answers import ANOMALY, Answer, code_of, values_of
+from .answers import ANOMALY, Answer, code_of, covers_half, values_of
 from .sheet import answered_rows
 
 
@@ -43,9 +43,7 @@ def prepared_answers(
     names = source_columns(preparation.variables, table)
     wanted = set(names)
     usable = [
-        answer
-        for answer in answers
-        if answer.get("zero") or 2 * len(wanted & values_of(answer).keys()) >= len(wanted)
+        answer for answer in answers if answer.get("zero") or covers_half(values_of(answer), wanted)
     ]
     if not usable:
         return None

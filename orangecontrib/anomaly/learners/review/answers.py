@@ -6,7 +6,7 @@ which of them are `times`, the `kind` that was dismissed, whether it `revised` a
 and whether the numbers that it does not list are `zero`.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -30,6 +30,11 @@ Literal = float | str | None
 def matching_columns(uses: list[ColumnUse]) -> list[str]:
     """Unticking a column later must not make an answer fit other rows."""
     return [use.name for use in uses if use.used or use.why == OVERRIDDEN]
+
+
+def covers_half(names: Iterable[str], wanted: set[str]) -> bool:
+    """With fewer of the wanted columns, an answer is probably about another kind of table."""
+    return 2 * len(wanted.intersection(names)) >= len(wanted)
 
 
 def code_of(answer: Answer) -> int:

@@ -21,7 +21,16 @@ from ..columns import added, guesses
 from ..columns.reading import Column, all_variables, as_labels, as_numbers, canonical, find, quoted
 from ..columns.times import as_seconds
 from ..columns.wording import never_a_formula
-from .answers import ANSWERS, MOST_COLUMNS, Answer, Literal, as_literals, code_of, values_of
+from .answers import (
+    ANSWERS,
+    MOST_COLUMNS,
+    Answer,
+    Literal,
+    as_literals,
+    code_of,
+    covers_half,
+    values_of,
+)
 from .ledger import Ledger
 
 VERDICTS = (
@@ -101,10 +110,9 @@ def from_sheet(sheet: Table, columns: Collection[str], like: Domain) -> list[Ans
     spelt = {canonical(name): name for name in columns}
     names = [spelt.get(canonical(var.name), var.name) for var in variables]
     matched = set(columns)
-    shared = len(matched & set(names))
     # The sheet of a wide table leaves out columns that are 0 in all its rows.
-    is_partial = 2 * shared < len(matched)
-    if len(sheet) and is_partial and shared < MOST_COLUMNS:
+    is_partial = not covers_half(names, matched)
+    if len(sheet) and is_partial and len(matched & set(names)) < MOST_COLUMNS:
         raise DataError(
             f"The Answers table lacks the data's columns {quoted(sorted(matched - set(names)))}, "
             "so its rows cannot be recognised. Add or rename them, or disconnect it."
