@@ -131,7 +131,7 @@ class OWIncidentTimeline(BackgroundWidget):
         self.plot.clicked.connect(self._plot_clicked)
         bar.addWidget(self.group_box)
         bar.addWidget(
-            plain_label("Scroll to zoom, drag to pan, click an incident to select it."), 1
+            plain_label("Dashed: the threshold. Scroll to zoom, drag to pan, click an incident."), 1
         )
         bar.addWidget(
             QPushButton("Reset Zoom", autoDefault=False, clicked=lambda: self.plot.reset_zoom())

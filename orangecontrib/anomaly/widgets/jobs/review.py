@@ -76,7 +76,7 @@ def _begin(learner: ActiveDetectorLearner, table: Table) -> Begun:
 def _summary(fit: Reviewed, source: str) -> list[str]:
     anomalies, normal = ((fit.given == code).sum() for code in (ANOMALY, NORMAL))
     if not (anomalies or normal or fit.outside):
-        return [f"The first ranking is from {source}. Each answer will improve it."]
+        return [f"The first ranking is from {source}. It learns from your answers."]
     others = f", and {fit.outside:,} rows from outside this data" * bool(fit.outside)
     return [
         f"The ranking from {source} has learnt from {anomalies:,} anomalous and {normal:,} normal "
