@@ -16,9 +16,9 @@ from benchmark.context import opened, planted
 from benchmark.data import adbench, print_table
 from orangecontrib.anomaly import learners
 from orangecontrib.anomaly.estimators.threshold import threshold_at_break, threshold_for_share
-from orangecontrib.anomaly.learners.incidents import Log
-from orangecontrib.anomaly.learners.kinds import varied
-from orangecontrib.anomaly.learners.ranking import by_column, by_model
+from orangecontrib.anomaly.findings.incidents import Log
+from orangecontrib.anomaly.findings.kinds import varied
+from orangecontrib.anomaly.findings.ranking import by_column, by_model
 from support.canvas import Canvas
 
 METHODS = learners.AutoDetectorLearner, learners.UnexpectedValuesLearner

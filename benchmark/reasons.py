@@ -11,7 +11,7 @@ from Orange.data import ContinuousVariable, Domain, StringVariable, Table
 
 from benchmark.data import adbench, print_table
 from orangecontrib.anomaly import learners
-from orangecontrib.anomaly.learners.pu import PULearner
+from orangecontrib.anomaly.learners.positive_unlabeled import PULearner
 
 ROWS, PLANTED = 1000, 20
 

@@ -17,7 +17,7 @@ from Orange.data import Table
 from orangecanvas.scheme.readwrite import scheme_to_ows_stream
 
 from orangecontrib.anomaly import learners
-from orangecontrib.anomaly.learners.review.answers import ANOMALY, NORMAL, SKIP, make_answers
+from orangecontrib.anomaly.answers.records import ANOMALY, NORMAL, SKIP, make_answers
 from orangecontrib.anomaly.storage.tags import ARGUMENTS
 from support.canvas import Canvas
 from support.ows import Sketch

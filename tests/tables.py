@@ -8,7 +8,7 @@ import pandas as pd
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 
 from orangecontrib.anomaly import learners, tutorials
-from orangecontrib.anomaly.learners.pu import PULearner
+from orangecontrib.anomaly.learners.positive_unlabeled import PULearner
 
 SAMPLES = Path(tutorials.__file__).parent / "data"
 CHECKED = learners.KnownNormal("checked", ["ok"])

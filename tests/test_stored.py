@@ -13,8 +13,8 @@ from Orange.data import Table
 from packaging.version import Version
 
 from orangecontrib.anomaly.cli import main
-from orangecontrib.anomaly.learners.chain import Chain
-from orangecontrib.anomaly.learners.columns.added import role
+from orangecontrib.anomaly.columns.added import role
+from orangecontrib.anomaly.learners.pu_chain import Chain
 from orangecontrib.anomaly.storage.tags import ARGUMENTS
 from scripts.stored_files import results
 from support.canvas import Canvas

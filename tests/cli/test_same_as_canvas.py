@@ -10,7 +10,7 @@ from Orange.preprocess import Continuize, Discretize, Impute, Normalize
 from Orange.projection import PCA
 
 from orangecontrib.anomaly import learners
-from orangecontrib.anomaly.learners.reasons import sentence
+from orangecontrib.anomaly.model.reasons import sentence
 
 SCORE, FLAG = "Outlier score", "Outlier"
 

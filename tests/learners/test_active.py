@@ -8,10 +8,10 @@ from Orange.evaluation import CrossValidation
 from sklearn.metrics import average_precision_score
 
 from orangecontrib.anomaly import learners
+from orangecontrib.anomaly.answers.ledger import Ledger
+from orangecontrib.anomaly.answers.records import ANOMALY, NORMAL, make_answers
+from orangecontrib.anomaly.answers.sheet import to_sheet
 from orangecontrib.anomaly.learners import ActiveDetectorLearner, KnownAnomaly
-from orangecontrib.anomaly.learners.review.answers import ANOMALY, NORMAL, make_answers
-from orangecontrib.anomaly.learners.review.ledger import Ledger
-from orangecontrib.anomaly.learners.review.sheet import to_sheet
 from tests.estimators.test_active import two_kinds
 from tests.tables import CHECKED, to_table
 

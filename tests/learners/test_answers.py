@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from Orange.data import FileFormat, Table
 
+from orangecontrib.anomaly.answers import sheet as sheets
+from orangecontrib.anomaly.answers.finder import RowFinder
+from orangecontrib.anomaly.answers.ledger import Ledger
+from orangecontrib.anomaly.answers.records import ANOMALY, NORMAL, SKIP, make_answers
+from orangecontrib.anomaly.answers.sheet import from_sheet, to_sheet
 from orangecontrib.anomaly.learners import BoostedPULearner, KnownAnomaly
-from orangecontrib.anomaly.learners.review import sheet as sheets
-from orangecontrib.anomaly.learners.review.answers import ANOMALY, NORMAL, SKIP, make_answers
-from orangecontrib.anomaly.learners.review.finder import RowFinder
-from orangecontrib.anomaly.learners.review.ledger import Ledger
-from orangecontrib.anomaly.learners.review.sheet import from_sheet, to_sheet
 from tests.tables import CHECKED, FEATURES, read, readings, to_table, with_truth
 
 

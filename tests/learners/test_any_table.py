@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from orangecontrib.anomaly import learners
-from orangecontrib.anomaly.learners.reasons import sentence
+from orangecontrib.anomaly.model.reasons import sentence
 from tests.tables import to_table
 
 COLUMNS = {

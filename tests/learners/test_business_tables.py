@@ -14,10 +14,10 @@ from Orange.projection import PCA
 from scipy.stats import spearmanr
 
 from orangecontrib.anomaly import learners
-from orangecontrib.anomaly.learners.chain import Chain
-from orangecontrib.anomaly.learners.columns import amounts
-from orangecontrib.anomaly.learners.columns.wording import number_text
-from orangecontrib.anomaly.learners.reasons import sentence
+from orangecontrib.anomaly.columns import amounts
+from orangecontrib.anomaly.columns.wording import number_text
+from orangecontrib.anomaly.learners.pu_chain import Chain
+from orangecontrib.anomaly.model.reasons import sentence
 from tests import faults
 from tests.tables import CHECKED, SAMPLES, make, read, readings, to_table
 

@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from Orange.data import Table
 
+from orangecontrib.anomaly.findings.ranking import by_model
 from orangecontrib.anomaly.learners import AutoDetectorLearner, RobustOCSVMLearner
-from orangecontrib.anomaly.learners.profile import Profile
-from orangecontrib.anomaly.learners.ranking import by_model
+from orangecontrib.anomaly.model.profile import Profile
 from tests.tables import to_table
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from orangecontrib.anomaly.columns.labels import guess_known_normal
 from orangecontrib.anomaly.learners import RobustOCSVMLearner, UnexpectedValuesLearner
-from orangecontrib.anomaly.learners.labels import guess_known_normal
 from tests.tables import (
     LEARNERS,
     MISREAD,

@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orangecontrib.anomaly.learners.kinds import kinds_of, varied
-from orangecontrib.anomaly.learners.reasons import Reason
+from orangecontrib.anomaly.findings.kinds import kinds_of, varied
+from orangecontrib.anomaly.model.reasons import Reason
 
 
 def odd(column, weight=1.0, word="High", detail=""):

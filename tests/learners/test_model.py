@@ -19,10 +19,10 @@ from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from orangecontrib.anomaly import estimators, learners
+from orangecontrib.anomaly.answers.records import ANOMALY, NORMAL, make_answers
 from orangecontrib.anomaly.estimators.blocks import single_threaded_blas
 from orangecontrib.anomaly.estimators.calibration import Calibration
-from orangecontrib.anomaly.learners.evaluation import RareAveragePrecision, Truth
-from orangecontrib.anomaly.learners.review.answers import ANOMALY, NORMAL, make_answers
+from orangecontrib.anomaly.findings.truth import RareAveragePrecision, Truth
 from tests.tables import (
     CHECKED,
     FEATURES,

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from orangecontrib.anomaly import learners
-from orangecontrib.anomaly.learners.reasons import sentence
+from orangecontrib.anomaly.model.reasons import sentence
 from tests.tables import FEATURES, LEARNERS, MARKUP, PLANTED, clean_fit, make, readings, to_table
 
 

@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 from openpyxl import load_workbook
 
-from orangecontrib.anomaly.learners import AutoDetectorLearner, workbook
-from orangecontrib.anomaly.learners.findings import Findings
-from orangecontrib.anomaly.learners.ranking import by_column, by_model
+from orangecontrib.anomaly.findings import workbook
+from orangecontrib.anomaly.findings.flagged import Findings
+from orangecontrib.anomaly.findings.ranking import by_column, by_model
+from orangecontrib.anomaly.learners import AutoDetectorLearner
 from tests.tables import PLANTED, read, readings, to_table
 
 

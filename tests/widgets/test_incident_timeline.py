@@ -5,9 +5,9 @@ from AnyQt.QtCore import QPointF, Qt
 from hypothesis import given
 from hypothesis import strategies as st
 
+from orangecontrib.anomaly.findings.incidents import Log
+from orangecontrib.anomaly.findings.ranking import by_column
 from orangecontrib.anomaly.learners import AutoDetectorLearner
-from orangecontrib.anomaly.learners.incidents import Log
-from orangecontrib.anomaly.learners.ranking import by_column
 from orangecontrib.anomaly.widgets.plots.timeline import envelope
 from tests.tables import read, to_table
 from tests.widgets.kinds import OWIncidentTimeline

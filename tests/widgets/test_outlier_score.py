@@ -8,9 +8,10 @@ from Orange.data import Table
 from orangecanvas.gui.test import mouseMove
 
 from orangecontrib.anomaly.estimators.progress import checkpoint
-from orangecontrib.anomaly.learners import AutoDetectorLearner, RobustOCSVMLearner, ranking
-from orangecontrib.anomaly.learners.model import AnomalyModel
-from orangecontrib.anomaly.learners.pipeline import Pipeline
+from orangecontrib.anomaly.findings import ranking
+from orangecontrib.anomaly.learners import AutoDetectorLearner, RobustOCSVMLearner
+from orangecontrib.anomaly.model.anomaly_model import AnomalyModel
+from orangecontrib.anomaly.model.pipeline import Pipeline
 from orangecontrib.anomaly.widgets.jobs import ranking as job
 from tests.tables import PLANTED, clean_fit, flags_of, readings, scores_of, to_table, with_truth
 from tests.widgets.kinds import OWOutlierScore

@@ -16,10 +16,10 @@ from orangewidget.io import PngFormat, SvgFormat
 from orangewidget.workflow.discovery import WidgetDiscovery
 
 from orangecontrib.anomaly import widgets
+from orangecontrib.anomaly.columns.preparation import Preparation
 from orangecontrib.anomaly.estimators.limits import LIMITS
 from orangecontrib.anomaly.estimators.progress import checkpoint
 from orangecontrib.anomaly.learners import RobustOCSVMLearner
-from orangecontrib.anomaly.learners.columns.preparation import Preparation
 from orangecontrib.anomaly.widgets.base.options import Number, Percent
 from orangecontrib.anomaly.widgets.plots.frame import Plot
 from tests.tables import (

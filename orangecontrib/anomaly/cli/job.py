@@ -9,9 +9,9 @@ import pyarrow as pa
 from Orange.data import Table, Variable
 
 from ..estimators.checks import DataError
-from ..learners.model import FLAG_VALUES, AnomalyModel, flags
-from ..learners.profile import Profile
-from ..learners.reasons import sentence
+from ..model.anomaly_model import FLAG_VALUES, AnomalyModel, flags
+from ..model.profile import Profile
+from ..model.reasons import sentence
 from .cells import UnreadableCell, numbers, orange_table
 from .layout import Layout
 from .text import Dialect, as_text, csv_lines

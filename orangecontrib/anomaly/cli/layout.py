@@ -6,7 +6,7 @@ from typing import Self
 import pyarrow as pa
 from Orange.data.util import get_unique_names
 
-from ..learners.columns import added
+from ..columns import added
 from .text import as_text
 
 

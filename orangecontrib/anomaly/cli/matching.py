@@ -4,9 +4,9 @@ from collections import Counter
 
 from Orange.data import Domain, StringVariable, Variable
 
+from ..columns.reading import canonical, find, quoted, sources
 from ..estimators.checks import DataError
-from ..learners.columns.reading import canonical, find, quoted, sources
-from ..learners.model import AnomalyModel
+from ..model.anomaly_model import AnomalyModel
 from .headers import TYPE_PREFIX, column_names
 from .inputs import CsvInput, Input
 

@@ -11,8 +11,8 @@ import pyarrow as pa
 from Orange.data import Variable
 
 from ..estimators.checks import DataError
-from ..learners.drift import drift_warning
-from ..learners.profile import Profile
+from ..model.drift import drift_warning
+from ..model.profile import Profile
 from .display import progress_bar, summary, warn
 from .execution import on_cluster, on_this_machine
 from .headers import header_rows

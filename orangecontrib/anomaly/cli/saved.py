@@ -4,7 +4,7 @@ import pickle
 from pathlib import Path
 
 from ..estimators.checks import DataError
-from ..learners.model import AnomalyModel
+from ..model.anomaly_model import AnomalyModel
 from ..storage import FORMAT
 from ..storage.files import read_model
 from .new_file import appearing_at, check_new

@@ -10,10 +10,9 @@ from sklearn.utils import validation
 
 from .blocks import RowFunction, single_threaded_blas
 from .checks import DataError
-from .limits import check_setting
 from .progress import portion
 from .projection import NOTE, Projected, Projection, is_wide
-from .threshold import BREAK, threshold_at_break, threshold_for_share
+from .threshold import Cut
 
 MIN_ROWS = 3
 # Larger values are clipped, so that their squares stay finite in single precision.
@@ -159,13 +158,10 @@ class Detector(OutlierMixin, OutlierEstimator):
         return None
 
     def _check_contamination(self) -> None:
-        if self.contamination != BREAK:
-            check_setting("contamination", self.contamination)
+        Cut.of(self.contamination)
 
     def cut(self, scores: np.ndarray) -> float:
-        if self.contamination == BREAK:
-            return threshold_at_break(scores)
-        return threshold_for_share(scores, self.contamination)
+        return Cut.of(self.contamination).threshold(scores)
 
     @property
     def offset_(self) -> float:

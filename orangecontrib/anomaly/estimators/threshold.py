@@ -1,15 +1,46 @@
 """Where to cut a ranking: at a share of the rows, or where the scores break off."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
+
+from .limits import check_setting
 
 # Scores this close, relative to their size, differ only by rounding and count as tied.
 TIE = 1e-12
-BREAK = "break"
+SHARE, TOP, BREAK, VALUE = "share", "top", "break", "value"
 # Logarithms are taken from this far below the lowest scores, in their distance from the median.
 OFFSET = 0.3
 # In interquartile ranges of those: Tukey's fence, and a gap times the number of rows above it.
 FENCE, WIDE_GAP = 1.5, 5.0
 MOST_BEYOND_A_GAP = 0.2
+
+
+@dataclass(frozen=True)
+class Cut:
+    """A rule for the threshold, with the share, the count or the score that it takes."""
+
+    rule: str
+    value: float = 0.0
+
+    @classmethod
+    def of(cls, contamination: float | str) -> Self:
+        if contamination == BREAK:
+            return cls(BREAK)
+        check_setting("contamination", contamination)
+        return cls(SHARE, float(contamination))
+
+    def threshold(self, scores: np.ndarray) -> float:
+        if self.rule == VALUE:
+            return self.value
+        if self.rule == BREAK:
+            return threshold_at_break(scores)
+        if self.rule == SHARE:
+            return threshold_for_share(scores, self.value)
+        if self.value >= len(scores):
+            return float(scores.min() - 1)
+        return threshold_for_share(scores, self.value / len(scores))
 
 
 def threshold_for_share(scores: np.ndarray, share: float) -> float:

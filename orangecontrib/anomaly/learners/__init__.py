@@ -1,7 +1,7 @@
 """The estimators as Orange learners: `model = learner(table)`, then `model.annotate(table)`."""
 
-from ..storage import old_paths
-from . import evaluation  # noqa: F401  Registers the extra score with Test & Score.
+from .. import storage  # noqa: F401  Decides how the learners' models are pickled.
+from ..columns.labels import KnownAnomaly, KnownNormal
 from .active import ActiveDetectorLearner
 from .detectors import (
     AutoDetectorLearner,
@@ -18,8 +18,7 @@ from .detectors import (
     RobustOCSVMLearner,
     StandardOCSVMLearner,
 )
-from .labels import KnownAnomaly, KnownNormal
-from .pu import (
+from .positive_unlabeled import (
     BaggingPULearner,
     BoostedPULearner,
     ConvexPULearner,
@@ -28,8 +27,6 @@ from .pu import (
     SpyEMLearner,
 )
 from .unexpected import UnexpectedValuesLearner
-
-old_paths.install()
 
 __all__ = [
     "ActiveDetectorLearner",

@@ -8,21 +8,21 @@ import numpy as np
 from Orange.data import Table
 
 from .. import estimators
+from ..answers.ledger import Ledger
+from ..answers.records import ANOMALY, NORMAL, SKIP, Answer, matching_columns
+from ..answers.sheet import imported_answers
+from ..answers.simulated import simulated_answers
+from ..answers.teaching import prepared_answers, source_columns
+from ..columns.choice import OVERRIDDEN
+from ..columns.labels import KnownAnomaly, KnownNormal, guess_known_anomaly, known_rows
 from ..estimators.limits import check_setting
 from ..estimators.progress import portion
-from .columns.choice import OVERRIDDEN
+from ..model.anomaly_model import AnomalyModel
+from .base import AnomalyLearner
 from .detectors import AutoDetectorLearner
 from .fit import Fit
-from .labels import KnownAnomaly, KnownNormal, guess_known_anomaly, known_rows
-from .learner import AnomalyLearner
-from .model import AnomalyModel
-from .review.absent import prepared_answers, source_columns
-from .review.answers import ANOMALY, NORMAL, SKIP, Answer, matching_columns
-from .review.ledger import Ledger
-from .review.session import Reviewed, Session
-from .review.sheet import imported_answers
-from .review.simulated import simulated_answers
-from .review.starts import as_fit
+from .session import Reviewed, Session
+from .upstream import as_fit
 
 
 class ActiveDetectorLearner(AnomalyLearner):

@@ -8,8 +8,8 @@ from Orange.data import Table
 
 from .. import estimators
 from ..estimators.progress import portion
-from .context import CellLayout, Context
-from .learner import AnomalyLearner
+from ..model.context import CellLayout, Context
+from .base import AnomalyLearner
 from .training import Training
 
 # Automatic checks each column against the others in a table of up to this many.

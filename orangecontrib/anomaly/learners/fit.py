@@ -5,18 +5,18 @@ from typing import Any, Self
 
 import numpy as np
 
+from ..answers.records import ANOMALY
+from ..columns.labels import normal_index, truth_class
 from ..estimators.calibration import Calibration
 from ..estimators.corrections import Corrections
 from ..estimators.progress import portion
 from ..estimators.unexpected.peers import Grouping
-from .context import CellLayout
-from .labels import normal_index, truth_class
-from .model import AnomalyModel
-from .pipeline import Pipeline
-from .profile import Profile
-from .quality import FlagQuality
-from .review.answers import ANOMALY
-from .swaps import normal_references
+from ..model.anomaly_model import AnomalyModel
+from ..model.context import CellLayout
+from ..model.pipeline import Pipeline
+from ..model.profile import Profile
+from ..model.quality import FlagQuality
+from ..model.swaps import normal_references
 from .training import Training
 
 ALL_EQUAL = (

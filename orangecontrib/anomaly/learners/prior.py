@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from Orange.data import Table
 
+from ..columns.choice import Overrides
+from ..columns.labels import Source, review_caution
 from ..estimators import ClassPrior
 from ..estimators.checks import DataError
 from ..estimators.progress import portion
-from .columns.choice import Overrides
-from .labels import Source, review_caution
 from .training import Training, prepare
 
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from Orange.data import Domain, Table, Variable
 
+from ..columns.reading import all_variables
 from ..estimators.checks import DataError
 from ..estimators.contract import Stage
 from ..estimators.progress import portion
-from .columns.reading import all_variables
-from .learner import AnomalyLearner
-from .pipeline import Review
+from ..model.pipeline import Review
+from .base import AnomalyLearner
 
 GRID = 60
 MARGIN = 0.12

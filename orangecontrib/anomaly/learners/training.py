@@ -7,11 +7,9 @@ import numpy as np
 import pandas as pd
 from Orange.data import Table, Variable
 
-from ..estimators.checks import DataError
-from ..estimators.contract import MIN_ROWS, Estimator
-from ..estimators.progress import checkpoint
-from .columns.added import own_columns
-from .columns.choice import (
+from ..answers.records import Answer
+from ..columns.added import own_columns
+from ..columns.choice import (
     CODES,
     ColumnUse,
     Overrides,
@@ -20,12 +18,14 @@ from .columns.choice import (
     is_wide_sparse,
     misread_message,
 )
-from .columns.features import features, preparation_notes, updated_uses
-from .columns.preparation import Preparation, Prepared, check_cells
-from .columns.reading import all_variables, quoted
-from .context import Context
-from .labels import KnownNormal, Source, is_partial, known_rows, review_caution
-from .review.answers import Answer
+from ..columns.features import features, preparation_notes, updated_uses
+from ..columns.labels import KnownNormal, Source, is_partial, known_rows, review_caution
+from ..columns.preparation import Preparation, Prepared, check_cells
+from ..columns.reading import all_variables, quoted
+from ..estimators.checks import DataError
+from ..estimators.contract import MIN_ROWS, Estimator
+from ..estimators.progress import checkpoint
+from ..model.context import Context
 
 # Up to this many rows and columns, any model can cite a row's peers in its reasons.
 FOR_PEERS = 100_000, 50

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from Orange.data import Table
 
+from ..columns.choice import Overrides, guessed_role
+from ..columns.numbers import Numbers
+from ..columns.reading import all_variables, find, quoted
 from ..estimators.checks import DataError
 from ..estimators.unexpected.no_score import NoScore
-from .columns.choice import Overrides, guessed_role
-from .columns.numbers import Numbers
-from .columns.reading import all_variables, find, quoted
-from .context import CellLayout, Context
+from ..model.context import CellLayout, Context
 from .detectors import DetectorLearner
 from .training import Training
 

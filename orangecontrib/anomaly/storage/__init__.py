@@ -1,21 +1,17 @@
 """The model format. Every saved file names `load` in this module, so neither may ever move."""
 
-import pickle
+import copyreg
 from typing import Any
 
-from ..estimators.checks import DataError
+from . import old_paths
+from .encoding import UnreadableModel, decode, encode
+from .tags import CLASSES, OUTERMOST
 
 FORMAT = 3
 
 
-class UnreadableModel(DataError, pickle.UnpicklingError):
-    """Orange's Load Model shows a message for an UnpicklingError, and crashes on most others."""
-
-
 def dump(stored: Any) -> dict[str, Any]:
     """The object as dicts, lists, text, numbers and bytes."""
-    from .encoding import encode
-
     return encode(stored)
 
 
@@ -23,6 +19,14 @@ def load(version: int, content: Any) -> Any:
     """Unpickling `content` imports nothing, so the version is the first thing to be checked."""
     if version > FORMAT:
         raise UnreadableModel("This model was saved by a newer Orange3-Anomaly. Update the add-on.")
-    from .encoding import decode
-
     return decode(content)
+
+
+def _as_call_to_load(stored: Any) -> tuple[Any, ...]:
+    """So no file depends on where a class lives."""
+    return load, (FORMAT, dump(stored))
+
+
+for tag in OUTERMOST:
+    copyreg.pickle(CLASSES[tag], _as_call_to_load)
+old_paths.install()

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, StringVariable, TimeVariable, Variable
 
-from . import UnreadableModel
+from ..estimators.checks import DataError
 from .tags import ARGUMENTS, CLASSES, TAGS
 
 VARIABLES = {
@@ -18,6 +18,10 @@ VARIABLES = {
 VARIABLE_TYPES = {kind: name for name, kind in VARIABLES.items()}
 # Fixed, since a newer Python's default may be one that an older cannot read.
 PROTOCOL = 4
+
+
+class UnreadableModel(DataError, pickle.UnpicklingError):
+    """Orange's Load Model shows a message for an UnpicklingError, and crashes on most others."""
 
 
 def encode(root: Any) -> dict[str, Any]:

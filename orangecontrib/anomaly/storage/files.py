@@ -4,7 +4,7 @@ import pickle
 from importlib import import_module
 from typing import IO, Any
 
-from ..learners.model import AnomalyModel
+from ..model.anomaly_model import AnomalyModel
 from . import FORMAT, dump, load
 
 # What format 1 holds of scikit-learn. Its pickles are good for one version only.

@@ -2,8 +2,11 @@
 
 import sys
 from importlib import import_module
+from importlib.util import find_spec
 from types import ModuleType
 from typing import Any, Self
+
+from .format1 import become
 
 PACKAGE = "orangecontrib.anomaly"
 OURS = {
@@ -41,6 +44,7 @@ OURS = {
     "estimators.svm.robust": "RobustOCSVM",
     "estimators.svm.standard": "StandardOCSVM",
     "learners.chain": "KnownValue",
+    "learners.columns": "",
     "learners.columns.encoders": "CategoryEncoder NumberEncoder",
     "learners.columns.preparation": "Preparation",
     "learners.columns.sparse": "SparseEncoder",
@@ -62,8 +66,6 @@ class Record:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if type(self).__name__ in OUTERMOST:
-            from .format1 import become
-
             become(self, state)
         else:
             self.__dict__.update(state)
@@ -72,11 +74,10 @@ class Record:
 def install() -> None:
     """Put a Record wherever a class is gone. `format1` reads only the attributes of the others."""
     for path, names in OURS.items():
-        path = f"{PACKAGE}.{path}"
-        try:
-            module = import_module(path)
-        except ModuleNotFoundError:
-            module = sys.modules[path] = ModuleType(path)
+        is_gone, path = path.startswith("learners"), f"{PACKAGE}.{path}"
+        if is_gone or not find_spec(path):
+            sys.modules[path] = ModuleType(path)
+        module = import_module(path)
         for name in names.split():
             if not hasattr(module, name):
                 setattr(module, name, type(name, (Record,), {"__module__": path}))

@@ -7,6 +7,16 @@ keeps old scores; a new way of scoring needs a new tag. Either raises `FORMAT` a
 
 import inspect
 
+from ..columns import (
+    categories,
+    first_encoders,
+    labels,
+    numbers,
+    preparation,
+    safeguards,
+    sparse,
+    times,
+)
 from ..estimators import blocks, calibration, corrections, filling, projection, quality, trees
 from ..estimators.active import lessons, space
 from ..estimators.detectors import (
@@ -28,19 +38,11 @@ from ..estimators.pu import backed, basis_functions, classifier, convex_risk
 from ..estimators.pu.baselines import lpu, spy_em
 from ..estimators.svm import boundary, kernels
 from ..estimators.unexpected import category_check, cells, halves, linear, number_check, peers
-from ..learners import chain, labels, model, pipeline, profile, ranking
-from ..learners.classifier import OrangeClassifier
-from ..learners.columns import (
-    categories,
-    first_encoders,
-    numbers,
-    preparation,
-    safeguards,
-    sparse,
-    times,
-)
-from ..learners.context import Context
-from ..learners.quality import FlagQuality
+from ..model import anomaly_model as model
+from ..model import pipeline, profile
+from ..model.classifier import OrangeClassifier
+from ..model.context import Context
+from ..model.quality import FlagQuality
 
 CLASSES: dict[str, type] = {
     "model": model.AnomalyModel,
@@ -116,11 +118,13 @@ CLASSES: dict[str, type] = {
     # What computes our columns, in pickled tables and in other widgets' models.
     "score column": model.ComputeScore,
     "flag column": model.ComputeFlag,
-    "flag from column": ranking.Above,
-    "pu set column": chain.ComputeKnown,
+    "flag from column": model.Above,
+    "pu set column": labels.ComputeKnown,
     "known normal": labels.KnownNormal,
     "known rows": labels.KnownRows,
     "revealed": labels.Revealed,
 }
+# Orange pickles these. All other parts lie within one of them.
+OUTERMOST = "model", "score column", "flag column", "flag from column", "pu set column"
 TAGS = {kind: tag for tag, kind in CLASSES.items()}
 ARGUMENTS = {tag: tuple(inspect.signature(kind).parameters) for tag, kind in CLASSES.items()}

@@ -2,8 +2,8 @@ from functools import partial
 from typing import Any
 
 from .. import learners
+from ..learners.base import AnomalyLearner
 from ..learners.fit import Fit
-from ..learners.learner import AnomalyLearner
 from .base.detector import DetectorWidget
 from .base.methods import Method, for_methods, method_option
 from .base.options import METHOD, Number, Percent

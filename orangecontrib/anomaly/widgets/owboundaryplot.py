@@ -9,10 +9,10 @@ from Orange.base import Learner
 from Orange.data import Table
 from Orange.widgets.widget import MultiInput, Output
 
+from ..columns.added import own_columns
 from ..estimators.checks import DataError
 from ..estimators.progress import portion
-from ..learners.columns.added import own_columns
-from ..learners.learner import AnomalyLearner
+from ..learners.base import AnomalyLearner
 from ..learners.surfaces import Plane, Surface, surfaces
 from ..learners.training import check_rows
 from .base.background import BackgroundWidget, Job, Outcome

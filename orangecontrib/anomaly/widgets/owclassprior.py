@@ -4,11 +4,11 @@ from typing import Any
 from Orange.data import Table
 from Orange.widgets.widget import Output
 
-from ..learners.chain import Chain
-from ..learners.columns.wording import percent
-from ..learners.labels import Source
+from ..columns.labels import Source
+from ..columns.wording import percent
+from ..findings.outputs import numbers_table
 from ..learners.prior import PriorFit, fit_prior
-from ..learners.results import numbers_table
+from ..learners.pu_chain import Chain
 from .base.background import Job, Outcome
 from .base.fitting import FittingWidget
 from .base.options import Choice, Flag

@@ -8,11 +8,11 @@ from Orange.data import Table
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Output
 
+from ..columns.added import own_columns
+from ..columns.reading import all_variables, cell_text, find
+from ..columns.times import utc_offset
 from ..estimators.checks import DataError
-from ..learners.columns.added import own_columns
-from ..learners.columns.reading import all_variables, cell_text, find
-from ..learners.columns.times import utc_offset
-from ..learners.ranking import guess_score_column
+from ..findings.ranking import guess_score_column
 from .base.background import BackgroundWidget, Job
 from .base.column_list import NumberList
 from .base.controls import combo_box, plain_label

@@ -10,15 +10,16 @@ from Orange.data import Table
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Msg, Output
 
+from ..columns.added import own_columns
+from ..columns.choice import AMOUNT
+from ..columns.features import role_of
+from ..columns.labels import guess_truth
+from ..columns.reading import all_variables, find
 from ..estimators.checks import DataError
-from ..learners import KnownAnomaly, ranking
-from ..learners.columns.added import own_columns
-from ..learners.columns.choice import AMOUNT
-from ..learners.columns.features import role_of
-from ..learners.columns.reading import all_variables, find
-from ..learners.labels import guess_truth
-from ..learners.model import AnomalyModel, model_behind
-from ..learners.results import highest_first
+from ..findings import ranking
+from ..findings.outputs import highest_first
+from ..learners import KnownAnomaly
+from ..model.anomaly_model import AnomalyModel, model_behind
 from .base.background import BackgroundWidget, Job, Outcome
 from .base.detector import RULES, share_option
 from .base.labels import Labels

@@ -4,7 +4,7 @@ from Orange.data import Table
 from Orange.widgets.widget import Output
 
 from ..learners import BaggingPULearner, LPULearner, SpyEMLearner
-from ..learners.learner import AnomalyLearner
+from ..learners.base import AnomalyLearner
 from .base.fitting import LearnerOutputs
 from .base.methods import Method, for_methods, method_option
 from .base.options import METHOD, Number, Percent

@@ -4,8 +4,8 @@ from Orange.data import Table
 from Orange.widgets.widget import Output
 
 from ..learners import ConvexPULearner
-from ..learners.chain import Chain
 from ..learners.fit import Fit
+from ..learners.pu_chain import Chain
 from .base.background import Outcome
 from .base.fitting import LearnerOutputs
 from .base.options import METHOD

@@ -6,9 +6,9 @@ from AnyQt.QtCore import QSize
 from Orange.data import Table
 from Orange.widgets.widget import Output
 
+from ..columns.labels import guess_known_normal
 from ..learners import ActiveDetectorLearner, KnownNormal
-from ..learners.chain import Chain
-from ..learners.labels import guess_known_normal
+from ..learners.pu_chain import Chain
 from .base.background import BackgroundWidget, Job
 from .base.fitting import LearnerOutputs
 from .base.labels import Labels

@@ -6,8 +6,9 @@ from Orange.base import Learner
 from Orange.data import Table
 from Orange.widgets.widget import Input, Output
 
-from ..learners import BoostedPULearner, SelfLearningPULearner, results
-from ..learners.labels import Source
+from ..columns.labels import Source
+from ..findings import outputs as results
+from ..learners import BoostedPULearner, SelfLearningPULearner
 from .base.fitting import LearnerOutputs
 from .base.options import EXPERT, FEEDBACK, THRESHOLD, Choice, Number
 from .base.pu import PUWidget

@@ -7,11 +7,11 @@ from AnyQt.QtWidgets import QSplitter, QVBoxLayout, QWidget
 from Orange.data import Table
 from Orange.widgets.widget import Output
 
+from ..columns.categories import Categories
+from ..columns.numbers import Numbers
+from ..columns.wording import number_text
 from ..learners import UnexpectedValuesLearner
-from ..learners.columns.categories import Categories
-from ..learners.columns.numbers import Numbers
-from ..learners.columns.wording import number_text
-from ..learners.odd_cells import OddCell
+from ..model.odd_cells import OddCell
 from .base.background import Job
 from .base.column_list import ColumnList
 from .base.controls import plain_label

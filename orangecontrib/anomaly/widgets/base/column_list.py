@@ -6,7 +6,7 @@ from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QListWidget, QListWidgetItem, QWidget
 from Orange.data import Variable
 
-from ...learners.columns.added import own_columns
+from ...columns.added import own_columns
 from .controls import tick_list
 from .options import Changed, Option
 

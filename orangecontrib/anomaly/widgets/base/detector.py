@@ -10,9 +10,9 @@ from Orange.preprocess import Preprocess
 from Orange.widgets.widget import Input, Output
 
 from ...estimators.threshold import BREAK
+from ...findings.outputs import scored
 from ...learners.detectors import DetectorLearner, SVMLearner
 from ...learners.fit import Fit
-from ...learners.results import scored
 from ..plots.histogram import ScoreHistogram
 from .background import Job, Outcome
 from .fitting import FittingWidget, LearnerOutputs, fit_outcome

@@ -9,13 +9,13 @@ from Orange.preprocess import Preprocess
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Output
 
+from ...columns.choice import UnusableColumns
+from ...columns.labels import KnownRows
+from ...columns.wording import number_text, percent
 from ...estimators.threshold import BREAK
-from ...learners.columns.choice import UnusableColumns
-from ...learners.columns.wording import number_text, percent
+from ...findings.outputs import outliers
+from ...learners.base import AnomalyLearner
 from ...learners.fit import Fit
-from ...learners.labels import KnownRows
-from ...learners.learner import AnomalyLearner
-from ...learners.results import outliers
 from ..panels.columns import ColumnsPanel
 from .background import BackgroundWidget, Outcome
 from .options import EXPERT, Choice, Text

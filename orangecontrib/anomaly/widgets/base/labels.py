@@ -7,8 +7,8 @@ from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QListWidgetItem, QVBoxLayout, QWidget
 from Orange.data import Table
 
-from ...learners.columns.reading import all_variables, canonical
-from ...learners.labels import ColumnValues, commonest_values
+from ...columns.labels import ColumnValues, commonest_values
+from ...columns.reading import all_variables, canonical
 from .controls import combo_box, fill, tick_list
 from .options import Changed, Option
 

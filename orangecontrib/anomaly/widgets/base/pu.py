@@ -8,11 +8,11 @@ from Orange.data import Table
 from Orange.preprocess import Preprocess
 from Orange.widgets.widget import Input
 
-from ...learners.chain import Chain
-from ...learners.columns.wording import percent
+from ...columns.wording import percent
+from ...findings.outputs import scored
 from ...learners.fit import Fit
-from ...learners.pu import PULearner
-from ...learners.results import scored
+from ...learners.positive_unlabeled import PULearner
+from ...learners.pu_chain import Chain
 from ..plots.histogram import ScoreHistogram
 from .background import Job, Outcome
 from .fitting import FittingWidget, fit_outcome

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ...learners.chain import Chain
-from ...learners.columns.wording import percent
-from ...learners.labels import KnownNormal, Revealed, Source, guess_known_normal
+from ...columns.labels import KnownNormal, Revealed, Source, guess_known_normal
+from ...columns.wording import percent
+from ...learners.pu_chain import Chain
 from ...learners.training import Training
 from .labels import Labels
 from .options import EXPERT, KNOWN, THRESHOLD, Choice, Percent

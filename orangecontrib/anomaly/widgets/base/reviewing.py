@@ -9,11 +9,11 @@ from Orange.data import Table
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Output
 
-from ...learners.labels import KnownAnomaly, guess_known_anomaly, guess_truth
-from ...learners.review.answers import Answer, make_answers
-from ...learners.review.ledger import Ledger
-from ...learners.review.sheet import to_sheet
-from ...learners.review.simulated import CLASS
+from ...answers.ledger import Ledger
+from ...answers.records import Answer, make_answers
+from ...answers.sheet import to_sheet
+from ...answers.simulated import CLASS
+from ...columns.labels import KnownAnomaly, guess_known_anomaly, guess_truth
 from ..jobs.desk import Desk
 from ..panels.answers import TITLES, AnswersList
 from ..panels.review import ReviewPanel, progress_text

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ...learners.columns.reading import all_variables
-from ...learners.ranking import guess_score_column
+from ...columns.reading import all_variables
+from ...findings.ranking import guess_score_column
 from .options import SCORES, Choice
 
 

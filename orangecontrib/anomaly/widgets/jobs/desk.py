@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...learners import results
-from ...learners.ranking import Ranking
-from ...learners.review.answers import Answer
-from ...learners.review.ledger import Ledger
-from ...learners.review.sheet import to_sheet
+from ...answers.ledger import Ledger
+from ...answers.records import Answer
+from ...answers.sheet import to_sheet
+from ...findings import outputs as results
+from ...findings.ranking import Ranking
 from ..base.background import Outcome
 
 

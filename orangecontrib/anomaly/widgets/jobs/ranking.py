@@ -7,16 +7,16 @@ from functools import partial
 import numpy as np
 from Orange.data import Table
 
+from ...columns.labels import KnownAnomaly
+from ...columns.reading import as_numbers, find
+from ...columns.wording import percent
 from ...estimators.checks import DataError
 from ...estimators.progress import portion
 from ...estimators.threshold import BREAK, threshold_at_break, threshold_for_share
-from ...learners.columns.reading import as_numbers, find
-from ...learners.columns.wording import percent
-from ...learners.evaluation import Truth
-from ...learners.findings import Findings
+from ...findings.flagged import Findings
+from ...findings.ranking import MOST_EXPLAINED, Ranking
+from ...findings.truth import Truth
 from ...learners.fit import ALL_EQUAL
-from ...learners.labels import KnownAnomaly
-from ...learners.ranking import MOST_EXPLAINED, Ranking
 from ..base.background import Outcome
 from ..base.fitting import NO_BREAK, flagged_line
 

@@ -1,8 +1,8 @@
 """The top rows of Outlier Score's report."""
 
-from ...learners.columns.reading import cell_text
-from ...learners.columns.wording import number_text
-from ...learners.findings import Findings
+from ...columns.reading import cell_text
+from ...columns.wording import number_text
+from ...findings.flagged import Findings
 
 ROWS, COLUMNS, IDENTIFIERS = 20, 10, 3
 

@@ -5,14 +5,14 @@ from typing import Any
 
 from Orange.data import Table
 
+from ...answers.ledger import Ledger
+from ...answers.records import ANOMALY, NORMAL, Answer
 from ...estimators.progress import portion
+from ...findings.outputs import highest_first, scored
+from ...findings.ranking import Ranking
 from ...learners.active import ActiveDetectorLearner
-from ...learners.ranking import Ranking
-from ...learners.results import highest_first, scored
-from ...learners.review.answers import ANOMALY, NORMAL, Answer
-from ...learners.review.ledger import Ledger
-from ...learners.review.session import Reviewed, Session
-from ...learners.review.starts import upstream_of
+from ...learners.session import Reviewed, Session
+from ...learners.upstream import upstream_of
 from ..base.background import Outcome
 from ..base.fitting import fit_outcome
 from .desk import Desk, absent_notes, add_answers

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from Orange.data import Table
 
-from ...learners import results
+from ...answers.finder import RowFinder
+from ...answers.ledger import Ledger
+from ...answers.records import Answer
+from ...answers.sheet import imported_answers
+from ...findings import outputs as results
+from ...findings.ranking import Ranking
 from ...learners.fit import Fit
-from ...learners.quality import count_cautions
-from ...learners.ranking import Ranking
-from ...learners.review.answers import Answer
-from ...learners.review.finder import RowFinder
-from ...learners.review.ledger import Ledger
-from ...learners.review.sheet import imported_answers
+from ...model.quality import count_cautions
 from ..base.background import Outcome
 from ..base.pu import Extension, expected_line
 from .desk import Desk, absent_notes, add_answers

@@ -6,13 +6,13 @@ from itertools import islice
 import numpy as np
 from Orange.data import Table, Variable
 
+from ...columns.added import FLAG, own_column, own_columns
+from ...columns.reading import find
+from ...columns.wording import number_text
 from ...estimators.checks import DataError
 from ...estimators.progress import portion
-from ...learners.columns.added import FLAG, own_column, own_columns
-from ...learners.columns.reading import find
-from ...learners.columns.wording import number_text
-from ...learners.incidents import MOST_EXPLAINED, STEPS, Incidents, Log
-from ...learners.ranking import by_column
+from ...findings.incidents import MOST_EXPLAINED, STEPS, Incidents, Log
+from ...findings.ranking import by_column
 from ..base.background import Outcome
 
 UNITS = {"seconds": 1, "minutes": 60, "hours": 3_600, "days": 86_400}

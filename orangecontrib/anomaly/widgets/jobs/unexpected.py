@@ -5,15 +5,15 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 from Orange.data import ContinuousVariable, Domain, StringVariable, Table
 
+from ...columns.wording import rounded_outwards
 from ...estimators.progress import portion
-from ...learners.columns.wording import rounded_outwards
-from ...learners.context import CellLayout
+from ...findings.outputs import scored, with_reasons
+from ...findings.ranking import MOST_EXPLAINED
 from ...learners.fit import Fit
-from ...learners.odd_cells import CellFinder, OddCell
-from ...learners.ranking import MOST_EXPLAINED
-from ...learners.reasons import sentence
-from ...learners.results import scored, with_reasons
 from ...learners.unexpected import UnexpectedValuesLearner
+from ...model.context import CellLayout
+from ...model.odd_cells import CellFinder, OddCell
+from ...model.reasons import sentence
 from ..base.background import Outcome
 from ..base.fitting import fit_outcome
 

@@ -2,8 +2,8 @@
 
 from AnyQt.QtCore import pyqtSignal as Signal
 
-from ...learners.review.ledger import Case, Ledger
-from ...learners.review.sheet import note_of
+from ...answers.ledger import Case, Ledger
+from ...answers.sheet import note_of
 from .card import place_of
 from .texts import TextTable
 

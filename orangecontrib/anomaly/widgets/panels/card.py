@@ -6,12 +6,12 @@ from AnyQt.QtCore import pyqtSignal as Signal
 from AnyQt.QtWidgets import QVBoxLayout, QWidget
 from Orange.widgets.utils.concurrent import ConcurrentMixin, TaskState
 
+from ...answers.ledger import Case, Ledger
+from ...answers.sheet import note_of
 from ...estimators.progress import listening
-from ...learners.kinds import Kind
-from ...learners.ranking import Ranking
-from ...learners.review.card import MOST_SIMILAR, Card, card_of
-from ...learners.review.ledger import Case, Ledger
-from ...learners.review.sheet import note_of
+from ...findings.card import MOST_SIMILAR, Card, card_of
+from ...findings.kinds import Kind
+from ...findings.ranking import Ranking
 from ..base.background import explanation, listener_of
 from ..base.controls import plain_label
 from .texts import TextTable

@@ -6,7 +6,7 @@ from typing import Any
 from AnyQt.QtCore import QAbstractTableModel, QModelIndex, Qt
 from AnyQt.QtWidgets import QComboBox, QPushButton, QStyledItemDelegate, QVBoxLayout, QWidget
 
-from ...learners.columns.choice import AMOUNT, CATEGORY, TIME, ColumnUse, Overrides
+from ...columns.choice import AMOUNT, CATEGORY, TIME, ColumnUse, Overrides
 from ..base.controls import TickBoxes
 from .rows import row_view
 

@@ -7,8 +7,8 @@ from AnyQt.QtWidgets import QFileDialog, QPushButton
 from Orange.widgets.utils.concurrent import ConcurrentMixin, TaskState
 
 from ...estimators.progress import listening
-from ...learners.findings import Findings
-from ...learners.workbook import save_workbook
+from ...findings.flagged import Findings
+from ...findings.workbook import save_workbook
 from ..base.background import explanation, listener_of
 
 TEXT = "Save Workbook…"

@@ -6,7 +6,7 @@ import numpy as np
 from AnyQt.QtCore import pyqtSignal as Signal
 from AnyQt.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
-from ...learners.findings import Findings
+from ...findings.flagged import Findings
 from .rows import select_positions, selected_positions
 from .texts import TextTable
 

@@ -10,12 +10,12 @@ from AnyQt.QtCore import pyqtSignal as Signal
 from AnyQt.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 from Orange.data import Variable
 
+from ...columns.reading import as_labels, as_numbers, distinct_texts
+from ...columns.times import utc_offset
+from ...columns.wording import number_text
 from ...estimators.checks import DataError
-from ...learners.columns.reading import as_labels, as_numbers, distinct_texts
-from ...learners.columns.times import utc_offset
-from ...learners.columns.wording import number_text
-from ...learners.findings import Findings
-from ...learners.kinds import varied
+from ...findings.flagged import Findings
+from ...findings.kinds import varied
 from ..base.controls import line_edit, plain_label
 from .rows import RowsModel, row_view, select_positions, selected_positions
 

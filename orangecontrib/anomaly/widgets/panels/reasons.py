@@ -5,9 +5,9 @@ from Orange.data import Table
 from Orange.widgets.utils.concurrent import ConcurrentMixin, TaskState
 
 from ...estimators.progress import listening
-from ...learners.model import AnomalyModel
-from ...learners.ranking import MOST_REASONS
-from ...learners.reasons import Reason, sentence
+from ...findings.ranking import MOST_REASONS
+from ...model.anomaly_model import AnomalyModel
+from ...model.reasons import Reason, sentence
 from ..base.background import explanation, listener_of
 from ..plots.bars import Bars
 from ..plots.frame import VERMILION

@@ -10,9 +10,9 @@ from AnyQt.QtCore import pyqtSignal as Signal
 from AnyQt.QtGui import QKeyEvent, QKeySequence
 from AnyQt.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QWidget
 
-from ...learners.kinds import Kind
-from ...learners.review.answers import ANOMALY, NORMAL, SKIP
-from ...learners.review.ledger import Ledger
+from ...answers.ledger import Ledger
+from ...answers.records import ANOMALY, NORMAL, SKIP
+from ...findings.kinds import Kind
 from ..base.controls import line_edit, plain_label
 from ..jobs.desk import Desk
 from ..plots.found import FoundCurve

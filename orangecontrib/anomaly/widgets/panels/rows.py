@@ -10,8 +10,8 @@ from AnyQt.QtGui import QFont
 from Orange.data import Table, Variable
 from Orange.widgets.utils.tableview import TableView
 
-from ...learners.columns.added import role as added_role
-from ...learners.columns.reading import cell_text
+from ...columns.added import role as added_role
+from ...columns.reading import cell_text
 from ..plots.frame import VERMILION, translucent
 
 MOST_COLUMNS = 200

@@ -1,0 +1,1 @@
+"""The analyst's verdicts, and how they find their rows."""

@@ -1,0 +1,164 @@
+"""Deciding which of a table's columns are features."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+from Orange.data import Table, Variable
+
+from ..estimators.checks import DataError, check_choice
+from ..estimators.progress import checkpoint
+from . import guesses
+from .added import own_columns
+from .reading import all_variables, as_labels, find, quoted
+
+# A sparse table with more columns than this is never looked at column by column.
+WIDE_SPARSE = 100
+OVERRIDDEN, CODES = "your choice", "looks like codes"
+AMOUNT, CATEGORY, TIME = ROLES = "amount", "category", "time"
+# True uses a column in its guessed role, and False ignores it.
+Overrides = Mapping[str, bool | str]
+
+
+@dataclass(frozen=True)
+class ColumnUse:
+    name: str
+    used: bool
+    why: str
+    # False for the class, the labels and the add-on's own columns.
+    overridable: bool = True
+    # Left out on a guess, which the user should hear about.
+    guessed: bool = False
+    # Why numbers arrived as text, and the remedy.
+    misread: str | None = None
+    role: str = AMOUNT
+
+
+class UnusableColumns(DataError):
+    """Carries the verdicts, so that a widget can offer to override them."""
+
+    uses: list[ColumnUse]
+
+
+def is_wide_sparse(table: Table) -> bool:
+    return sp.issparse(table.X) and len(table.domain.attributes) > WIDE_SPARSE
+
+
+def choose_columns(
+    table: Table,
+    labels: Collection[str] = (),
+    overrides: Overrides | None = None,
+    with_times: bool = False,
+) -> list[ColumnUse]:
+    """A verdict for every column. `labels` names the label columns in use."""
+    domain, overrides = table.domain, overrides or {}
+    unseen = {var.name for var in domain.attributes} if is_wide_sparse(table) else set()
+    label_variables = [find(domain, name) for name in labels]
+    uses, ours = [], own_columns(table)
+    for variable in all_variables(domain):
+        name = variable.name
+        if variable in label_variables:
+            use = ColumnUse(name, False, "holds the labels", overridable=False)
+        elif variable in domain.class_vars:
+            use = ColumnUse(name, False, "the class", overridable=False)
+        elif name in ours:
+            use = ColumnUse(name, False, "added by this add-on", overridable=False)
+        elif name in overrides:
+            use = _overridden(table, variable, overrides[name])
+        elif name in unseen:
+            use = ColumnUse(name, True, "sparse")
+        else:
+            checkpoint()
+            use = _guess(table, variable, with_times)
+        uses.append(use)
+    return uses
+
+
+def natural_role(variable: Variable) -> str:
+    return AMOUNT if variable.is_continuous else CATEGORY
+
+
+def guessed_role(table: Table, variable: Variable) -> str:
+    """For a column that is to be used, whatever the guess about that."""
+    if variable.is_time:
+        return TIME
+    values = table.get_column(variable)
+    if variable.is_continuous:
+        return CATEGORY if guesses.is_code(variable, values) else AMOUNT
+    return AMOUNT if guesses.is_amount(variable, values) else CATEGORY
+
+
+def _overridden(table: Table, variable: Variable, choice: bool | str) -> ColumnUse:
+    if isinstance(choice, str):
+        check_choice(f"The role of '{variable.name}'", choice, ROLES)
+        return ColumnUse(variable.name, True, OVERRIDDEN, role=choice)
+    if not choice:
+        return ColumnUse(variable.name, False, OVERRIDDEN)
+    is_amount = variable.is_continuous or guesses.is_amount(variable, table.get_column(variable))
+    return ColumnUse(variable.name, True, OVERRIDDEN, role=AMOUNT if is_amount else CATEGORY)
+
+
+def _guess(table: Table, variable: Variable, with_times: bool) -> ColumnUse:
+    name, values = variable.name, table.get_column(variable)
+    # Only text lands among the metas by itself.
+    if table.domain.index(variable) < 0 and not variable.is_string:
+        return ColumnUse(name, False, "a meta column")
+    if not variable.is_continuous:
+        if guesses.is_amount(variable, values):
+            return ColumnUse(name, True, "numbers read from text")
+        if cause := guesses.misreading(variable, values):
+            return ColumnUse(name, False, "numbers read as text", misread=cause)
+    if variable.is_string:
+        if guesses.is_many_valued(variable, values):
+            return ColumnUse(name, True, "text with repeated values", role=CATEGORY)
+        return ColumnUse(name, False, "a meta column")
+    if np.isnan(values).all():
+        return ColumnUse(name, False, "has no values", guessed=True)
+    if variable.is_time:
+        return ColumnUse(name, with_times, "a date or time", guessed=not with_times, role=TIME)
+    if variable.is_discrete or len(pd.unique(values)) <= guesses.MOST_LABEL_VALUES:
+        labels = as_labels(variable, values)
+        if guesses.is_label(variable, labels):
+            return ColumnUse(name, False, "looks like labels", guessed=True)
+        is_id = guesses.is_name_list(labels)
+    else:
+        is_id = guesses.is_running_number(variable, values, table.ids)
+    if is_id:
+        return ColumnUse(name, False, "looks like an ID", guessed=True)
+    if variable.is_discrete:
+        return ColumnUse(name, True, "categories", role=CATEGORY)
+    if guesses.is_code(variable, values):
+        return ColumnUse(name, True, CODES, role=CATEGORY)
+    return ColumnUse(name, True, "numbers")
+
+
+def misread_message(uses: list[ColumnUse]) -> str | None:
+    """Each column is named beside its own cause and remedy."""
+    by_cause: dict[str, list[ColumnUse]] = {}
+    for use in uses:
+        if use.misread:
+            by_cause.setdefault(re.sub("'.*'", "", use.misread), []).append(use)
+    sentences = [
+        f"Numbers were read as text in {quoted(use.name for use in alike)}: {alike[0].misread}."
+        for alike in by_cause.values()
+    ]
+    return " ".join(sentences) or None
+
+
+def check_usable(uses: list[ColumnUse]) -> None:
+    """Refuse a table with no features, or one that has lost most of them in reading."""
+    used = sum(use.used for use in uses)
+    message = misread_message(uses)
+    if used >= max(sum(bool(use.misread) for use in uses), 1):
+        return
+    reasons = "; ".join(f"'{use.name}': {use.why}" for use in uses[:4])
+    error = UnusableColumns(
+        message
+        or f"The data has no usable column ({reasons or 'it has no columns'}). Make a numeric or "
+        "categorical column a feature in Select Columns, or give one a role on the Columns tab."
+    )
+    error.uses = uses
+    raise error

@@ -1,0 +1,89 @@
+"""Tables and matrices in a model's own domain, as Orange's other widgets exchange them.
+
+A category that the model does not know gets a code after the model's own. Orange would blank it,
+and so hide the row.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import scipy.sparse as sp
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
+from Orange.data.util import get_unique_names
+
+from ..estimators.checks import DataError
+from .encoded import Encoder
+from .preparation import Preparation
+from .reading import Column, as_labels, as_numbers, canonical, fetch
+from .sparse import sparse_values
+
+
+def matrix_variables(preparation: Preparation) -> list[Variable]:
+    """The model's columns as features: text becomes numbers or categories, to fit in an X."""
+
+    def primitive(encoder: Encoder) -> Variable:
+        variable = encoder.variable
+        if hasattr(encoder, "read"):
+            return variable if variable.is_continuous else ContinuousVariable(variable.name)
+        if variable.is_string:
+            return DiscreteVariable(variable.name, getattr(encoder, "spellings", encoder.levels))  # type: ignore[attr-defined]
+        return variable
+
+    block = preparation.sparse.variables if preparation.sparse else ()
+    return [*map(primitive, preparation.readers), *block]
+
+
+def in_domain(table: Table, domain: Domain, preparation: Preparation) -> Table:
+    """The table with the columns of `domain`, in its order."""
+    readers, features = preparation.readers, list(domain.attributes)
+    X = np.empty((len(table), len(readers)))
+    for index, column in enumerate(fetch(table, [encoder.variable for encoder in readers])):
+        if features[index].is_discrete:
+            features[index], X[:, index] = _coded(features[index], column)
+        else:
+            X[:, index] = getattr(readers[index], "read", lambda own: as_numbers(*own))(column)
+    if preparation.sparse:
+        X = sp.hstack([sp.csr_matrix(X), sparse_values(table, preparation.sparse.variables)], "csr")
+    Y = table.transform(Domain([], domain.class_vars)).Y
+    return _table(Domain(features, domain.class_vars), X, Y, table.ids)
+
+
+def from_matrix(X: np.ndarray | sp.spmatrix, variables: Sequence[Variable]) -> Table:
+    if X.shape[1] != len(variables):
+        raise DataError(
+            f"The model reads {len(variables):,} columns and the array has {X.shape[1]:,}. Give "
+            "it the table, or the X of model.data_to_model_domain(table)."
+        )
+    features = list(variables)
+    if not sp.issparse(X):
+        X = np.array(X, float)
+        for index, variable in enumerate(variables):
+            if variable.is_discrete and (new := X[:, index] >= len(variable.values)).any():
+                X[new, index] = len(variable.values)
+                features[index] = _widened(variable, [get_unique_names(variable.values, "new")])
+    nothing = np.empty((X.shape[0], 0))
+    return _table(Domain(features), X, nothing, np.arange(X.shape[0]))
+
+
+def _coded(wanted: Variable, column: Column) -> Column:
+    labels = as_labels(*column)
+    known = {canonical(value) for value in wanted.values}
+    wanted = _widened(wanted, [label for label in labels.categories if label not in known])
+    position = {canonical(value): code for code, value in enumerate(wanted.values)}
+    return wanted, np.array([*map(position.get, labels.categories), np.nan])[labels.codes]
+
+
+def _widened(variable: Variable, new: list[str]) -> Variable:
+    if not new:
+        return variable
+    values = (*variable.values, *new)
+    return DiscreteVariable(variable.name, values, compute_value=variable.compute_value)
+
+
+def _table(domain: Domain, X: np.ndarray, Y: np.ndarray, ids: np.ndarray) -> Table:
+    """Table.from_numpy would overwrite inf, in the caller's array too."""
+    table = Table.from_domain(domain)
+    with table.unlocked_reference():
+        table.X, table.Y, table.ids = X, Y.copy(), ids.copy()
+        table.W = table.metas = np.empty((len(ids), 0))
+    return table

@@ -1,0 +1,98 @@
+"""One row, laid out so that it can be judged at a glance."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from Orange.data import Table, Variable
+
+from ..answers.ledger import Case, Ledger
+from ..answers.records import SKIP, values_of
+from ..answers.teaching import prepared_answers, source_columns
+from ..columns.added import own_columns
+from ..columns.reading import all_variables, cell_text
+from ..columns.wording import value_text
+from ..model.reasons import RUNNER_UP, sentence
+from .ranking import Ranking
+
+MOST_VALUES, MOST_IDENTIFIERS, MOST_SIMILAR = 200, 6, 3
+# Similar rows are sought among this many of the latest answers.
+MOST_COMPARED = 1_000
+
+
+class Value(NamedTuple):
+    column: str
+    value: str
+    expected: str
+    is_odd: bool
+
+
+class Similar(NamedTuple):
+    case: Case
+    # Its values in the columns that make the card's row odd.
+    values: str
+
+
+@dataclass(frozen=True)
+class Card:
+    row: int
+    # The values that the model does not read, such as an ID or a date.
+    identifiers: dict[str, str]
+    why: str
+    # The odd ones first.
+    values: list[Value]
+    similar: list[Similar]
+
+
+def card_of(ranking: Ranking, row: int, ledger: Ledger, hidden: Collection[str]) -> Card:
+    assert ranking.model is not None
+    table, one = ranking.table, ranking.table[row : row + 1]
+    reasons = [r for r in ranking.explained(np.array([row]))[row] if r.column not in hidden]
+    odd = [r.column for r in reasons if r.weight >= RUNNER_UP * reasons[0].weight]
+    expected = ranking.model.expectations(one)
+    expected |= {reason.column: reason.expected for reason in reasons if reason.expected}
+    used, ours = set(source_columns(ranking.model.columns, table)), own_columns(table[:100])
+    shown = [v for v in all_variables(table.domain) if v.name not in (*hidden, *ours)]
+    features = sorted(
+        (var for var in shown if var.name in used),
+        key=lambda var: odd.index(var.name) if var.name in odd else len(odd),
+    )[:MOST_VALUES]
+    others = {var.name: _text(one, var) for var in shown if var.name not in used}
+    others = {name: text for name, text in others.items() if text}
+    values = [
+        Value(var.name, _text(one, var) or "missing", expected.get(var.name, ""), var.name in odd)
+        for var in features
+    ]
+    values += [Value(name, others.pop(name), "", False) for name in list(others)[MOST_IDENTIFIERS:]]
+    similar = _similar(ranking, row, ledger, features[: max(len(odd), 2)])
+    return Card(row, others, sentence(reasons), values, similar)
+
+
+def _text(row: Table, variable: Variable) -> str:
+    text = cell_text(row, 0, variable)
+    return "" if text == "?" else text
+
+
+def _similar(ranking: Ranking, row: int, ledger: Ledger, named: list[Variable]) -> list[Similar]:
+    assert ranking.model is not None
+    preparation, table = ranking.model.pipeline.preparation, ranking.table
+    judged = [case for case in ledger.cases if case.code != SKIP and row not in case.rows]
+    cases = {id(case.answer): case for case in judged[-MOST_COMPARED:]}
+    others = prepared_answers([case.answer for case in cases.values()], preparation, table)
+    if others is None:
+        return []
+    gaps = np.arcsinh(others.X) - np.arcsinh(preparation.apply(table[row : row + 1]).X)
+    nearest = np.argsort(np.linalg.norm(gaps, axis=1), kind="stable")[:MOST_SIMILAR]
+    return [
+        Similar(cases[id(others.answers[at])], described(values_of(others.answers[at]), named))
+        for at in nearest
+    ]
+
+
+def described(values: dict[str, float | str | None], variables: list[Variable]) -> str:
+    def text(variable: Variable) -> str:
+        value = values.get(variable.name)
+        return value_text(variable, value, 6) if isinstance(value, float) else value or "missing"
+
+    return ", ".join(f"{variable.name} {text(variable)}" for variable in variables)

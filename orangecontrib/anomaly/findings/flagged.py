@@ -1,0 +1,164 @@
+"""What a ranking has found, in the words and tables that are handed on."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from Orange.data import (
+    ContinuousVariable,
+    DiscreteVariable,
+    Domain,
+    StringVariable,
+    Table,
+    Variable,
+)
+
+from ..columns import added
+from ..columns.reading import quoted
+from ..columns.wording import number_text, percent
+from ..model.reasons import RUNNER_UP, sentence
+from .kinds import Kind
+from .ranking import Ranking
+
+MOST_KINDS_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Findings:
+    ranking: Ranking
+    threshold: float
+    # How the threshold was chosen, as a sentence.
+    method: str
+    # None until the flagged rows have their reasons.
+    kinds: list[Kind] | None = None
+    aside: frozenset[str] = frozenset()
+    # The name and the values of the column to total.
+    amount: tuple[str, np.ndarray] | None = None
+    cautions: list[str] = field(default_factory=list)
+
+    @cached_property
+    def kind_codes(self) -> np.ndarray:
+        codes = np.full(len(self.ranking.table), np.nan)
+        for code, kind in enumerate(self.kinds or ()):
+            codes[kind.rows] = code
+        return codes
+
+    def of_kinds(self, names: Collection[str]) -> np.ndarray:
+        """A mask of their rows."""
+        codes = [code for code, kind in enumerate(self.kinds or ()) if kind.name in names]
+        return np.isin(self.kind_codes, codes)
+
+    @cached_property
+    def is_aside(self) -> np.ndarray:
+        return self.of_kinds(self.aside)
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        """The flagged rows that are not set aside, the highest score first."""
+        flagged = self.ranking.flagged(self.threshold)
+        return flagged[~self.is_aside[flagged]]
+
+    @property
+    def open_kinds(self) -> list[Kind]:
+        return [kind for kind in self.kinds or () if kind.name not in self.aside]
+
+    def kind_name(self, row: int) -> str:
+        code = self.kind_codes[row]
+        return "" if np.isnan(code) else self.kinds[int(code)].name  # type: ignore[index]
+
+    def reason(self, row: int) -> str:
+        """Empty for a row that has no kind: it is not flagged, or not explained."""
+        return sentence(self.ranking.reasons[row]) if self.kind_name(row) else ""
+
+    def odd_columns(self, row: int) -> list[str]:
+        """Those that the row's reason names."""
+        reasons = self.ranking.reasons[row][:2] if self.kind_name(row) else []
+        if not (reasons and reasons[0].word):
+            return [reason.column for reason in reasons]
+        return [r.column for r in reasons if r.word and r.weight >= RUNNER_UP * reasons[0].weight]
+
+    def total(self, rows: np.ndarray) -> float:
+        assert self.amount is not None
+        return float(np.nansum(self.amount[1][rows]))
+
+    @cached_property
+    def own_variables(self) -> list[Variable]:
+        """The user's columns, and any answers and notes."""
+        domain, ours = self.ranking.table.domain, added.own_columns(self.ranking.table)
+        ordered = (*domain.metas, *domain.variables)
+        kept = (None, added.ANSWER, added.NOTE)
+        return [variable for variable in ordered if ours.get(variable.name) in kept]
+
+    def with_kinds(self, table: Table) -> Table:
+        reasons = np.full(len(table), "", object)
+        for kind in self.kinds or ():
+            reasons[kind.rows] = [self.reason(row) for row in kind.rows.tolist()]
+        kinds = DiscreteVariable(added.KIND, [kind.name for kind in self.kinds or ()])
+        columns = (kinds, self.kind_codes), (StringVariable(added.REASON), reasons)
+        return added.with_columns(table, [(added.marked(var), values) for var, values in columns])
+
+    def kinds_table(self) -> Table:
+        kinds, scores = self.kinds or [], self.ranking.scores
+        numbers = {
+            ContinuousVariable("Rows", 0): [len(kind.rows) for kind in kinds],
+            ContinuousVariable("Highest score"): [scores[kind.rows[0]] for kind in kinds],
+            DiscreteVariable("Set aside", ("No", "Yes")): [k.name in self.aside for k in kinds],
+        }
+        if self.amount:
+            total = ContinuousVariable(f"Total {self.amount[0]}", 2)
+            numbers[total] = [round(self.total(kind.rows), 2) for kind in kinds]
+        table = Table.from_numpy(
+            Domain(list(numbers), metas=[StringVariable("Kind")]),
+            np.array(list(numbers.values()), float).T,
+            metas=np.array([kind.name for kind in kinds], object)[:, None],
+        )
+        table.name = "Kinds"
+        return table
+
+    def aside_line(self) -> str | None:
+        if not self.is_aside.any():
+            return None
+        names = quoted((kind.name for kind in self.kinds or () if kind.name in self.aside), 3)
+        return f"Set aside: {_rows(self.is_aside.sum())} ({names})."
+
+    def account(self) -> dict[str, str]:
+        """Paragraphs under their headings."""
+        account = {
+            "What was checked": self._checked(),
+            "How the line was chosen": (
+                f"{self.method} Rows that score above {number_text(self.threshold, 4)} are flagged."
+            ),
+            "What was found": self._found(),
+        }
+        return account | ({"Warnings": " ".join(self.cautions)} if self.cautions else {})
+
+    def _checked(self) -> str:
+        table, model = self.ranking.table, self.ranking.model
+        named = f" of '{table.name}'" if table.name and table.name != "untitled" else ""
+        how = "came with a column of scores"
+        if model is not None:
+            columns = quoted((variable.name for variable in model.columns), 12)
+            how = f"were scored on {columns} by the model '{model.name}'"
+        return f"The {_rows(len(table))}{named} {how}. A higher score means a more unusual row."
+
+    def _found(self) -> str:
+        count, kinds = len(self.ranking.flagged(self.threshold)), self.open_kinds
+        if not count:
+            return "No row is flagged."
+        share = percent(count / len(self.ranking.table))
+        sentences = [f"Flagged: {_rows(count)} ({share}).", self.aside_line()]
+        if self.amount:
+            which = "The others'" if self.is_aside.any() else "Their"
+            sentences.append(f"{which} total {self.amount[0]} is {self.total(self.rows):,.2f}.")
+        if kinds:
+            largest = sorted(kinds, key=lambda kind: -len(kind.rows))[:MOST_KINDS_NAMED]
+            named = "; ".join(f"{kind.name} ({_rows(len(kind.rows))})" for kind in largest)
+            lead = "Kinds" if len(largest) == len(kinds) else f"The largest of {len(kinds):,} kinds"
+            sentences.append(f"{lead}: {named}.")
+        sentences.append("A flag is a reason to look at a row, not proof of a fault.")
+        return " ".join(filter(None, sentences))
+
+
+def _rows(count: int) -> str:
+    return f"{count:,} row{'s' * int(count != 1)}"

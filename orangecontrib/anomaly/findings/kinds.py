@@ -1,0 +1,87 @@
+"""Flagged rows in groups, by what is odd about them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..model.reasons import NO_COLUMN, RUNNER_UP, Reason
+
+# A value or a group gets a kind of its own from this many rows, and this share of the wider kind.
+FEWEST, LEAST_SHARE = 3, 0.1
+# A kind's name takes in a second oddity that this share of its rows have.
+SHARED = 0.7
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    # The highest score first.
+    rows: np.ndarray
+
+
+def kinds_of(reasons: Mapping[int, list[Reason]]) -> list[Kind]:
+    """`reasons` is by row, the highest score first. The kinds come in the order of their best rows.
+
+    The oddity that explains most rows takes them all, and so on with the rest. Going by each row's
+    first reason would split rows that are odd in two columns at once.
+    """
+    marks = _marks(reasons)
+    bearers: dict[str, list[int]] = defaultdict(list)
+    weights: Counter[str] = Counter()
+    for row, own in marks.items():
+        weights.update(own)
+        for mark in own:
+            bearers[mark].append(row)
+    kinds, place = [], {row: at for at, row in enumerate(reasons)}
+    while marks:
+        ((name, _),) = weights.most_common(1)
+        rows = [row for row in bearers[name] if row in marks]
+        others = Counter(mark for row in rows for mark in marks[row] if mark != name)
+        for row in rows:
+            weights.subtract(marks.pop(row))
+        del weights[name]
+        shared = [mark for mark, count in others.most_common(1) if count >= SHARED * len(rows)]
+        kinds.append(Kind(" and ".join([name, *shared]), np.array(rows)))
+    return sorted(kinds, key=lambda kind: place[kind.rows[0]])
+
+
+def _marks(reasons: Mapping[int, list[Reason]]) -> dict[int, dict[str, float]]:
+    """Each row's oddities, with their weights beside the first."""
+    strong = {
+        row: [r for r in own if r.word and r.weight >= RUNNER_UP * own[0].weight]
+        for row, own in reasons.items()
+        if own and own[0].word
+    }
+    wide = Counter((r.word, r.column) for own in strong.values() for r in own)
+    narrow = Counter((r.word, r.column, r.detail) for own in strong.values() for r in own)
+
+    def name(reason: Reason) -> str:
+        count = narrow[reason.word, reason.column, reason.detail]
+        among = wide[reason.word, reason.column]
+        is_own = count >= max(FEWEST, LEAST_SHARE * among) or (
+            count == among and reason.detail[:2] == " ="
+        )
+        return f"{reason.word} {reason.column}{reason.detail * is_own}"
+
+    return {
+        row: {name(r): r.weight / (own[0].weight or 1) for r in strong[row]}
+        if row in strong
+        else {_combination(own): 1.0}
+        for row, own in reasons.items()
+    }
+
+
+def _combination(reasons: list[Reason]) -> str:
+    names = sorted(reason.column for reason in reasons[:2])
+    if len(names) < 2:
+        return f"Unusual {names[0]}" if names else NO_COLUMN
+    return f"Unusual combination of {names[0]} and {names[1]}"
+
+
+def varied(kinds: list[Kind], scores: np.ndarray) -> np.ndarray:
+    """The best row of each kind, then the second best of each, and so on."""
+    rows = np.concatenate([np.empty(0, int), *(kind.rows for kind in kinds)])
+    turns = np.concatenate([np.empty(0, int), *(np.arange(len(kind.rows)) for kind in kinds)])
+    return rows[np.lexsort((-scores[rows], turns))]

@@ -1,0 +1,131 @@
+"""A table's rows ranked by a model or by a column of scores."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from Orange.data import ContinuousVariable, DiscreteVariable, Table, Variable
+from Orange.preprocess.transformation import Normalizer
+
+from ..columns import added
+from ..columns.choice import ColumnUse
+from ..columns.reading import all_variables, find
+from ..estimators.checks import DataError
+from ..estimators.progress import portion
+from ..model.anomaly_model import FLAG_VALUES, Above, AnomalyModel, flags, model_behind
+from ..model.drift import drift_warning
+from ..model.profile import Profile
+from ..model.quality import TableQuality
+from ..model.reasons import Reason
+from .kinds import Kind, kinds_of
+from .outputs import ranked, ranks_of
+
+ROWS_A_BATCH = 500
+MOST_EXPLAINED = 10_000
+MOST_REASONS = 3
+
+
+@dataclass(frozen=True)
+class Ranking:
+    table: Table
+    scores: np.ndarray
+    model: AnomalyModel | None
+    # Without a model: the score as derived from the user's column.
+    variable: Variable | None = None
+    notes: list[str] = field(default_factory=list)
+    cautions: list[str] = field(default_factory=list)
+    # By row. Filled as rows are flagged, so that moving the threshold repeats no work.
+    reasons: dict[int, list[Reason]] = field(default_factory=dict)
+
+    @cached_property
+    def quality(self) -> TableQuality | None:
+        return self.model.quality.on(self.scores) if self.model and self.model.quality else None
+
+    def annotated(self, threshold: float) -> Table:
+        if self.model:
+            table = self.model.with_threshold(threshold).annotate(self.table, self.scores)
+        else:
+            above = Above(self.variable, threshold)
+            flag = added.marked(DiscreteVariable(added.FLAG, FLAG_VALUES, compute_value=above))
+            columns = [(self.variable, self.scores), (flag, flags(self.scores, threshold))]
+            present = self.variable in self.table.domain
+            table = added.with_columns(
+                self.table, columns[present:], drop=(added.REASON, added.KIND)
+            )
+        return ranked(table, self.ranks)
+
+    @cached_property
+    def order(self) -> np.ndarray:
+        """Row indices, the highest score first and unknown scores last."""
+        return np.argsort(-self.scores, kind="stable")
+
+    @cached_property
+    def ranks(self) -> np.ndarray:
+        return ranks_of(self.scores)
+
+    def flagged(self, threshold: float) -> np.ndarray:
+        return self.order[: np.count_nonzero(self.scores > threshold)]
+
+    def explained(self, rows: np.ndarray) -> dict[int, list[Reason]]:
+        assert self.model is not None
+        new = [row for row in rows.tolist() if row not in self.reasons]
+        for start in range(0, len(new), ROWS_A_BATCH):
+            batch = new[start : start + ROWS_A_BATCH]
+            with portion(start / len(new), (start + len(batch)) / len(new)):
+                found = self.model.explain(self.table[batch], MOST_REASONS)
+            self.reasons.update(zip(batch, found, strict=True))
+        return {row: self.reasons[row] for row in rows.tolist()}
+
+    def kinds(self, threshold: float) -> list[Kind]:
+        """Of the flagged rows, or of as many as get reasons."""
+        rows = self.flagged(threshold)[:MOST_EXPLAINED]
+        if self._kinds.keys() != {len(rows)}:
+            kinds = kinds_of(self.explained(rows))
+            self._kinds.clear()
+            self._kinds[len(rows)] = kinds
+        return self._kinds[len(rows)]
+
+    @cached_property
+    def _kinds(self) -> dict[int, list[Kind]]:
+        """The latest, by the number of rows."""
+        return {}
+
+    def uses(self) -> list[ColumnUse]:
+        return [] if self.model is None else self.model.uses(self.table)
+
+
+def by_model(table: Table, model: object) -> Ranking:
+    if not isinstance(model, AnomalyModel):
+        raise DataError(
+            "This model does not give outlier scores. Connect the Model output of a widget from "
+            "the Anomaly category, or disconnect it and pick a column of scores."
+        )
+    scores, notes = model.score_with_notes(table)
+    profile = Profile.of(model.pipeline.preparation, table)
+    counts = int((scores > model.threshold).sum()), int((~np.isnan(scores)).sum())
+    drift = drift_warning(model, profile, *counts)
+    return Ranking(table, scores, model, notes=notes, cautions=[drift] if drift else [])
+
+
+def by_column(table: Table, name: str | None, low_is_anomalous: bool) -> Ranking:
+    """A score column of ours brings its model along."""
+    if name is None:
+        raise DataError("There are no scores. Connect a Model, or pick a numeric column of scores.")
+    variable = find(table.domain, name)
+    if variable is None or not variable.is_continuous:
+        raise DataError(f"The data has no numeric column '{name}'. Pick another column of scores.")
+    scores, model = table.get_column(variable).astype(float), model_behind(variable)
+    if model is None and (low_is_anomalous or name != added.SCORE):
+        sign = -1 if low_is_anomalous else 1
+        signed = ContinuousVariable(added.SCORE, compute_value=Normalizer(variable, 0, sign))
+        variable, scores = added.marked(signed), sign * scores
+    blank = np.count_nonzero(np.isnan(scores))
+    notes = [f"Rows with an unknown score, and so no flag: {blank:,}."] if blank else []
+    # An infinite score ranks first, and leaves room for a threshold below it.
+    return Ranking(table, np.clip(scores, -1e300, 1e300), model, variable, notes)
+
+
+def guess_score_column(table: Table) -> str | None:
+    named = [var for var in all_variables(table.domain) if "score" in var.name.lower()]
+    candidates = [added.with_role(table.domain, added.SCORE), find(table.domain, added.SCORE)]
+    return next((var.name for var in (*candidates, *named) if var and var.is_continuous), None)

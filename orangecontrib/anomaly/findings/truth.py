@@ -1,0 +1,47 @@
+"""Judging flags against the truth."""
+
+from typing import Any
+
+import numpy as np
+from Orange.data import Domain, Table
+from Orange.evaluation.scoring import ClassificationScore
+from sklearn.metrics import average_precision_score
+
+from ..columns.labels import KnownAnomaly, truth_class
+
+
+class RareAveragePrecision(ClassificationScore):
+    """Defining the class is what offers it as a column in Test & Score."""
+
+    name = "AP"
+    long_name = "Average precision (rare class)"
+    default_visible = False
+    priority = 90
+
+    @staticmethod
+    def is_compatible(domain: Domain) -> bool:
+        return truth_class(domain) is not None
+
+    def compute_score(self, results: Any, **_: Any) -> np.ndarray:
+        rare = int(np.mean(results.actual == 1) <= 0.5)
+        truth = results.actual == rare
+        return np.array([average_precision_score(truth, p[:, rare]) for p in results.probabilities])
+
+
+class Truth:
+    """The sorted scores of true anomalies and normal rows: quick enough to follow a drag."""
+
+    def __init__(self, table: Table, column: KnownAnomaly, scores: np.ndarray) -> None:
+        anomaly, blank = column.read(table)
+        # In a column that marks only the anomalies, a blank means normal.
+        normal = ~anomaly if (anomaly | blank).all() else ~anomaly & ~blank
+        scores = np.where(np.isnan(scores), -np.inf, scores)
+        self.anomalies, self.normals = np.sort(scores[anomaly]), np.sort(scores[normal])
+
+    def precision_recall_f1(self, threshold: float) -> tuple[float, float, float]:
+        hits, false_alarms = (
+            len(scores) - int(np.searchsorted(scores, threshold, "right"))
+            for scores in (self.anomalies, self.normals)
+        )
+        raised, present = hits + false_alarms, len(self.anomalies)
+        return hits / max(raised, 1), hits / max(present, 1), 2 * hits / max(raised + present, 1)

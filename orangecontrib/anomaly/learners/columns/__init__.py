@@ -1,1 +1,0 @@
-"""The one column-preparation step: which columns to use, and how they become numbers."""

@@ -1,1 +1,0 @@
-"""An analyst's answers: keeping them, finding their rows, and learning from them."""

@@ -1,0 +1,1 @@
+"""The fitted pipeline, its cut, its reasons and drift."""

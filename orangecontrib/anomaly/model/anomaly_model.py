@@ -1,0 +1,231 @@
+"""The Orange model that every learner returns. Widgets and the command see nothing behind it."""
+
+import copy
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+import scipy.sparse as sp
+from Orange.base import Model
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Instance, Table, Variable
+from Orange.data.util import SharedComputeValue, get_unique_names
+from Orange.preprocess.transformation import Transformation
+
+from ..columns import added, conforming
+from ..columns.choice import AMOUNT, ColumnUse
+from ..columns.features import role_of
+from ..columns.reading import all_variables
+from ..estimators.calibration import Calibration
+from ..estimators.checks import check_number
+from ..estimators.unexpected.peers import Grouping
+from .explaining import expectations, explain, odd_cells
+from .odd_cells import OddCell
+from .pipeline import Pipeline
+from .profile import Profile
+from .quality import FlagQuality
+from .reasons import Reason
+
+FLAG_VALUES = ("No", "Yes")
+
+
+class AnomalyModel(Model):
+    """Scores rows, and predicts the training class or, without one, `Outlier` (No, Yes).
+
+    Attributes
+    ----------
+    threshold : float
+        Rows that score above it are flagged.
+    """
+
+    def __init__(
+        self,
+        pipeline: Pipeline,
+        threshold: float,
+        calibration: Calibration,
+        references: np.ndarray,
+        class_var: Variable | None,
+        normal_index: int,
+        name: str,
+        quality: FlagQuality | None = None,
+        peers: tuple[Grouping, ...] = (),
+        profile: Profile | None = None,
+    ) -> None:
+        variables = conforming.matrix_variables(pipeline.preparation)
+        if class_var is None:
+            flag = get_unique_names([var.name for var in variables], added.FLAG)
+            class_var = DiscreteVariable(flag, FLAG_VALUES)
+        super().__init__(Domain(variables, class_var))
+        self.used_vals = [np.arange(2)]
+        self.pipeline, self.threshold, self.calibration = pipeline, threshold, calibration
+        self.references, self.class_var, self.normal_index = references, class_var, normal_index
+        self.name, self.quality, self.peers, self.profile = name, quality, peers, profile
+        # For a Review downstream to refit in each fold. It is never saved.
+        self.learner: Any = None
+
+    @property
+    def columns(self) -> list[Variable]:
+        """The columns that the model reads."""
+        return self.pipeline.preparation.variables
+
+    def uses(self, table: Table) -> list[ColumnUse]:
+        """What the model makes of each column of the table."""
+        preparation = self.pipeline.preparation
+        roles = {encoder.variable.name: role_of(encoder) for encoder in preparation.readers}
+        used = {var.name for var in self.columns}
+        others = [var.name for var in all_variables(table.domain) if var.name not in used]
+        return [
+            *(
+                ColumnUse(name, True, "used by the model", False, role=roles.get(name, AMOUNT))
+                for name in sorted(used)
+            ),
+            *(ColumnUse(name, False, "not in the model", False) for name in others),
+        ]
+
+    def score(self, table: Table) -> np.ndarray:
+        """Each row's outlier score; unknown for a row with no values."""
+        return self.pipeline(table)
+
+    def score_with_notes(self, table: Table) -> tuple[np.ndarray, list[str]]:
+        """The scores, and what the user should know about these rows."""
+        prepared = self.pipeline.prepared(table)
+        return self.pipeline.scores(prepared), prepared.notes()
+
+    def explain(self, table: Table, most: int = 2) -> list[list[Reason]]:
+        """For each row, its `most` strongest reasons, the strongest first."""
+        return explain(self.pipeline, self.references, self.peers, table, most)
+
+    def expectations(self, row: Table) -> dict[str, str]:
+        """For a one-row table: what is expected in each column, as text."""
+        return expectations(self.pipeline, self.peers, row)
+
+    def odd_cells(self, table: Table) -> list[list[OddCell]]:
+        """For a model of the cells: each row's most surprising cell, and any other odd ones."""
+        return odd_cells(self.pipeline, self.peers, table)
+
+    def with_threshold(self, value: float) -> Self:
+        """A model with the same scores, which flags those above `value`."""
+        check_number("The threshold", value, -np.inf, np.inf)
+        changed = copy.copy(self)
+        changed.threshold = float(value)
+        return changed
+
+    def annotate(self, table: Table, scores: np.ndarray | None = None) -> Table:
+        """The same rows, ids and columns, plus the metas `Outlier score` and `Outlier`.
+
+        Pass this model's `scores` for the table to save working them out again.
+        """
+        scores = self.score(table) if scores is None else scores
+        score = ContinuousVariable(added.SCORE, compute_value=ComputeScore(self))
+        above = ComputeFlag(self.pipeline, self.threshold)
+        flag = DiscreteVariable(added.FLAG, FLAG_VALUES, compute_value=above)
+        columns = [
+            (added.marked(score), scores),
+            (added.marked(flag), flags(scores, self.threshold)),
+        ]
+        table = added.tidied(table)
+        earlier = added.with_role(table.domain, added.SCORE)
+        if earlier is not None and earlier.compute_value != score.compute_value:
+            table = added.set_aside(table, earlier)
+        return added.with_columns(table, columns, drop=(added.RANK, added.REASON, added.KIND))
+
+    def __call__(self, data: Any, ret: int = Model.Value) -> Any:
+        """A table is scored as it comes: Orange's conversion would blank what is new in it."""
+        if not isinstance(data, Table | Instance):
+            return super().__call__(data, ret)
+        if isinstance(data, Instance):
+            result = self(Table.from_list(data.domain, [data]), ret)
+            return tuple(part[0] for part in result) if ret == Model.ValueProbs else result[0]
+        values, probabilities = self.predict_storage(data)
+        # A class other than the model's own is no obstacle to flagging rows.
+        if data.domain.class_vars == self.domain.class_vars:
+            mappers, sizes = self.get_backmappers(data)
+            probabilities = self.backmap_probs(probabilities, sizes, mappers)
+            values = self.backmap_value(values, probabilities, sizes, mappers)
+        return (values, probabilities, (values, probabilities))[ret]
+
+    def data_to_model_domain(self, data: Table, progress_callback: Callable | None = None) -> Table:
+        """Unlike Orange's own, this refuses absent columns and keeps new categories."""
+        return conforming.in_domain(data, self.domain, self.pipeline.preparation)
+
+    def predict(self, X: np.ndarray | sp.spmatrix) -> tuple[np.ndarray, np.ndarray]:
+        return self.predict_storage(conforming.from_matrix(X, self.domain.attributes))
+
+    def predict_storage(self, data: Table) -> tuple[np.ndarray, np.ndarray]:
+        scores = self.score(data)
+        anomaly = self.calibration.probability(scores, self.threshold)
+        probabilities = np.column_stack([1 - anomaly, anomaly])
+        values = (scores > self.threshold).astype(float)
+        if self.normal_index:
+            return 1 - values, probabilities[:, ::-1]
+        return values, probabilities
+
+    def __copy__(self) -> Self:
+        """Left to itself, `copy` would go by way of the stored format."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def __repr__(self) -> str:
+        return f"AnomalyModel({self.name!r}, threshold={self.threshold:.6g})"
+
+
+def flags(scores: np.ndarray, threshold: float) -> np.ndarray:
+    """1 above the threshold, else 0; unknown where the score is."""
+    return np.where(np.isnan(scores), np.nan, scores > threshold)
+
+
+class ComputeScore(SharedComputeValue):
+    """Computes `Outlier score`. It also carries the model to the widgets downstream."""
+
+    InheritEq = True
+
+    def __init__(self, model: AnomalyModel) -> None:
+        super().__init__(model.pipeline)
+        self.model = model
+
+    def compute(self, data: Table, shared_data: np.ndarray) -> np.ndarray:
+        return shared_data
+
+
+class ComputeFlag(SharedComputeValue):
+    """Computes `Outlier`."""
+
+    def __init__(self, pipeline: Pipeline, threshold: float) -> None:
+        super().__init__(pipeline)
+        self.pipeline, self.threshold = pipeline, threshold
+
+    def compute(self, data: Table, shared_data: np.ndarray) -> np.ndarray:
+        return flags(shared_data, self.threshold)
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, ComputeFlag)
+            and super().__eq__(other)
+            and self.threshold == other.threshold
+        )
+
+    def __hash__(self) -> int:
+        return hash((super().__hash__(), self.threshold))
+
+
+class Above(Transformation):
+    """Computes `Outlier` from a column of scores."""
+
+    def __init__(self, variable: Variable, threshold: float) -> None:
+        super().__init__(variable)
+        self.threshold = threshold
+
+    def transform(self, c: np.ndarray) -> np.ndarray:
+        return flags(c, self.threshold)
+
+    def __eq__(self, other: object) -> bool:
+        return super().__eq__(other) and self.threshold == getattr(other, "threshold", None)
+
+    def __hash__(self) -> int:
+        return hash((super().__hash__(), self.threshold))
+
+
+def model_behind(variable: Variable) -> AnomalyModel | None:
+    """The model that computed this score column, if it is one of ours."""
+    value = variable.compute_value
+    return value.model if isinstance(value, ComputeScore) else None
