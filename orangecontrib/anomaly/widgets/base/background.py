@@ -18,6 +18,7 @@ from ...estimators.progress import listening
 from .controls import plain_label
 from .form import Form
 from .options import Option
+from .tasks import TaskMixin
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def explanation(error: BaseException) -> str:
     return f"The computation failed ({error!r}). Try other settings, columns or another method."
 
 
-class BackgroundWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type: ignore[call-arg]
+class BackgroundWidget(OWWidget, TaskMixin, ConcurrentWidgetMixin, openclass=True):  # type: ignore[call-arg]
     """A subclass declares options, and implements `job` and `draw`."""
 
     class Inputs:

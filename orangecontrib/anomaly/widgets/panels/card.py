@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from AnyQt.QtCore import pyqtSignal as Signal
 from AnyQt.QtWidgets import QVBoxLayout, QWidget
-from Orange.widgets.utils.concurrent import ConcurrentMixin, TaskState
+from Orange.widgets.utils.concurrent import TaskState
 
 from ...answers.ledger import Case, Ledger
 from ...answers.sheet import note_of
@@ -14,6 +14,7 @@ from ...findings.kinds import Kind
 from ...findings.ranking import Ranking
 from ..base.background import explanation, listener_of
 from ..base.controls import plain_label
+from ..base.tasks import TaskMixin
 from .texts import TextTable
 
 
@@ -31,12 +32,12 @@ def _look_at(
         return next((k for k in ranking.kinds(ranking.model.threshold) if row in k.rows), None)
 
 
-class CardView(QWidget, ConcurrentMixin):
+class CardView(QWidget, TaskMixin):
     kind_found = Signal(object)
 
     def __init__(self) -> None:
         QWidget.__init__(self)
-        ConcurrentMixin.__init__(self)
+        TaskMixin.__init__(self)
         self.card: Card | None = None
         self._title = ""
         self.title, self.why = plain_label(), plain_label()

@@ -2,13 +2,14 @@
 
 from AnyQt.QtCore import pyqtSignal as Signal
 from Orange.data import Table
-from Orange.widgets.utils.concurrent import ConcurrentMixin, TaskState
+from Orange.widgets.utils.concurrent import TaskState
 
 from ...estimators.progress import listening
 from ...findings.ranking import MOST_REASONS
 from ...model.anomaly_model import AnomalyModel
 from ...model.reasons import Reason, sentence
 from ..base.background import explanation, listener_of
+from ..base.tasks import TaskMixin
 from ..plots.bars import Bars
 from ..plots.frame import VERMILION
 
@@ -18,13 +19,13 @@ def _explain(model: AnomalyModel, row: Table, state: TaskState) -> list[Reason]:
         return model.explain(row, MOST_REASONS)[0]
 
 
-class ReasonBars(Bars, ConcurrentMixin):
+class ReasonBars(Bars, TaskMixin):
     # The reasons in full, for which the bars have no room.
     worded = Signal(str)
 
     def __init__(self) -> None:
         Bars.__init__(self, "", VERMILION, MOST_REASONS)
-        ConcurrentMixin.__init__(self)
+        TaskMixin.__init__(self)
 
     def say(self, text: str) -> None:
         self.cancel()
