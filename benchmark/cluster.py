@@ -1,7 +1,7 @@
 """orange-anomaly on a cluster: python -m benchmark.cluster [--rows N]
 
 Scores a tenth of the rows and then all of them, with one worker and with two. Each worker is
-held to one core where the system allows it, since scoring would otherwise use them all.
+held to one core on Linux, since scoring would otherwise use them all.
 """
 
 import argparse
@@ -53,7 +53,7 @@ def write_model(path: Path, method: str) -> None:
 def measure(model: Path, source: Path, rows: int, worker_count: int) -> dict[str, float]:
     output = source.with_name("scored.csv")
     with loopback_cluster(worker_count) as (client, workers):
-        if hasattr(psutil.Process, "cpu_affinity"):
+        if psutil.LINUX:
             cores = psutil.Process().cpu_affinity()
             for number, worker in enumerate(workers):
                 for thread in worker.threads():

@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 from Orange.data import Table
 
-from orangecontrib.anomaly.cli import inputs, main
+from orangecontrib.anomaly.cli import inputs, main, workbook
+from orangecontrib.anomaly.estimators.checks import DataError
 from orangecontrib.anomaly.learners import RobustOCSVMLearner
 
 
@@ -42,6 +43,12 @@ def model(training):
     return RobustOCSVMLearner(use_columns={"time": True, "spare": True})(training)
 
 
+@pytest.fixture(scope="session")
+def clock_model(training):
+    """Reads the hour and the weekday, where `model` takes the time as an amount."""
+    return RobustOCSVMLearner(use_columns={"time": "time"})(training)
+
+
 @pytest.fixture
 def readings():
     return pump_readings(120, seed=1)
@@ -51,6 +58,7 @@ def readings():
 def small_partitions(monkeypatch, tmp_path):
     monkeypatch.setattr(inputs, "PARTITION_BYTES", 2048)
     monkeypatch.setattr(inputs, "PARTITION_CELLS", 200)
+    monkeypatch.setattr(workbook, "PARTITION_ROWS", 50)
     monkeypatch.chdir(tmp_path)
 
 
@@ -97,6 +105,32 @@ def refusal(score):
         return result.err.splitlines()[-1]
 
     return run
+
+
+@pytest.fixture
+def same_scores(scored, model):
+    """Checks the command's scores for a file against the canvas's, and returns its output."""
+
+    def check(name, on_canvas=None, model=model, **others):
+        output = scored(Path(name), model=model, **others)
+        expected = model.score(Table(name) if on_canvas is None else on_canvas)
+        scores = output["Outlier score"].replace("", "nan").astype(float)
+        np.testing.assert_allclose(scores, expected, rtol=1e-12)
+        return output
+
+    return check
+
+
+@pytest.fixture
+def same_refusal(refusal, model):
+    """Checks that the canvas refuses a file too, and returns the command's message."""
+
+    def check(name, model=model):
+        with pytest.raises(DataError):
+            model.score(Table(name))
+        return refusal(Path(name), model=model)
+
+    return check
 
 
 def _saved(source, path):

@@ -1,15 +1,13 @@
 import gzip
+import lzma
 from pathlib import Path
 
-import numpy as np
 import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from Orange.data import Table
-
-from orangecontrib.anomaly.learners import RobustOCSVMLearner
 
 RESULTS = ["Outlier score", "Outlier"]
 
@@ -39,12 +37,20 @@ def test_quoted_line_breaks_across_partitions(scored, readings):
         lambda frame: as_csv(frame, lineterminator="\r"),
         lambda frame: as_csv(frame).rstrip(),
         lambda frame: "\n" + as_csv(frame, lineterminator="\n\n"),
+        lambda frame: as_csv(frame, lineterminator="\n  \n"),
         lambda frame: "\ufeff" + as_csv(frame, quoting=1),
     ],
-    ids=["cr", "no last line end", "empty lines", "bom and quotes"],
+    ids=["cr", "no last line end", "empty lines", "lines of spaces", "bom and quotes"],
 )
 def test_spellings_of_a_file(scored, readings, spelling):
     assert scored(spelling(readings)).equals(scored(readings))
+
+
+@pytest.mark.parametrize("separator", [";", "\t", "|"])
+def test_the_header_shows_the_separator(score, scored, readings, separator):
+    expected = scored(readings)["Outlier score"]
+    assert score(as_csv(readings, sep=separator).replace(".", ",")).status == 0
+    assert pd.read_csv("out.csv", dtype=str)["Outlier score"].equals(expected)
 
 
 def test_names_match_in_any_case_and_order(scored, readings):
@@ -66,8 +72,8 @@ def test_separator_decimal_mark_and_encoding(scored, readings, encoding):
 
 def test_compressed_files_and_wildcards(scored, readings):
     Path("day1.csv.gz").write_bytes(gzip.compress(as_csv(readings[:70]).encode()))
-    Path("day2.csv.gz").write_bytes(gzip.compress(as_csv(readings[70:]).encode()))
-    assert scored(Path("day*.gz")).equals(scored(readings))
+    Path("day2.csv.xz").write_bytes(lzma.compress(as_csv(readings[70:]).encode()))
+    assert scored(Path("day*.?z")).equals(scored(readings))
 
 
 def test_inputs_are_lined_up_by_name(scored, readings):
@@ -104,6 +110,7 @@ def test_an_unreadable_value_is_located(refusal, readings, column, cell):
 
 
 def test_a_point_beside_decimal_commas_is_not_guessed(refusal, readings):
+    readings.loc[0, "heat"] = "70.5"
     assert "row 1, column 'heat'" in refusal(readings, options=["--decimal", ","])
 
 
@@ -111,7 +118,7 @@ def test_a_point_beside_decimal_commas_is_not_guessed(refusal, readings):
     ("spoil", "cause"),
     [
         (lambda text: "", "is empty"),
-        (lambda text: text.replace(",", ";"), "--separator ';'"),
+        (lambda text: text.replace(",", ";").replace("id;", "id, old;"), "--separator ';'"),
         (lambda text: "Pump readings,,,,,\n" + text, "no title"),
         (lambda text: text.replace("id,", "heat,", 1), "'heat' more than once"),
         (lambda text: text.encode("cp1252"), "--encoding"),
@@ -187,11 +194,3 @@ def test_a_workbook(scored, readings):
     book.save("in.xlsx")
     columns = ["id", "site", "Outlier score", "Outlier"]
     assert scored(Path("in.xlsx"))[columns].equals(scored(readings)[columns])
-
-
-def test_amounts_with_signs_are_read_as_on_the_canvas(scored, readings):
-    readings["heat"] = [f"${1000 + 13.5 * n:,.2f}" for n in range(120)]
-    readings.to_csv("canvas.csv", index=False, encoding="utf-8-sig")
-    model = RobustOCSVMLearner()(Table("canvas.csv"))
-    scores = scored(readings, model=model)["Outlier score"].astype(float)
-    np.testing.assert_allclose(scores, model.score(Table("canvas.csv")))

@@ -99,9 +99,9 @@ def test_typed_parquet_columns(score, model, readings, time_type):
     }
     pq.write_table(pa.table(columns), "in.parquet", row_group_size=50)
     assert score(Path("in.parquet"), output="out.parquet").status == 0
-    given, output = pq.read_table("in.parquet"), pq.read_table("out.parquet")
-    assert output.select(list(columns)).schema == given.schema
-    assert output["parts"] == given["parts"]
+    stored, output = pq.read_table("in.parquet"), pq.read_table("out.parquet")
+    assert output.select(list(columns)).schema == stored.schema
+    assert output["parts"] == stored["parts"]
     assert_same(output.to_pandas(), model.annotate(table))
 
 

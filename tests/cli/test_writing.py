@@ -18,8 +18,19 @@ def in_mid_run(monkeypatch):
 
 
 def test_formulas_stay_text_and_numbers_stay_numbers(scored, readings):
-    formulas = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =A1", "\t1", '=T("a,b")', "-1\n=A1", "＝1"]
-    harmless = ["-5", "-1.5e-3", "+7", "-0,5", "-.5", "-3%", "-", "a=b"]
+    formulas = [
+        "=1+1",
+        "+A1",
+        "-2+3",
+        "@SUM(A1)",
+        " =A1",
+        "\t1",
+        '=T("a,b")',
+        "-1\n=A1",
+        "＝1",
+        "-$A1",
+    ]
+    harmless = ["-5", "-1.5e-3", "+7", "-0,5", "-.5", "-3%", "-", "a=b", "-$5.10", "-5,10 €"]
     frame = readings[: len(formulas + harmless)].assign(**{"=cmd": formulas + harmless})
     assert list(scored(frame)["'=cmd"]) == [f"'{cell}" for cell in formulas] + harmless
 

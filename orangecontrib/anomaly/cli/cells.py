@@ -1,9 +1,10 @@
-"""From a partition's cells to the Orange table that the File widget would make of them."""
+"""From a partition's cells to an Orange table, by the parsers that the canvas uses."""
 
-from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from Orange.data import (
@@ -15,108 +16,146 @@ from Orange.data import (
     TimeVariable,
     Variable,
 )
-from Orange.data.variable import MISSING_VALUES
 
+from ..columns.reading import as_numbers
+from ..columns.times import as_seconds
+from ..estimators.checks import DataError
 from .text import as_text
+from .wanted import Content, Wanted
 
-BLANKS = pa.array([value for value in MISSING_VALUES if isinstance(value, str)])
 TICKS_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+# Smaller numbers are not seconds since 1970, but dates such as 20250301 or Excel's serials.
+FEWEST_SECONDS = 1e8
 # Table.from_numpy would blank inf, and so hide the row. Encoders score both alike.
 INFINITY = 1e300
+TEXT = StringVariable("text")
 
 
 class UnreadableCell(Exception):
-    """Its arguments are the row within the partition, and what is wrong with it."""
+    """Its arguments are the row within the partition, the column, the cell and its fault."""
 
 
-def orange_table(rows: pa.RecordBatch, columns: dict[str, Variable], decimal: str) -> Table:
-    """A table of `columns`, under the model's names for them."""
-    attributes: dict[Variable, np.ndarray] = {}
-    metas: dict[Variable, np.ndarray] = {}
-    for name, wanted in columns.items():
-        column = rows[name]
-        if wanted.is_time:
-            variable = TimeVariable(
-                wanted.name, have_date=wanted.have_date, have_time=wanted.have_time
-            )
-            attributes[variable] = _times(name, column)
-        elif wanted.is_continuous:
-            attributes[ContinuousVariable(wanted.name)] = numbers(name, column, decimal)
-        elif wanted.is_discrete:
-            labels = _labels(column).dictionary_encode()
-            variable = DiscreteVariable(wanted.name, labels.dictionary.to_pylist())
-            attributes[variable] = _floats(labels.indices)
-        else:
-            texts = _labels(column).fill_null("")
-            metas[StringVariable(wanted.name)] = texts.to_numpy(zero_copy_only=False)
-    nothing = np.empty((len(rows), 0))
-    return Table.from_numpy(
-        Domain(list(attributes), metas=list(metas)),
-        np.column_stack([nothing, *attributes.values()]).clip(-INFINITY, INFINITY),
-        metas=np.column_stack([nothing, *metas.values()]),
-    )
+class NotPlain(Exception):
+    """A column holds more than plain numbers, so only the whole of it can say how to read it."""
 
 
-def numbers(name: str, column: pa.Array, decimal: str) -> np.ndarray:
-    if _is_numeric(column.type) or pa.types.is_boolean(column.type):
-        return _floats(column)
-    text = _filled(as_text(column, decimal))
-    # Beside decimal commas, 1.234 may mean a thousand and more.
-    if decimal == "." or not pc.match_substring(text, ".").true_count:
+def cell_error(path: object, row: int, name: str, cell: str, fault: str) -> DataError:
+    return DataError(f"{path}, row {row + 1:,}, column '{name}': {cell[:60]!r} {fault}.")
+
+
+@dataclass(frozen=True)
+class CellReader:
+    decimal: str
+    # The texts that Orange's reader of this kind of file takes as missing.
+    blanks: tuple[str, ...]
+
+    def table(self, rows: pa.RecordBatch, columns: dict[str, Wanted]) -> Table:
+        """A table of `columns`, under the model's names for them."""
+        attributes: dict[Variable, np.ndarray] = {}
+        metas: dict[Variable, np.ndarray] = {}
+        for name, wanted in columns.items():
+            column, trained = rows[name], wanted.variable
+            if wanted.content is Content.TIMES:
+                attributes[_time_variable(trained)] = self._times(name, column)
+            elif wanted.content is not Content.LABELS:
+                attributes[ContinuousVariable(trained.name)] = self.numbers(column, wanted.mark)
+            elif trained.is_discrete:
+                labels = self._labels(column).dictionary_encode()
+                variable = DiscreteVariable(trained.name, labels.dictionary.to_pylist())
+                attributes[variable] = _floats(labels.indices)
+            else:
+                metas[StringVariable(trained.name)] = _objects(self._labels(column).fill_null(""))
+        nothing = np.empty((len(rows), 0))
+        return Table.from_numpy(
+            Domain(list(attributes), metas=list(metas)),
+            np.column_stack([nothing, *attributes.values()]).clip(-INFINITY, INFINITY),
+            metas=np.column_stack([nothing, *metas.values()]),
+        )
+
+    def numbers(self, column: pa.Array, mark: str | None) -> np.ndarray:
+        """Without the `mark` that the whole column has shown, only plain numbers are read."""
+        if mark is not None:
+            return as_numbers(TEXT, _objects(self.text(column).fill_null("")), mark)
+        if (values := self.plain_numbers(column)) is None:
+            raise NotPlain
+        return values
+
+    def plain_numbers(self, column: pa.Array) -> np.ndarray | None:
+        """None if a cell has a sign, a thousands separator or other text."""
+        kind = column.type
+        if pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_boolean(kind):
+            return _floats(column)
+        text = self.text(column)
+        if self.decimal != ".":
+            if pc.match_substring(text, ".").true_count:
+                return None
+            text = pc.replace_substring(text, self.decimal, ".")
         with suppress(pa.ArrowInvalid):
-            return _floats(text if decimal == "." else pc.replace_substring(text, decimal, "."))
+            return _floats(text)
+        return None
 
-    def number(cell: str) -> float:
-        if decimal != "." and "." in cell:
-            raise ValueError
-        return float(cell.replace(decimal, "."))
+    def text(self, column: pa.Array) -> pa.Array:
+        """Trimmed, with null for what is missing."""
+        text = pc.utf8_trim_whitespace(as_text(column, self.decimal))
+        return pc.if_else(pc.is_in(text, pa.array(self.blanks)), None, text)
 
-    expected = (
-        f"a number with the decimal mark '{decimal}' and no units or thousands separators. "
-        "Correct the value, or set --decimal"
-    )
-    return _parsed(name, text, number, expected)
+    def _labels(self, column: pa.Array) -> pa.Array:
+        # Orange's reader allows spaces between a separator and an opening quote; Arrow's does not.
+        return self.text(pc.replace_substring_regex(as_text(column), r'^ +"(.*)" *$', r"\1"))
 
-
-def _times(name: str, column: pa.Array) -> np.ndarray:
-    if pa.types.is_timestamp(column.type):
-        # Whole seconds apart, since a count of nanoseconds has more digits than a float.
-        ticks, unit = column.cast(pa.int64()), TICKS_A_SECOND[column.type.unit]
-        seconds, rest = np.divmod(ticks.fill_null(0).to_numpy(), unit)
-        return np.where(np.isnan(_floats(ticks)), np.nan, seconds + rest / unit)
-    if _is_numeric(column.type):
-        return _floats(column)
-    expected = "a time in ISO form, such as 2025-03-01 14:30:00. Correct the value"
-    return _parsed(name, _filled(as_text(column)), TimeVariable("time").parse, expected)
-
-
-def _labels(column: pa.Array) -> pa.Array:
-    # Orange's reader allows spaces between a separator and an opening quote; Arrow's does not.
-    return _filled(pc.replace_substring_regex(as_text(column), r'^ +"(.*)" *$', r"\1"))
-
-
-def _parsed(name: str, text: pa.Array, parse: Callable[[str], float], expected: str) -> np.ndarray:
-    """Parse each distinct cell in Python, which is slow but can name the first bad one."""
-    distinct = text.dictionary_encode()
-    values = []
-    for cell in distinct.dictionary.to_pylist():
+    def _times(self, name: str, column: pa.Array) -> np.ndarray:
+        if pa.types.is_timestamp(column.type):
+            # Whole seconds apart, since a count of nanoseconds has more digits than a float.
+            ticks, unit = column.cast(pa.int64()), TICKS_A_SECOND[column.type.unit]
+            seconds, rest = np.divmod(ticks.fill_null(0).to_numpy(), unit)
+            return np.where(np.isnan(_floats(ticks)), np.nan, seconds + rest / unit)
+        numbers = self.plain_numbers(column)
+        if numbers is not None and not (numbers < FEWEST_SECONDS).any():
+            return numbers
+        text = self.text(column)
+        distinct = text.dictionary_encode()
+        cells = distinct.dictionary
         try:
-            values.append(parse(cell))
-        except ValueError:
-            problem = f"column '{name}': {cell[:60]!r} is not {expected}."
-            raise UnreadableCell(text.index(cell).as_py(), problem) from None
-    return _floats(pa.array(values, pa.float64()).take(distinct.indices))
+            seconds = self._seconds(cells)
+        except DataError:
+            cell = self._first_that_is_no_time(cells)
+            fault = (
+                "is not a time such as 2025-03-01 14:30:00. Correct the value or, in Excel, give "
+                "the column a date format"
+            )
+            raise UnreadableCell(text.index(cell).as_py(), name, cell, fault) from None
+        return _floats(pa.array(seconds, pa.float64()).take(distinct.indices))
+
+    def _seconds(self, cells: pa.Array) -> np.ndarray:
+        """Each cell by itself, so that its neighbours in the partition make no difference."""
+        cells = pc.replace_substring(cells, self.decimal, ".")
+        seconds = np.array(pd.to_numeric(_objects(cells), errors="coerce"), float)
+        # ISO forms that Orange's parser lacks: nanoseconds, Z, and a colon in the zone.
+        cells = pc.replace_substring_regex(cells, r"(:\d\d\.\d{6})\d+", r"\1")
+        cells = pc.replace_substring_regex(cells, r"Z$|([-+]\d\d):(\d\d)$", r"\1\2")
+        written = ~(seconds >= FEWEST_SECONDS)
+        seconds[written] = as_seconds(TEXT, _objects(cells)[written])
+        return seconds
+
+    def _first_that_is_no_time(self, cells: pa.Array) -> str:
+        while len(cells) > 1:
+            half = len(cells) // 2
+            try:
+                self._seconds(cells[:half])
+                cells = cells[half:]
+            except DataError:
+                cells = cells[:half]
+        return cells[0].as_py()
 
 
-def _filled(text: pa.Array) -> pa.Array:
-    """Trimmed, with null for what Orange takes as missing."""
-    text = pc.utf8_trim_whitespace(text)
-    return pc.if_else(pc.is_in(text, BLANKS), None, text)
+def _time_variable(trained: Variable) -> TimeVariable:
+    have_date, have_time = (trained.have_date, trained.have_time) if trained.is_time else (1, 1)
+    return TimeVariable(trained.name, have_date=have_date, have_time=have_time)
 
 
 def _floats(column: pa.Array) -> np.ndarray:
     return column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
 
 
-def _is_numeric(kind: pa.DataType) -> bool:
-    return pa.types.is_floating(kind) or pa.types.is_integer(kind)
+def _objects(text: pa.Array) -> np.ndarray:
+    return text.to_numpy(zero_copy_only=False)

@@ -1,21 +1,17 @@
-"""Arguments, messages and exit status. Orange and Dask load only once there is work to do."""
+"""Arguments, messages and exit status. Orange and Arrow load only once there is work to do."""
 
 import argparse
 import codecs
 import signal
-import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
-PROGRAM = "orange-anomaly"
-EXTRA_MODULES = ("dask", "distributed", "pyarrow")
-NO_EXTRA = (
-    "Scoring files needs the add-on's 'dask' extra. "
-    'In the add-on\'s folder, run: python -m pip install ".[dask]"'
-)
+from .console import PROGRAM, escape_unprintable, fail
+
+EXTRA_MODULES = {"command": ["pyarrow"], "dask": ["pyarrow", "dask", "distributed"]}
 
 
 def separator(text: str) -> str:
@@ -45,7 +41,7 @@ def parser() -> argparse.ArgumentParser:
     score = commands.add_parser("score", help=about, description=about, allow_abbrev=False)
     add = score.add_argument
     add("model", metavar="MODEL.pkcls", type=Path, help="from Save Model; use only one you trust")
-    add("inputs", metavar="INPUT", nargs="+", help="CSV, xlsx or Parquet files")
+    add("inputs", metavar="INPUT", nargs="+", help="CSV, Excel or Parquet files")
     add("-o", "--output", type=Path, required=True, help="a new .csv or .parquet file")
     add("--only-outliers", action="store_true", help="write only the flagged rows")
     add("--reasons", action="store_true", help="add a Reason to each flagged row")
@@ -55,27 +51,31 @@ def parser() -> argparse.ArgumentParser:
         "--separator",
         metavar="MARK",
         type=separator,
-        help="or 'tab' (default: , or, in .tab and .tsv files, tab)",
+        help="or 'tab' (default: as the header shows)",
     )
-    add("--decimal", metavar="MARK", choices=(".", ","), default=".", help=". or , (default: .)")
+    add(
+        "--decimal",
+        metavar="MARK",
+        choices=(".", ","),
+        help=". or , (default: as the numbers show)",
+    )
     add("--encoding", metavar="NAME", type=encoding, default="utf-8", help="(default: utf-8)")
     return top
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    escape_unprintable()
     options = parser().parse_args(arguments)
-    if options.command == "score" and not all(map(find_spec, EXTRA_MODULES)):
-        return _fail(NO_EXTRA)
     try:
         with _termination_as_interrupt():
             print(_run(options))
     except KeyboardInterrupt:
-        return _fail("Interrupted. No output was written.", 130)
+        return fail("Interrupted. No output was written.", 130)
     except (ValueError, OSError) as error:
-        return _fail(str(error))
+        return fail(str(error))
     except Exception as error:
         # Such as a lost cluster, or a preprocessor that fails on these rows.
-        return _fail(f"{type(error).__name__}: {error}")
+        return fail(f"{type(error).__name__}: {error}")
     return 0
 
 
@@ -84,14 +84,18 @@ def _run(options: argparse.Namespace) -> str:
         from .saved import upgrade
 
         return upgrade(options.old, options.new)
+    _require("dask" if options.scheduler else "command")
     from .run import score_files
 
     return score_files(options)
 
 
-def _fail(message: str, status: int = 1) -> int:
-    print(f"{PROGRAM}: error: {message}", file=sys.stderr)
-    return status
+def _require(extra: str) -> None:
+    if not all(map(find_spec, EXTRA_MODULES[extra])):
+        raise ValueError(
+            f"This run needs the add-on's '{extra}' extra. "
+            f'In the add-on\'s folder, run: python -m pip install ".[{extra}]"'
+        )
 
 
 @contextmanager

@@ -1,11 +1,10 @@
-"""The progress bar, warnings and the closing count."""
+"""The progress bar and the closing count."""
 
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .command import PROGRAM
 from .job import Counts
 
 BAR_WIDTH = 30
@@ -33,15 +32,11 @@ def progress_bar() -> Iterator[Callable[[float, int], None]]:
             print(file=sys.stderr)
 
 
-def warn(message: str) -> None:
-    print(f"{PROGRAM}: warning: {message}", file=sys.stderr)
-
-
 def summary(counts: Counts, only_outliers: bool, output: Path) -> str:
     lines = {
         "Rows read": counts.rows,
         "Outliers": counts.outliers,
-        "Rows with missing values, which are taken as typical": counts.incomplete or None,
+        "Rows with blanks, filled in from the rest of the row": counts.incomplete or None,
         "Rows with no values, and so no score": counts.unscored or None,
         f"Rows written to {output}": counts.outliers if only_outliers else counts.rows,
     }

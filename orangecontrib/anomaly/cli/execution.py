@@ -1,17 +1,16 @@
-"""Handing partitions to Dask: a few at a time, so that memory stays flat, and in order."""
+"""Running partitions side by side: a few at a time, so that memory stays flat, and in order."""
 
+import os
 import sys
 import uuid
 import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
-from itertools import islice
-from typing import TypeVar
-
-import dask
-from dask.system import CPU_COUNT
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
 
 from ..estimators.checks import DataError
+from .console import inform
 
 Result = TypeVar("Result")
 # Enough that a thread finds its next partition waiting.
@@ -20,17 +19,14 @@ PARTITIONS_A_THREAD = 3
 MOST_LOCAL_THREADS = 8
 
 
-def _key() -> str:
-    """Dask would derive a name from the task's repr, which spells out the whole model."""
-    return f"orange-anomaly-{uuid.uuid4().hex}"
-
-
 def on_this_machine(tasks: Iterator[Callable[[], Result]]) -> Generator[Result, None, None]:
-    """Dask's threads start at once and, unlike a local cluster, open no port to other users."""
-    threads = min(CPU_COUNT, MOST_LOCAL_THREADS)
-    while batch := list(islice(tasks, PARTITIONS_A_THREAD * threads)):
-        calls = [dask.delayed(task, name=_key())(dask_key_name=_key()) for task in batch]
-        yield from dask.compute(*calls, scheduler="threads", num_workers=threads)
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    threads = min(cores, MOST_LOCAL_THREADS)
+    pool = ThreadPoolExecutor(threads)
+    try:
+        yield from _in_order(map(pool.submit, tasks), lambda: threads)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def on_cluster(
@@ -46,13 +42,19 @@ def on_cluster(
     with client, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
         if not client.nthreads():
-            print(f"Waiting for a worker to join {address}.", file=sys.stderr)
-        pending: deque = deque()
-        for task in tasks:
-            pending.append(client.submit(task, key=_key()))
-            # Asked each time, since workers come and go.
-            room = PARTITIONS_A_THREAD * max(sum(client.nthreads().values()), 1)
-            while len(pending) >= room:
-                yield pending.popleft().result()
-        while pending:
+            inform(f"Waiting for a worker to join {address}.")
+        # Dask would derive a key from the task's repr, which spells out the whole model.
+        futures = (client.submit(task, key=f"orange-anomaly-{uuid.uuid4().hex}") for task in tasks)
+        yield from _in_order(futures, lambda: sum(client.nthreads().values()))
+
+
+def _in_order(futures: Iterator[Any], threads: Callable[[], int]) -> Iterator[Any]:
+    """Taking a future starts its task. `threads` is asked each time, since workers come and go."""
+    pending: deque = deque()
+    for future in futures:
+        pending.append(future)
+        room = PARTITIONS_A_THREAD * max(threads(), 1)
+        while len(pending) >= room:
             yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()

@@ -36,7 +36,7 @@ def header_rows(top: list[list[str]], wanted: dict[str, Variable]) -> int:
 def _is_type(cell: str, variable: Variable) -> bool:
     if variable.is_continuous:
         return cell not in BLANKS
-    values = getattr(variable, "values", ())
+    values = variable.values if variable.is_discrete else ()
     listed = re.split(r"(?<!\\) ", cell)
     is_list = len(listed) > 1 and {value.replace("\\ ", " ") for value in listed} <= set(values)
     return cell not in values and (cell in TYPE_WORDS or is_list)

@@ -1,13 +1,12 @@
-"""Input files as streams of partitions.
-
-Arrow cuts the partitions. Dask's CSV reader cuts at any line break, even one inside quotes.
-"""
+"""Input files as streams of partitions."""
 
 import csv
 import glob
 import io
+import lzma
 from collections.abc import Generator, Iterator
 from contextlib import closing
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -15,15 +14,16 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 
+from ..columns.reading import BLANKS
 from ..estimators.checks import DataError
 from .headers import column_names
 from .text import TAB_SUFFIXES, Dialect, may_hold
-from .workbook import WorkbookInput
+from .workbook import WORKBOOK_SUFFIXES, WorkbookInput, is_lock_file
 
 PARTITION_BYTES = 2**22
 PARTITION_CELLS = 500_000
 PARQUET_SUFFIXES = (".parquet", ".pq")
-OTHER_FORMATS = (".xls", ".ods", ".zip", ".pkl", ".pkcls")
+OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".zip", ".pkl", ".pkcls")
 
 # Rows, and the share of their file that has been read with them.
 Partitions = Iterator[tuple[pa.RecordBatch, float]]
@@ -52,6 +52,8 @@ class WholeLineEnds(io.RawIOBase):
 
 
 class ParquetInput:
+    blanks = tuple(BLANKS)
+
     def __init__(self, path: Path) -> None:
         self.path = path
         try:
@@ -85,6 +87,8 @@ class ParquetInput:
 class CsvInput:
     """Every cell is read as text, so that codes such as 007 come out as they went in."""
 
+    blanks = tuple(BLANKS)
+
     def __init__(self, path: Path, dialect: Dialect) -> None:
         self.path, self.dialect = path, dialect
         with closing(self._records(strict=False)) as records:
@@ -105,13 +109,14 @@ class CsvInput:
                         checked = True
                     yield rows[skip:], min(number * PARTITION_BYTES / size, 1)
                     skip = max(skip - len(rows), 0)
-        except (pa.ArrowException, UnicodeError) as error:
+        except (pa.ArrowException, UnicodeError, EOFError, lzma.LZMAError) as error:
             self._check_lines()
             raise DataError(f"{self.path} cannot be read as CSV: {error}") from None
 
     def _text(self) -> io.TextIOWrapper:
         codec = "utf-8-sig" if self.dialect.encoding == "utf-8" else self.dialect.encoding
-        return io.TextIOWrapper(pa.input_stream(self.path), codec, newline="")
+        stream = lzma.open(self.path) if self.path.suffix == ".xz" else pa.input_stream(self.path)  # noqa: SIM115
+        return io.TextIOWrapper(stream, codec, newline="")
 
     def _reader(self, text: io.TextIOWrapper) -> pa.RecordBatchReader:
         return pyarrow.csv.open_csv(
@@ -121,7 +126,11 @@ class CsvInput:
                 block_size=PARTITION_BYTES,
                 use_threads=False,
             ),
-            pyarrow.csv.ParseOptions(delimiter=self.dialect.separator, newlines_in_values=True),
+            pyarrow.csv.ParseOptions(
+                delimiter=self.dialect.separator,
+                newlines_in_values=True,
+                invalid_row_handler=lambda row: "error" if row.text.strip(" ") else "skip",
+            ),
             pyarrow.csv.ConvertOptions(column_types=self.schema),
         )
 
@@ -141,7 +150,7 @@ class CsvInput:
             reader, line = csv.reader(file, delimiter=self.dialect.separator, strict=strict), 1
             try:
                 for cells in reader:
-                    if cells:
+                    if len(cells) > 1 or "".join(cells).strip(" "):
                         yield line, cells
                     line = reader.line_num + 1
             except UnicodeError:
@@ -154,7 +163,7 @@ class CsvInput:
                     f"{self.path}, line {line:,}: a quotation mark is not closed properly "
                     f"({error}). Correct the line."
                 ) from None
-            except OSError as error:
+            except (OSError, EOFError, lzma.LZMAError) as error:
                 raise DataError(f"{self.path} cannot be read: {error}") from None
 
 
@@ -164,7 +173,11 @@ Input = CsvInput | ParquetInput | WorkbookInput
 def open_inputs(names: list[str], dialect: Dialect) -> list[Input]:
     # Windows shells leave wildcards to the program.
     found = [[name] if Path(name).exists() else sorted(glob.glob(name)) or [name] for name in names]
-    return [_open(Path(name), dialect) for matches in found for name in matches]
+    paths = [Path(name) for matches in found for name in matches]
+    tables = [path for path in paths if not is_lock_file(path)]
+    if not tables:
+        raise DataError(f"{paths[0]} is Excel's lock on an open workbook. Name the workbook.")
+    return [_open(path, dialect) for path in tables]
 
 
 def _open(path: Path, dialect: Dialect) -> Input:
@@ -177,8 +190,16 @@ def _open(path: Path, dialect: Dialect) -> Input:
     suffix = path.suffix.lower()
     if suffix in PARQUET_SUFFIXES:
         return ParquetInput(path)
-    if suffix == ".xlsx":
+    if suffix in WORKBOOK_SUFFIXES:
         return WorkbookInput(path, dialect.decimal)
     source = CsvInput(path, dialect)
-    is_tabbed = suffix in TAB_SUFFIXES and not dialect.chosen_separator and "\t" in source.header[0]
-    return CsvInput(path, dialect.with_tabs()) if is_tabbed else source
+    if dialect.chosen_separator:
+        return source
+    first = source.header[0]
+    if suffix in TAB_SUFFIXES and "\t" in first:
+        return CsvInput(path, dialect.with_tabs())
+    # A header with no commas shows its separator.
+    separator = max("\t;|", key=first.count)
+    if len(source.header) == 1 and separator in first:
+        return CsvInput(path, replace(dialect, chosen_separator=separator))
+    return source

@@ -1,4 +1,4 @@
-"""The work on one partition, wherever Dask runs it."""
+"""The work on one partition, on this machine or on a cluster's worker."""
 
 import pickle
 from dataclasses import astuple, dataclass
@@ -6,15 +6,16 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-from Orange.data import Table, Variable
+from Orange.data import Table
 
 from ..estimators.checks import DataError
 from ..model.anomaly_model import FLAG_VALUES, AnomalyModel, flags
 from ..model.profile import Profile
 from ..model.reasons import sentence
-from .cells import UnreadableCell, numbers, orange_table
+from .cells import CellReader, UnreadableCell, cell_error
 from .layout import Layout
 from .text import Dialect, as_text, csv_lines
+from .wanted import Content, Wanted
 
 
 @dataclass(frozen=True)
@@ -47,26 +48,24 @@ class Job:
     # Pickled, so that threads share no model and Dask has nothing in it to inspect.
     model_and_columns: bytes
     path: Path
+    reader: CellReader
     dialect: Dialect
     layout: Layout
     to_csv: bool
     only_outliers: bool
     reasons: bool
 
-    def __call__(
-        self, rows: pa.RecordBatch, rows_before: int, progress: float
-    ) -> PartitionResult | DataError:
-        """A refusal is returned, not raised, so that the earliest one is the one reported."""
+    def __call__(self, rows: pa.RecordBatch, rows_before: int, progress: float) -> PartitionResult:
         model, wanted = pickle.loads(self.model_and_columns)
         try:
-            table = orange_table(rows, wanted, self.dialect.decimal)
+            table = self.reader.table(rows, wanted)
             scores = model.score(table)
             profile = Profile.of(model.pipeline.preparation, table)
         except UnreadableCell as error:
-            row, problem = error.args
-            return DataError(f"{self.path}, row {rows_before + row + 1:,}, {problem}")
+            row, *details = error.args
+            raise cell_error(self.path, rows_before + row, *details) from None
         except ValueError as error:
-            return DataError(f"{self.path}: {error}")
+            raise DataError(f"{self.path}: {error}") from None
         verdicts = flags(scores, model.threshold)
         flagged, unscored = verdicts == 1, np.isnan(scores)
         results = [
@@ -84,22 +83,24 @@ class Job:
         content = csv_lines(output.columns, self.dialect) if self.to_csv else output
         return PartitionResult(content, counts, self.path, profile, progress)
 
-    def _carried(self, rows: pa.RecordBatch, wanted: dict[str, Variable]) -> dict[str, pa.Array]:
+    def _carried(self, rows: pa.RecordBatch, wanted: dict[str, Wanted]) -> dict[str, pa.Array]:
         columns = dict(zip(rows.schema.names, rows.columns, strict=True))
         decimal = self.dialect.decimal
         if self.to_csv:
             return {name: as_text(column, decimal) for name, column in columns.items()}
         for name in numbers_in_text(rows.schema, wanted):
-            columns[name] = pa.array(numbers(name, columns[name], decimal), from_pandas=True)
+            columns[name] = pa.array(self.reader.numbers(columns[name], None), from_pandas=True)
         return columns
 
 
-def numbers_in_text(schema: pa.Schema, wanted: dict[str, Variable]) -> list[str]:
-    """The text columns that the model reads as numbers. Parquet output stores them as such."""
+def numbers_in_text(schema: pa.Schema, wanted: dict[str, Wanted]) -> list[str]:
+    """The text columns of plain numbers that the model reads. Parquet output stores numbers."""
     return [
         name
-        for name, variable in wanted.items()
-        if variable.is_continuous and not variable.is_time and schema.field(name).type == "string"
+        for name, column in wanted.items()
+        if column.content is Content.NUMBERS
+        and not column.mark
+        and schema.field(name).type == "string"
     ]
 
 

@@ -3,17 +3,18 @@
 import pickle
 from argparse import Namespace
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
-from Orange.data import Variable
 
-from ..estimators.checks import DataError
+from ..model.anomaly_model import AnomalyModel
 from ..model.drift import drift_warning
 from ..model.profile import Profile
-from .display import progress_bar, summary, warn
+from .cells import CellReader, NotPlain
+from .console import inform, warn
+from .display import progress_bar, summary
 from .execution import on_cluster, on_this_machine
 from .headers import header_rows
 from .inputs import Input, open_inputs
@@ -22,7 +23,9 @@ from .layout import Layout
 from .matching import match_columns
 from .output import check_output, is_csv, writing
 from .saved import load_model
+from .survey import surveyed, with_times_settled
 from .text import TAB_SUFFIXES, Dialect
+from .wanted import Wanted, wanted_columns
 
 
 def score_files(options: Namespace) -> str:
@@ -31,20 +34,41 @@ def score_files(options: Namespace) -> str:
     model = load_model(options.model)
     dialect = Dialect(options.separator, options.decimal, options.encoding)
     inputs = open_inputs(options.inputs, dialect)
-    matches = [match_columns(model, source) for source in inputs]
-    for source, wanted in zip(inputs, matches, strict=True):
-        source.header_rows = header_rows(source.top, wanted)
+    columns = {}
+    for source in inputs:
+        matched = match_columns(model, source)
+        source.header_rows = header_rows(source.top, matched)
+        columns[source] = with_times_settled(source, wanted_columns(model, matched), dialect)
+    # Most files hold plain numbers, and are read only once.
+    with suppress(NotPlain):
+        return _score(model, columns, dialect, options)
+    inform("Not all numbers are plain. Checking how they are written, then starting again.")
+    columns = {source: surveyed(source, wanted, dialect) for source, wanted in columns.items()}
+    return _score(model, columns, dialect, options)
+
+
+def _score(
+    model: AnomalyModel,
+    columns: dict[Input, dict[str, Wanted]],
+    dialect: Dialect,
+    options: Namespace,
+) -> str:
     if options.output.suffix.lower() in TAB_SUFFIXES:
         dialect = dialect.with_tabs()
     to_csv = is_csv(options.output)
-    schemas = [_as_written(s.schema, m, to_csv) for s, m in zip(inputs, matches, strict=True)]
+    schemas = [_as_written(source.schema, wanted, to_csv) for source, wanted in columns.items()]
     layout = Layout.of(schemas, options.reasons)
     settings = dialect, layout, to_csv, options.only_outliers, options.reasons
     jobs = (
-        Job(pickle.dumps((model, wanted)), source.path, *settings)
-        for source, wanted in zip(inputs, matches, strict=True)
+        Job(
+            pickle.dumps((model, wanted)),
+            source.path,
+            CellReader(dialect.decimal, source.blanks),
+            *settings,
+        )
+        for source, wanted in columns.items()
     )
-    tasks = _tasks(inputs, jobs)
+    tasks = _tasks(list(columns), jobs)
     results = on_cluster(tasks, options.scheduler) if options.scheduler else on_this_machine(tasks)
     counts, by_file = Counts(), dict[Path, tuple[Counts, Profile]]()
     with (
@@ -53,14 +77,12 @@ def score_files(options: Namespace) -> str:
         closing(results),
     ):
         for scored in results:
-            if isinstance(scored, DataError):
-                raise scored
             write(scored.content)
             counts += scored.counts
-            own = scored.counts, scored.profile
+            tally, profile = scored.counts, scored.profile
             if earlier := by_file.get(scored.path):
-                own = earlier[0] + own[0], earlier[1] + own[1]
-            by_file[scored.path] = own
+                tally, profile = earlier[0] + tally, earlier[1] + profile
+            by_file[scored.path] = tally, profile
             show(scored.progress, counts.rows)
         show(1, counts.rows)
     for path, (tally, profile) in by_file.items():
@@ -69,16 +91,14 @@ def score_files(options: Namespace) -> str:
     return summary(counts, options.only_outliers, options.output)
 
 
-def _as_written(schema: pa.Schema, wanted: dict[str, Variable], to_csv: bool) -> pa.Schema:
+def _as_written(schema: pa.Schema, wanted: dict[str, Wanted], to_csv: bool) -> pa.Schema:
     if to_csv:
         return pa.schema((name, pa.string()) for name in schema.names)
     parsed = set(numbers_in_text(schema, wanted))
     return pa.schema(f.with_type(pa.float64()) if f.name in parsed else f for f in schema)
 
 
-def _tasks(
-    inputs: list[Input], jobs: Iterator[Job]
-) -> Iterator[Callable[[], PartitionResult | DataError]]:
+def _tasks(inputs: list[Input], jobs: Iterator[Job]) -> Iterator[Callable[[], PartitionResult]]:
     sizes = [source.path.stat().st_size for source in inputs]
     total, bytes_before = sum(sizes), 0
     for source, job, size in zip(inputs, jobs, sizes, strict=True):

@@ -7,8 +7,8 @@ import pyarrow.compute as pc
 
 # Spreadsheets in East Asian locales also accept the full-width signs.
 FORMULA = r"^(\s*[-+=@－＋＝＠]|[\t\r])"
-# Signed numbers, and the lone dash that stands for "none".
-NO_FORMULA = r"(?i)^\s*[-+]([.,]?\d[\d.,]*(e[-+]?\d+)?%?|inf|infinity)?\s*$"
+# Signed numbers and amounts, and the lone dash that stands for "none".
+NO_FORMULA = r"(?i)^\s*[-+](\p{Sc}?[.,]?\d[\d.,]*(e[-+]?\d+)?\pZ?[%\p{Sc}]?|inf|infinity)?\s*$"
 TAB_SUFFIXES = (".tab", ".tsv")
 LINE_END = "\r\n"
 
@@ -17,12 +17,16 @@ LINE_END = "\r\n"
 class Dialect:
     # None where the user gave none.
     chosen_separator: str | None
-    decimal: str
+    chosen_decimal: str | None
     encoding: str
 
     @property
     def separator(self) -> str:
         return self.chosen_separator or ","
+
+    @property
+    def decimal(self) -> str:
+        return self.chosen_decimal or "."
 
     def with_tabs(self) -> "Dialect":
         return replace(self, chosen_separator="\t")
@@ -30,12 +34,18 @@ class Dialect:
 
 def as_text(column: pa.Array, decimal: str = ".") -> pa.Array:
     """Any Parquet column as strings; nulls stay null."""
+    if pa.types.is_dictionary(column.type):
+        column = column.dictionary_decode()
     try:
         text = column.cast(pa.string())
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
         # Lists, structures and raw bytes.
         values = column.to_pylist()
         return pa.array([None if value is None else str(value) for value in values], pa.string())
+    if pa.types.is_timestamp(column.type) or pa.types.is_time(column.type):
+        # Orange reads neither Z nor more than six decimals. Nanoseconds stay where there are some.
+        text = pc.replace_substring_regex(text, r"(\.\d{6})000", r"\1")
+        return pc.replace_substring(text, "Z", "+0000")
     if decimal != "." and (pa.types.is_floating(column.type) or pa.types.is_decimal(column.type)):
         return pc.replace_substring(text, ".", decimal)
     return text

@@ -1,6 +1,5 @@
 """Numbers written with currency signs, per cent signs or separators."""
 
-import io
 import re
 
 import numpy as np
@@ -32,7 +31,7 @@ def signs(texts: pd.Series) -> list[str]:
 def notations(texts: pd.Series) -> list[str]:
     """The decimal marks with which all the texts are numbers. Two mean that they are ambiguous."""
     found = signs(texts)
-    if len(found) > 1 or not any(_fits(_bare(texts[:20]), mark).all() for mark in GROUPING):
+    if len(found) > 1 or not any(_fits(_bare(texts.head(20)), mark).all() for mark in GROUPING):
         return []
     bare = _bare(texts)
     marks = [mark for mark in GROUPING if _fits(bare, mark).all()]
@@ -51,6 +50,6 @@ def unreadable(texts: pd.Series, mark: str) -> pd.Series:
 
 def parsed(texts: pd.Series, mark: str) -> np.ndarray:
     """The texts must be readable with this decimal mark."""
-    lines = io.StringIO("\n".join(["number", *_bare(texts)]))
-    options = {"decimal": mark, "thousands": GROUPING[mark], "float_precision": "high"}
-    return pd.read_csv(lines, sep="\t", dtype=float, **options)["number"].to_numpy()
+    bare = _bare(texts).str.replace(GROUPING[mark], "", regex=False)
+    # Python's own float, so that a number is the same to the last digit with and without a sign.
+    return bare.str.replace(mark, ".", regex=False).to_numpy(object).astype(float)

@@ -1,0 +1,52 @@
+"""How each of the columns that a model needs is to be read."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from Orange.data import Variable
+
+from ..columns.numbers import Numbers
+from ..columns.reading import sources
+from ..columns.times import Times
+from ..model.anomaly_model import AnomalyModel
+
+
+class Content(Enum):
+    NUMBERS = auto()
+    # Categories that were all numbers in training, such as vendor numbers.
+    CODES = auto()
+    TIMES = auto()
+    # Times that the model takes as amounts. As on the canvas, plain numbers may stand for them.
+    TIMES_OR_NUMBERS = auto()
+    LABELS = auto()
+
+
+@dataclass(frozen=True)
+class Wanted:
+    variable: Variable
+    content: Content
+    # The decimal mark of the training table, if its numbers came as text.
+    trained_mark: str | None = None
+    # The decimal mark of this file's column, once it has proved to hold more than plain numbers.
+    mark: str | None = None
+
+
+def wanted_columns(model: AnomalyModel, matched: dict[str, Variable]) -> dict[str, Wanted]:
+    """By the role that a column has in the model, which its type in training may not show."""
+    encoders = {encoder.variable: encoder for encoder in model.pipeline.preparation.readers}
+    # Orange's transformations need their inputs in the original type.
+    transformed = {source for var in model.columns if var.compute_value for source in sources(var)}
+
+    def wanted(variable: Variable) -> Wanted:
+        encoder = None if variable in transformed else encoders.get(variable)
+        if isinstance(encoder, Times):
+            return Wanted(variable, Content.TIMES)
+        if variable.is_time:
+            return Wanted(variable, Content.TIMES_OR_NUMBERS)
+        if isinstance(encoder, Numbers):
+            return Wanted(variable, Content.NUMBERS, encoder.mark)
+        if not variable.is_continuous:
+            return Wanted(variable, Content.LABELS)
+        return Wanted(variable, Content.NUMBERS if encoder is None else Content.CODES)
+
+    return {name: wanted(variable) for name, variable in matched.items()}
