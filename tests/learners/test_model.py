@@ -22,7 +22,8 @@ from orangecontrib.anomaly import estimators, learners
 from orangecontrib.anomaly.answers.records import ANOMALY, NORMAL, make_answers
 from orangecontrib.anomaly.estimators.blocks import single_threaded_blas
 from orangecontrib.anomaly.estimators.calibration import Calibration
-from orangecontrib.anomaly.findings.truth import RareAveragePrecision, Truth
+from orangecontrib.anomaly.findings.average_precision import RareAveragePrecision
+from orangecontrib.anomaly.findings.truth import Truth
 from tests.tables import (
     CHECKED,
     FEATURES,

@@ -1,5 +1,11 @@
 """Our outputs in Orange's own widgets."""
 
+import json
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -20,6 +26,7 @@ from sklearn.metrics import confusion_matrix
 
 from tests.tables import SAMPLES, flags_of, readings, scores_of, to_table, with_truth
 from tests.widgets.kinds import SCORING, OWAnomalyDetector, OWPUPretraining, OWRobustOCSVM
+from tests.widgets.second_launch import discover
 
 every_widget = pytest.mark.parametrize("kind", SCORING)
 
@@ -29,12 +36,32 @@ def evaluated(test):
     return test["Evaluation Results"]
 
 
+@pytest.mark.parametrize("first", ["stock", "ours"])
+def test_our_score_is_there_after_a_second_launch(first, qapp, tmp_path):
+    cache = tmp_path / "cache"
+    cache.write_bytes(pickle.dumps(discover(None)[1]))
+    command = [sys.executable, "-m", "tests.widgets.second_launch", str(cache), first]
+    printed = subprocess.check_output(command, cwd=Path(__file__).parents[2], timeout=120)
+    launch = json.loads(printed.splitlines()[-1])
+    test_and_score, predictions = launch["scores"]
+    assert 0.8 < float(test_and_score["AP"]) <= 1
+    assert 0.8 < float(predictions["AP"]) <= 1
+    # The start pays for nothing but the score itself.
+    ours = {name for name in launch["loaded"] if name.startswith("orangecontrib.anomaly.")}
+    assert {name.removeprefix("orangecontrib.anomaly.") for name in ours} == {
+        "widgets",
+        "findings",
+        "findings.average_precision",
+    }
+
+
 @every_widget
 def test_cross_validation_roc_and_confusion_matrix(kind, drive):
     table = to_table(with_truth(readings().drop(columns="checked")), "truth")
     test = drive(OWTestAndScore, table, n_folds=0).send("Learner", drive(kind)["Learner"])
     results = evaluated(test)
     assert AUC(results) > 0.95
+    assert not test.messages("Error") + test.messages("Warning")
     assert "RareAveragePrecision" in [score.__name__ for score in test.widget.scorers]
 
     roc = drive(OWROCAnalysis).send("Evaluation Results", results).wait()
@@ -73,9 +100,15 @@ def test_scatter_plot_predictions_apply_domain_and_saved_models(kind, drive, tmp
     loader.widget.open_file()
     predictions = drive(OWPredictions, new).send("Predictors", loader["Model"])
     assert not predictions.messages("Error")
+    # Trained without a class, the model predicts its flag, and Orange rightly says so.
+    assert predictions.messages("Warning").splitlines()[1:] == [
+        f"- {ours['Model'].name} predicts 'Outlier'"
+    ]
     output = predictions["Predictions"]
     output = output.get_value() if LazyValue.is_lazy(output) else output
     np.testing.assert_array_equal(output.get_column(ours["Model"].name) == 1, flags_of(data))
+    predictions.send("Data", to_table(readings()))
+    assert not predictions.messages("Error") + predictions.messages("Warning")
 
 
 def test_a_three_valued_class_is_refused_with_the_reason(drive):

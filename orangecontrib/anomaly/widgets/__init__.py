@@ -2,6 +2,10 @@
 
 from pathlib import Path
 
+# Test & Score and Predictions fail on a score that is defined after they were placed, and this is
+# the only module of ours that Orange imports at every start.
+from ..findings import average_precision  # noqa: F401
+
 NAME = "Anomaly"
 DESCRIPTION = "Find the unusual rows of a table."
 ICON = "icons/Category.svg"
