@@ -1,5 +1,6 @@
 """The score contract. The bases validate; subclasses compute."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
@@ -19,6 +20,9 @@ MIN_ROWS = 3
 LARGEST_VALUE = 1e15
 # It was a method until scikit-learn 1.6.
 validate_data = getattr(validation, "validate_data", None) or BaseEstimator._validate_data
+
+# A score function, and its scores for the training rows if fitting has produced them anyway.
+Fitted = tuple[RowFunction, np.ndarray | None]
 
 
 @dataclass(frozen=True)
@@ -132,8 +136,7 @@ class Detector(OutlierMixin, OutlierEstimator):
 
     contamination: Any
 
-    def _fit(self, X: np.ndarray) -> tuple[RowFunction, np.ndarray | None]:
-        """The score function, and its scores for X if fitting has produced them anyway."""
+    def _fit(self, X: np.ndarray) -> Fitted:
         raise NotImplementedError
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
@@ -141,11 +144,18 @@ class Detector(OutlierMixin, OutlierEstimator):
         self._check_contamination()
         rows = self._checked(X, training=True)
         with single_threaded_blas():
-            if projection := self._projection(rows) if is_wide(rows) else None:
+            projection = self._projection(rows) if is_wide(rows) else None
+        return self._fit_with(self._fit, rows, projection)
+
+    def _fit_with(
+        self, fit: Callable[[np.ndarray], Fitted], rows: np.ndarray, projection: Projection | None
+    ) -> Self:
+        with single_threaded_blas():
+            if projection:
                 with portion(0, 0):
                     rows = projection(rows)
             with portion(0, 0.6):
-                function, scores = self._fit(rows)
+                function, scores = fit(rows)
             with portion(0.6, 1):
                 self.training_scores_ = function(rows) if scores is None else scores
         self.score_function_ = Projected(projection, function) if projection else function

@@ -31,8 +31,8 @@ class Filling:
             return None
         rows = spread_sample(X, SAMPLE_ROWS)
         X, gaps = X[rows].clip(-CLIP, CLIP), gaps[rows]
-        known = [own[~gap] if not gap.all() else own for own, gap in zip(X.T, gaps.T, strict=True)]
-        values = np.array([np.quantile(own, LEVELS, method="nearest") for own in known])
+        known = [x[~gap] if not gap.all() else x for x, gap in zip(X.T, gaps.T, strict=True)]
+        values = np.array([np.quantile(x, LEVELS, method="nearest") for x in known])
         for _ in range(3 if gaps.any() else 1):
             covariance = np.cov(X.T)
             ridge = 1e-3 + X.shape[1] / len(X) / 10
@@ -51,12 +51,12 @@ class Filling:
         }
         several = gaps.sum(axis=1) > 1
         for sweep in range(SWEEPS):
-            for column, own in wanted.items():
-                own = own[several[own]] if sweep else own
-                centred[own, column] = np.einsum("ij,j->i", centred[own], self.slopes[column])
-        for column, own in wanted.items():
+            for column, blank in wanted.items():
+                blank = blank[several[blank]] if sweep else blank
+                centred[blank, column] = np.einsum("ij,j->i", centred[blank], self.slopes[column])
+        for column, blank in wanted.items():
             values = self.values[column]
             nearest = np.searchsorted(
-                values[1:] / 2 + values[:-1] / 2, centred[own, column] + self.means[column]
+                values[1:] / 2 + values[:-1] / 2, centred[blank, column] + self.means[column]
             )
-            X[rows[own], column] = values[nearest]
+            X[rows[blank], column] = values[nearest]

@@ -135,3 +135,14 @@ def test_members_agree_less_where_the_views_differ(cloud):
 def test_equal_rows_have_no_members():
     model = AutoDetector().fit(np.ones((5, 2)))
     assert (model.members_, model.agreement_) == ([], 0)
+
+
+def test_ready_scaled_counts_for_one_fit_and_is_not_kept(cloud):
+    marks = np.arange(cloud.shape[1]) == 0
+    detector = AutoDetector()
+    marked = detector.fit(cloud, ready_scaled=marks).training_scores_
+    assert [name for name in vars(detector) if name.startswith("_")] == []
+    assert not np.allclose(marked, detector.fit(cloud).training_scores_)
+    assert_array_equal(detector.training_scores_, AutoDetector().fit(cloud).training_scores_)
+    with pytest.raises(ValueError, match="for each of the"):
+        detector.fit(cloud, ready_scaled=marks[1:])

@@ -40,7 +40,7 @@ def z_score(view, known):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_no_view_predicts_random_labels(shape):
     samples = [draw_sample(*random_table(shape, seed), 0) for seed in range(12)]
-    z = np.array([[z_score(view, own.known) for view in own.views.T] for own in samples])
+    z = np.array([[z_score(view, sample.known) for view in sample.views.T] for sample in samples])
     # A row left out depends on the others' labels, so z has a variance of about 2.
     assert dict(zip(WEIGHTS, z.mean(axis=0) < 1.2, strict=True)) == dict.fromkeys(WEIGHTS, True)
     assert z.max() < 5

@@ -1,6 +1,7 @@
 """The Automatic detector."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar, Literal, Self
 
 import numpy as np
@@ -8,13 +9,15 @@ from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 from scipy.stats import spearmanr
 
-from ..blocks import RowFunction
+from ..blocks import RowFunction, single_threaded_blas
+from ..checks import DataError
+from ..contract import Detector, Fitted
 from ..neighbours.broad import BroadNeighbourhood
 from ..progress import portion
-from ..projection import COMPONENTS, WIDE_ROWS, Projection
+from ..projection import COMPONENTS, WIDE_ROWS, Projection, is_wide
 from ..sampling import evenly_spaced, spread_sample
 from .bulk import is_tame, tame_values
-from .varying import Fitted, VaryingColumnsDetector
+from .varying import fit_varying_columns, varying_columns
 from .views import RANGE_REACH, RangeView, RankView, WhitenedView
 
 SAMPLE_CELLS = 4_000_000  # wide tables get a smaller sample
@@ -74,7 +77,7 @@ def _distances(members: tuple[BroadNeighbourhood, ...], X: np.ndarray) -> np.nda
     return distances
 
 
-class AutoDetector(VaryingColumnsDetector):
+class AutoDetector(Detector):
     """Neighbour distances in three views of the data, refitted without the suspected anomalies.
 
     A score is the weighted mean of the members' distances, each counted in mean deviations from
@@ -92,6 +95,13 @@ class AutoDetector(VaryingColumnsDetector):
     members_ : list of Member
     agreement_ : float
         The members' weighted mean agreement, from 0 to 1.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X = np.random.default_rng(0).normal(size=(200, 2))
+    >>> AutoDetector(contamination=0.02).fit(X).predict([[0, 0], [8, 8]]).tolist()
+    [1, -1]
     """
 
     sample_rows: ClassVar[int] = 2_000
@@ -111,37 +121,36 @@ class AutoDetector(VaryingColumnsDetector):
 
         Stretched to their own range, the rarer value of such a column would outweigh all else.
         """
-        self._ready_scaled = ready_scaled
-        return super().fit(X, y)
+        self._check_contamination()
+        rows = self._checked(X, training=True)
+        columns, projection = rows.shape[1], None
+        fixed = np.zeros(columns, bool) if ready_scaled is None else np.asarray(ready_scaled, bool)
+        if fixed.shape != (columns,):
+            raise DataError(f"ready_scaled needs True or False for each of the {columns} columns.")
+        if is_wide(rows):
+            # The directions keep their sizes, the first at 1 SD.
+            projection, fixed = _wide_projection(rows, fixed), np.ones(COMPONENTS + 1, bool)
+        return self._fit_with(partial(self._fit_columns, fixed=fixed), rows, projection)
 
-    def _projection(self, X: np.ndarray) -> Projection:
-        marked = False if self._ready_scaled is None else np.asarray(self._ready_scaled)
-        projection = Projection.of(X, RangeView.of(X, marked).width, limit=1)
-        # The directions keep their sizes, the first at 1 SD.
-        self._ready_scaled = np.ones(COMPONENTS + 1, bool)
-        first = projection(X[spread_sample(X, WIDE_ROWS)])[:, 0]
-        return projection.rescaled(float(tame_values(first, RANGE_REACH).std()) or 1.0)
-
-    def _fit(self, X: np.ndarray) -> Fitted:
-        marked = np.zeros(X.shape[1], bool) if self._ready_scaled is None else self._ready_scaled
-        self._fixed = np.asarray(marked)[X.min(axis=0) < X.max(axis=0)]
-        return super()._fit(X)
+    def _fit_columns(self, X: np.ndarray, fixed: np.ndarray) -> Fitted:
+        fit = partial(self._fit_varying, fixed=fixed[varying_columns(X)])
+        return fit_varying_columns(X, fit, self._fit_equal_rows)
 
     def _fit_equal_rows(self) -> None:
         self.members_: list[Member] = []
         self.agreement_ = 0.0
 
-    def _fit_varying(self, X: np.ndarray) -> Fitted:
+    def _fit_varying(self, X: np.ndarray, fixed: np.ndarray) -> Fitted:
         with portion(0, 0.1):
-            views = RangeView.of(X, self._fixed), RankView.of(X, self._fixed)
+            views = RangeView.of(X, fixed), RankView.of(X, fixed)
         chosen = self._choose(X, views[0])
         sample, sampled = X[chosen], len(chosen) < len(X)
         with portion(0.1, 0.55):
-            first = self._fit_members(sample, sample, sampled, *views)[1].sum(axis=1)
+            first = self._fit_members(sample, sample, sampled, *views, fixed)[1].sum(axis=1)
         # Anomalies that lie together would otherwise vouch for each other.
         trusted = first <= np.quantile(first, 1 - self.suspect_share, method="lower")
         with portion(0.55, 1):
-            function, scores = self._fit_members(sample[trusted], sample, sampled, *views)
+            function, scores = self._fit_members(sample[trusted], sample, sampled, *views, fixed)
         self._describe(scores)
         if not sampled:
             return function, scores.sum(axis=1)[np.argsort(chosen)]
@@ -167,10 +176,11 @@ class AutoDetector(VaryingColumnsDetector):
         sampled: bool,
         ranges: RangeView,
         ranks: RankView,
+        fixed: np.ndarray,
     ) -> tuple[CombinedDistances, np.ndarray]:
         """Take `trusted` as the reference rows; also give the sample's weighted member scores."""
         with portion(0, 0):
-            whitened = WhitenedView.of(trusted, ranges, self.random_state, self._fixed)
+            whitened = WhitenedView.of(trusted, ranges, self.random_state, fixed)
             views: dict[str, RowFunction] = {"range": ranges, "rank": ranks, "whitened": whitened}
             members = tuple(
                 BroadNeighbourhood.of(
@@ -179,7 +189,7 @@ class AutoDetector(VaryingColumnsDetector):
                 for recipe in self.recipes
             )
         distances = _distances(members, sample)
-        units = np.array([_unit(own) for own in distances.T])
+        units = np.array([_unit(of_member) for of_member in distances.T])
         weights = np.array([recipe.weight for recipe in self.recipes])
         function = CombinedDistances(members, np.median(distances, axis=0), units, weights)
         return function, function.weighted(distances)
@@ -192,6 +202,13 @@ class AutoDetector(VaryingColumnsDetector):
         self.agreement_ = sum(member.weight * member.agreement for member in self.members_)
 
 
+def _wide_projection(X: np.ndarray, fixed: np.ndarray) -> Projection:
+    with single_threaded_blas():
+        projection = Projection.of(X, RangeView.of(X, fixed).width, limit=1)
+        first = projection(X[spread_sample(X, WIDE_ROWS)])[:, 0]
+    return projection.rescaled(float(tame_values(first, RANGE_REACH).std()) or 1.0)
+
+
 def _unit(distances: np.ndarray) -> float:
     """The mean deviation from the median. A wild row is left out, or it would mute the member."""
     median = np.median(distances)
@@ -201,7 +218,7 @@ def _unit(distances: np.ndarray) -> float:
 
 
 def _agreement(scores: np.ndarray, index: int) -> float:
-    own, others = scores[:, index], np.delete(scores, index, axis=1).sum(axis=1)
-    if not (np.ptp(own) and np.ptp(others)):
+    member, others = scores[:, index], np.delete(scores, index, axis=1).sum(axis=1)
+    if not (np.ptp(member) and np.ptp(others)):
         return 0.0
-    return float(np.clip(spearmanr(own, others).statistic, 0, 1))
+    return float(np.clip(spearmanr(member, others).statistic, 0, 1))

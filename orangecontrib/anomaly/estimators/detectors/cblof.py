@@ -18,6 +18,13 @@ class CBLOF(ClusterDetector):
         The share of training rows to flag.
     random_state : int
         Seeds k-means.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X = np.random.default_rng(0).normal(size=(200, 2))
+    >>> CBLOF(n_clusters=3).fit(X).predict([[0, 0], [8, 8]]).tolist()
+    [1, -1]
     """
 
     def __init__(

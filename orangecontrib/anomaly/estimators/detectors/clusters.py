@@ -7,12 +7,13 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 
 from ..blocks import map_blocks
+from ..contract import Fitted
 from ..copies import distinct_rows
 from ..limits import check_setting
 from ..progress import checkpoint
 from ..sampling import canonical_order, spread_sample
 from .bulk import is_tame
-from .varying import Fitted, VaryingColumnsDetector
+from .varying import VaryingColumnsDetector
 
 LARGE_SHARE = 0.9  # α: the large clusters are the fewest that hold this share of the rows
 ROWS_A_CLUSTER = 10
@@ -72,10 +73,10 @@ class ClusterDetector(VaryingColumnsDetector):
         by_size = np.argsort(-sizes, kind="stable")
         large = by_size[: np.searchsorted(sizes[by_size].cumsum(), LARGE_SHARE * sizes.sum()) + 1]
         members = [clustering.labels_ == cluster for cluster in large]
-        self.cluster_centers_ = np.array([_centre(rows[own], counts[own]) for own in members])
+        self.cluster_centers_ = np.array([_centre(rows[in_it], counts[in_it]) for in_it in members])
         distances = [
-            np.linalg.norm(rows[own] - centre, axis=1)
-            for own, centre in zip(members, self.cluster_centers_, strict=True)
+            np.linalg.norm(rows[in_it] - centre, axis=1)
+            for in_it, centre in zip(members, self.cluster_centers_, strict=True)
         ]
         factors = self._cluster_factors(distances, sizes[large] * len(X) / len(sample))
         return NearestCentre(self.cluster_centers_, factors), None

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..blocks import map_blocks
+from ..contract import Fitted
 from ..limits import check_setting
 from ..progress import checkpoint
 from .bulk import Ranges, overshoot
-from .varying import Fitted, VaryingColumnsDetector
+from .varying import VaryingColumnsDetector
 
 BLOCK_CELLS = 200_000
 
@@ -41,6 +42,13 @@ class HBOS(VaryingColumnsDetector):
         The number of equally wide bins in each column.
     contamination : float
         The share of training rows to flag.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X = np.random.default_rng(0).normal(size=(200, 2))
+    >>> HBOS(n_bins=10).fit(X).predict([[0, 0], [8, 8]]).tolist()
+    [1, -1]
     """
 
     def __init__(self, n_bins: int = 10, contamination: float = 0.05) -> None:

@@ -7,12 +7,13 @@ import numpy as np
 from sklearn import ensemble
 
 from ..blocks import map_blocks
+from ..contract import Fitted
 from ..limits import check_setting
 from ..progress import checkpoint
 from ..sampling import spread_sample
 from ..trees import BLOCK_ROWS, Tree, TreeMean
 from .bulk import Ranges, overshoot
-from .varying import Fitted, VaryingColumnsDetector
+from .varying import VaryingColumnsDetector
 
 POOL_CELLS = 5_000_000  # the trees draw their 256 rows each from a pool of this many values
 TREES_A_STEP = 50
@@ -66,6 +67,13 @@ class IsolationForest(VaryingColumnsDetector):
         The share of training rows to flag.
     random_state : int
         Seeds the trees.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X = np.random.default_rng(0).normal(size=(200, 2))
+    >>> IsolationForest(n_estimators=50).fit(X).predict([[0, 0], [8, 8]]).tolist()
+    [1, -1]
     """
 
     def __init__(

@@ -18,6 +18,13 @@ class LDCOF(ClusterDetector):
         The share of training rows to flag.
     random_state : int
         Seeds k-means.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X = np.random.default_rng(0).normal(size=(200, 2))
+    >>> LDCOF(n_clusters=3).fit(X).predict([[0, 0], [8, 8]]).tolist()
+    [1, -1]
     """
 
     def __init__(
@@ -29,4 +36,4 @@ class LDCOF(ClusterDetector):
 
     def _cluster_factors(self, distances: list[np.ndarray], sizes: np.ndarray) -> np.ndarray:
         overall = np.concatenate(distances).mean() or 1.0
-        return 1 / np.maximum([own.mean() for own in distances], LEAST_RADIUS * overall)
+        return 1 / np.maximum([within.mean() for within in distances], LEAST_RADIUS * overall)

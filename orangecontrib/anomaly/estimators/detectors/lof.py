@@ -37,6 +37,13 @@ class LOF(NeighbourDetector):
         The size of a neighbourhood.
     contamination : float
         The share of training rows to flag.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X = np.random.default_rng(0).normal(size=(200, 2))
+    >>> LOF(n_neighbors=10).fit(X).predict([[0, 0], [8, 8]]).tolist()
+    [1, -1]
     """
 
     _rule = DensityRatio

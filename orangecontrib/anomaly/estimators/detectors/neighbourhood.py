@@ -6,13 +6,14 @@ from typing import ClassVar
 import numpy as np
 
 from ..checks import DataError
+from ..contract import Fitted
 from ..copies import distinct_rows
 from ..limits import check_setting
 from ..neighbours.exact import ExactNeighbours, Neighbours
 from ..progress import portion
 from ..sampling import spread_sample
 from .rules import NeighbourRule
-from .varying import Fitted, VaryingColumnsDetector
+from .varying import VaryingColumnsDetector
 
 MAX_SEARCH = 10**12  # rows² × columns
 MAX_EDGES = 10**7  # rows × neighbours

@@ -1,14 +1,13 @@
 """Constant columns, handled once for every detector."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..blocks import RowFunction
-from ..contract import Detector
+from ..contract import Detector, Fitted
 from ..progress import portion
-
-Fitted = tuple[RowFunction, np.ndarray | None]
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,6 @@ class VaryingColumnsDetector(Detector):
         """Refuse bad settings, whatever the data."""
 
     def _fit_varying(self, X: np.ndarray) -> Fitted:
-        """The score function, and its scores for X if fitting has produced them anyway."""
         raise NotImplementedError
 
     def _fit_equal_rows(self) -> None:
@@ -47,17 +45,28 @@ class VaryingColumnsDetector(Detector):
 
     def _fit(self, X: np.ndarray) -> Fitted:
         self._check_settings()
-        varies = X.min(axis=0) < X.max(axis=0)
-        if varies.all():
-            return self._fit_varying(X)
-        if varies.any():
-            varying = X.compress(varies, axis=1)
-            with portion(0, 0.5):
-                function, scores = self._fit_varying(varying)
-            with portion(0.5, 1):
-                scores = function(varying) if scores is None else scores
-        else:
-            self._fit_equal_rows()
-            function, scores = None, np.zeros(len(X))
-        lift = float(np.quantile(scores, 0.99, method="lower") - scores.min()) or 1.0
-        return WithConstants(function, varies, X[0, ~varies], lift), scores
+        return fit_varying_columns(X, self._fit_varying, self._fit_equal_rows)
+
+
+def varying_columns(X: np.ndarray) -> np.ndarray:
+    return X.min(axis=0) < X.max(axis=0)
+
+
+def fit_varying_columns(
+    X: np.ndarray, fit: Callable[[np.ndarray], Fitted], fit_equal_rows: Callable[[], None]
+) -> Fitted:
+    """Calls `fit` with the columns that vary, or `fit_equal_rows` if none does."""
+    varies = varying_columns(X)
+    if varies.all():
+        return fit(X)
+    if varies.any():
+        varying = X.compress(varies, axis=1)
+        with portion(0, 0.5):
+            function, scores = fit(varying)
+        with portion(0.5, 1):
+            scores = function(varying) if scores is None else scores
+    else:
+        fit_equal_rows()
+        function, scores = None, np.zeros(len(X))
+    lift = float(np.quantile(scores, 0.99, method="lower") - scores.min()) or 1.0
+    return WithConstants(function, varies, X[0, ~varies], lift), scores

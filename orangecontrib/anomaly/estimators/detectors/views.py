@@ -51,8 +51,8 @@ class RankView:
 
     @classmethod
     def of(cls, X: np.ndarray, fixed: np.ndarray | bool = False) -> Self:
-        kept = np.broadcast_to(fixed, X.shape[1])
-        return cls([LINEAR if own else _normal_scores(x) for x, own in zip(X.T, kept, strict=True)])
+        columns = zip(X.T, np.broadcast_to(fixed, X.shape[1]), strict=True)
+        return cls([LINEAR if is_fixed else _normal_scores(x) for x, is_fixed in columns])
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
         columns = zip(X.T, self.knots, strict=True)
@@ -86,9 +86,9 @@ class WhitenedView:
         checkpoint()
         rows = np.clip(ranges(X), -1, 1)
         # A fixed column varies by at least 1 SD, or one value that these rows lack would be remote.
-        own = np.flatnonzero(np.broadcast_to(fixed, X.shape[1]))
-        floor = np.zeros((len(own), X.shape[1]))
-        floor[np.arange(len(own)), own] = np.sqrt(len(X)) / FIXED_WIDTH
+        columns = np.flatnonzero(np.broadcast_to(fixed, X.shape[1]))
+        floor = np.zeros((len(columns), X.shape[1]))
+        floor[np.arange(len(columns)), columns] = np.sqrt(len(X)) / FIXED_WIDTH
         deviations = np.vstack([rows - rows.mean(axis=0), floor])
         return cls(ranges, *main_directions(deviations, RIDGE, seed))
 

@@ -33,11 +33,11 @@ class DistanceToKnown:
     # The arguments of `shrunk`, or none for plain distances.
     whitening: tuple[np.ndarray, ...] = ()
 
-    def calibrated(self, own: np.ndarray) -> Self:
-        """`own` holds the known-normal rows' distances, out of sample."""
-        reach = float(np.quantile(own, 0.999, method="lower"))
-        spread = max(reach - float(np.median(own)), reach / 4) or 1.0
-        return replace(self, reach=reach, spread=spread * (1 + (FEW_ROWS / len(own)) ** 2))
+    def calibrated(self, distances: np.ndarray) -> Self:
+        """`distances` are those of the known-normal rows, out of sample."""
+        reach = float(np.quantile(distances, 0.999, method="lower"))
+        spread = max(reach - float(np.median(distances)), reach / 4) or 1.0
+        return replace(self, reach=reach, spread=spread * (1 + (FEW_ROWS / len(distances)) ** 2))
 
     def including(self, normal: np.ndarray) -> Self:
         """The same measure, with further rows to be near to."""

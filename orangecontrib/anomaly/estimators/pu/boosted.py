@@ -34,6 +34,16 @@ class BoostedPU(SelfLearningPU):
         Every answer, given up front or asked for.
     review_order_ : ndarray
         The unanswered unlabeled rows, most worth asking first; one of each set of equal rows.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X = np.random.default_rng(0).normal(size=(300, 2))
+    >>> X[-20:] += 8  # anomalies among the unlabeled rows
+    >>> known = np.arange(300) < 100
+    >>> fitted = BoostedPU(budget=10).fit(X, known, feedback=lambda rows: X[rows, 0] > 4)
+    >>> fitted.predict([[0, 0], [8, 8]]).tolist()
+    [1, -1]
     """
 
     _boosting: ClassVar[bool] = True

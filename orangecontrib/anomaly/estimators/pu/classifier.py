@@ -64,23 +64,23 @@ class Trainer:
         That is `forest`, unless the user gave a classifier. With `held_out`, the opinion of
         a row comes from a fit without it. A forest's always does.
         """
-        own, anomaly = len(anomaly), np.r_[anomaly, self.earlier]
+        table_rows, anomaly = len(anomaly), np.r_[anomaly, self.earlier]
         weight = np.r_[weight, np.full(len(self.earlier), EARLIER_WEIGHT)]
         if self.classifier is None:
             grown = forest.grow(self.X, anomaly, weight, self.rng)
-            return grown.mean, grown.opinions[:own], grown.importances
+            return grown.mean, grown.opinions[:table_rows], grown.importances
         rows = self.rng.permutation(np.flatnonzero(weight))
         rows = rows[np.argsort(-weight[rows], kind="stable")][:MAX_DRAWS]
-        model = self._fit_own(rows, anomaly)
+        model = self._fit_copy(rows, anomaly)
         opinion = model(self.X)
         if held_out:
             by_class = rows[np.argsort(anomaly[rows], kind="stable")]
             for fold in range(FOLDS):
                 held = by_class[fold::FOLDS]
-                opinion[held] = self._fit_own(np.setdiff1d(rows, held), anomaly)(self.X[held])
-        return model, opinion[:own], None
+                opinion[held] = self._fit_copy(np.setdiff1d(rows, held), anomaly)(self.X[held])
+        return model, opinion[:table_rows], None
 
-    def _fit_own(self, rows: np.ndarray, anomaly: np.ndarray) -> RowFunction:
+    def _fit_copy(self, rows: np.ndarray, anomaly: np.ndarray) -> RowFunction:
         checkpoint()
         labels = anomaly[rows].astype(int)
         if labels.min() == labels.max():

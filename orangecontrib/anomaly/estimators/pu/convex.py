@@ -50,6 +50,15 @@ class ConvexPU(PUEstimator):
         Flags the expected number of anomalies, |U|·(1 − π), among the unlabeled rows.
     reliable_threshold_ : float
         The cut above which the s·|U|·(1 − π) rows of `reliable_` lie.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X = np.random.default_rng(0).normal(size=(300, 2))
+    >>> X[-20:] += 8  # anomalies among the unlabeled rows
+    >>> known = np.arange(300) < 100
+    >>> ConvexPU(prior=0.9).fit(X, known).predict([[0, 0], [8, 8]]).tolist()
+    [1, -1]
     """
 
     score_function_: DistanceBacked

@@ -115,8 +115,8 @@ def _held_out(psi: RowFunction, known: np.ndarray) -> np.ndarray:
     """ψ of the known rows. A basis gives its own centre what it gives the others on average."""
     values = psi(known)
     if isinstance(psi, GaussianBasis):
-        own = values.argmax(axis=0), np.arange(values.shape[1])
-        values[own] = (values.sum(axis=0) - values[own]) / (len(known) - 1)
+        centres = values.argmax(axis=0), np.arange(values.shape[1])
+        values[centres] = (values.sum(axis=0) - values[centres]) / (len(known) - 1)
     return values
 
 

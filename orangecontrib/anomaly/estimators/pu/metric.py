@@ -33,10 +33,10 @@ def local_distance(
 
     def measure(used: np.ndarray) -> DistanceToKnown:
         checkpoint()
-        own, (one, other) = references[used[references]], pairs[used[pairs].all(axis=1)].T
+        kept, (one, other) = references[used[references]], pairs[used[pairs].all(axis=1)].T
         # With few rows for the columns, chance alone leaves some directions empty.
-        whitening = main_directions(X[one] - X[other], RIDGE + X.shape[1] / len(own), seed)
-        return DistanceToKnown(X[own], min(NEIGHBOURS, len(own) - 1), whitening=whitening)
+        whitening = main_directions(X[one] - X[other], RIDGE + X.shape[1] / len(kept), seed)
+        return DistanceToKnown(X[kept], min(NEIGHBOURS, len(kept) - 1), whitening=whitening)
 
     folds, distances = np.empty(len(X), int), np.empty((2, len(X)))
     shuffled = np.random.default_rng(seed).permutation(len(X))
@@ -44,6 +44,6 @@ def local_distance(
     for fold in range(FOLDS):
         held = folds == fold
         local = measure(~held)
-        for own, distance in zip(distances, (local, replace(local, whitening=())), strict=True):
-            own[held] = distance(X[held], ignore_copy=False)
+        for lengths, distance in zip(distances, (local, replace(local, whitening=())), strict=True):
+            lengths[held] = distance(X[held], ignore_copy=False)
     return measure(np.ones(len(X), bool)).calibrated(distances[0, known]), distances

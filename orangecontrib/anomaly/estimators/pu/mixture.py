@@ -121,9 +121,9 @@ class Mixture:
     def given_share(self, posterior: np.ndarray, share: float) -> np.ndarray:
         """The posterior over the curves alone, at the share nearest to this one."""
         nearest = np.abs(self.shares - share).argmin()
-        given = np.zeros_like(posterior)
-        given[nearest] = posterior[nearest] + 1e-300
-        return given / given.sum()
+        at_share = np.zeros_like(posterior)
+        at_share[nearest] = posterior[nearest] + 1e-300
+        return at_share / at_share.sum()
 
     def chances(self, scores: np.ndarray, posterior: np.ndarray) -> np.ndarray:
         """Each row's chance of being an anomaly, were it unlabeled."""
@@ -144,7 +144,7 @@ class Mixture:
     def _by_row(self, scores: np.ndarray, by_bin: np.ndarray) -> np.ndarray:
         _, group, sizes = np.unique(-scores, return_inverse=True, return_counts=True)
         ranks, middles = np.cumsum(sizes) - sizes / 2, (self.edges[:-1] + self.edges[1:]) / 2
-        return np.array([np.interp(ranks, middles, own)[group] for own in by_bin])
+        return np.array([np.interp(ranks, middles, curve)[group] for curve in by_bin])
 
     def estimate(self, posterior: np.ndarray, scale: float = 1.0) -> Estimate:
         """The normal share's median and 90% interval. `scale` multiplies an anomaly's odds."""

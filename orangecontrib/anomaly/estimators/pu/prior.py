@@ -61,6 +61,15 @@ class ClassPrior(Estimator):
         A 90% interval that holds `prior_`.
     curve_ : Curve
     cautions_ : list of str
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X = np.random.default_rng(0).normal(size=(300, 2))
+    >>> X[-20:] += 8  # anomalies among the unlabeled rows
+    >>> known = np.arange(300) < 100
+    >>> print(f"{ClassPrior().fit(X, known).prior_:.1f}")
+    0.9
     """
 
     def __init__(self, method: str = "auto", random_state: int | None = 0) -> None:

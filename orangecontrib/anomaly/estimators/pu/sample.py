@@ -130,8 +130,8 @@ class Sample:
         return self.unlabeled & (self.chance > self.cut(self.chance))
 
     def cut(self, chance: np.ndarray) -> float:
-        own = self.unlabeled
-        return worthwhile_cut(chance[own], self.copies[own], least_chance(self.known))
+        unlabeled = self.unlabeled
+        return worthwhile_cut(chance[unlabeled], self.copies[unlabeled], least_chance(self.known))
 
     def share(self, rows: np.ndarray) -> float:
         """Of the table's unlabeled rows, given a mask or a chance for each of the sample's."""

@@ -41,6 +41,13 @@ class EtaOCSVM(OneClassSVM):
     ----------
     rounds_ : list of Round
         Each round's solution, objective and discarded rows.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X = np.random.default_rng(0).normal(size=(200, 2))
+    >>> EtaOCSVM(beta=0.9).fit(X).predict([[0, 0], [8, 8]]).tolist()
+    [1, -1]
     """
 
     def __init__(

@@ -16,6 +16,13 @@ class RobustOCSVM(OneClassSVM):
     """Minimises ½ αᵀKα + λ D̄ᵀα, where D̄ is the scaled squared distance to the centroid.
 
     `lam` is λ: the larger it is, the closer to the centroid the support vectors lie.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X = np.random.default_rng(0).normal(size=(200, 2))
+    >>> RobustOCSVM(lam=0.5).fit(X).predict([[0, 0], [8, 8]]).tolist()
+    [1, -1]
     """
 
     def __init__(

@@ -22,7 +22,15 @@ STOPPED_EARLY = "The solver stopped short of the optimum; another gamma or kerne
 
 
 class StandardOCSVM(OneClassSVM):
-    """The ordinary one-class SVM; about the share `nu` (ν) of rows lies outside its boundary."""
+    """The ordinary one-class SVM; about the share `nu` (ν) of rows lies outside its boundary.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X = np.random.default_rng(0).normal(size=(200, 2))
+    >>> StandardOCSVM(nu=0.1).fit(X).predict([[0, 0], [8, 8]]).tolist()
+    [1, -1]
+    """
 
     # It has about νn support vectors, so a working set would not stay small.
     fit_rows: ClassVar[int] = 4_000

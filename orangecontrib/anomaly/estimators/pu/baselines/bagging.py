@@ -19,6 +19,15 @@ class BaggingPU(PriorCutPU):
     Parameters
     ----------
     trees : int
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X = np.random.default_rng(0).normal(size=(300, 2))
+    >>> X[-20:] += 8  # anomalies among the unlabeled rows
+    >>> known = np.arange(300) < 100
+    >>> BaggingPU(trees=50).fit(X, known).predict([[0, 0], [8, 8]]).tolist()
+    [1, -1]
     """
 
     def __init__(self, trees: int = 100, random_state: int | None = 0) -> None:

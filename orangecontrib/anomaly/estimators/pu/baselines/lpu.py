@@ -48,7 +48,17 @@ def rocchio_anomalies(X: np.ndarray, known: np.ndarray) -> np.ndarray:
 
 
 class LPU(PriorCutPU):
-    """Grow a set of anomalies from Rocchio's, by adding the unlabeled rows that an SVM flags."""
+    """Grow a set of anomalies from Rocchio's, by adding the unlabeled rows that an SVM flags.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X = np.random.default_rng(0).normal(size=(300, 2))
+    >>> X[-20:] += 8  # anomalies among the unlabeled rows
+    >>> known = np.arange(300) < 100
+    >>> LPU().fit(X, known).predict([[0, 0], [8, 8]]).tolist()
+    [1, -1]
+    """
 
     def __init__(self, random_state: int | None = 0) -> None:
         self.random_state = random_state

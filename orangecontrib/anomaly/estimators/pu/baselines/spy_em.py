@@ -65,6 +65,15 @@ class SpyEM(PriorCutPU):
     ----------
     spy_share : float
         The share of the known-normal rows that act as spies.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X = np.random.default_rng(0).normal(size=(300, 2))
+    >>> X[-20:] += 8  # anomalies among the unlabeled rows
+    >>> known = np.arange(300) < 100
+    >>> SpyEM(spy_share=0.15).fit(X, known).predict([[0, 0], [8, 8]]).tolist()
+    [1, -1]
     """
 
     def __init__(self, spy_share: float = 0.15, random_state: int | None = 0) -> None:
