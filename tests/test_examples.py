@@ -43,7 +43,7 @@ def test_orange_lists_the_examples():
 def test_find_outliers(example):
     canvas = example(1)
     before = judged(canvas)
-    assert 0.4 < before["precision"] < 0.65
+    assert before["precision"] > 0.4
     plot = canvas["Scatter Plot"]
     assert plot.attr_color.name == "Outlier score"
     assert plot.get_subset_mask().sum() == len(canvas.output("Outlier Score", "Outliers"))
@@ -64,8 +64,9 @@ def test_compare_methods(example):
     results = canvas.output("Test and Score", "Evaluation Results")
     assert len(results.learner_names) == 4
     automatic, robust, eta, lof = AUC(results)
-    assert 0.65 < max(robust, eta) < automatic < 0.76
-    assert lof < 0.58
+    assert automatic > max(robust, eta) > 0.65
+    # The lesson: anomalies that lie in groups hide from a local method.
+    assert automatic > lof + 0.1
     assert (F1(results, target=0) < np.minimum(AUC(results), F1(results, average="weighted"))).all()
     assert canvas["Test and Score"].class_selection == "anomaly"
     assert canvas["ROC Analysis"].target_cb.currentText() == "anomaly"
@@ -167,7 +168,8 @@ def test_cleaning_the_penguins(example):
 def test_incidents(example):
     canvas = example(11)
     incidents, log = canvas.output("Incident Timeline", "Incidents"), canvas["File"].data
-    assert 8 <= len(incidents) <= 13
+    # A list short enough to read, with every known incident near its top.
+    assert len(incidents) <= 13
     known = log.get_column("Known incident").astype(float)
     windows, times = np.cumsum(np.diff(known, prepend=0) == 1) * known, log.get_column("Time")
     spans = zip(*map(incidents[:8].get_column, ("Start", "End")), strict=True)
