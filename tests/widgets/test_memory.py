@@ -7,12 +7,22 @@ import weakref
 import numpy as np
 import pytest
 from AnyQt.QtCore import QEvent
+from Orange.data import Table
 from Orange.widgets.utils.concurrent import TaskState
 
+from orangecontrib.anomaly.answers.records import NORMAL
 from orangecontrib.anomaly.estimators.progress import checkpoint
+from orangecontrib.anomaly.learners import RobustOCSVMLearner
 from orangecontrib.anomaly.widgets.base.background import Outcome
 from tests.tables import readings, to_table
-from tests.widgets.kinds import OWAnomalyDetector
+from tests.widgets.kinds import (
+    WIDGETS,
+    OWAnomalyDetector,
+    OWBoundaryPlot,
+    OWIncidentTimeline,
+    OWOutlierScore,
+    OWReview,
+)
 
 
 @pytest.fixture
@@ -66,3 +76,48 @@ def test_a_task_leaves_nothing_behind(ending, drive, qtbot, freed, monkeypatch):
     assert driven.summary
     freed(references)
     assert not widget.findChildren(TaskState)
+
+
+def watch(outcome):
+    """The result, the tables that were sent, and their arrays of metas."""
+    tables = [sent for sent in outcome.outputs.values() if isinstance(sent, Table)]
+    return [weakref.ref(held) for held in (outcome.result, *tables, *(t.metas for t in tables))]
+
+
+@pytest.mark.parametrize("kind", WIDGETS)
+def test_the_last_table_is_freed_by_the_next(kind, drive, freed):
+    driven, model = drive(kind), RobustOCSVMLearner()(to_table(readings()))
+    if kind is OWBoundaryPlot:
+        driven.send("Learners", RobustOCSVMLearner())
+
+    def send():
+        table = to_table(readings())
+        needs_scores = kind in (OWOutlierScore, OWIncidentTimeline)
+        driven.send("Data", model.annotate(table) if needs_scores else table)
+        return weakref.ref(driven.wait().data), watch(driven.widget.outcome)
+
+    table, results = send()
+    send()
+    freed(results)
+    # The finder of answered rows holds the input in a cycle.
+    gc.collect()
+    freed([table])
+
+
+def test_an_answer_frees_the_ranking_before_it(drive, freed):
+    driven, references = drive(OWReview, to_table(readings())), []
+    widget = driven.wait()
+    for _ in range(3):
+        references += watch(widget.outcome)
+        widget.review.mark(NORMAL)
+        driven.wait()
+    freed(references)
+
+
+def test_a_new_threshold_frees_the_findings_before_it(drive, freed):
+    table, references = to_table(readings()), []
+    driven = drive(OWOutlierScore, table).send("Model", RobustOCSVMLearner()(table))
+    for top in (3, 8, 5):
+        references += watch(driven.wait().outcome)
+        driven.set(threshold_from="top", top=top).wait()
+    freed(references)
