@@ -1,6 +1,6 @@
 """What a ranking has found, in the words and tables that are handed on."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -15,13 +15,16 @@ from Orange.data import (
 )
 
 from ..columns import added
+from ..columns.identifiers import is_identifier
 from ..columns.reading import quoted
 from ..columns.wording import number_text, percent
 from ..model.reasons import RUNNER_UP, sentence
+from .aside import BACK, Aside
 from .kinds import Kind
 from .ranking import Ranking
+from .reach import Reach
 
-MOST_KINDS_NAMED = 3
+MOST_KINDS_NAMED, MOST_DECIMALS = 3, 20
 
 
 @dataclass(frozen=True)
@@ -32,10 +35,15 @@ class Findings:
     method: str
     # None until the flagged rows have their reasons.
     kinds: list[Kind] | None = None
-    aside: frozenset[str] = frozenset()
+    aside: Aside | None = None
     # The name and the values of the column to total.
     amount: tuple[str, np.ndarray] | None = None
     cautions: list[str] = field(default_factory=list)
+
+    @property
+    def reaches(self) -> Mapping[str, Reach]:
+        """Of the kinds that are set aside, by name."""
+        return self.aside.reaches if self.aside else {}
 
     @cached_property
     def kind_codes(self) -> np.ndarray:
@@ -51,7 +59,7 @@ class Findings:
 
     @cached_property
     def is_aside(self) -> np.ndarray:
-        return self.of_kinds(self.aside)
+        return self.of_kinds(self.reaches)
 
     @cached_property
     def rows(self) -> np.ndarray:
@@ -61,7 +69,7 @@ class Findings:
 
     @property
     def open_kinds(self) -> list[Kind]:
-        return [kind for kind in self.kinds or () if kind.name not in self.aside]
+        return [kind for kind in self.kinds or () if kind.name not in self.reaches]
 
     def kind_name(self, row: int) -> str:
         code = self.kind_codes[row]
@@ -83,7 +91,24 @@ class Findings:
         return float(np.nansum(self.amount[1][rows]))
 
     @cached_property
-    def own_variables(self) -> list[Variable]:
+    def decimals(self) -> int:
+        """For totals: cents, or as many as show three digits of a small typical amount."""
+        assert self.amount is not None
+        values = self.amount[1][np.isfinite(self.amount[1]) & (self.amount[1] != 0)]
+        typical = np.median(np.abs(values)) if len(values) else 1
+        return max(min(decimals_of(values), 2 - int(np.floor(np.log10(typical)))), 2)
+
+    def total_text(self, rows: np.ndarray) -> str:
+        return f"{self.total(rows):,.{self.decimals}f}"
+
+    def is_identifier(self, variable: Variable) -> bool:
+        amounts = self.ranking.used_as_amounts
+        is_totalled = self.amount is not None and self.amount[0] == variable.name
+        table = self.ranking.table
+        return not is_totalled and is_identifier(table, variable, variable.name in amounts)
+
+    @cached_property
+    def user_variables(self) -> list[Variable]:
         """The user's columns, and any answers and notes."""
         domain, ours = self.ranking.table.domain, added.own_columns(self.ranking.table)
         ordered = (*domain.metas, *domain.variables)
@@ -103,11 +128,11 @@ class Findings:
         numbers = {
             ContinuousVariable("Rows", 0): [len(kind.rows) for kind in kinds],
             ContinuousVariable("Highest score"): [scores[kind.rows[0]] for kind in kinds],
-            DiscreteVariable("Set aside", ("No", "Yes")): [k.name in self.aside for k in kinds],
+            DiscreteVariable("Set aside", ("No", "Yes")): [k.name in self.reaches for k in kinds],
         }
         if self.amount:
-            total = ContinuousVariable(f"Total {self.amount[0]}", 2)
-            numbers[total] = [round(self.total(kind.rows), 2) for kind in kinds]
+            total = ContinuousVariable(f"Total {self.amount[0]}", self.decimals)
+            numbers[total] = [round(self.total(kind.rows), self.decimals) for kind in kinds]
         table = Table.from_numpy(
             Domain(list(numbers), metas=[StringVariable("Kind")]),
             np.array(list(numbers.values()), float).T,
@@ -116,11 +141,27 @@ class Findings:
         table.name = "Kinds"
         return table
 
-    def aside_line(self) -> str | None:
-        if not self.is_aside.any():
-            return None
-        names = quoted((kind.name for kind in self.kinds or () if kind.name in self.aside), 3)
-        return f"Set aside: {_rows(self.is_aside.sum())} ({names})."
+    def aside_lines(self) -> list[str]:
+        """What is set aside and how far, and what has come back."""
+        kinds, lines = self.kinds or [], []
+        if names := [kind.name for kind in kinds if kind.name in self.reaches]:
+            rows = np.flatnonzero(self.is_aside)
+            worth = f" Total {self.amount[0]}: {self.total_text(rows)}." if self.amount else ""
+            covers = self.reaches[names[0]] if len(names) == 1 else "rows like those seen"
+            lines.append(
+                f"Set aside: {_rows(len(rows))} ({quoted(names, MOST_KINDS_NAMED)}).{worth} "
+                f"This covers {covers}; a row beyond that comes back."
+            )
+        if back := [kind for kind in kinds if kind.name.startswith(BACK)]:
+            names = [kind.name.removeprefix(BACK) for kind in back]
+            count = _rows(sum(len(kind.rows) for kind in back))
+            needed = {column for name in names for column in self.reaches[name].money}
+            lacking = sorted(needed - self.aside.quantities.keys())  # type: ignore[union-attr]
+            why = "well beyond what was set aside"
+            if lacking:
+                why = f"as there are no amounts in {quoted(lacking)} to compare"
+            lines.append(f"{BACK}{count} ({quoted(names, MOST_KINDS_NAMED)}), {why}.")
+        return lines
 
     def account(self) -> dict[str, str]:
         """Paragraphs under their headings."""
@@ -140,24 +181,32 @@ class Findings:
         if model is not None:
             columns = quoted((variable.name for variable in model.columns), 12)
             how = f"were scored on {columns} by the model '{model.name}'"
-        return f"The {_rows(len(table))}{named} {how}. A higher score means a more unusual row."
+        checked = f"The {_rows(len(table))}{named} {how}. A higher score means a more unusual row."
+        return " ".join(filter(None, [checked, self.ranking.totals_note]))
 
     def _found(self) -> str:
         count, kinds = len(self.ranking.flagged(self.threshold)), self.open_kinds
         if not count:
             return "No row is flagged."
         share = percent(count / len(self.ranking.table))
-        sentences = [f"Flagged: {_rows(count)} ({share}).", self.aside_line()]
+        sentences = [f"Flagged: {_rows(count)} ({share}).", *self.aside_lines()]
         if self.amount:
             which = "The others'" if self.is_aside.any() else "Their"
-            sentences.append(f"{which} total {self.amount[0]} is {self.total(self.rows):,.2f}.")
+            sentences.append(f"{which} total {self.amount[0]} is {self.total_text(self.rows)}.")
         if kinds:
             largest = sorted(kinds, key=lambda kind: -len(kind.rows))[:MOST_KINDS_NAMED]
             named = "; ".join(f"{kind.name} ({_rows(len(kind.rows))})" for kind in largest)
             lead = "Kinds" if len(largest) == len(kinds) else f"The largest of {len(kinds):,} kinds"
             sentences.append(f"{lead}: {named}.")
         sentences.append("A flag is a reason to look at a row, not proof of a fault.")
-        return " ".join(filter(None, sentences))
+        return " ".join(sentences)
+
+
+def decimals_of(values: np.ndarray) -> int:
+    """The fewest that show every one of the values in full."""
+    values = values[np.abs(values) < 1e15]
+    fits = (np.allclose(values.round(at), values, 1e-14, 0) for at in range(MOST_DECIMALS))
+    return next((decimals for decimals, fit in enumerate(fits) if fit), MOST_DECIMALS)
 
 
 def _rows(count: int) -> str:

@@ -8,8 +8,10 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Table, Variable
 from Orange.preprocess.transformation import Normalizer
 
 from ..columns import added
-from ..columns.choice import ColumnUse
+from ..columns.choice import AMOUNT, ColumnUse
+from ..columns.identifiers import rounding_warning
 from ..columns.reading import all_variables, find
+from ..columns.totals import totals_note, totals_rows
 from ..estimators.checks import DataError
 from ..estimators.progress import portion
 from ..model.anomaly_model import FLAG_VALUES, Above, AnomalyModel, flags, model_behind
@@ -19,6 +21,7 @@ from ..model.quality import TableQuality
 from ..model.reasons import Reason
 from .kinds import Kind, kinds_of
 from .outputs import ranked, ranks_of
+from .quantities import Quantity, quantities_of
 
 ROWS_A_BATCH = 500
 MOST_EXPLAINED = 10_000
@@ -36,10 +39,32 @@ class Ranking:
     cautions: list[str] = field(default_factory=list)
     # By row. Filled as rows are flagged, so that moving the threshold repeats no work.
     reasons: dict[int, list[Reason]] = field(default_factory=dict)
+    # A mask of the rows that add up others. They have no score.
+    totals: np.ndarray | None = None
+
+    @cached_property
+    def known_scores(self) -> np.ndarray:
+        return self.scores[~np.isnan(self.scores)]
+
+    @cached_property
+    def used_as_amounts(self) -> set[str]:
+        return {use.name for use in self.uses() if use.used and use.role == AMOUNT}
+
+    @cached_property
+    def quantities(self) -> dict[str, Quantity]:
+        return quantities_of(self.table, self.used_as_amounts, ~np.isnan(self.scores))
+
+    @cached_property
+    def rounding(self) -> str | None:
+        return rounding_warning(self.table)
 
     @cached_property
     def quality(self) -> TableQuality | None:
         return self.model.quality.on(self.scores) if self.model and self.model.quality else None
+
+    @cached_property
+    def totals_note(self) -> str | None:
+        return None if self.totals is None else totals_note(self.totals)
 
     def annotated(self, threshold: float) -> Table:
         if self.model:
@@ -100,11 +125,14 @@ def by_model(table: Table, model: object) -> Ranking:
             "This model does not give outlier scores. Connect the Model output of a widget from "
             "the Anomaly category, or disconnect it and pick a column of scores."
         )
-    scores, notes = model.score_with_notes(table)
-    profile = Profile.of(model.pipeline.preparation, table)
+    totals, scores = totals_rows(table), np.full(len(table), np.nan)
+    records = table[~totals] if totals.any() else table
+    scores[~totals], notes = model.score_with_notes(records)
+    profile = Profile.of(model.pipeline.preparation, records)
     counts = int((scores > model.threshold).sum()), int((~np.isnan(scores)).sum())
     drift = drift_warning(model, profile, *counts)
-    return Ranking(table, scores, model, notes=notes, cautions=[drift] if drift else [])
+    cautions = [drift] if drift else []
+    return Ranking(table, scores, model, notes=notes, cautions=cautions, totals=totals)
 
 
 def by_column(table: Table, name: str | None, low_is_anomalous: bool) -> Ranking:
@@ -119,10 +147,12 @@ def by_column(table: Table, name: str | None, low_is_anomalous: bool) -> Ranking
         sign = -1 if low_is_anomalous else 1
         signed = ContinuousVariable(added.SCORE, compute_value=Normalizer(variable, 0, sign))
         variable, scores = added.marked(signed), sign * scores
-    blank = np.count_nonzero(np.isnan(scores))
+    totals = totals_rows(table)
+    blank = np.count_nonzero(np.isnan(scores[~totals]))
     notes = [f"Rows with an unknown score, and so no flag: {blank:,}."] if blank else []
     # An infinite score ranks first, and leaves room for a threshold below it.
-    return Ranking(table, np.clip(scores, -1e300, 1e300), model, variable, notes)
+    scores = np.where(totals, np.nan, np.clip(scores, -1e300, 1e300))
+    return Ranking(table, scores, model, variable, notes, totals=totals)
 
 
 def guess_score_column(table: Table) -> str | None:

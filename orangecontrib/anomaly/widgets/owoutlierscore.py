@@ -1,3 +1,4 @@
+from dataclasses import asdict
 from functools import partial
 from html import escape
 from typing import Any
@@ -18,6 +19,7 @@ from ..columns.reading import all_variables, find
 from ..estimators.checks import DataError
 from ..findings import ranking
 from ..findings.outputs import highest_first
+from ..findings.reach import Reach
 from ..learners import KnownAnomaly
 from ..model.anomaly_model import AnomalyModel, model_behind
 from .base.background import BackgroundWidget, Job, Outcome
@@ -26,7 +28,7 @@ from .base.labels import Labels
 from .base.options import EXPERT, KINDS, SCORES, THRESHOLD, TRUTH, Choice, Flag, Number
 from .base.pu_options import FALSE_ALARMS, false_alarms_option
 from .base.scores import score_column_option
-from .jobs.ranking import Cut, Ranked, Request, rank
+from .jobs.ranking import Ranked, Request, rank
 from .jobs.report import top_lines
 from .panels.columns import ColumnsPanel
 from .panels.export import WorkbookButton
@@ -48,9 +50,9 @@ def _amount_columns(widget: "OWOutlierScore") -> dict[str, str]:
 
 
 def _thresholds(widget: "OWOutlierScore") -> dict[str, str]:
-    own = "The model's own" if widget.scoring_model() else "Automatic: a share"
+    default = "The model's own" if widget.scoring_model() else "Automatic: a share"
     estimates = getattr(widget.scoring_model(), "quality", None) is not None
-    choices = {"model": own, "top": "The top rows", **RULES, "value": "A score"}
+    choices = {"model": default, "top": "The top rows", **RULES, "value": "A score"}
     return choices | FALSE_ALARMS if estimates or widget.threshold_from in FALSE_ALARMS else choices
 
 
@@ -83,6 +85,10 @@ class OWOutlierScore(BackgroundWidget):
     # Names of kinds.
     chosen_kinds = Setting([], schema_only=True)
     kinds_aside = Setting([], schema_only=True)
+    # By the name of a kind that is set aside: the fields of its `Reach`.
+    aside_reaches = Setting({}, schema_only=True)
+    # Only so that a workflow which counted in this way opens with the list that it was saved with.
+    top_includes_aside = Setting(False, schema_only=True)
     column = score_column_option(
         "Used when no Model is connected.", when=lambda widget: widget.model is None
     )
@@ -105,7 +111,7 @@ class OWOutlierScore(BackgroundWidget):
     top = Number(
         20,
         "Number of rows to flag",
-        "As many as you have time to check. Rows with equal scores share one flag.",
+        "As many as you have time to check, besides any set aside. Equal scores share one flag.",
         (1, 5_000_000),
         group=THRESHOLD,
         when=lambda widget: widget.threshold_from == "top",
@@ -161,6 +167,11 @@ class OWOutlierScore(BackgroundWidget):
         self._selected_in: Table | None = None
         super().__init__()
 
+    @classmethod
+    def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
+        if settings.get("kinds_aside") and "aside_reaches" not in settings:
+            settings["top_includes_aside"] = True
+
     @Inputs.model
     def set_model(self, model: Model | None) -> None:
         self.model = model
@@ -174,9 +185,7 @@ class OWOutlierScore(BackgroundWidget):
         self.list.selected.connect(self._rows_selected)
         self.list.bar.addWidget(self.workbook)
         self.kinds.chosen.connect(self._kinds_chosen)
-        self.kinds.set_aside.connect(
-            lambda names: self.set_options(kinds_aside=names, chosen_kinds=[])
-        )
+        self.kinds.set_aside.connect(self._set_aside)
         self.workbook.saved.connect(
             lambda path: (self.Error.not_saved.clear(), self.Information.saved(path))
         )
@@ -208,6 +217,7 @@ class OWOutlierScore(BackgroundWidget):
             same_rows = earlier is None or np.array_equal(earlier.ids, self.data.ids)
             if not same_rows or self.selection["of"] != len(self.data):
                 self.selection = {"rows": [], "of": len(self.data)}
+                self.top_includes_aside = False
 
     def scoring_model(self) -> Model | None:
         name = self.column or self.guessed(ranking.guess_score_column)
@@ -215,18 +225,22 @@ class OWOutlierScore(BackgroundWidget):
         return self.model or (variable and model_behind(variable)) or None
 
     def rule(self) -> str:
-        lacks_own = self.threshold_from == "model" and not self.scoring_model()
-        return "share" if lacks_own else self.threshold_from
+        lacks_model = self.threshold_from == "model" and not self.scoring_model()
+        return "share" if lacks_model else self.threshold_from
 
-    def cut(self) -> Cut:
-        names = {
-            "share": "share",
-            "top": "top",
-            "value": "threshold",
-            "false-alarms": "false_alarms",
-        }
+    def _request(self) -> Request:
         rule = self.rule()
-        return Cut(rule, self.form.value(names[rule]) if rule in names else 0)
+        option = {"value": "threshold", "false-alarms": "false_alarms"}.get(rule, rule)
+        return Request(
+            rule,
+            0 if rule in ("model", "break") else self.form.value(option),
+            self.form.value("truth"),
+            self.explain,
+            self.amount,
+            list(self.kinds_aside),
+            {name: Reach(**fields) for name, fields in self.aside_reaches.items()},
+            self.top_includes_aside,
+        )
 
     def box_notes(self) -> dict[str, str]:
         return {} if self.model is None else {SCORES: f"From the model '{self.model.name}'."}
@@ -234,7 +248,22 @@ class OWOutlierScore(BackgroundWidget):
     def set_options(self, **values: Any) -> None:
         if values.get("threshold_from") == "value" and self.ranked is not None:
             values.setdefault("threshold", self.ranked.threshold)
+        if values.keys() & {"top", "threshold_from", "kinds_aside"}:
+            self.top_includes_aside = False
         super().set_options(**values)
+
+    def _set_aside(self, names: list[str]) -> None:
+        """The reach is that of the rows on show, whatever table comes before the next Apply."""
+        findings = self.ranked.findings
+        reaches = findings.aside.changed_to(names, findings.kinds).reaches
+        self.aside_reaches = {name: asdict(reach) for name, reach in reaches.items()}
+        self.set_options(kinds_aside=sorted(reaches), chosen_kinds=[])
+
+    def on_done(self, result: Outcome) -> None:
+        found = result.result.findings.reaches if result.result else {}
+        known = {name: asdict(reach) for name, reach in found.items()} | self.aside_reaches
+        self.aside_reaches = {name: known[name] for name in self.kinds_aside if name in known}
+        super().on_done(result)
 
     def job(self) -> Job:
         if not self.data:
@@ -244,10 +273,8 @@ class OWOutlierScore(BackgroundWidget):
             score = partial(ranking.by_column, self.data, name, self.low_is_anomalous)
         else:
             score = partial(ranking.by_model, self.data, self.model)
-        truth, aside = self.form.value("truth"), frozenset(self.kinds_aside)
-        request = Request(self.cut(), truth, self.explain, aside, self.amount)
         self.workbook.offer(None)
-        return partial(rank, score, self.earlier_result(), request)
+        return partial(rank, score, self.earlier_result(), self._request())
 
     def draw(self, result: Ranked | None) -> None:
         earlier, self.ranked = self.ranked, result
@@ -327,5 +354,5 @@ class OWOutlierScore(BackgroundWidget):
 
     def onDeleteWidget(self) -> None:
         self.reasons.shutdown()
-        self.workbook.shutdown()
+        self.list.cancel()
         super().onDeleteWidget()

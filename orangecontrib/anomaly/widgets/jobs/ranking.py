@@ -1,6 +1,6 @@
 """The work of Outlier Score."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -12,65 +12,61 @@ from ...columns.reading import as_numbers, find
 from ...columns.wording import percent
 from ...estimators.checks import DataError
 from ...estimators.progress import portion
-from ...estimators.threshold import BREAK, threshold_at_break, threshold_for_share
+from ...estimators.threshold import BREAK, SHARE, TOP, VALUE, Cut
+from ...findings.aside import Aside
 from ...findings.flagged import Findings
+from ...findings.quantities import quantity
 from ...findings.ranking import MOST_EXPLAINED, Ranking
+from ...findings.reach import Reach
 from ...findings.truth import Truth
 from ...learners.fit import ALL_EQUAL
 from ..base.background import Outcome
 from ..base.fitting import NO_BREAK, flagged_line
 
-
-@dataclass(frozen=True)
-class Cut:
-    """`rule` is a key of the threshold control, and `value` the figure that it takes."""
-
-    rule: str
-    value: float = 0.0
-
-    def threshold(self, ranking: Ranking) -> float:
-        scores = ranking.scores[~np.isnan(ranking.scores)]
-        if self.rule in ("share", "top"):
-            share = self.value / (len(scores) if self.rule == "top" else 1)
-            # Asked for every row, flag the lowest too.
-            return (
-                scores.min() - 1
-                if self.rule == "top" and share >= 1
-                else threshold_for_share(scores, share)
-            )
-        if self.rule == BREAK:
-            return threshold_at_break(scores)
-        if self.rule == "false-alarms":
-            if ranking.quality is None:
-                raise DataError(
-                    "Only a Self-Learning model can estimate its false alarms. Choose another "
-                    "kind of threshold."
-                )
-            return ranking.quality.threshold_for(self.value)
-        return self.value if self.rule == "value" else ranking.model.threshold  # type: ignore
-
-    def __str__(self) -> str:
-        if self.rule == "top":
-            return f"The {self.value:,} highest rows were asked for. That count is a choice."
-        if self.rule == "share":
-            return f"The highest {percent(self.value)} were asked for. That share is a choice."
-        if self.rule == "false-alarms":
-            return f"It is as low as it can be with about {percent(self.value)} false alarms."
-        return {
-            BREAK: "It lies where the scores break off from those of the ordinary rows.",
-            "value": "It was set by hand.",
-            "model": "It is the model's own, set when the model was fitted.",
-        }[self.rule]
+# The threshold control's keys besides the rules of `Cut`. The model turns them into a score.
+FROM_MODEL, BY_FALSE_ALARMS = "model", "false-alarms"
 
 
 @dataclass(frozen=True)
 class Request:
-    cut: Cut
+    # A key of the threshold control, and the figure that it takes.
+    rule: str
+    value: float
     truth: KnownAnomaly | None
     explain: bool
-    # The kinds to set aside, and the column to total.
-    aside: frozenset[str]
+    # The column to total.
     amount: str | None
+    # The kinds to set aside. One without a reach takes it from this table.
+    aside: list[str]
+    reaches: Mapping[str, Reach]
+    top_includes_aside: bool
+
+    def cut(self, ranking: Ranking) -> Cut:
+        if self.rule == FROM_MODEL:
+            return Cut(VALUE, ranking.model.threshold)  # type: ignore[union-attr]
+        if self.rule != BY_FALSE_ALARMS:
+            return Cut(self.rule, self.value)
+        if ranking.quality is None:
+            raise DataError(
+                "Only a Self-Learning model can estimate its false alarms. Choose another "
+                "kind of threshold."
+            )
+        return Cut(VALUE, ranking.quality.threshold_for(self.value))
+
+    def method(self, any_aside: bool = False) -> str:
+        if self.rule == TOP:
+            counted = "including" if self.top_includes_aside else "besides"
+            which = f", {counted} those set aside" * any_aside
+            return f"The {self.value:,} highest rows were asked for{which}. That count is a choice."
+        if self.rule == SHARE:
+            return f"The highest {percent(self.value)} were asked for. That share is a choice."
+        if self.rule == BY_FALSE_ALARMS:
+            return f"It is as low as it can be with about {percent(self.value)} false alarms."
+        return {
+            BREAK: "It lies where the scores break off from those of the ordinary rows.",
+            VALUE: "It was set by hand.",
+            FROM_MODEL: "It is the model's own, set when the model was fitted.",
+        }[self.rule]
 
 
 @dataclass(frozen=True)
@@ -102,18 +98,17 @@ class Ranked:
 def rank(score: Callable[[], Ranking], earlier: Ranked | None, request: Request) -> Outcome:
     with portion(0, 0.3):
         ranking = earlier.ranking if earlier else score()
-    scores, cautions, cut = ranking.scores, list(ranking.cautions), request.cut
-    if np.isnan(scores).all():
+    scores, cautions = ranking.known_scores, [*ranking.cautions, *filter(None, [ranking.rounding])]
+    if not len(scores):
         raise DataError("No row has a score. Give it rows with values.")
-    if len(scores) > 1 and np.nanmin(scores) == np.nanmax(scores) and cut.rule in ("share", "top"):
+    if len(ranking.scores) > 1 and scores.min() == scores.max() and request.rule in (SHARE, TOP):
         cautions.append(ALL_EQUAL)
-    findings = Findings(
-        ranking, cut.threshold(ranking), str(cut), None, request.aside, None, [*cautions]
-    )
+    threshold = request.cut(ranking).threshold(scores)
+    findings = Findings(ranking, threshold, request.method(), cautions=[*cautions])
     truth = None
     try:
         if request.truth is not None and request.truth.values:
-            truth = Truth(ranking.table, request.truth, scores)
+            truth = Truth(ranking.table, request.truth, ranking.scores)
     except DataError as error:
         cautions.append(str(error))
     try:
@@ -121,13 +116,9 @@ def rank(score: Callable[[], Ranking], earlier: Ranked | None, request: Request)
             findings = replace(findings, amount=_amounts(ranking.table, request.amount))
     except DataError as error:
         cautions.append(str(error))
-    ranked, data = Ranked(findings, truth), ranking.annotated(findings.threshold)
-    summary = ranked.summary(findings.threshold)
-    if cut.rule == BREAK and not len(findings.rows):
-        summary.insert(1, NO_BREAK)
-    outcome = Outcome(_outputs(findings, data), summary, cautions, ranking.notes, ranked)
+    outcome = _outcome(Ranked(findings, truth), request, cautions)
     if request.explain and ranking.model is not None:
-        return replace(outcome, then=partial(_explained, outcome))
+        return replace(outcome, then=partial(_explained, outcome, request))
     return outcome
 
 
@@ -138,31 +129,47 @@ def _amounts(table: Table, name: str) -> tuple[str, np.ndarray]:
     return variable.name, as_numbers(variable, table.get_column(variable))
 
 
-def _outputs(findings: Findings, data: Table) -> dict[str, object]:
-    """Every row is among the outliers or the inliers, whether set aside or without a score."""
-    model, others = findings.ranking.model, np.ones(len(data), bool)
+def _outcome(ranked: Ranked, request: Request, cautions: list[str]) -> Outcome:
+    findings, ranking, notes = ranked.findings, ranked.ranking, list(ranked.ranking.notes)
+    data, flagged = ranking.annotated(ranked.threshold), len(ranking.flagged(ranked.threshold))
+    summary = ranked.summary(ranked.threshold)
+    if request.rule == BREAK and not flagged:
+        summary.insert(1, NO_BREAK)
+    summary += [*findings.aside_lines(), *filter(None, [ranking.totals_note])]
+    outputs = {"Model": ranking.model and ranking.model.with_threshold(ranked.threshold)}
+    if findings.kinds is not None:
+        data, outputs["Kinds"] = findings.with_kinds(data), findings.kinds_table()
+        if flagged > MOST_EXPLAINED:
+            notes.append(
+                f"The {MOST_EXPLAINED:,} highest of the {flagged:,} flagged rows have a reason and "
+                "a kind. Select any other row to see its reasons."
+            )
+    # Every row is among the outliers or the inliers, whether set aside or without a score.
+    others = np.ones(len(data), bool)
     others[findings.rows] = False
-    return {
-        "Data": data,
-        "Outliers": data[findings.rows],
-        "Inliers": data[others],
-        "Model": model and model.with_threshold(findings.threshold),
-    }
+    outputs |= {"Data": data, "Outliers": data[findings.rows], "Inliers": data[others]}
+    return Outcome(outputs, summary, cautions, notes, ranked)
 
 
-def _explained(outcome: Outcome) -> Outcome:
-    ranked, notes = outcome.result, list(outcome.notes)
-    if (flagged := len(ranked.findings.rows)) > MOST_EXPLAINED:
-        notes.append(
-            f"The {MOST_EXPLAINED:,} highest of the {flagged:,} flagged rows have a reason and a "
-            "kind. Select any other row to see its reasons."
-        )
+def _explained(outcome: Outcome, request: Request) -> Outcome:
     try:
         with portion(0.3, 1):
-            findings = replace(ranked.findings, kinds=ranked.ranking.kinds(ranked.threshold))
+            findings = _with_kinds(outcome.result.findings, request)
     except DataError as error:
         return replace(outcome, cautions=[*outcome.cautions, f"There are no reasons. {error}"])
-    outputs = _outputs(findings, findings.with_kinds(outcome.outputs["Data"]))
-    outputs["Kinds"] = findings.kinds_table()
-    summary = [*outcome.summary, *filter(None, [findings.aside_line()])]
-    return Outcome(outputs, summary, outcome.cautions, notes, replace(ranked, findings=findings))
+    return _outcome(replace(outcome.result, findings=findings), request, outcome.cautions)
+
+
+def _with_kinds(findings: Findings, request: Request) -> Findings:
+    ranking, threshold = findings.ranking, findings.threshold
+    quantities = dict(ranking.quantities)
+    if findings.amount and not np.isnan(findings.amount[1]).all():
+        quantities[findings.amount[0]] = quantity(findings.amount[1], is_money=True)
+    aside = Aside(ranking, quantities, request.reaches)
+    aside = aside.changed_to(request.aside, ranking.kinds(threshold))
+    if request.rule == TOP and not request.top_includes_aside:
+        threshold, kinds = aside.top(int(request.value))
+    else:
+        kinds = aside.kinds(threshold)
+    method = request.method(any(kind.name in aside.reaches for kind in kinds))
+    return replace(findings, threshold=threshold, method=method, kinds=kinds, aside=aside)

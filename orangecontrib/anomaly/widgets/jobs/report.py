@@ -1,5 +1,6 @@
 """The top rows of Outlier Score's report."""
 
+from ...columns.identifiers import identifier_text
 from ...columns.reading import cell_text
 from ...columns.wording import number_text
 from ...findings.flagged import Findings
@@ -11,19 +12,29 @@ def top_lines(findings: Findings) -> list[list[str]]:
     """The titles, and the first rows with every column that their reasons name."""
     ranking = findings.ranking
     rows = (findings.rows if len(findings.rows) else ranking.order)[:ROWS].tolist()
-    own = {variable.name: variable for variable in findings.own_variables}
+    variables = {variable.name: variable for variable in findings.user_variables}
     used = {variable.name for variable in ranking.model.columns} if ranking.model else set()
     reasons = [findings.reason(row) for row in rows]
-    wanted = [name for name in own if name not in used][:IDENTIFIERS]
+    wanted = [name for name in variables if name not in used][:IDENTIFIERS]
     wanted += [findings.amount[0]] if findings.amount else []
     wanted += [name for row in rows for name in findings.odd_columns(row)]
     # Such as the vendor within which an amount is odd.
-    wanted += [name for name in own if any(f"for {name} " in reason for reason in reasons)]
-    names = [name for name in dict.fromkeys(wanted) if name in own]
-    names = list(dict.fromkeys([*names, *own]))[: max(len(names), COLUMNS)]
+    wanted += [name for name in variables if any(f"for {name} " in reason for reason in reasons)]
+    names = [name for name in dict.fromkeys(wanted) if name in variables]
+    names = list(dict.fromkeys([*names, *variables]))[: max(len(names), COLUMNS)]
     lines = [["Rank", "Row", "Score", *names, "Reason"]]
+    identifiers = {
+        name: ranking.table.get_column(name)
+        for name in names
+        if findings.is_identifier(variables[name])
+    }
     for row, reason in zip(rows, reasons, strict=True):
-        cells = (cell_text(ranking.table, row, own[name]) for name in names)
+        cells = (
+            identifier_text(identifiers[name][row])
+            if name in identifiers
+            else cell_text(ranking.table, row, variables[name])
+            for name in names
+        )
         figures = number_text(ranking.ranks[row]), f"{row + 1:,}", number_text(ranking.scores[row])
         lines.append([*figures, *cells, reason])
     return lines

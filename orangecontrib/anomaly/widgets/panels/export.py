@@ -1,32 +1,38 @@
 """The button that saves the findings as a workbook, in the background."""
 
+import logging
 from pathlib import Path
 
 from AnyQt.QtCore import pyqtSignal as Signal
 from AnyQt.QtWidgets import QFileDialog, QPushButton
-from Orange.widgets.utils.concurrent import ConcurrentMixin, TaskState
+from Orange.widgets.utils.concurrent import TaskState
 
-from ...estimators.progress import listening
 from ...findings.flagged import Findings
 from ...findings.workbook import save_workbook
-from ..base.background import explanation, listener_of
+from ..base.background import explanation
+from ..base.tasks import TaskMixin
 
 TEXT = "Save Workbook…"
 
 
 def _save(findings: Findings, path: Path, state: TaskState) -> Path:
-    with listening(listener_of(state)):
+    """It is never cancelled or waited for: a save outlives the widget, and Orange's window."""
+    try:
         save_workbook(findings, path)
+    except Exception as error:
+        # The widget may be gone.
+        logging.getLogger(__name__).warning("The workbook was not saved. %s", explanation(error))
+        raise
     return path
 
 
-class WorkbookButton(QPushButton, ConcurrentMixin):
+class WorkbookButton(QPushButton, TaskMixin):
     saved = Signal(str)
     failed = Signal(str)
 
     def __init__(self) -> None:
         QPushButton.__init__(self, TEXT, autoDefault=False, enabled=False)
-        ConcurrentMixin.__init__(self)
+        TaskMixin.__init__(self)
         self._findings: Findings | None = None
         self._path = Path.home() / "Findings.xlsx"
         self.setToolTip("An Excel file with a summary, the kinds and the flagged rows.")

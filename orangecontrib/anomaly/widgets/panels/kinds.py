@@ -16,8 +16,8 @@ def kind_lines(findings: Findings) -> list[list[str]]:
     amount = findings.amount
     lines = [["Kind", "Rows", *([f"Total {amount[0]}"] if amount else [])]]
     for kind in findings.kinds or ():
-        name = "(Set aside) " * (kind.name in findings.aside) + kind.name
-        total = [f"{findings.total(kind.rows):,.2f}"] if amount else []
+        name = "(Set aside) " * (kind.name in findings.reaches) + kind.name
+        total = [findings.total_text(kind.rows)] if amount else []
         lines.append([name, f"{len(kind.rows):,}", *total])
     return lines
 
@@ -35,7 +35,10 @@ class KindsPanel(QWidget):
         self.table = TextTable(0)
         self.table.selectionFinished.connect(self._selected)
         self.aside_button = QPushButton("Set Aside", autoDefault=False, clicked=self._toggle)
-        self.aside_button.setToolTip("Take the selected kinds out of the list and of Outliers.")
+        self.aside_button.setToolTip(
+            "Take the selected kinds out of the list and of Outliers. A row well beyond these "
+            "ones comes back."
+        )
         self.all_button = QPushButton("Show All", autoDefault=False)
         self.all_button.clicked.connect(lambda: self.chosen.emit([]))
         layout, buttons = QVBoxLayout(self), QHBoxLayout()
@@ -53,7 +56,7 @@ class KindsPanel(QWidget):
         self._filling = True
         titles, *lines = kind_lines(findings) if findings else [["Kind", "Rows"]]
         self._names = [kind.name for kind in (findings and findings.kinds) or ()]
-        self._aside = findings.aside if findings else frozenset()
+        self._aside = frozenset(findings.reaches if findings else ())
         if (titles, lines) != (self.table.titles, self.table.texts):
             self.table.show_texts(titles, lines)
         select_positions(self.table, np.flatnonzero([name in chosen for name in self._names]))

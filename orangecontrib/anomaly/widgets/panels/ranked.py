@@ -9,6 +9,7 @@ from AnyQt.QtCore import Qt, QTimer
 from AnyQt.QtCore import pyqtSignal as Signal
 from AnyQt.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 from Orange.data import Variable
+from Orange.widgets.utils.concurrent import TaskState
 
 from ...columns.reading import as_labels, as_numbers, distinct_texts
 from ...columns.times import utc_offset
@@ -16,19 +17,24 @@ from ...columns.wording import number_text
 from ...estimators.checks import DataError
 from ...findings.flagged import Findings
 from ...findings.kinds import varied
+from ..base.background import explanation
 from ..base.controls import line_edit, plain_label
+from ..base.tasks import TaskMixin
 from .rows import RowsModel, row_view, select_positions, selected_positions
 
 RANK, SCORE, FLAG, REASON = range(4)
 TYPING_MILLISECONDS = 250
 
 
-class RankedList(QWidget):
+class RankedList(QWidget, TaskMixin):
     selected = Signal(list)
     relisted = Signal()
 
     def __init__(self) -> None:
-        super().__init__()
+        QWidget.__init__(self)
+        TaskMixin.__init__(self)
+        # Of the text columns, by name. Reading every text is too slow for the window's thread.
+        self._text_keys: dict[str, np.ndarray] = {}
         self._findings: Findings | None = None
         self._kinds: Collection[str] = ()
         self._selection: list[int] = []
@@ -97,6 +103,8 @@ class RankedList(QWidget):
         earlier, self._findings = self._findings, findings
         self._kinds, self._varied, self._selection = kinds, is_varied, selection
         if not (earlier and findings and earlier.ranking is findings.ranking):
+            self.cancel()
+            self._text_keys = {}
             self._listing = True
             self.rows.show_rows(findings and findings.ranking.table, np.empty(0, int))
             self._listing = False
@@ -104,7 +112,18 @@ class RankedList(QWidget):
 
     def sort(self, column: int, order: Qt.SortOrder) -> None:
         self._sorting = column, order
+        self.cancel()
         self.relist()
+
+    def on_partial_result(self, result: object) -> None:
+        """There are none."""
+
+    def on_done(self, result: dict[str, np.ndarray]) -> None:
+        self._text_keys |= result
+        self.relist()
+
+    def on_exception(self, ex: Exception) -> None:
+        self.count.setText(explanation(ex))
 
     def relist(self) -> None:
         if self._findings is None:
@@ -121,9 +140,8 @@ class RankedList(QWidget):
         self.rows.cells_changed()
         select_positions(self.view, np.flatnonzero(np.isin(rows, self._selection)))
         self._listing = False
-        self.count.setText(
-            f"Showing {len(rows):,} of {len(table):,} rows." * (len(rows) < len(table))
-        )
+        showing = f"Showing {len(rows):,} of {len(table):,} rows." * (len(rows) < len(table))
+        self.count.setText("Sorting…" if self.task else showing)
         self.relisted.emit()
 
     def _fit_columns(self) -> None:
@@ -164,7 +182,15 @@ class RankedList(QWidget):
             keys = (-scores, scores, flags, findings.kind_codes)[column]
         else:
             variable = self.rows.variables[column - REASON - 1]
-            keys = _sort_keys(variable, findings.ranking.table.get_column(variable))
+            values = findings.ranking.table.get_column(variable)
+            if variable.is_continuous:
+                keys = values.astype(float)
+            elif variable.name in self._text_keys:
+                keys = self._text_keys[variable.name]
+            else:
+                if self.task is None:
+                    self.start(_text_keys, variable, values)
+                return rows
         sign = 1 if order == Qt.AscendingOrder else -1
         return rows[np.argsort(sign * keys[rows], kind="stable")]
 
@@ -190,10 +216,8 @@ def _matches(variable: Variable, values: np.ndarray, wanted: str) -> np.ndarray:
     return np.append([wanted in text.casefold() for text in texts], False).astype(bool)[codes]
 
 
-def _sort_keys(variable: Variable, values: np.ndarray) -> np.ndarray:
-    if variable.is_continuous:
-        return values.astype(float)
+def _text_keys(variable: Variable, values: np.ndarray, state: TaskState) -> dict[str, np.ndarray]:
     with suppress(DataError):
-        return as_numbers(variable, values)
+        return {variable.name: as_numbers(variable, values)}
     codes = as_labels(variable, values).codes
-    return np.where(codes < 0, np.nan, codes)
+    return {variable.name: np.where(codes < 0, np.nan, codes)}

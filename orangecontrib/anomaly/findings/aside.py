@@ -1,0 +1,77 @@
+"""Kinds that are set aside, and the rows that come back because they go beyond what was seen."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..estimators.threshold import TOP, Cut
+from .kinds import Kind
+from .quantities import Quantity
+from .ranking import Ranking
+from .reach import Reach, heights_of
+
+# It leads the name of the kind that such rows form, where a narrow list does not cut it off.
+BACK = "Came back: "
+
+
+@dataclass(frozen=True)
+class Aside:
+    ranking: Ranking
+    quantities: Mapping[str, Quantity]
+    # By the kind's name.
+    reaches: Mapping[str, Reach]
+
+    @cached_property
+    def heights(self) -> np.ndarray:
+        return heights_of(self.ranking.scores)
+
+    def changed_to(self, names: Collection[str], kinds: list[Kind]) -> "Aside":
+        """With just these kinds set aside. A new one reaches as far as its rows in `kinds`."""
+        rows = {kind.name: kind.rows for kind in kinds}
+        reaches = {name: reach for name, reach in self.reaches.items() if name in names}
+        for name in sorted(set(names) - reaches.keys()):
+            reach = Reach.of(rows.get(name, np.empty(0, int)), self.heights, self.quantities)
+            original = name.removeprefix(BACK)
+            reaches[original] = reach.including(reaches[original]) if original in reaches else reach
+        return replace(self, reaches=reaches)
+
+    def kinds(self, threshold: float) -> list[Kind]:
+        """The flagged rows' kinds. One that is set aside keeps only the rows within its reach."""
+        return self._regrouped(self._named(threshold), threshold)
+
+    def top(self, count: int) -> tuple[float, list[Kind]]:
+        """The threshold that leaves `count` rows besides those set aside, and its kinds."""
+        ranking, cut = self.ranking, Cut(TOP, count)
+        covered: dict[int, Kind] = {}
+        explored = cut.threshold(ranking.known_scores)
+        while True:
+            named = self._named(explored)
+            # More rows may be grouped in other ways, which must not undo what is set aside.
+            covered = {r: kind for r, kind in named.items() if kind.name in self.reaches} | covered
+            others = np.delete(ranking.scores, list(covered))
+            others = others[~np.isnan(others)]
+            threshold = cut.threshold(others) if len(others) else explored
+            reached = len(ranking.flagged(explored))
+            if len(ranking.flagged(threshold)) <= reached:
+                return threshold, self._regrouped(named | covered, threshold)
+            # Growing steps get past a large kind in few rounds.
+            explored = min(threshold, Cut(TOP, reached * 5 // 4).threshold(ranking.known_scores))
+
+    def _named(self, threshold: float) -> dict[int, Kind]:
+        named: dict[int, Kind] = {}
+        for kind in self.ranking.kinds(threshold):
+            named |= dict.fromkeys(kind.rows.tolist(), kind)
+            if kind.name in self.reaches:
+                within = self.reaches[kind.name].covers(kind.rows, self.heights, self.quantities)
+                back = replace(kind, name=BACK + kind.name)
+                named |= dict.fromkeys(kind.rows[~within].tolist(), back)
+        return named
+
+    def _regrouped(self, named: dict[int, Kind], threshold: float) -> list[Kind]:
+        groups: dict[str, list[int]] = {}
+        for row in self.ranking.flagged(threshold).tolist():
+            if row in named:
+                groups.setdefault(named[row].name, []).append(row)
+        return [replace(named[rows[0]], rows=np.array(rows)) for rows in groups.values()]

@@ -1,0 +1,66 @@
+"""A column's values as spreadsheet cells, with formats that hide no digit and no sign."""
+
+import numpy as np
+from Orange.data import Variable
+
+from ..columns import amounts
+from ..columns.identifiers import identifier_text
+from ..columns.numbers import Numbers
+from ..columns.reading import as_numbers
+from ..columns.times import DAY, utc_offset
+from .flagged import Findings, decimals_of
+
+# Excel counts days from the end of 1899, and shows dates from March 1900 to 9999 correctly.
+EPOCH, FIRST_DAY, LAST_DAY = 25_569, 61, 2_958_465
+DATE, CLOCK, GENERAL = "yyyy-mm-dd", "hh:mm:ss", "General"
+# A value, and its number format.
+Cell = tuple[str | float, str]
+
+
+def cells_of(findings: Findings, variable: Variable) -> list[Cell]:
+    """For the rows that are handed on."""
+    values = findings.ranking.table.get_column(variable)[findings.rows]
+    model = findings.ranking.model
+    if variable.is_time and (variable.have_date or variable.have_time):
+        return [_moment(variable, float(value)) for value in values]
+    if findings.is_identifier(variable):
+        return [(identifier_text(value), "") for value in values.tolist()]
+    if variable.is_continuous:
+        # Excel's own format turns to exponents from twelve digits on.
+        form = number_format(decimals_of(values.astype(float)))
+        return [(float(value), form if 1e9 <= abs(value) < 1e15 else GENERAL) for value in values]
+    texts = ["" if text == "?" else text for text in map(variable.str_val, values)]
+    for encoder in model.pipeline.preparation.readers if model else ():
+        if isinstance(encoder, Numbers) and encoder.variable.name == variable.name:
+            numbers = as_numbers(variable, values, encoder.mark)
+            decimals = decimals_of(numbers)
+            return [_signed(*cell, decimals) for cell in zip(numbers.tolist(), texts, strict=True)]
+    return [(text, "") for text in texts]
+
+
+def number_format(decimals: int) -> str:
+    return f"#,##0.{'0' * decimals}".rstrip(".")
+
+
+def _signed(number: float, text: str, decimals: int) -> Cell:
+    """With the currency or per cent sign where the text has it."""
+    sign = amounts.SIGN.search(text)
+    if abs(number) >= 1e15:
+        return text, ""  # Excel keeps fifteen digits.
+    if sign is None:
+        return number, number_format(decimals)
+    if sign.group() == "%":
+        return float(f"{number / 100:.15g}"), number_format(decimals) + "%"
+    form = number_format(decimals and max(decimals, 2))
+    follows = any(map(str.isdigit, text[: sign.start()]))
+    return number, f'{form} "{sign.group()}"' if follows else f'"{sign.group()}"{form}'
+
+
+def _moment(variable: Variable, seconds: float) -> Cell:
+    days = (seconds + utc_offset(variable)) / DAY
+    clock = CLOCK + ".000" * (seconds % 1 > 0)
+    if not variable.have_date:
+        return days % 1, clock
+    if np.isnan(days) or FIRST_DAY <= days + EPOCH <= LAST_DAY:
+        return days + EPOCH, f"{DATE} {clock}" if variable.have_time else DATE
+    return variable.str_val(seconds), ""
