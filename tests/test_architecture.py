@@ -27,14 +27,37 @@ def imports(path):
             yield from (f"{module}.{alias.name}" for alias in node.names)
 
 
+# A package imports only those in earlier layers.
+LAYERS = [
+    ["estimators"],
+    ["columns"],
+    ["answers"],
+    ["model"],
+    ["storage"],
+    ["learners"],
+    ["findings"],
+    ["widgets", "cli"],
+    ["tutorials"],
+]
+
+
+def later_than(package):
+    (at,) = (at for at, layer in enumerate(LAYERS) if package in layer)
+    return ours(*(name for layer in LAYERS[at:] for name in layer if name != package))
+
+
+def test_every_package_has_its_layer():
+    packages = {path.parent.name for path in ROOT.glob("*/__init__.py")}
+    assert packages == {name for layer in LAYERS for name in layer}
+
+
 @pytest.mark.parametrize(
     ("folder", "forbidden"),
     [
-        ("estimators", QT | {"Orange"} | ours("learners", "storage", "widgets", "cli")),
-        ("learners", QT | ours("widgets", "cli")),
-        ("storage", QT | ours("widgets", "cli")),
-        ("cli", QT | ours("widgets")),
-        ("widgets/plots", ours("learners", "estimators")),
+        *((name, later_than(name)) for layer in LAYERS for name in layer),
+        *((name, QT) for layer in LAYERS for name in layer if name != "widgets"),
+        ("estimators", {"Orange"}),
+        ("widgets/plots", ours(*(name for layer in LAYERS[:-2] for name in layer))),
         ("widgets", {"PyQt5", "PyQt6"} | ours(*(f"widgets.{p.stem}" for p in ROOT.glob("*/ow*")))),
     ],
 )
@@ -47,7 +70,7 @@ def test_imports_run_one_way(folder, forbidden):
     ] == []
 
 
-@pytest.mark.parametrize("folder", ["widgets", "cli", "learners"])
+@pytest.mark.parametrize("folder", [name for layer in LAYERS[1:] for name in layer])
 def test_no_object_uses_the_underscore_members_of_another(folder):
     used = [
         f"{path.name}: {ast.unparse(node)}"
@@ -57,6 +80,18 @@ def test_no_object_uses_the_underscore_members_of_another(folder):
         if ast.unparse(node.value) not in ("self", "cls", "super()")
     ]
     assert used == []
+
+
+@pytest.mark.parametrize(
+    ("folders", "pattern"),
+    [
+        (["widgets", "cli"], r"\.pipeline\b|\.preparation\.(encoders|readers)"),
+        ([name for layer in LAYERS[1:] for name in layer], r"\bhasattr\("),
+    ],
+)
+def test_nobody_reaches_behind_a_model_or_probes_a_type(folders, pattern):
+    paths = [path for folder in folders for path in (ROOT / folder).rglob("*.py")]
+    assert [path.name for path in paths if re.search(pattern, path.read_text("utf-8"))] == []
 
 
 @pytest.mark.parametrize(("folder", "other"), [("benchmark", "scripts"), ("scripts", "benchmark")])

@@ -9,7 +9,6 @@ from orangecontrib.anomaly import estimators, learners
 EXPORTED = {
     name: vars(package)[name] for package in (estimators, learners) for name in package.__all__
 }
-NEED_AN_EXAMPLE = set(estimators.__all__) - {"ActiveDetector", "SelfLearningPU"}
 
 
 @pytest.mark.parametrize("name", EXPORTED)
@@ -19,8 +18,7 @@ def test_the_example_runs_as_shown(name):
     example = doctest.DocTestParser().get_doctest(
         exported.__doc__ or "", {name: exported}, name, None, 0
     )
-    if name in NEED_AN_EXAMPLE:
-        assert any(f"{name}(" in step.source for step in example.examples)
-        assert any(step.want for step in example.examples)
+    assert any(f"{name}(" in step.source for step in example.examples)
+    assert any(step.want for step in example.examples)
     outcome = doctest.DocTestRunner(verbose=False).run(example, out=report.append)
     assert not outcome.failed, "".join(report)

@@ -18,20 +18,21 @@ from orangecontrib.anomaly.learners.pu_chain import Chain
 from orangecontrib.anomaly.storage.tags import ARGUMENTS
 from scripts.stored_files import results
 from support.canvas import Canvas
-from tests.tables import CHECKED, flags_of, scores_of, top
+from tests.tables import CHECKED, PLANTED, flags_of, scores_of, top
 from tests.widgets.kinds import WIDGETS
 
 STORED = Path(__file__).parent / "stored"
 
 
-# A workflow is fitted anew as it opens. These methods improve, or depend on scikit-learn's trees.
-REFITTED = {
+# A workflow is fitted anew as it opens, and these methods grow scikit-learn's random trees.
+RANDOM = {
     "PU Baselines",
     "PU Pretraining",
     "Review",
     "Self-Learning / Boosted PU",
     "Unexpected Values",
 }
+SAID = "answer", "note", "date", "kind", "revised"
 every_model = pytest.mark.parametrize(
     "path", sorted(STORED.glob("*/*.pkcls")), ids=lambda path: f"{path.parent.name}/{path.stem}"
 )
@@ -89,6 +90,19 @@ def test_a_pickled_table_still_computes_its_columns(name):
         assert (chain.source, chain.prior, chain.pretraining["basis"]) == (CHECKED, 0.9, "raw")
 
 
+def check_same_findings(now, then, key):
+    """The planted rows that it found are found again, and hardly any others."""
+    if key.endswith("score"):
+        then, now = (np.isin(np.arange(120), top(scores, 6)) for scores in (then, now))
+    planted = np.isin(np.arange(120), PLANTED)
+    if key.startswith("Unexpected Values"):
+        # It checks the heat alone.
+        planted[[115, 116, 118, 119]] = False
+    assert (then * planted).any(), key
+    assert (now >= then * planted).all(), key
+    assert now.sum() <= then.sum() + 1, key
+
+
 @pytest.mark.parametrize("path", sorted(STORED.glob("*/*.ows")), ids=lambda path: path.parent.name)
 def test_a_saved_workflow_opens_whole(path, qtbot):
     canvas, root = Canvas(path), ElementTree.parse(path).getroot()
@@ -101,15 +115,22 @@ def test_a_saved_workflow_opens_whole(path, qtbot):
             widget = canvas[titles[stored.get("node_id")]]
             settings = ast.literal_eval(stored.text)
             del settings["savedWidgetGeometry"], settings["__version__"]
+            earlier = settings.pop("answers", [])
             assert {name: getattr(widget, name) for name in settings} == settings
+            for before, now in zip(earlier, widget.answers if earlier else [], strict=True):
+                assert all(now[key] == before[key] for key in before.keys() & set(SAID))
 
-        found = results(canvas)
-        for key, expected in json.loads((path.parent / "workflow.json").read_text()).items():
+        found, stored = results(canvas), json.loads((path.parent / "workflow.json").read_text())
+        if path.parent.name == "format-3":
+            # Its six top rows included one that was set aside. Now six are left besides.
+            assert found["Not set aside"][:5] == pytest.approx(
+                stored.pop("Not set aside"), abs=1e-3
+            )
+            assert sum(found["Kinds: Outlier"]) == sum(stored.pop("Kinds: Outlier")) + 1
+        for key, expected in stored.items():
             title, _, column = key.partition(": ")
-            if title in REFITTED and column == "Outlier score":
-                assert set(top(np.array(found[key]), 5)) <= set(top(np.array(expected), 8)), key
-            elif title in REFITTED and column == "Outlier":
-                assert np.not_equal(found[key], expected).sum() <= 4, key
+            if title in RANDOM and column in ("Outlier score", "Outlier"):
+                check_same_findings(np.array(found[key]), np.array(expected), key)
             else:
                 np.testing.assert_allclose(found[key], expected, atol=1e-3, err_msg=key)
     finally:

@@ -54,7 +54,7 @@ def test_answers_may_come_as_a_table_and_the_start_as_a_model():
 @pytest.mark.parametrize("kind", [ActiveDetectorLearner, learners.BoostedPULearner])
 def test_an_answer_about_a_test_row_never_reaches_its_fold(kind):
     table, _ = month(0)
-    learner = kind(known_normal=CHECKED)
+    learner = kind(known_normal=CHECKED, absent_answers_teach=False)
     plain = CrossValidation(k=2)(table, [learner])
     held = plain.row_indices[plain.folds[0]]
     learner.answers = make_answers(table, held[:20], COLUMNS, ANOMALY)
@@ -62,6 +62,12 @@ def test_an_answer_about_a_test_row_never_reaches_its_fold(kind):
     first, second = plain.folds
     np.testing.assert_array_equal(answered.probabilities[0, first], plain.probabilities[0, first])
     assert not np.allclose(answered.probabilities[0, second], plain.probabilities[0, second])
+
+
+def test_testing_with_answers_that_could_leak_is_refused():
+    learner = ActiveDetectorLearner(answers=to_sheet(Ledger.of(None, february())))
+    with pytest.raises(ValueError, match="absent_answers_teach=False"):
+        CrossValidation(k=2)(month(0)[0], [learner], suppresses_exceptions=False)
 
 
 def test_a_column_answers_within_its_budget_where_it_is_filled_and_is_no_feature():
@@ -90,4 +96,4 @@ def test_an_absent_row_of_a_wide_table_still_teaches(sparse):
     learner = ActiveDetectorLearner()
     learner.answers = make_answers(table, [0], [v.name for v in table.domain.attributes], ANOMALY)
     model = learner(table[1:])
-    assert model.score(table[:1])[0] > model.threshold
+    assert model.score(table).argmax() == 0

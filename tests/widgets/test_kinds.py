@@ -128,7 +128,7 @@ def test_nothing_stays_aside_where_the_money_cannot_be_checked(driven):
 def test_an_earlier_workflow_takes_the_reach_from_its_first_table(drive, scored):
     stored = {"threshold_from": "top", "top": 16, "selection": {"rows": [], "of": 400}}
     driven = drive(OWOutlierScore, scored, kinds_aside=[HIGH, "Low Amount"], **stored)
-    assert len(driven["Outliers"]) == 12
+    assert len(driven["Outliers"]) == 16
     april = payments()
     april.loc[[384, 0], "Amount"] = 950_000, -950_000
     refs = driven.send("Data", refitted(april))["Outliers"].get_column("Ref")

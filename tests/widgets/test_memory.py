@@ -99,8 +99,6 @@ def test_the_last_table_is_freed_by_the_next(kind, drive, freed):
     table, results = send()
     send()
     freed(results)
-    # The finder of answered rows holds the input in a cycle.
-    gc.collect()
     freed([table])
 
 

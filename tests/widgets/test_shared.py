@@ -20,6 +20,7 @@ from orangecontrib.anomaly.columns.preparation import Preparation
 from orangecontrib.anomaly.estimators.limits import LIMITS
 from orangecontrib.anomaly.estimators.progress import checkpoint
 from orangecontrib.anomaly.learners import RobustOCSVMLearner
+from orangecontrib.anomaly.storage.workflows import SETTINGS_VERSION
 from orangecontrib.anomaly.widgets.base.options import Number, Percent
 from orangecontrib.anomaly.widgets.plots.frame import Plot
 from tests.tables import (
@@ -111,7 +112,7 @@ def test_report_image_settings_and_size(kind, ready, tmp_path):
 
     settings = driven.settings()
     assert ast.literal_eval(repr(settings)) == settings
-    assert settings["__version__"] == 1
+    assert settings["__version__"] == SETTINGS_VERSION
     assert all(getattr(widget.controls, option.name).toolTip() for option in widget.form.options)
     np.testing.assert_array_equal(table.X, to_table(frame).X)
 

@@ -1,19 +1,34 @@
-"""Finding a row by its values, so that an answer survives reloading and sorting."""
+"""Finding an answer's row by all its columns, after sorting, reloading or a change of columns."""
 
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from Orange.data import Table
+from Orange.data import Table, Variable
 
+from ..columns.added import users_variables
+from ..columns.digests import as_saved, copy_groups, digest, spelling, spellings
 from ..columns.reading import as_labels, as_numbers, canonical, find
 from ..estimators.checks import DataError
 
-# Orange may save numbers with six digits, and Excel keeps fifteen.
-SAVED_PRECISION, BEST_PRECISION = 1e-5, 1e-14
+NOWHERE = np.empty(0, int)
+# No number is further than this share from what a file keeps of it.
+SAVED_PRECISION = 1e-5
+
+
+@dataclass(frozen=True)
+class Match:
+    answer: dict[str, Any]
+    # The answered row and its true copies.
+    rows: np.ndarray = field(default_factory=lambda: NOWHERE)
+    # Several different rows fit, and so none is taken.
+    is_unclear: bool = False
+    # The table's names for columns that the answer knows by others.
+    renamed: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -28,34 +43,31 @@ class Searched:
         return len(pd.unique(self.numbers[:: len(self.numbers) // 1000 + 1]))
 
     @cached_property
-    def _spread(self) -> float:
-        finite = self.numbers[np.isfinite(self.numbers)]
-        return float(np.ptp(np.quantile(finite, [0.1, 0.9]))) if len(finite) else 0.0
-
-    @cached_property
     def _sorted(self) -> tuple[np.ndarray, np.ndarray]:
         order = np.argsort(self.numbers)
         return order, self.numbers[order]
 
-    def span(self, value: Any, precision: float) -> tuple[float, float]:
-        """The lowest and the highest number that stand for the value; unknown for a blank."""
+    def rows(self, value: Any, among: np.ndarray | None, rounded: bool) -> np.ndarray:
+        """Those with the value or, if `rounded`, with one that a file would not tell from it."""
         if value is None:
-            return np.nan, np.nan
+            return self._between(np.nan, np.nan, among)
         if self.labels is not None:
-            label = canonical(value)
-            return (self.labels.get_loc(label),) * 2 if label in self.labels else (1, 0)
-        number = float(pd.to_numeric(value, errors="coerce"))
-        if not (precision and np.isfinite(number)):
-            return (1, 0) if np.isnan(number) else (number, number)
-        slack = np.clip(self._spread / 1000, BEST_PRECISION * abs(number), precision * abs(number))
-        return number - slack, number + slack
+            (place,) = self.labels.get_indexer([canonical(value)])
+            return self._between(place, place, among)
+        number = float(value if isinstance(value, float) else pd.to_numeric(value, errors="coerce"))
+        if not (rounded and np.isfinite(number)):
+            return NOWHERE if np.isnan(number) else self._between(number, number, among)
+        slack, saved = SAVED_PRECISION * abs(number), as_saved(number)
+        near = self._between(number - slack, number + slack, among)
+        places, distinct = pd.factorize(self.numbers[near])
+        return near[np.array([as_saved(n) == saved for n in distinct.tolist()], bool)[places]]
 
-    def within(self, low: float, high: float, rows: np.ndarray | None) -> np.ndarray:
-        if rows is None:
+    def _between(self, low: float, high: float, among: np.ndarray | None) -> np.ndarray:
+        if among is None:
             order, ranked = self._sorted
             return np.sort(order[ranked.searchsorted(low) : ranked.searchsorted(high, "right")])
-        values = self.numbers[rows]
-        return rows[np.isnan(values) if np.isnan(low) else (low <= values) & (values <= high)]
+        values = self.numbers[among]
+        return among[np.isnan(values) if np.isnan(low) else (low <= values) & (values <= high)]
 
 
 class RowFinder:
@@ -63,38 +75,124 @@ class RowFinder:
 
     def __init__(self, table: Table) -> None:
         self.table = table
-        self._find = cache(partial(find, table.domain))
-        self._column, self._rows = cache(self._read), cache(self._search)
+        self._variables: dict[str, Variable | None] = {}
+        self._searched: dict[tuple[str, bool], Searched] = {}
+        self._digests: dict[tuple[str, str], np.ndarray] = {}
+        # By the id of an answer, which its match keeps alive.
+        self._matches: dict[int, Match] = {}
 
-    def rows(self, values: dict[str, Any]) -> np.ndarray:
-        """Every row with these values; none if the row is gone."""
-        return self._rows(tuple(values.items()))
+    @cached_property
+    def variables(self) -> list[Variable]:
+        return users_variables(self.table)
 
-    def _search(self, values: tuple[tuple[str, Any], ...]) -> np.ndarray:
-        present = [
-            (self._column(name, isinstance(value, str)), value)
-            for name, value in values
-            if self._find(name) is not None
-        ]
-        if 2 * len(present) < max(len(values), 1):
-            return np.empty(0, int)
-        present.sort(key=lambda pair: -pair[0].variety)
-        for precision in (0, SAVED_PRECISION):
-            rows: Any = None
-            for column, value in present:
-                rows = column.within(*column.span(value, precision), rows)
+    @cached_property
+    def copy_groups(self) -> np.ndarray:
+        """A number for each row, which it shares with its true copies."""
+        return copy_groups(self.table, self.variables)
+
+    def copies_of(self, rows: Sequence[int]) -> list[np.ndarray]:
+        """For each of the rows, itself and its true copies."""
+        groups = self.copy_groups
+        related = np.flatnonzero(np.isin(groups, groups[list(rows)]))
+        members = pd.Series(related).groupby(groups[related]).indices
+        return [related[members[groups[row]]] for row in rows]
+
+    def variable(self, name: str) -> Variable | None:
+        if name not in self._variables:
+            self._variables[name] = find(self.table.domain, name)
+        return self._variables[name]
+
+    def match(self, answer: dict[str, Any]) -> Match:
+        if id(answer) not in self._matches:
+            self._matches[id(answer)] = self._match(answer)
+        return self._matches[id(answer)]
+
+    def _match(self, answer: dict[str, Any]) -> Match:
+        # Orange's ids outlast what a preprocessor does to the values.
+        if "ids" in answer and len(rows := np.flatnonzero(np.isin(self.table.ids, answer["ids"]))):
+            return Match(answer, rows)
+        names = answer["values"] | answer["digests"]
+        missing = [name for name in names if self.variable(name) is None]
+        if 2 * len(missing) > len(names) or not names:
+            return Match(answer)
+        rows = self._fitting(answer, missing)
+        if not len(rows):
+            return Match(answer)
+        known = {variable.name for name in names if (variable := self.variable(name))}
+        added = [var for var in self.variables if var.name not in known]
+        rows, renamed = self._under_new_names(answer, missing, added, rows)
+        dropped = len(missing) > len(renamed)
+        size = len(self.table)
+        if dropped and len(added) > len(renamed) and answer.get("table_rows", size) != size:
+            # In another table, a new column may be the missing one, and say that the rows differ.
+            return Match(answer)
+        are_copies = len(rows) == 1 or not (dropped or (np.ptp(self.copy_groups[rows]) and added))
+        if are_copies or len(rows) <= answer.get("copies", 1):
+            return Match(answer, rows, renamed=renamed)
+        return Match(answer, is_unclear=True)
+
+    def _fitting(self, answer: dict[str, Any], missing: list[str]) -> np.ndarray:
+        """The rows that agree with it in all the columns that both have."""
+        digests = {name: key for name, key in answer["digests"].items() if name not in missing}
+        skipped = {*missing, *digests}
+        values = {name: value for name, value in answer["values"].items() if name not in skipped}
+        rows = self.with_values(values)
+        for name, key in digests.items():
+            rows = self._with_digest(self.variable(name), answer["salt"], key, rows)
+        return rows
+
+    def _under_new_names(
+        self, answer: dict[str, Any], missing: list[str], added: list[Variable], rows: np.ndarray
+    ) -> tuple[np.ndarray, dict[str, str]]:
+        """A missing column was renamed if a new one has the answer's value in one of the rows."""
+        salt, renamed = answer.get("salt", ""), dict[str, str]()
+        for name in missing:
+            is_time = name in answer.get("times", ())
+            spelt = spelling(answer["values"].get(name), is_time)
+            key = answer["digests"].get(name) or digest(salt, spelt)
+            for variable in (var for var in added if var.name not in renamed.values()):
+                if len(agreeing := self._with_digest(variable, salt, key, rows)):
+                    rows, renamed[name] = agreeing, variable.name
+                    break
+        return rows, renamed
+
+    def with_values(self, values: Mapping[str, Any]) -> np.ndarray:
+        """Every row with these values, in columns that the table has."""
+        pairs = [(self._column(n, isinstance(value, str)), value) for n, value in values.items()]
+        pairs.sort(key=lambda pair: -pair[0].variety)
+        for rounded in (False, True):
+            rows = None
+            for column, value in pairs:
+                rows = column.rows(value, rows, rounded)
                 if not len(rows):
                     break
             else:
-                break
-        # With some columns gone, several matches may be different rows.
-        return rows if len(present) == len(values) or len(rows) == 1 else rows[:0]
+                return np.arange(len(self.table)) if rows is None else rows
+        return NOWHERE
 
-    def _read(self, name: str, as_text: bool) -> Searched:
-        variable: Any = self._find(name)
-        values = self.table.get_column(variable)
-        if variable.is_continuous or not as_text:
-            with suppress(DataError):
-                return Searched(as_numbers(variable, values))
-        labels = as_labels(variable, values)
-        return Searched(np.where(labels.codes < 0, np.nan, labels.codes), labels.categories)
+    def _column(self, name: str, as_text: bool) -> Searched:
+        if (name, as_text) not in self._searched:
+            variable = self.variable(name)
+            self._searched[name, as_text] = _searched(variable, self.table, as_text)
+        return self._searched[name, as_text]
+
+    def _with_digest(self, variable: Any, salt: str, key: str, rows: np.ndarray) -> np.ndarray:
+        """Only the rows that are still in question get a digest."""
+        if (variable.name, salt) not in self._digests:
+            self._digests[variable.name, salt] = np.zeros(len(self.table), np.uint64)
+        digests = self._digests[variable.name, salt]
+        if len(new := rows[digests[rows] == 0]):
+            values = self.table.get_column(variable)[new]
+            places, distinct = pd.factorize(values, use_na_sentinel=False)
+            keys = [int(digest(salt, text), 16) for text in spellings(variable, distinct)]
+            digests[new] = np.array(keys, np.uint64)[places]
+        return rows[digests[rows] == np.uint64(int(key, 16))]
+
+
+def _searched(variable: Any, table: Table, as_text: bool) -> Searched:
+    values = table.get_column(variable)
+    if variable.is_continuous or not as_text:
+        with suppress(DataError):
+            return Searched(as_numbers(variable, values))
+    labels = as_labels(variable, values)
+    return Searched(np.where(labels.codes < 0, np.nan, labels.codes), labels.categories)

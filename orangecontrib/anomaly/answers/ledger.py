@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..columns.reading import canonical
+from ..columns.digests import spelling
 from ..estimators.progress import checkpoint
-from .finder import RowFinder
+from .finder import Match, RowFinder
 from .records import ANOMALY, SKIP, Answer, code_of
 
 
@@ -18,6 +18,8 @@ class Case:
 
     rows: np.ndarray
     history: list[Answer]
+    # Several different rows fit it, and so it has none.
+    is_unclear: bool = False
 
     @property
     def answer(self) -> Answer:
@@ -31,7 +33,7 @@ class Case:
     def opposed(self) -> Answer | None:
         """An earlier answer that says otherwise, unless the analyst has settled it since."""
         for earlier, later in zip(self.history[-2::-1], self.history[::-1], strict=False):
-            # Answers of the first format have no date, and repeat only to change a verdict.
+            # Answers without a date repeat only to change a verdict.
             if later.get("revised", "date" not in later):
                 return None
             if code_of(earlier) not in (SKIP, self.code):
@@ -44,26 +46,26 @@ class Ledger:
     # In the order in which they were first answered.
     cases: list[Case]
     size: int
-    # Each answer with its rows.
-    matches: Sequence[tuple[Answer, np.ndarray]] = ()
+    matches: Sequence[Match] = ()
 
     @classmethod
     def of(cls, finder: RowFinder | None, answers: Sequence[Answer]) -> Self:
         """Without a table, every row is gone."""
-        found = []
+        matches = []
         for answer in answers:
             checkpoint()
-            found.append((answer, finder.rows(answer["row"]) if finder else np.empty(0, int)))
-        return cls.grouped(found, len(finder.table) if finder else 0)
+            matches.append(finder.match(answer) if finder else Match(answer))
+        return cls.grouped(matches, len(finder.table) if finder else 0)
 
     @classmethod
-    def grouped(cls, matches: Sequence[tuple[Answer, np.ndarray]], size: int) -> Self:
+    def grouped(cls, matches: Sequence[Match], size: int) -> Self:
         cases: dict[Any, Case] = {}
-        for answer, rows in matches:
-            key = int(rows[0]) if len(rows) else _as_saved(answer["row"])
+        for match in matches:
+            answer, rows = match.answer, match.rows
+            key = int(rows[0]) if len(rows) else _row_key(answer)
             # Dismissing a kind overrules nothing that was said of one of its rows.
             if not ("kind" in answer and key in cases):
-                cases.setdefault(key, Case(rows, [])).history.append(answer)
+                cases.setdefault(key, Case(rows, [], match.is_unclear)).history.append(answer)
         return cls(list(cases.values()), size, matches)
 
     @property
@@ -85,6 +87,10 @@ class Ledger:
         """The verdicts on rows that the table does not have."""
         return [case.answer for case in self.cases if case.code != SKIP and not len(case.rows)]
 
+    def tied_to(self, ids: np.ndarray) -> list[Answer]:
+        """The answers with their rows' ids, by which a learner finds them in any fold."""
+        return [match.answer | {"ids": ids[match.rows].tolist()} for match in self.matches]
+
     @property
     def conflicts(self) -> list[Case]:
         return [case for case in self.cases if case.opposed]
@@ -92,13 +98,14 @@ class Ledger:
     @property
     def found(self) -> np.ndarray:
         """For each row of this table that was judged by itself: whether it was an anomaly."""
-        own = (c for c in self.cases if len(c.rows) and c.code != SKIP and "kind" not in c.answer)
-        return np.array([case.code == ANOMALY for case in own], bool)
+        judged = (
+            c for c in self.cases if len(c.rows) and c.code != SKIP and "kind" not in c.answer
+        )
+        return np.array([case.code == ANOMALY for case in judged], bool)
 
 
-def _as_saved(values: dict[str, Any]) -> frozenset[tuple[str, str]]:
+def _row_key(answer: Answer) -> frozenset[tuple[str, str]]:
     """The same before and after a trip through a file."""
-    return frozenset(
-        (name, f"{value:.6g}" if isinstance(value, float) else canonical(value))
-        for name, value in values.items()
-    )
+    times = answer.get("times", ())
+    values = {name: spelling(value, name in times) for name, value in answer["values"].items()}
+    return frozenset((values | answer["digests"]).items())

@@ -1,23 +1,18 @@
 """Answers as an ordinary table, which Save Data writes and File reads back."""
 
+import json
+import zlib
+from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Collection, Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from Orange.data import (
-    ContinuousVariable,
-    DiscreteVariable,
-    Domain,
-    StringVariable,
-    Table,
-    TimeVariable,
-    Variable,
-)
+from openpyxl.utils.escape import unescape
+from Orange.data import DiscreteVariable, Domain, StringVariable, Table, TimeVariable, Variable
 from Orange.data.util import get_unique_names
 
 from ..columns import added, guesses
-from ..columns.reading import Column, all_variables, as_labels, as_numbers, canonical, find, quoted
+from ..columns.reading import Column, all_variables, as_labels, as_numbers, find, quoted
 from ..columns.times import as_seconds
 from ..columns.wording import never_a_formula
 from ..estimators.checks import DataError
@@ -30,8 +25,9 @@ from .records import (
     as_literals,
     code_of,
     covers_half,
-    values_of,
+    row_record,
 )
+from .rows import Columns, row_columns, table_of
 
 VERDICTS = (
     dict.fromkeys(guesses.NORMAL_WORDS, "normal")
@@ -39,43 +35,13 @@ VERDICTS = (
     | dict.fromkeys(("skip", "skipped", *guesses.UNKNOWN_WORDS), "skip")
 )
 WITH_KIND = "Dismissed with its kind: "
-Columns = dict[Variable, Sequence[Any]]
+SHEET_ROLES = added.ANSWER, added.NOTE, added.DATE, added.KEY
+# What the key carries of an answer, besides the names of its values.
+IN_KEY = "digests", "salt", "copies", "table_rows", "times", "zero"
 
 
 def answer_variable() -> Variable:
     return added.marked(DiscreteVariable(added.ANSWER, [text.title() for text in ANSWERS]))
-
-
-def answered_rows(answers: Sequence[Answer], like: Domain, names: Collection[str]) -> Table:
-    """The rows behind the answers, with the columns `names` of a table of domain `like`."""
-    columns = _row_columns(answers, names)
-    own = {like[var.name] if var.is_continuous and like[var.name].is_continuous else var: values
-           for var, values in columns.items()}  # fmt: skip
-    return _table(own, {})
-
-
-def to_sheet(ledger: Ledger) -> Table | None:
-    """A line for each answer that stands, after any that still conflicts with it."""
-    answers = [own for case in ledger.cases for own in (case.opposed, case.answer) if own]
-    if not answers:
-        return None
-    names = dict.fromkeys(name for answer in answers for name in values_of(answer))
-    columns = {
-        var: values if var.is_continuous else list(map(never_a_formula, values))
-        for var, values in _row_columns(answers, names).items()
-    }
-    date = added.marked(TimeVariable(added.DATE, have_date=True, have_time=True))
-    ours: Columns = {
-        answer_variable(): list(map(code_of, answers)),
-        added.marked(StringVariable(added.NOTE)): [never_a_formula(note_of(a)) for a in answers],
-        date: [date.parse(answer.get("date", "")) for answer in answers],
-    }
-    for variable in [var for var in columns if var.name in (added.ANSWER, added.NOTE, added.DATE)]:
-        name = get_unique_names(list(names), variable.name)
-        columns[variable.copy(name=name)] = columns.pop(variable)
-    table = _table(columns, ours)
-    table.name = "Answers"
-    return table
 
 
 def note_of(answer: Answer) -> str:
@@ -83,16 +49,80 @@ def note_of(answer: Answer) -> str:
     return ". ".join(filter(None, [answer.get("note"), kind]))
 
 
-def imported_answers(table: Table, sheet: Table | None, columns: Collection[str]) -> list[Answer]:
+def to_sheet(
+    ledger: Ledger, table: Table | None = None, identifiers: Sequence[Variable] = ()
+) -> Table | None:
+    """A line for each answer that stands, after any that still conflicts with it.
+
+    The rows that `table` has also get their values in the columns `identifiers`.
+    """
+    lines = [(case, said) for case in ledger.cases for said in (case.opposed, case.answer) if said]
+    if not lines:
+        return None
+    answers = [answer for _, answer in lines]
+    shown = [answer | {"values": dict(answer["values"])} for answer in answers]
+    present = [at for at, (case, _) in enumerate(lines) if len(case.rows)]
+    if table is not None and present:
+        rows = table[[int(lines[at][0].rows[0]) for at in present]]
+        _add_identifiers([shown[at] for at in present], rows, identifiers)
+    names = dict.fromkeys(name for answer in shown for name in answer["values"])
+    columns: Columns = {}
+    for variable, values in row_columns(shown, names).items():
+        if variable.name in SHEET_ROLES:
+            variable = variable.copy(name=get_unique_names(list(names), variable.name))
+        columns[variable] = values if variable.is_continuous else [*map(never_a_formula, values)]
+    date = added.marked(TimeVariable(added.DATE, have_date=True, have_time=True))
+    ours: Columns = {
+        answer_variable(): list(map(code_of, answers)),
+        added.marked(StringVariable(added.NOTE)): [never_a_formula(note_of(a)) for a in answers],
+        date: [date.parse(answer.get("date", "")) for answer in answers],
+        added.marked(StringVariable(added.KEY)): list(map(_key, answers)),
+    }
+    sheet = table_of(columns, ours)
+    sheet.name = "Answers"
+    return sheet
+
+
+def _add_identifiers(answers: list[Answer], rows: Table, variables: Sequence[Variable]) -> None:
+    for variable in variables:
+        cells = as_literals(variable, rows.get_column(variable))
+        for answer, cell in zip(answers, cells, strict=True):
+            answer["values"][variable.name] = cell
+            answer["times"] = [*answer.get("times", ()), *[variable.name] * variable.is_time]
+
+
+def _key(answer: Answer) -> str:
+    """In letters and digits, which no file format changes."""
+    content = {name: answer[name] for name in IN_KEY if name in answer}
+    packed = zlib.compress(json.dumps(content | {"values": list(answer["values"])}).encode())
+    return f"key{urlsafe_b64encode(packed).decode()}"
+
+
+def _from_key(key: str, cells: dict[str, Literal]) -> Answer:
+    try:
+        content = json.loads(zlib.decompress(urlsafe_b64decode(key.removeprefix("key"))))
+    except (ValueError, zlib.error):
+        raise DataError(
+            f"The Answers table has a damaged '{added.KEY}' ('{key[:20]}'). Empty that cell, and "
+            "the row is sought by its other columns."
+        ) from None
+    return content | {"values": {name: cells[name] for name in content["values"] if name in cells}}
+
+
+def imported_answers(
+    table: Table, sheet: Table | None, teaching: Collection[str], salt: str
+) -> list[Answer]:
     """Those of a sheet, and those that the data brings along from a review upstream."""
-    carried = table if added.own_column(table, added.ANSWER) else None
-    sheets = (own for own in (sheet, carried) if own is not None)
-    return [answer for own in sheets for answer in from_sheet(own, columns, table.domain)]
+    carried = table if added.added_column(table, added.ANSWER) else None
+    sheets = (source for source in (sheet, carried) if source is not None)
+    return [said for source in sheets for said in from_sheet(source, teaching, table.domain, salt)]
 
 
-def from_sheet(sheet: Table, columns: Collection[str], like: Domain) -> list[Answer]:
-    """The oldest first. They find their rows by `columns` of a table of domain `like`."""
-    verdict, note, date = (_ours(sheet, role) for role in (added.ANSWER, added.NOTE, added.DATE))
+def from_sheet(
+    sheet: Table, teaching: Collection[str], like: Domain, salt: str = ""
+) -> list[Answer]:
+    """The oldest first, for a table of domain `like`. A line without a key goes by its cells."""
+    verdict, *details = (added.added_column(sheet, r) or find(sheet.domain, r) for r in SHEET_ROLES)
     if verdict is None:
         raise DataError(
             f"The Answers table has no column '{added.ANSWER}'. Connect a table that was saved "
@@ -105,33 +135,41 @@ def from_sheet(sheet: Table, columns: Collection[str], like: Domain) -> list[Ans
             "or Skip there, or leave the cell blank."
         )
     sheet, labels = sheet[labels.codes >= 0], labels[labels.codes >= 0]
-    ours = {*added.own_columns(sheet), *(var.name for var in (verdict, note, date) if var)}
+    notes, days, keys = (_texts(sheet, variable) for variable in details)
+    ours = {*added.added_columns(sheet), *(var.name for var in (verdict, *details) if var)}
     variables = [var for var in all_variables(sheet.domain) if var.name not in ours]
-    spelt = {canonical(name): name for name in columns}
-    names = [spelt.get(canonical(var.name), var.name) for var in variables]
-    matched = set(columns)
-    # The sheet of a wide table leaves out columns that are 0 in all its rows.
-    is_partial = not covers_half(names, matched)
-    if len(sheet) and is_partial and len(matched & set(names)) < MOST_COLUMNS:
-        raise DataError(
-            f"The Answers table lacks the data's columns {quoted(sorted(matched - set(names)))}, "
-            "so its rows cannot be recognised. Add or rename them, or disconnect it."
-        )
-    typed = [
-        _as_in_data(sheet, var, find(like, name) if name in matched else None)
-        for var, name in zip(variables, names, strict=True)
-    ]
-    cells = [as_literals(*column) for column in typed]
-    times = [name for name, (var, _) in zip(names, typed, strict=True) if var.is_time]
+    in_data = {var.name: found for var in variables if (found := find(like, var.name))}
+    names = [found.name for found in in_data.values()]
+    is_partial = not all(keys) and _is_partial(names, set(teaching))
+    typed = {
+        var.name: _as_in_data(sheet, var, in_data.get(var.name), teaching) for var in variables
+    }
+    times = [name for name, (variable, _) in typed.items() if variable.is_time]
+    columns = {name: list(map(_unescaped, as_literals(*column))) for name, column in typed.items()}
     answers = []
-    for label, text, day, *row in zip(
-        labels, *(_texts(sheet, v) for v in (note, date)), *cells, strict=True
-    ):
-        values = dict(zip(names, row, strict=True))
-        own = {name: values.pop(name) for name in names if name in matched}
-        answer = {"row": own, "answer": VERDICTS[label], "about": values}
-        answers.append(answer | {"times": times, "zero": is_partial} | _details(text, day))
+    for at, label in enumerate(labels):
+        cells = {name: column[at] for name, column in columns.items()}
+        if keys[at]:
+            record = _from_key(keys[at], cells)
+        else:
+            foreign = {name: cell for name, cell in cells.items() if name not in in_data}
+            values = {found.name: cells[name] for name, found in in_data.items()}
+            record = row_record(foreign, (), times, salt)
+            record |= {"values": values, "times": times, "zero": is_partial}
+        answers.append(record | {"answer": VERDICTS[label]} | _details(notes[at], days[at]))
     return sorted(answers, key=lambda answer: answer["date"])
+
+
+def _is_partial(names: Sequence[str], teaching: set[str]) -> bool:
+    """The sheet of a wide table leaves out columns that are 0 in all its rows. No other may."""
+    if covers_half(names, teaching):
+        return False
+    if len(teaching.intersection(names)) >= MOST_COLUMNS:
+        return True
+    raise DataError(
+        f"The Answers table lacks the data's columns {quoted(sorted(teaching - set(names)))}, "
+        "so its rows cannot be recognised. Add or rename them, or disconnect it."
+    )
 
 
 def _details(note: str, day: str) -> dict[str, str]:
@@ -144,7 +182,9 @@ def _details(note: str, day: str) -> dict[str, str]:
     return details | ({"note": said.removesuffix(". "), "kind": kind} if kind else {})
 
 
-def _as_in_data(sheet: Table, variable: Variable, wanted: Variable | None) -> Column:
+def _as_in_data(
+    sheet: Table, variable: Variable, wanted: Variable | None, teaching: Collection[str]
+) -> Column:
     """A spreadsheet may have saved the data's numbers in a form that File takes for text."""
     values = sheet.get_column(variable)
     if wanted is None or variable.is_continuous or not wanted.is_continuous:
@@ -152,51 +192,18 @@ def _as_in_data(sheet: Table, variable: Variable, wanted: Variable | None) -> Co
     try:
         return wanted, (as_seconds if wanted.is_time else as_numbers)(variable, values)
     except DataError as error:
+        if wanted.name not in teaching and find(sheet.domain, added.KEY):
+            return variable, values
         raise DataError(f"The Answers table does not fit the data. {error}") from error
 
 
-def _ours(sheet: Table, role: str) -> Variable | None:
-    return added.own_column(sheet, role) or find(sheet.domain, role)
+def _unescaped(cell: Any) -> Any:
+    """An xlsx file spells a control character as _x0001_, and File leaves it so."""
+    return unescape(cell) if isinstance(cell, str) else cell
 
 
 def _texts(sheet: Table, variable: Variable | None) -> list[str]:
     if variable is None:
         return [""] * len(sheet)
     texts = (variable.str_val(value).strip() for value in sheet.get_column(variable))
-    return ["" if text == "?" else text for text in texts]
-
-
-def _row_columns(answers: Sequence[Answer], names: Collection[str]) -> Columns:
-    rows = [(values_of(answer), 0.0 if answer.get("zero") else None) for answer in answers]
-    times = {name for answer in answers for name in answer.get("times", ())}
-    return dict(
-        _column(name, [values.get(name, unlisted) for values, unlisted in rows], name in times)
-        for name in names
-    )
-
-
-def _column(name: str, values: list[Literal], is_time: bool) -> tuple[Variable, Sequence[Any]]:
-    if any(isinstance(value, str) and value.lstrip("-") != "inf" for value in values):
-        texts = [f"{v:.15g}" if isinstance(v, float) else v or "" for v in values]
-        return StringVariable(name), texts
-    # A table cannot be made with inf in it, and encoders score both alike.
-    numbers = np.clip([np.nan if v is None else float(v) for v in values], -1e300, 1e300).tolist()
-    if is_time:
-        have_time = bool(np.nansum(np.mod(numbers, 86_400)))
-        return TimeVariable(name, have_date=True, have_time=have_time), numbers
-    # Left to itself, Orange would save six digits.
-    decimals = max(len(np.format_float_positional(own).partition(".")[2]) for own in numbers)
-    variable = ContinuousVariable(name, number_of_decimals=decimals)
-    variable.format_str = f"%.{decimals}f"
-    return variable, numbers
-
-
-def _table(columns: Columns, metas: Columns) -> Table:
-    numbers = {var: values for var, values in columns.items() if var.is_continuous}
-    metas = metas | {var: values for var, values in columns.items() if var.is_string}
-    size = len(next(iter((numbers | metas).values())))
-    return Table.from_numpy(
-        Domain(list(numbers), metas=list(metas)),
-        np.array(list(numbers.values()), float).reshape(-1, size).T,
-        metas=np.array(list(metas.values()), object).reshape(-1, size).T,
-    )
+    return ["" if text == "?" else unescape(text) for text in texts]

@@ -8,8 +8,10 @@ import numpy as np
 import pyarrow as pa
 from Orange.data import Table
 
+from ..columns.reading import sources
 from ..estimators.checks import DataError
-from ..model.anomaly_model import FLAG_VALUES, AnomalyModel, flags
+from ..model.anomaly_model import AnomalyModel
+from ..model.flag_columns import FLAG_VALUES, flags
 from ..model.profile import Profile
 from ..model.reasons import sentence
 from .cells import CellReader, UnreadableCell, cell_error
@@ -60,7 +62,7 @@ class Job:
         try:
             table = self.reader.table(rows, wanted)
             scores = model.score(table)
-            profile = Profile.of(model.pipeline.preparation, table)
+            profile = model.profile_of(table)
         except UnreadableCell as error:
             row, *details = error.args
             raise cell_error(self.path, rows_before + row, *details) from None
@@ -77,7 +79,9 @@ class Job:
         output = self.layout.arranged(self._carried(rows, wanted), results)
         if self.only_outliers:
             output = output.filter(flagged)
-        incomplete = np.isnan(table.X).any(axis=1) | (table.metas == "").any(axis=1)
+        read = {source.name for variable in model.columns for source in sources(variable)}
+        texts = table.metas[:, [variable.name in read for variable in table.domain.metas]]
+        incomplete = np.isnan(table.X).any(axis=1) | (texts == "").any(axis=1)
         tallies = (flagged, incomplete & ~unscored, unscored)
         counts = Counts(len(rows), *(int(mask.sum()) for mask in tallies))
         content = csv_lines(output.columns, self.dialect) if self.to_csv else output
@@ -107,5 +111,7 @@ def numbers_in_text(schema: pa.Schema, wanted: dict[str, Wanted]) -> list[str]:
 def _reasons(model: AnomalyModel, table: Table, flagged: np.ndarray) -> pa.Array:
     texts = np.full(len(table), None)
     if flagged.any():
-        texts[flagged] = [sentence(reasons) for reasons in model.explain(table[flagged])]
+        texts[flagged] = [
+            sentence(reasons) for reasons in model.revealed_by(table).explain(table[flagged])
+        ]
     return pa.array(texts, pa.string())

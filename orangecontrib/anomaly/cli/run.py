@@ -10,7 +10,6 @@ from pathlib import Path
 import pyarrow as pa
 
 from ..model.anomaly_model import AnomalyModel
-from ..model.drift import drift_warning
 from ..model.profile import Profile
 from .cells import CellReader, NotPlain
 from .console import inform, warn
@@ -86,7 +85,7 @@ def _score(
             show(scored.progress, counts.rows)
         show(1, counts.rows)
     for path, (tally, profile) in by_file.items():
-        if drift := drift_warning(model, profile, tally.outliers, tally.rows - tally.unscored):
+        if drift := model.drift(profile, tally.outliers, tally.rows - tally.unscored):
             warn(f"{path}: {drift}")
     return summary(counts, options.only_outliers, options.output)
 

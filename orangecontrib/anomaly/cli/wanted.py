@@ -5,9 +5,8 @@ from enum import Enum, auto
 
 from Orange.data import Variable
 
-from ..columns.numbers import Numbers
+from ..columns.choice import AMOUNT, TIME
 from ..columns.reading import sources
-from ..columns.times import Times
 from ..model.anomaly_model import AnomalyModel
 
 
@@ -33,20 +32,20 @@ class Wanted:
 
 def wanted_columns(model: AnomalyModel, matched: dict[str, Variable]) -> dict[str, Wanted]:
     """By the role that a column has in the model, which its type in training may not show."""
-    encoders = {encoder.variable: encoder for encoder in model.pipeline.preparation.readers}
+    roles, marks = model.roles, model.decimal_marks
     # Orange's transformations need their inputs in the original type.
     transformed = {source for var in model.columns if var.compute_value for source in sources(var)}
 
     def wanted(variable: Variable) -> Wanted:
-        encoder = None if variable in transformed else encoders.get(variable)
-        if isinstance(encoder, Times):
+        role = None if variable in transformed else roles.get(variable)
+        if role == TIME:
             return Wanted(variable, Content.TIMES)
         if variable.is_time:
             return Wanted(variable, Content.TIMES_OR_NUMBERS)
-        if isinstance(encoder, Numbers):
-            return Wanted(variable, Content.NUMBERS, encoder.mark)
+        if role == AMOUNT:
+            return Wanted(variable, Content.NUMBERS, marks.get(variable.name))
         if not variable.is_continuous:
             return Wanted(variable, Content.LABELS)
-        return Wanted(variable, Content.NUMBERS if encoder is None else Content.CODES)
+        return Wanted(variable, Content.NUMBERS if role is None else Content.CODES)
 
     return {name: wanted(variable) for name, variable in matched.items()}

@@ -21,9 +21,10 @@ STEP = "Labelled at step"
 ANSWER = "Review answer"
 NOTE = "Review note"
 DATE = "Review date"
+KEY = "Review key"
 KIND = "Outlier kind"
 INCIDENT = "Incident rank"
-ROLES = (SCORE, FLAG, RANK, REASON, PU_SET, STEP, ANSWER, NOTE, DATE, KIND, INCIDENT)
+ROLES = (SCORE, FLAG, RANK, REASON, PU_SET, STEP, ANSWER, NOTE, DATE, KEY, KIND, INCIDENT)
 FLAG_WORDS = ["no", "yes", "false", "true"]
 ROLE_ATTRIBUTE = "anomaly-role"
 
@@ -42,14 +43,14 @@ def with_role(domain: Domain, wanted: str) -> Variable | None:
     return next((var for var in all_variables(domain) if role(var) == wanted), None)
 
 
-def own_columns(table: Table) -> dict[str, str]:
+def added_columns(table: Table) -> dict[str, str]:
     """The role of each column that is ours, by name.
 
     CSV and Excel files lose the marks. There the names count, where they come as a set, and of
     two columns such as `Reason` and `Reason (1)` the later one is ours.
     """
     variables = all_variables(table.domain)
-    marked_roles = {var.name: own for var in variables if (own := role(var))}
+    marked_roles = {var.name: marked_as for var in variables if (marked_as := role(var))}
     alike = [(re.sub(r" \(\d+\)$", "", var.name), var) for var in variables if not role(var)]
     named = dict(sorted(alike, key=lambda pair: pair[1].name))
     if not ({SCORE, FLAG} <= set(named) or PU_SET in named):
@@ -64,8 +65,14 @@ def own_columns(table: Table) -> dict[str, str]:
     return marked_roles | found
 
 
-def own_column(table: Table, wanted: str) -> Variable | None:
-    name = next((name for name, own in own_columns(table).items() if own == wanted), None)
+def users_variables(table: Table) -> list[Variable]:
+    """All columns but ours. The first rows are enough to tell."""
+    ours = added_columns(table[:100])
+    return [var for var in all_variables(table.domain) if var.name not in ours]
+
+
+def added_column(table: Table, wanted: str) -> Variable | None:
+    name = next((name for name, found in added_columns(table).items() if found == wanted), None)
     return None if name is None else table.domain[name]
 
 
@@ -81,7 +88,7 @@ def _labels(table: Table, variable: Variable) -> pd.Categorical:
 
 def tidied(table: Table) -> Table:
     """With our columns as marked metas again, after a trip through a file or Select Columns."""
-    domain, ours = table.domain, own_columns(table)
+    domain, ours = table.domain, added_columns(table)
     astray = [
         var
         for var in (*domain.attributes, *domain.metas)

@@ -1,14 +1,16 @@
 """Columns of categories: which value a row has, and how rare that value is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
-from Orange.data import Variable
+from Orange.data import DiscreteVariable, Variable
 from pandas.api.types import union_categoricals
 
-from .encoded import Encoded
+from .choice import CATEGORY
+from .digests import digest, new_salt
+from .encoded import Encoded, Encoder
 from .reading import Column, as_labels, canonical
 
 # A value's own column fades out between these shares, so that no value stands at a cliff.
@@ -21,7 +23,9 @@ SAME = {"true": "1", "false": "0", "1": "true", "0": "false"}
 
 
 @dataclass(frozen=True)
-class Categories:
+class Categories(Encoder):
+    role = CATEGORY
+
     variable: Variable
     # Canonical spellings, the most frequent first; and each as the table spelt it.
     levels: tuple[str, ...]
@@ -34,6 +38,8 @@ class Categories:
     unseen_novelty: float
     # The rarity and the novelty of having a value at all.
     presence: tuple[float, float]
+    # With a salt, the levels are digests, and a spelling is empty until a table reveals it.
+    salt: str = ""
 
     @classmethod
     def fitted(cls, variable: Variable, columns: list[Column], identity: bool) -> Self:
@@ -58,7 +64,7 @@ class Categories:
         return cls(
             variable,
             levels,
-            _spellings(levels, columns[0]),
+            tuple(map(_spellings(columns[0]).get, levels, levels)),
             counts,
             heights,
             rarities if rarities[:-1].any() else rarities[:0],
@@ -70,14 +76,49 @@ class Categories:
     def width(self) -> int:
         return len(self.heights) + bool(len(self.rarities) or self.presence[0])
 
+    @property
+    def is_mostly_blank(self) -> bool:
+        return self.presence[0] > 0
+
+    @property
+    def matrix_variable(self) -> Variable:
+        if not self.variable.is_string:
+            return self.variable
+        return DiscreteVariable(self.variable.name, self.levels if self.salt else self.spellings)
+
+    def read(self, column: Column) -> np.ndarray:
+        """Each row's place among the levels: their number for a new value; unknown for a blank."""
+        if not self.salt:
+            return level_codes(self.levels, column)
+        labels, index = as_labels(*column), pd.Index(self.levels, dtype=object)
+        digests = [_hidden(self.salt, label) for label in labels.categories]
+        # A table in the model's own domain has the digests themselves.
+        places = np.maximum(index.get_indexer(digests), index.get_indexer(labels.categories))
+        return np.append(np.where(places < 0, len(index), places), np.nan)[labels.codes]
+
+    def concealed(self) -> Self:
+        """For saving. Codes and texts, such as cards and names, serve only to group rows."""
+        if self.variable.is_discrete or set(self.levels) <= set(SAME):
+            return self
+        salt = self.salt or new_salt()
+        levels = self.levels if self.salt else tuple(_hidden(salt, level) for level in self.levels)
+        return replace(self, salt=salt, levels=levels, spellings=("",) * len(levels))
+
+    def revealed_by(self, column: Column) -> Self:
+        """With the spellings of those concealed values that the column has."""
+        if not self.salt:
+            return self
+        spelt = {_hidden(self.salt, label): text for label, text in _spellings(column).items()}
+        return replace(self, spellings=tuple(map(spelt.get, self.levels, self.spellings)))
+
     def encode(self, column: Column) -> Encoded:
-        codes = level_codes(self.levels, column)
+        codes = self.read(column)
         blank, rows = np.isnan(codes), np.nan_to_num(codes).astype(int)
         # Where a blank is the ordinary case, it is none of the values.
         filled = ~blank if self.presence[0] else np.ones(len(rows), bool)
         matrix = np.zeros((len(rows), self.width))
-        own = np.flatnonzero(filled & (rows < len(self.heights)))
-        matrix[own, rows[own]] = self.heights[rows[own]]
+        common = np.flatnonzero(filled & (rows < len(self.heights)))
+        matrix[common, rows[common]] = self.heights[rows[common]]
         if self.width > len(self.heights):
             rarity = self.rarities[rows] if len(self.rarities) else 0
             matrix[:, -1] = filled * (rarity + self.presence[0])
@@ -86,20 +127,18 @@ class Categories:
 
     @property
     def typical(self) -> tuple[str, ...]:
-        return self.spellings[: int((self.counts[:3] >= self.counts.max(initial=0) / 3).sum())]
+        count = int((self.counts[:3] >= self.counts.max(initial=0) / 3).sum())
+        return tuple(filter(None, self.spellings[:count]))
 
-    def describe(self, column: Column) -> tuple[str | None, str]:
-        word, comparison = described_category(column, self.levels, self.typical)
-        code = level_codes(self.levels, column)[0]
-        if word == "New" or np.isnan(code):
-            return word, comparison
-        count, text = self.counts[int(code)], self.spellings[int(code)]
-        rows = f"{count:,} row{'s' * int(count != 1)}"
-        if self.presence[0]:
-            return "Rare", f"{text} ({rows}; typical blank)"
-        if len(self.rarities) and self.rarities[int(code)] > RARITY:
-            return "Rare", f"{text} ({rows} of {self.counts.sum():,})"
-        return None, text
+    def rare_count(self, code: int) -> int | None:
+        """The number of training rows with this value, if they are remarkably few."""
+        is_rare = self.is_mostly_blank or (len(self.rarities) and self.rarities[code] > RARITY)
+        return int(self.counts[code]) if is_rare else None
+
+
+def _hidden(salt: str, label: str) -> str:
+    """The letter keeps a digest from being read as a number."""
+    return f"h{digest(salt, label)}"
 
 
 def presence(filled: np.ndarray) -> tuple[float, float]:
@@ -126,18 +165,8 @@ def value_spelling(variable: Variable, value: object) -> str:
     return f"{value:.15g}".replace("nan", "?") if plain_number else variable.str_val(value).strip()
 
 
-def _spellings(levels: tuple[str, ...], column: Column) -> tuple[str, ...]:
-    """The commonest spelling of each."""
+def _spellings(column: Column) -> dict[str, str]:
+    """The commonest spelling of each canonical one."""
     variable, values = column
     tally = pd.Series(values).value_counts().sort_index().sort_values(kind="stable")
-    spelt = {canonical(text): text for text in (value_spelling(variable, v) for v in tally.index)}
-    return tuple(spelt.get(level, level) for level in levels)
-
-
-def described_category(
-    column: Column, levels: tuple[str, ...], typical: tuple[str, ...]
-) -> tuple[str | None, str]:
-    text, code = value_spelling(column[0], column[1][0]), level_codes(levels, column)[0]
-    usual = np.isnan(code) or canonical(text) in map(canonical, typical)
-    word = None if usual else "Rare" if code < len(levels) else "New"
-    return word, f"{'missing' if np.isnan(code) else text} (typical {', '.join(typical)})"
+    return {canonical(text): text for text in (value_spelling(variable, v) for v in tally.index)}

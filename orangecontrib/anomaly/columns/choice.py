@@ -12,12 +12,13 @@ from Orange.data import Table, Variable
 from ..estimators.checks import DataError, check_choice
 from ..estimators.progress import checkpoint
 from . import guesses
-from .added import own_columns
+from .added import added_columns
 from .reading import all_variables, as_labels, find, quoted
 
 # A sparse table with more columns than this is never looked at column by column.
 WIDE_SPARSE = 100
 OVERRIDDEN, CODES = "your choice", "looks like codes"
+HOLDS_LABELS, LIKE_LABELS = LABELS = "holds the labels", "looks like labels"
 AMOUNT, CATEGORY, TIME = ROLES = "amount", "category", "time"
 # True uses a column in its guessed role, and False ignores it.
 Overrides = Mapping[str, bool | str]
@@ -57,11 +58,11 @@ def choose_columns(
     domain, overrides = table.domain, overrides or {}
     unseen = {var.name for var in domain.attributes} if is_wide_sparse(table) else set()
     label_variables = [find(domain, name) for name in labels]
-    uses, ours = [], own_columns(table)
+    uses, ours = [], added_columns(table)
     for variable in all_variables(domain):
         name = variable.name
         if variable in label_variables:
-            use = ColumnUse(name, False, "holds the labels", overridable=False)
+            use = ColumnUse(name, False, HOLDS_LABELS, overridable=False)
         elif variable in domain.class_vars:
             use = ColumnUse(name, False, "the class", overridable=False)
         elif name in ours:
@@ -122,7 +123,7 @@ def _guess(table: Table, variable: Variable, with_times: bool) -> ColumnUse:
     if variable.is_discrete or len(pd.unique(values)) <= guesses.MOST_LABEL_VALUES:
         labels = as_labels(variable, values)
         if guesses.is_label(variable, labels):
-            return ColumnUse(name, False, "looks like labels", guessed=True)
+            return ColumnUse(name, False, LIKE_LABELS, guessed=True)
         is_id = guesses.is_name_list(labels)
     else:
         is_id = guesses.is_running_number(variable, values, table.ids)

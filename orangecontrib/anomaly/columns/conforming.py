@@ -8,11 +8,11 @@ from collections.abc import Sequence
 
 import numpy as np
 import scipy.sparse as sp
-from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
+from Orange.data import DiscreteVariable, Domain, Table, Variable
 from Orange.data.util import get_unique_names
 
 from ..estimators.checks import DataError
-from .encoded import Encoder
+from .choice import CATEGORY
 from .preparation import Preparation
 from .reading import Column, as_labels, as_numbers, canonical, fetch
 from .sparse import sparse_values
@@ -20,17 +20,8 @@ from .sparse import sparse_values
 
 def matrix_variables(preparation: Preparation) -> list[Variable]:
     """The model's columns as features: text becomes numbers or categories, to fit in an X."""
-
-    def primitive(encoder: Encoder) -> Variable:
-        variable = encoder.variable
-        if hasattr(encoder, "read"):
-            return variable if variable.is_continuous else ContinuousVariable(variable.name)
-        if variable.is_string:
-            return DiscreteVariable(variable.name, getattr(encoder, "spellings", encoder.levels))  # type: ignore[attr-defined]
-        return variable
-
     block = preparation.sparse.variables if preparation.sparse else ()
-    return [*map(primitive, preparation.readers), *block]
+    return [*(encoder.matrix_variable for encoder in preparation.readers), *block]
 
 
 def in_domain(table: Table, domain: Domain, preparation: Preparation) -> Table:
@@ -38,10 +29,14 @@ def in_domain(table: Table, domain: Domain, preparation: Preparation) -> Table:
     readers, features = preparation.readers, list(domain.attributes)
     X = np.empty((len(table), len(readers)))
     for index, column in enumerate(fetch(table, [encoder.variable for encoder in readers])):
-        if features[index].is_discrete:
+        encoder = readers[index]
+        if encoder.variable.is_string and encoder.role == CATEGORY:
+            X[:, index] = encoder.read(column)
+            features[index] = _with_new_value(features[index], X[:, index])
+        elif features[index].is_discrete:
             features[index], X[:, index] = _coded(features[index], column)
         else:
-            X[:, index] = getattr(readers[index], "read", lambda own: as_numbers(*own))(column)
+            X[:, index] = as_numbers(*column) if encoder.role == CATEGORY else encoder.read(column)
     if preparation.sparse:
         X = sp.hstack([sp.csr_matrix(X), sparse_values(table, preparation.sparse.variables)], "csr")
     Y = table.transform(Domain([], domain.class_vars)).Y
@@ -58,9 +53,9 @@ def from_matrix(X: np.ndarray | sp.spmatrix, variables: Sequence[Variable]) -> T
     if not sp.issparse(X):
         X = np.array(X, float)
         for index, variable in enumerate(variables):
-            if variable.is_discrete and (new := X[:, index] >= len(variable.values)).any():
-                X[new, index] = len(variable.values)
-                features[index] = _widened(variable, [get_unique_names(variable.values, "new")])
+            if variable.is_discrete:
+                X[:, index] = np.minimum(X[:, index], len(variable.values))
+                features[index] = _with_new_value(variable, X[:, index])
     nothing = np.empty((X.shape[0], 0))
     return _table(Domain(features), X, nothing, np.arange(X.shape[0]))
 
@@ -71,6 +66,11 @@ def _coded(wanted: Variable, column: Column) -> Column:
     wanted = _widened(wanted, [label for label in labels.categories if label not in known])
     position = {canonical(value): code for code, value in enumerate(wanted.values)}
     return wanted, np.array([*map(position.get, labels.categories), np.nan])[labels.codes]
+
+
+def _with_new_value(variable: Variable, codes: np.ndarray) -> Variable:
+    has_new = bool((codes == len(variable.values)).any())
+    return _widened(variable, [get_unique_names(variable.values, "new")] * has_new)
 
 
 def _widened(variable: Variable, new: list[str]) -> Variable:

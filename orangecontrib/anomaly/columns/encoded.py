@@ -1,10 +1,10 @@
 """What an encoder makes of one column."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import ClassVar
 
 import numpy as np
-from Orange.data import Variable
+from Orange.data import ContinuousVariable, Variable
 
 from .reading import Column
 
@@ -19,14 +19,35 @@ class Encoded:
     cells: np.ndarray
 
 
-class Encoder(Protocol):
-    @property
-    def variable(self) -> Variable: ...
+class Encoder:
+    """Turns one column into numbers, and says what kind of column it is."""
+
+    role: ClassVar[str]
+    variable: Variable
 
     @property
-    def width(self) -> int: ...
+    def width(self) -> int:
+        raise NotImplementedError
 
-    def encode(self, column: Column) -> Encoded: ...
+    @property
+    def is_mostly_blank(self) -> bool:
+        """Then a blank is the ordinary case, and no gap to fill."""
+        return False
 
-    def describe(self, column: Column) -> tuple[str | None, str]:
-        """For a one-row column: a word for how it is unusual, if it is, and the comparison."""
+    @property
+    def is_measured(self) -> bool:
+        """Whether the first column of its matrix is a standardised measurement."""
+        return False
+
+    @property
+    def matrix_variable(self) -> Variable:
+        """The column as a feature, which can be no text."""
+        variable = self.variable
+        return variable if variable.is_continuous else ContinuousVariable(variable.name)
+
+    def read(self, column: Column) -> np.ndarray:
+        """Numbers in the user's units, seconds, or the codes of categories."""
+        raise NotImplementedError
+
+    def encode(self, column: Column) -> Encoded:
+        raise NotImplementedError

@@ -3,24 +3,21 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from Orange.data import Domain, Table, Variable
+from Orange.data import Domain, StringVariable, Table, Variable
 
 from ..estimators.checks import DataError
-from .categories import Categories
-from .choice import AMOUNT, CATEGORY, TIME, ColumnUse, natural_role
-from .encoded import Encoder
+from .choice import ColumnUse, natural_role
 from .numbers import Numbers
 from .preparation import Preparation
 from .reading import quoted
 from .safeguards import Twin
-from .times import Times
 
 
 def features(
     table: Table, uses: list[ColumnUse], preprocessors: Iterable[Callable[[Table], Table]]
 ) -> dict[Variable, str]:
     """The chosen columns' roles, as the user's preprocessors derive them without the class."""
-    chosen = {table.domain[use.name]: use.role for use in uses if use.used}
+    chosen = {_as_feature(table, use): use.role for use in uses if use.used}
     preprocessors = list(preprocessors)
     if not preprocessors:
         return chosen
@@ -43,6 +40,13 @@ def features(
     return derived | {var: role for var, role in chosen.items() if var not in plain}
 
 
+def _as_feature(table: Table, use: ColumnUse) -> Variable:
+    """A meta column's categories are read as text, or its variable would list them in a model."""
+    variable = table.domain[use.name]
+    is_listed = variable.is_discrete and variable.compute_value is None
+    return StringVariable(use.name) if is_listed and variable in table.domain.metas else variable
+
+
 def updated_uses(uses: list[ColumnUse], preparation: Preparation) -> list[ColumnUse]:
     """The verdicts, with what only fitting found out."""
     found = {encoder.variable.name: encoder for encoder in preparation.encoders}
@@ -54,7 +58,7 @@ def updated_uses(uses: list[ColumnUse], preparation: Preparation) -> list[Column
             details.append(
                 f"a copy of '{twins[use.name].variable.name}', so a difference is unusual"
             )
-        elif isinstance(encoder, Numbers | Categories) and encoder.presence[0]:
+        elif encoder and encoder.is_mostly_blank:
             details.append("mostly blank, so a value is unusual")
         elif isinstance(encoder, Numbers) and not encoder.scale:
             details = ["constant; a different value would be unusual"]
@@ -75,11 +79,8 @@ def _filler_notes(preparation: Preparation) -> list[str]:
     named = [
         f"{filler:.15g} in '{encoder.variable.name}'"
         for encoder in preparation.encoders
-        for filler in getattr(encoder, "fillers", ())
+        if isinstance(encoder, Numbers)
+        for filler in encoder.fillers
     ]
     more = f" and {len(named) - 5:,} more" * (len(named) > 5)
     return [f"Taken as fillers for a missing value: {', '.join(named[:5])}{more}."] if named else []
-
-
-def role_of(encoder: Encoder) -> str:
-    return TIME if isinstance(encoder, Times) else AMOUNT if hasattr(encoder, "read") else CATEGORY

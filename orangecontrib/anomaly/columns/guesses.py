@@ -106,7 +106,7 @@ def may_hold_labels(variable: Variable, values: np.ndarray) -> bool:
         return False
     if variable.is_string or name_words(variable) & (LABEL_NAMES | TRUTH_NAMES):
         return True
-    worded = any(not value.isdigit() for value in getattr(variable, "values", ()))
+    worded = variable.is_discrete and not all(value.isdigit() for value in variable.values)
     return worded or bool(np.isnan(values).any())
 
 

@@ -11,7 +11,7 @@ from Orange.data.variable import MISSING_VALUES
 
 from ..estimators.checks import DataError, check_number
 from . import guesses
-from .added import ANSWER, own_columns, role
+from .added import ANSWER, added_columns, role
 from .choice import is_wide_sparse
 from .reading import all_variables, as_labels, canonical, find, quoted
 
@@ -45,11 +45,19 @@ class ColumnValues:
 
 
 class KnownNormal(ColumnValues):
-    """A column, and the values in it that mean normal. All else, blanks too, is unlabeled."""
+    """A column, and the values in it that mean normal. All else, blanks too, is unlabeled.
+
+    >>> KnownNormal("status", ["ok"])
+    KnownNormal(column='status', values=('ok',))
+    """
 
 
 class KnownAnomaly(ColumnValues):
-    """A column, and the values in it that mean anomaly."""
+    """A column, and the values in it that mean anomaly.
+
+    >>> KnownAnomaly("status", ["fraud", "error"])
+    KnownAnomaly(column='status', values=('fraud', 'error'))
+    """
 
 
 class KnownRows:
@@ -168,7 +176,7 @@ def normal_index(table: Table, normal_value: str | None) -> int:
 
 def _label_columns(table: Table) -> Iterator[tuple[Variable, pd.Categorical]]:
     domain = table.domain
-    wide, ours = is_wide_sparse(table), own_columns(table)
+    wide, ours = is_wide_sparse(table), added_columns(table)
     for variable in domain.class_vars + domain.metas if wide else all_variables(domain):
         values = table.get_column(variable)
         if variable.name not in (*ours, ANSWER) and guesses.may_hold_labels(variable, values):

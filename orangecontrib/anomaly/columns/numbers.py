@@ -9,9 +9,9 @@ from Orange.data import Variable
 
 from . import amounts
 from .categories import presence
-from .encoded import Encoded
+from .choice import AMOUNT
+from .encoded import Encoded, Encoder
 from .reading import Column, as_numbers, distinct_texts
-from .wording import value_text
 
 # Values beyond this, inf included, take no part in a column's mean and spread.
 HUGE = 1e30
@@ -27,8 +27,10 @@ FEWEST_FILLERS = 3
 
 
 @dataclass(frozen=True)
-class Numbers:
+class Numbers(Encoder):
     """A constant column (scale 0) gives no feature, but notices a new value."""
+
+    role = AMOUNT
 
     variable: Variable
     # The decimal mark, if the numbers came as text.
@@ -57,21 +59,29 @@ class Numbers:
         fillers = find_fillers(values[np.abs(values) < HUGE])
         ordinary = (np.abs(values) < HUGE) & ~np.isin(values, fillers)
         floor = 0.0 if variable.is_time else ratio_floor(values[ordinary])
-        own = cls(variable, mark, fillers, floor, presence=presence(~np.isnan(values)))
-        values = own.placed(values)
+        unscaled = cls(variable, mark, fillers, floor, presence=presence(~np.isnan(values)))
+        values = unscaled.placed(values)
         bulk = _without_strays(values[ordinary]) if ordinary.any() else np.zeros(1)
         median = float(np.median(bulk))
-        own = replace(own, centre=median, median=median).with_typical(np.zeros(2))
+        unscaled = replace(unscaled, centre=median, median=median).with_typical(np.zeros(2))
         # Differences in the last digits are rounding, as in 0.1 + 0.2 against 0.3.
         if np.ptp(bulk) <= 1e-14 * abs(median):
-            return own
+            return unscaled
         centre, scale = float(bulk.mean()), float(bulk.std())
         farthest = np.abs(np.append(bulk, values[ordinary & trusted]) - centre).max() / scale
-        return replace(own, centre=centre, scale=scale, reach=max(1.5 * farthest, STRAY_SD))
+        return replace(unscaled, centre=centre, scale=scale, reach=max(1.5 * farthest, STRAY_SD))
 
     @property
     def width(self) -> int:
         return int(self.scale > 0) + int(self.presence[0] > 0)
+
+    @property
+    def is_mostly_blank(self) -> bool:
+        return self.presence[0] > 0
+
+    @property
+    def is_measured(self) -> bool:
+        return self.scale > 0
 
     def read(self, column: Column) -> np.ndarray:
         """In the user's units."""
@@ -83,7 +93,7 @@ class Numbers:
         if not self.floor:
             return values
         below = np.log1p(np.log1p(np.maximum(1 - values / self.floor, 0)))
-        # Processors differ in a logarithm's last digit, and answers find their rows by value.
+        # Processors differ in a logarithm's last digit, and scores must not.
         return (np.log(np.maximum(values, self.floor)) - below).round(10)
 
     def standard(self, values: np.ndarray) -> np.ndarray:
@@ -104,53 +114,25 @@ class Numbers:
 
     def encode(self, column: Column) -> Encoded:
         values = self.placed(np.clip(self.read(column), -1e150, 1e150))
-        own = standardised(values, self.centre, self.scale, self.median, self.reach)
-        rarity, novelty = self.presence
-        if not rarity:
-            return own
-        # Here a blank is the ordinary case, and is no gap to fill.
-        matrix = np.column_stack([own.matrix, rarity * ~own.blank])
-        return replace(own, matrix=matrix, novelty=np.maximum(own.novelty, novelty * ~own.blank))
+        encoded = self._standardised(values)
+        if not self.is_mostly_blank:
+            return encoded
+        rarity, novelty = (part * ~encoded.blank for part in self.presence)
+        matrix = np.column_stack([encoded.matrix, rarity])
+        return replace(encoded, matrix=matrix, novelty=np.maximum(encoded.novelty, novelty))
 
-    def describe(self, column: Column) -> tuple[str | None, str]:
-        value = self.read(column)[0]
-        word, comparison = described_number(self.variable, value, self.typical)
-        if word is None and self.presence[0] and not np.isnan(value):
-            return "Rare", f"{value_text(self.variable, value, 6)} (typical blank)"
-        return word, comparison
-
-
-def standardised(
-    values: np.ndarray, centre: float, scale: float, median: float, reach: float
-) -> Encoded:
-    blank = np.isnan(values)
-    offsets = np.clip(np.where(blank, median, values), -1e150, 1e150) - centre
-    if not scale:
-        change = np.abs(offsets) / (abs(centre) or 1)
-        novelty = (change > 1e-12) * (1 + change)
-        return Encoded(np.empty((len(values), 0)), novelty, blank, np.where(blank, np.nan, 0))
-    z = offsets / scale
-    novelty = np.maximum(2 * (np.abs(z) / reach - 1), 0)
-    # Past the point where novelty takes over, a value would only distort the fit.
-    matrix = np.clip(z, -1.5 * reach, 1.5 * reach)[:, None]
-    return Encoded(matrix, novelty, blank, np.where(blank, np.nan, z))
-
-
-def described_number(
-    variable: Variable, value: float, typical: tuple[float, float]
-) -> tuple[str | None, str]:
-    low, high = typical
-    span = high - low
-    rounding = 1e-9 * (span or abs(low))
-    word = "High" if value > high + rounding else "Low" if value < low - rounding else None
-    usual = typical_range(variable, typical)
-    return word, f"{value_text(variable, value, 6 if span else 12, span / 10)} (typical {usual})"
-
-
-def typical_range(variable: Variable, typical: tuple[float, float]) -> str:
-    span = typical[1] - typical[0]
-    ends = (value_text(variable, end, 3 if span else 10, span) for end in typical)
-    return " to ".join(dict.fromkeys(ends))
+    def _standardised(self, placed: np.ndarray) -> Encoded:
+        blank = np.isnan(placed)
+        offsets = np.where(blank, self.median, placed) - self.centre
+        if not self.scale:
+            change = np.abs(offsets) / (abs(self.centre) or 1)
+            novelty = (change > 1e-12) * (1 + change)
+            return Encoded(np.empty((len(placed), 0)), novelty, blank, np.where(blank, np.nan, 0))
+        z = offsets / self.scale
+        novelty = np.maximum(2 * (np.abs(z) / self.reach - 1), 0)
+        # Past the point where novelty takes over, a value would only distort the fit.
+        matrix = np.clip(z, -1.5 * self.reach, 1.5 * self.reach)[:, None]
+        return Encoded(matrix, novelty, blank, np.where(blank, np.nan, z))
 
 
 def find_fillers(values: np.ndarray) -> tuple[float, ...]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+import scipy.sparse as sp
 from Orange.data import Table, Variable
 
 from ..estimators.checks import DataError
@@ -12,8 +13,9 @@ from ..estimators.filling import Filling
 from ..estimators.progress import checkpoint
 from .categories import Categories
 from .choice import CATEGORY, TIME, is_wide_sparse
-from .encoded import Encoded, Encoder
+from .encoded import Encoder
 from .numbers import Numbers
+from .prepared import Prepared
 from .reading import Column, fetch
 from .safeguards import Origin, Twin, fingerprint
 from .sparse import SparseEncoder
@@ -24,39 +26,6 @@ TYPICAL = (0.05, 0.95)
 
 
 @dataclass(frozen=True)
-class Prepared:
-    X: np.ndarray
-    # One column for each of the preparation's names, and empty unless asked for.
-    novelty_by_column: np.ndarray
-    novelty: np.ndarray
-    # The share of each row's values that are missing, in the columns that are usually filled.
-    blanks: np.ndarray
-    empty: np.ndarray
-    # One column an encoder, and empty unless asked for.
-    cells: np.ndarray
-
-    @property
-    def identity(self) -> np.ndarray:
-        """Rows that are equal here have equal scores."""
-        return np.column_stack([self.X, self.novelty, np.nan_to_num(self.cells, nan=np.pi)])
-
-    def notes(self) -> list[str]:
-        notes = []
-        if empty := np.count_nonzero(self.empty):
-            notes.append(f"Rows with no values, and so with an unknown score: {empty:,}.")
-        if gappy := np.count_nonzero((self.blanks > 0) & ~self.empty):
-            notes.append(
-                f"Rows with missing values, which are taken as typical: {gappy:,}. "
-                "(Orange reads 'inf' in a file as missing.)"
-            )
-        if thin := np.count_nonzero((self.blanks > 0.5) & ~self.empty):
-            notes.append(
-                f"Rows with most of their values blank, whose scores say little: {thin:,}."
-            )
-        return notes
-
-
-@dataclass(frozen=True)
 class Preparation:
     encoders: tuple[Encoder, ...]
     sparse: SparseEncoder | None = None
@@ -64,8 +33,6 @@ class Preparation:
     shift: np.ndarray | float = 0.0
     safeguards: tuple[Twin | Origin, ...] = ()
     filling: Filling | None = None
-    # Encoders whose novelty does not count, since a model of the cells knows better.
-    muted: tuple[int, ...] = ()
 
     @classmethod
     def fitted(
@@ -99,7 +66,7 @@ class Preparation:
                 encoders.append(encoder)
         plain = cls(tuple(encoders), sparse, safeguards=tuple(safeguards))
         step = len(trusted) // 50_000 + 1
-        parts = [plain.unfilled(table[::step], False, False) for table in tables]
+        parts = [plain.unfilled(table[::step], False) for table in tables]
         X = np.vstack([prepared.X[~prepared.empty] for prepared, _ in parts])
         gaps = np.vstack([gaps[~prepared.empty] for prepared, gaps in parts])
         return replace(plain, filling=Filling.fitted(X, gaps))
@@ -136,7 +103,7 @@ class Preparation:
         """Marks the columns of the matrix that are not measurements, whose scale is meant."""
         mask = np.zeros(max(self.spans[-1].stop, 1), bool)
         for encoder, span in zip(self.encoders, self.spans, strict=False):
-            mask[span.start + (isinstance(encoder, Numbers) and encoder.scale > 0) : span.stop] = 1
+            mask[span.start + encoder.is_measured : span.stop] = 1
         return mask
 
     def with_typical(self, X: np.ndarray) -> Self:
@@ -150,58 +117,59 @@ class Preparation:
 
         return replace(self, encoders=tuple(map(updated, self.encoders, self.spans)))
 
-    def describe(self, index: int, row: Table) -> tuple[str | None, str]:
-        """What is unusual about a one-row table in the column `names[index]`."""
-        if index < len(self.encoders):
-            encoder = self.encoders[index]
-            return encoder.describe(next(fetch(row, [encoder.variable])))
-        if self.sparse and index == len(self.encoders):
-            return "Unusual", self.sparse.largest(row)
-        return self.safeguards[index - len(self.names)].describe(row)
+    def revealed_by(self, table: Table) -> Self:
+        """With the spellings of those concealed values that the table has."""
 
-    def apply(self, table: Table, *, by_column: bool = False, cells: bool = False) -> Prepared:
-        prepared, gaps = self.unfilled(table, by_column, cells)
+        def revealed(encoder: Encoder) -> Encoder:
+            if not (isinstance(encoder, Categories) and encoder.salt):
+                return encoder
+            return encoder.revealed_by(next(fetch(table, [encoder.variable])))
+
+        return replace(self, encoders=tuple(map(revealed, self.encoders)))
+
+    def apply(self, table: Table, *, cells: bool = False) -> Prepared:
+        prepared, gaps = self.unfilled(table, cells)
         if self.filling:
             self.filling.fill(prepared.X, gaps)
         np.add(prepared.X, self.shift, out=prepared.X)
         return prepared
 
-    def unfilled(
-        self, table: Table, by_column: bool, with_cells: bool
-    ) -> tuple[Prepared, np.ndarray]:
+    def unfilled(self, table: Table, with_cells: bool) -> tuple[Prepared, np.ndarray]:
         """With typical values in the gaps, and a mask of those."""
         spans, rows = self.spans, len(table)
         # If every column is constant, one column of zeros lets the estimators say "all equal".
         shape = rows, max(spans[-1].stop, 1)
         check_cells(*shape)
         X, gaps = np.zeros(shape), np.zeros(shape, bool)
-        novelty, blanks, empty, usually_filled = (
-            np.zeros(rows),
-            np.zeros(rows),
-            np.ones(rows, bool),
-            0,
-        )
-        each = np.zeros((rows if by_column else 0, len(spans)))
+        blanks, empty, novelties = np.zeros(rows), np.ones(rows, bool), []
         cells = np.empty((rows, len(self.encoders) * with_cells))
         columns = fetch(table, [encoder.variable for encoder in self.readers])
-        parts = [*self.encoders, *filter(None, [self.sparse]), *self.safeguards]
-        for index, (part, span) in enumerate(zip(parts, spans, strict=True)):
+        for index, (encoder, column) in enumerate(zip(self.encoders, columns, strict=False)):
             checkpoint()
-            if isinstance(part, Twin | Origin):
-                own = part.novelty(table)
-            else:
-                encoded: Encoded = part.encode(table if part is self.sparse else next(columns))
-                X[:, span], own = encoded.matrix, encoded.novelty * (index not in self.muted)
-                empty &= encoded.blank
-                if index < cells.shape[1]:
-                    cells[:, index] = encoded.cells
-                if not getattr(part, "presence", (0,))[0]:
-                    gaps[encoded.blank, span] = True
-                    blanks, usually_filled = blanks + encoded.blank, usually_filled + 1
-            np.maximum(novelty, own, out=novelty)
-            if by_column:
-                each[:, index] = own
-        return Prepared(X, each, novelty, blanks / max(usually_filled, 1), empty, cells), gaps
+            encoded = encoder.encode(column)
+            X[:, spans[index]] = encoded.matrix
+            novelties.append(_where_novel(encoded.novelty))
+            empty &= encoded.blank
+            if with_cells:
+                cells[:, index] = encoded.cells
+            if not encoder.is_mostly_blank:
+                gaps[encoded.blank, spans[index]] = True
+                blanks += encoded.blank
+        if self.sparse:
+            X[:, spans[len(self.encoders)]], empty[:] = self.sparse.encode(table), False
+            novelties.append(_where_novel(np.zeros(rows)))
+        novelties += [_where_novel(guard.novelty(table)) for guard in self.safeguards]
+        places, values = zip(*novelties, strict=True)
+        parts = np.concatenate(values), np.concatenate(places), np.cumsum([0, *map(len, places)])
+        novelty = sp.csc_matrix(parts, (rows, len(spans))).tocsr()
+        usually_filled = sum(not e.is_mostly_blank for e in self.encoders) + bool(self.sparse)
+        blanks /= max(usually_filled, 1)
+        return Prepared(self.encoders, X, novelty, blanks, empty, cells), gaps
+
+
+def _where_novel(novelty: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    rows = np.flatnonzero(novelty)
+    return rows, novelty[rows]
 
 
 def _encoder(

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from Orange.data import Table, Variable
 
-from .categories import Categories, level_codes, value_spelling
+from .categories import Categories, level_codes
 from .numbers import Numbers
 from .reading import canonical, fetch, find, sources
 
@@ -32,9 +32,9 @@ class Twin:
     ) -> Self:
         if isinstance(encoder, Numbers):
             return cls(encoder, original)
-        own, other = np.hstack([cls(encoder, original).both_cells(table) for table in tables])
+        copy, other = np.hstack([cls(encoder, original).both_cells(table) for table in tables])
         matches = np.full(len(encoder.levels) + 1, float(len(encoder.levels)))
-        matches[own[~np.isnan(own)].astype(int)] = other[~np.isnan(own)]
+        matches[copy[~np.isnan(copy)].astype(int)] = other[~np.isnan(copy)]
         return cls(encoder, original, matches)
 
     @property
@@ -47,17 +47,14 @@ class Twin:
         return [e.encode(column).cells for e, column in zip(encoders, columns, strict=True)]
 
     def novelty(self, table: Table) -> np.ndarray:
-        own, other = self.both_cells(table)
+        copy, other = self.both_cells(table)
         if self.matches is not None:
-            expected = np.where(np.isnan(own), np.nan, self.matches[np.nan_to_num(own).astype(int)])
+            expected = np.where(
+                np.isnan(copy), np.nan, self.matches[np.nan_to_num(copy).astype(int)]
+            )
             return (np.abs(expected - other) > 0).astype(float)
-        gap = np.nan_to_num(np.abs(own - other))
+        gap = np.nan_to_num(np.abs(copy - other))
         return (gap > ROUNDING) * (1 + gap)
-
-    def describe(self, row: Table) -> tuple[str, str]:
-        variables = [self.variable, self.original.variable]
-        own, other = (value_spelling(var, values[0]) for var, values in fetch(row, variables))
-        return "Mismatched", f"{own} (it always agreed with {variables[1].name}, here {other})"
 
 
 def fingerprint(encoder: Numbers | Categories, cells: np.ndarray) -> bytes | None:
@@ -87,16 +84,16 @@ class Origin:
     def behind(cls, features: list[Variable], rows: int) -> list[Self]:
         derived = [variable for variable in features if variable.compute_value is not None]
         # A table may also come with its values renamed already.
-        renamed = {variable.name: getattr(variable, "values", ()) for variable in derived}
-        origins = dict.fromkeys(own for variable in derived for own in sources(variable))
+        renamed = {variable.name: variable.values for variable in derived if variable.is_discrete}
+        origins = dict.fromkeys(origin for variable in derived for origin in sources(variable))
         return [
             cls(
-                own,
-                tuple(dict.fromkeys(map(canonical, (*own.values, *renamed.get(own.name, ()))))),
-                min(1, rows / len(own.values) / 10),
+                var,
+                tuple(dict.fromkeys(map(canonical, (*var.values, *renamed.get(var.name, ()))))),
+                min(1, rows / len(var.values) / 10),
             )
-            for own in origins
-            if own.is_discrete and own.values and own not in features
+            for var in origins
+            if var.is_discrete and var.values and var not in features
         ]
 
     def novelty(self, table: Table) -> np.ndarray:
@@ -105,7 +102,3 @@ class Origin:
             return np.zeros(len(table))
         codes = level_codes(self.levels, (found, table.get_column(found)))
         return (codes == len(self.levels)) * self.unseen_novelty
-
-    def describe(self, row: Table) -> tuple[str, str]:
-        found = find(row.domain, self.variable.name)
-        return "New", "?" if found is None else value_spelling(found, row.get_column(found)[0])

@@ -10,7 +10,6 @@ from sklearn.utils.extmath import randomized_svd
 
 from ..estimators.contract import LARGEST_VALUE
 from ..estimators.progress import checkpoint
-from .encoded import Encoded
 from .reading import find, require
 
 COMPONENTS = 30
@@ -67,16 +66,15 @@ class SparseEncoder:
     def width(self) -> int:
         return len(self.centre)
 
-    def encode(self, table: Table) -> Encoded:
+    def encode(self, table: Table) -> np.ndarray:
         scaled = sparse_values(table, self.variables) @ sp.diags(1 / self.sizes)
-        matrix = (_reduced(scaled, self.components) - self.centre) / self.scale
-        return Encoded(matrix, np.zeros(len(table)), np.zeros(len(table), bool), matrix[:, 0])
+        return (_reduced(scaled, self.components) - self.centre) / self.scale
 
     def largest(self, row: Table) -> str:
-        """Names the row's largest value, since a component has no name to show."""
+        """The row's largest value and its column, since a component has no name to show."""
         values = sparse_values(row, self.variables).toarray()[0]
         index = np.argmax(np.abs(values) / self.sizes)
-        return f"the largest value is {self.variables[index].name} = {values[index]:.4g}"
+        return f"{self.variables[index].name} = {values[index]:.4g}"
 
 
 def _reduced(scaled: sp.csr_matrix, components: np.ndarray) -> np.ndarray:

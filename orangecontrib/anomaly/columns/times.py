@@ -7,7 +7,8 @@ import pandas as pd
 from Orange.data import TimeVariable, Variable
 
 from ..estimators.checks import DataError
-from .encoded import Encoded
+from .choice import TIME
+from .encoded import Encoded, Encoder
 from .reading import Column, distinct_texts
 
 DAY = 86_400
@@ -45,11 +46,16 @@ def hour_and_weekday(seconds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 @dataclass(frozen=True)
-class Times:
+class Times(Encoder):
     """The hour as a point on a circle, and the weekend."""
 
+    role = TIME
+
     variable: Variable
-    width: int = 3
+
+    @property
+    def width(self) -> int:
+        return 3
 
     def read(self, column: Column) -> np.ndarray:
         return as_seconds(*column)
@@ -61,9 +67,9 @@ class Times:
         matrix = 2 * np.column_stack([np.cos(angle), np.sin(angle), weekday >= 5]).round(10)
         return Encoded(matrix, np.zeros(len(seconds)), np.isnan(hour), seconds)
 
-    def describe(self, column: Column) -> tuple[str | None, str]:
-        (seconds,) = self.read(column)
-        if not abs(seconds) < 9e9:
-            return None, "missing"
-        moment = pd.Timestamp(seconds, unit="s")
-        return None, WEEKDAYS[moment.weekday()] + f" {moment:%H:%M}" * bool(seconds % DAY)
+
+def weekday_and_clock(seconds: float) -> str | None:
+    if not abs(seconds) < 9e9:
+        return None
+    moment = pd.Timestamp(seconds, unit="s")
+    return WEEKDAYS[moment.weekday()] + f" {moment:%H:%M}" * bool(seconds % DAY)

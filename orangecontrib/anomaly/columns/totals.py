@@ -15,7 +15,7 @@ from Orange.data import Table, Variable
 
 from ..estimators.checks import DataError
 from ..estimators.progress import checkpoint
-from .added import own_columns
+from .added import added_columns
 from .guesses import is_amount
 from .reading import BLANKS, all_variables, as_numbers
 from .sums import Sums
@@ -40,7 +40,7 @@ def totals_rows(table: Table) -> np.ndarray:
         return found
     # Orange's row ids keep the file's order through sorting.
     order = np.argsort(table.ids, kind="stable")
-    ours = own_columns(table)
+    ours = added_columns(table)
     variables = [var for var in all_variables(table.domain) if var.name not in ours]
     columns = [_Column(var, table.get_column(var)[order]) for var in variables]
     # A column that is mostly blank, as of debits beside credits, may still be added up.

@@ -27,22 +27,27 @@ def value_text(variable: Variable, value: float, digits: int = 3, beside: float 
     return text.replace(",", "") if "year" in variable.name.lower() else text
 
 
-def rounded_outwards(low: float, high: float) -> tuple[float, float]:
+def rounded_outwards(low: float, high: float, digits: int = 2) -> tuple[float, float]:
     """Short ends for a range that still hold all that it holds."""
     span = high - low
     if not 1e-9 * abs(high) < span < math.inf:
-        return float(f"{low:.9g}"), float(f"{high:.9g}")
+        low, high = (end if end % 1 == 0 else float(f"{end:.9g}") for end in (low, high))
+        return low, high
     ends = []
     for end, outwards in ((low, math.floor), (high, math.ceil)):
-        # Two digits of the span, and at least two of the end itself.
-        step = 10.0 ** (math.floor(math.log10(min(span, abs(end) or span) + 1e-300)) - 1)
-        ends.append(float(f"{outwards(round(end / step, 5)) * step:.12g}"))
+        # So many digits of the span, and at least as many of the end itself.
+        step = 10.0 ** (math.floor(math.log10(min(span, abs(end) or span) + 1e-300)) + 1 - digits)
+        ends.append(float(f"{outwards(round(end / step, 5)) * step:.15g}"))
     return ends[0], ends[1]
+
+
+def rows_text(count: int) -> str:
+    return f"{count:,} row{'s' * int(count != 1)}"
 
 
 def never_a_formula(text: str) -> str:
     """Save Data would write it as one. Orange's readers drop the space again."""
-    return " " * text.startswith("=") + text
+    return " " * text.startswith(("=", "{=")) + text
 
 
 def percent(share: float) -> str:

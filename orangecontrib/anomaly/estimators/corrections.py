@@ -12,6 +12,12 @@ from .copies import majority, row_keys
 MARGIN = 0.01
 
 
+def overruled(scores: np.ndarray, anomaly: np.ndarray, threshold: float) -> np.ndarray:
+    """Scores just on the answers' side of the threshold, in the order of the model's own."""
+    shift = MARGIN / (1 + np.abs(scores - threshold))
+    return threshold + np.where(anomaly, shift, -shift)
+
+
 @dataclass(frozen=True)
 class Corrections:
     """Scores for exact copies of the answered rows that the model would flag wrongly."""
@@ -22,18 +28,17 @@ class Corrections:
 
     @classmethod
     def of(cls, X: np.ndarray, scores: np.ndarray, anomaly: np.ndarray, threshold: float) -> Self:
-        """From the answered rows. They cross the threshold and keep their order."""
+        """From the answered rows."""
         wrong = ((scores > threshold) != anomaly) & (majority(row_keys(X), anomaly) >= 0)
-        shift = MARGIN / (1 + np.abs(scores - threshold))
         _, first = np.unique(row_keys(X[wrong]), return_index=True)
-        return cls(X[wrong][first], (threshold + np.where(anomaly, shift, -shift))[wrong][first])
+        return cls(X[wrong][first], overruled(scores, anomaly, threshold)[wrong][first])
 
     def apply(self, X: np.ndarray, scores: np.ndarray) -> np.ndarray:
         if not len(self.rows):
             return scores
-        own, keys = row_keys(self.rows), row_keys(X)
-        place = np.minimum(np.searchsorted(own, keys), len(own) - 1)
-        return np.where(own[place] == keys, self.scores[place], scores)
+        answered, keys = row_keys(self.rows), row_keys(X)
+        place = np.minimum(np.searchsorted(answered, keys), len(answered) - 1)
+        return np.where(answered[place] == keys, self.scores[place], scores)
 
 
 @dataclass(frozen=True)

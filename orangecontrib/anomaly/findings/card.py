@@ -8,12 +8,12 @@ import numpy as np
 from Orange.data import Table, Variable
 
 from ..answers.ledger import Case, Ledger
-from ..answers.records import SKIP, values_of
+from ..answers.records import SKIP
 from ..answers.teaching import prepared_answers, source_columns
-from ..columns.added import own_columns
+from ..columns.added import added_columns
 from ..columns.reading import all_variables, cell_text
 from ..columns.wording import value_text
-from ..model.reasons import RUNNER_UP, sentence
+from ..model.reasons import counting, sentence, shown_expectation
 from .ranking import Ranking
 
 MOST_VALUES, MOST_IDENTIFIERS, MOST_SIMILAR = 200, 6, 3
@@ -49,10 +49,10 @@ def card_of(ranking: Ranking, row: int, ledger: Ledger, hidden: Collection[str])
     assert ranking.model is not None
     table, one = ranking.table, ranking.table[row : row + 1]
     reasons = [r for r in ranking.explained(np.array([row]))[row] if r.column not in hidden]
-    odd = [r.column for r in reasons if r.weight >= RUNNER_UP * reasons[0].weight]
-    expected = ranking.model.expectations(one)
-    expected |= {reason.column: reason.expected for reason in reasons if reason.expected}
-    used, ours = set(source_columns(ranking.model.columns, table)), own_columns(table[:100])
+    odd = [reason.column for reason in counting(reasons)]
+    judged = ranking.model.expectations(one) | {r.column: r for r in reasons if r.word}
+    expected = {name: shown_expectation(reason) for name, reason in judged.items()}
+    used, ours = set(source_columns(ranking.model.columns, table)), added_columns(table[:100])
     shown = [v for v in all_variables(table.domain) if v.name not in (*hidden, *ours)]
     features = sorted(
         (var for var in shown if var.name in used),
@@ -85,7 +85,7 @@ def _similar(ranking: Ranking, row: int, ledger: Ledger, named: list[Variable]) 
     gaps = np.arcsinh(others.X) - np.arcsinh(preparation.apply(table[row : row + 1]).X)
     nearest = np.argsort(np.linalg.norm(gaps, axis=1), kind="stable")[:MOST_SIMILAR]
     return [
-        Similar(cases[id(others.answers[at])], described(values_of(others.answers[at]), named))
+        Similar(cases[id(others.answers[at])], described(others.answers[at]["values"], named))
         for at in nearest
     ]
 

@@ -17,8 +17,8 @@ from Orange.data import (
 from ..columns import added
 from ..columns.identifiers import is_identifier
 from ..columns.reading import quoted
-from ..columns.wording import number_text, percent
-from ..model.reasons import RUNNER_UP, sentence
+from ..columns.wording import number_text, percent, rows_text
+from ..model.reasons import Reason, counting, sentence
 from .aside import BACK, Aside
 from .kinds import Kind
 from .ranking import Ranking
@@ -79,12 +79,12 @@ class Findings:
         """Empty for a row that has no kind: it is not flagged, or not explained."""
         return sentence(self.ranking.reasons[row]) if self.kind_name(row) else ""
 
+    def counted(self, row: int) -> list[Reason]:
+        """The reasons that the row's sentence names."""
+        return counting(self.ranking.reasons[row]) if self.kind_name(row) else []
+
     def odd_columns(self, row: int) -> list[str]:
-        """Those that the row's reason names."""
-        reasons = self.ranking.reasons[row][:2] if self.kind_name(row) else []
-        if not (reasons and reasons[0].word):
-            return [reason.column for reason in reasons]
-        return [r.column for r in reasons if r.word and r.weight >= RUNNER_UP * reasons[0].weight]
+        return [reason.column for reason in self.counted(row)]
 
     def total(self, rows: np.ndarray) -> float:
         assert self.amount is not None
@@ -110,7 +110,7 @@ class Findings:
     @cached_property
     def user_variables(self) -> list[Variable]:
         """The user's columns, and any answers and notes."""
-        domain, ours = self.ranking.table.domain, added.own_columns(self.ranking.table)
+        domain, ours = self.ranking.table.domain, added.added_columns(self.ranking.table)
         ordered = (*domain.metas, *domain.variables)
         kept = (None, added.ANSWER, added.NOTE)
         return [variable for variable in ordered if ours.get(variable.name) in kept]
@@ -149,12 +149,12 @@ class Findings:
             worth = f" Total {self.amount[0]}: {self.total_text(rows)}." if self.amount else ""
             covers = self.reaches[names[0]] if len(names) == 1 else "rows like those seen"
             lines.append(
-                f"Set aside: {_rows(len(rows))} ({quoted(names, MOST_KINDS_NAMED)}).{worth} "
+                f"Set aside: {rows_text(len(rows))} ({quoted(names, MOST_KINDS_NAMED)}).{worth} "
                 f"This covers {covers}; a row beyond that comes back."
             )
         if back := [kind for kind in kinds if kind.name.startswith(BACK)]:
             names = [kind.name.removeprefix(BACK) for kind in back]
-            count = _rows(sum(len(kind.rows) for kind in back))
+            count = rows_text(sum(len(kind.rows) for kind in back))
             needed = {column for name in names for column in self.reaches[name].money}
             lacking = sorted(needed - self.aside.quantities.keys())  # type: ignore[union-attr]
             why = "well beyond what was set aside"
@@ -181,7 +181,9 @@ class Findings:
         if model is not None:
             columns = quoted((variable.name for variable in model.columns), 12)
             how = f"were scored on {columns} by the model '{model.name}'"
-        checked = f"The {_rows(len(table))}{named} {how}. A higher score means a more unusual row."
+        checked = (
+            f"The {rows_text(len(table))}{named} {how}. A higher score means a more unusual row."
+        )
         return " ".join(filter(None, [checked, self.ranking.totals_note]))
 
     def _found(self) -> str:
@@ -189,13 +191,13 @@ class Findings:
         if not count:
             return "No row is flagged."
         share = percent(count / len(self.ranking.table))
-        sentences = [f"Flagged: {_rows(count)} ({share}).", *self.aside_lines()]
+        sentences = [f"Flagged: {rows_text(count)} ({share}).", *self.aside_lines()]
         if self.amount:
             which = "The others'" if self.is_aside.any() else "Their"
             sentences.append(f"{which} total {self.amount[0]} is {self.total_text(self.rows)}.")
         if kinds:
             largest = sorted(kinds, key=lambda kind: -len(kind.rows))[:MOST_KINDS_NAMED]
-            named = "; ".join(f"{kind.name} ({_rows(len(kind.rows))})" for kind in largest)
+            named = "; ".join(f"{kind.name} ({rows_text(len(kind.rows))})" for kind in largest)
             lead = "Kinds" if len(largest) == len(kinds) else f"The largest of {len(kinds):,} kinds"
             sentences.append(f"{lead}: {named}.")
         sentences.append("A flag is a reason to look at a row, not proof of a fault.")
@@ -207,7 +209,3 @@ def decimals_of(values: np.ndarray) -> int:
     values = values[np.abs(values) < 1e15]
     fits = (np.allclose(values.round(at), values, 1e-14, 0) for at in range(MOST_DECIMALS))
     return next((decimals for decimals, fit in enumerate(fits) if fit), MOST_DECIMALS)
-
-
-def _rows(count: int) -> str:
-    return f"{count:,} row{'s' * int(count != 1)}"

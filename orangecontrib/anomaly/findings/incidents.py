@@ -61,8 +61,8 @@ class Log:
     @cached_property
     def steps(self) -> np.ndarray:
         """Each group's typical time between two readings."""
-        gaps = (np.diff(own) for own in np.split(self.times, self.bounds[1:-1]))
-        return np.array([np.median(own[own > 0]) if own.any() else 0.0 for own in gaps])
+        gaps = (np.diff(times) for times in np.split(self.times, self.bounds[1:-1]))
+        return np.array([np.median(gap[gap > 0]) if gap.any() else 0.0 for gap in gaps])
 
     @cached_property
     def line(self) -> float:
@@ -163,7 +163,7 @@ class Incidents:
         if ranking.model is not None:
             found = ranking.explained(self.peaks[:MOST_EXPLAINED])
             return [sentence(found[row]) if row in found else "" for row in self.peaks.tolist()]
-        column = added.own_column(ranking.table, added.REASON)
+        column = added.added_column(ranking.table, added.REASON)
         values = () if column is None else ranking.table.get_column(column)[self.peaks]
         return (
             [column.str_val(value).strip("?") for value in values] if column else [""] * len(self)
@@ -174,7 +174,7 @@ def _flags(ranking: Ranking) -> np.ndarray:
     scores = ranking.scores
     if np.isnan(scores).all():
         raise DataError("No row has a score. Give it rows with values.")
-    if flag := added.own_column(ranking.table, added.FLAG):
+    if flag := added.added_column(ranking.table, added.FLAG):
         return KnownAnomaly(flag.name, ["yes", "true"]).read(ranking.table)[0]
     return scores > threshold_for_share(scores[~np.isnan(scores)], SHARE_WITHOUT_FLAGS)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..model.reasons import NO_COLUMN, RUNNER_UP, Reason
+from ..model.reasons import NO_COLUMN, Basis, Reason, counting
 
 # A value or a group gets a kind of its own from this many rows, and this share of the wider kind.
 FEWEST, LEAST_SHARE = 3, 0.1
@@ -30,9 +30,9 @@ def kinds_of(reasons: Mapping[int, list[Reason]]) -> list[Kind]:
     marks = _marks(reasons)
     bearers: dict[str, list[int]] = defaultdict(list)
     weights: Counter[str] = Counter()
-    for row, own in marks.items():
-        weights.update(own)
-        for mark in own:
+    for row, row_marks in marks.items():
+        weights.update(row_marks)
+        for mark in row_marks:
             bearers[mark].append(row)
     kinds, place = [], {row: at for at, row in enumerate(reasons)}
     while marks:
@@ -49,32 +49,38 @@ def kinds_of(reasons: Mapping[int, list[Reason]]) -> list[Kind]:
 
 def _marks(reasons: Mapping[int, list[Reason]]) -> dict[int, dict[str, float]]:
     """Each row's oddities, with their weights beside the first."""
-    strong = {
-        row: [r for r in own if r.word and r.weight >= RUNNER_UP * own[0].weight]
-        for row, own in reasons.items()
-        if own and own[0].word
-    }
-    wide = Counter((r.word, r.column) for own in strong.values() for r in own)
-    narrow = Counter((r.word, r.column, r.detail) for own in strong.values() for r in own)
+    strong = {row: counting(found) for row, found in reasons.items() if found and found[0].word}
+    oddities = [reason for found in strong.values() for reason in found]
+    wide = Counter((reason.word, reason.column) for reason in oddities)
+    narrow = Counter((reason.word, reason.column, _detail(reason)) for reason in oddities)
 
     def name(reason: Reason) -> str:
-        count = narrow[reason.word, reason.column, reason.detail]
+        count = narrow[reason.word, reason.column, _detail(reason)]
         among = wide[reason.word, reason.column]
-        is_own = count >= max(FEWEST, LEAST_SHARE * among) or (
-            count == among and reason.detail[:2] == " ="
+        is_apart = count >= max(FEWEST, LEAST_SHARE * among) or (
+            count == among and isinstance(reason.value, str)
         )
-        return f"{reason.word} {reason.column}{reason.detail * is_own}"
+        return f"{reason.word} {reason.column}{_detail(reason) * is_apart}"
 
     return {
-        row: {name(r): r.weight / (own[0].weight or 1) for r in strong[row]}
+        row: {name(reason): reason.weight / (found[0].weight or 1) for reason in strong[row]}
         if row in strong
-        else {_combination(own): 1.0}
-        for row, own in reasons.items()
+        else {_combination(found): 1.0}
+        for row, found in reasons.items()
     }
+
+
+def _detail(reason: Reason) -> str:
+    """What rows of one kind may also share: a category, or the group in which a number is odd."""
+    if isinstance(reason.value, str):
+        is_category = reason.basis not in (Basis.COPIED_COLUMN, Basis.SPARSE_BLOCK)
+        return f" = {reason.value}" * is_category
+    peers = reason.peers
+    return f" for {peers.group}" if peers and peers.group and peers.is_one_value else ""
 
 
 def _combination(reasons: list[Reason]) -> str:
-    names = sorted(reason.column for reason in reasons[:2])
+    names = sorted(reason.column for reason in counting(reasons))
     if len(names) < 2:
         return f"Unusual {names[0]}" if names else NO_COLUMN
     return f"Unusual combination of {names[0]} and {names[1]}"

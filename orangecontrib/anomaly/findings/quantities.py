@@ -36,7 +36,7 @@ def quantities_of(
     table: Table, used: Collection[str], is_record: np.ndarray
 ) -> dict[str, Quantity]:
     """By name. `used` are those that a model takes as amounts."""
-    ours = added.own_columns(table)
+    ours = added.added_columns(table)
     found: dict[str, Quantity] = {}
     variables = table.domain.metas if table.is_sparse() else all_variables(table.domain)
     for variable in sorted(variables, key=lambda variable: not _is_named_money(variable)):

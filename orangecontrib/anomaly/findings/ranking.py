@@ -14,9 +14,8 @@ from ..columns.reading import all_variables, find
 from ..columns.totals import totals_note, totals_rows
 from ..estimators.checks import DataError
 from ..estimators.progress import portion
-from ..model.anomaly_model import FLAG_VALUES, Above, AnomalyModel, flags, model_behind
-from ..model.drift import drift_warning
-from ..model.profile import Profile
+from ..model.anomaly_model import AnomalyModel, model_behind
+from ..model.flag_columns import FLAG_VALUES, Above, flags
 from ..model.quality import TableQuality
 from ..model.reasons import Reason
 from .kinds import Kind, kinds_of
@@ -125,12 +124,13 @@ def by_model(table: Table, model: object) -> Ranking:
             "This model does not give outlier scores. Connect the Model output of a widget from "
             "the Anomaly category, or disconnect it and pick a column of scores."
         )
+    model = model.revealed_by(table)
     totals, scores = totals_rows(table), np.full(len(table), np.nan)
     records = table[~totals] if totals.any() else table
     scores[~totals], notes = model.score_with_notes(records)
-    profile = Profile.of(model.pipeline.preparation, records)
+    profile = model.profile_of(records)
     counts = int((scores > model.threshold).sum()), int((~np.isnan(scores)).sum())
-    drift = drift_warning(model, profile, *counts)
+    drift = model.drift(profile, *counts)
     cautions = [drift] if drift else []
     return Ranking(table, scores, model, notes=notes, cautions=cautions, totals=totals)
 

@@ -10,9 +10,9 @@ import numpy as np
 from xlsxwriter import Workbook
 
 from ..estimators.checks import DataError
-from .cells import GENERAL, Cell, cells_of, number_format
 from .flagged import Findings
 from .replacing import replace_file
+from .sheet_cells import GENERAL, Cell, cells_of, number_format
 
 MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 1_000_000, 16_000, 5_000_000
 

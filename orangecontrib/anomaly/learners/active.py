@@ -9,23 +9,23 @@ from Orange.data import Table
 
 from .. import estimators
 from ..answers.ledger import Ledger
-from ..answers.records import ANOMALY, NORMAL, SKIP, Answer, matching_columns
+from ..answers.records import ANOMALY, NORMAL, SKIP, Answer, salt_of
 from ..answers.sheet import imported_answers
 from ..answers.simulated import simulated_answers
 from ..answers.teaching import prepared_answers, source_columns
-from ..columns.choice import OVERRIDDEN
 from ..columns.labels import KnownAnomaly, KnownNormal, guess_known_anomaly, known_rows
+from ..estimators.checks import DataError
 from ..estimators.limits import check_setting
 from ..estimators.progress import portion
 from ..model.anomaly_model import AnomalyModel
-from .base import AnomalyLearner
+from .base import AnomalyLearner, EstimatorLearner
 from .detectors import AutoDetectorLearner
 from .fit import Fit
 from .session import Reviewed, Session
 from .upstream import as_fit
 
 
-class ActiveDetectorLearner(AnomalyLearner):
+class ActiveDetectorLearner(EstimatorLearner):
     """`ActiveDetector` for Orange tables. Known-normal rows count as answers.
 
     Parameters
@@ -39,6 +39,13 @@ class ActiveDetectorLearner(AnomalyLearner):
         "anomaly" in the `known_normal` column.
     feedback : KnownAnomaly or "class"
         Simulates an analyst: this column answers up to `budget` questions.
+
+    Examples
+    --------
+    >>> from Orange.data import Table
+    >>> iris = Table("iris")
+    >>> ActiveDetectorLearner(budget=5, feedback="class")(iris).score(iris).shape
+    (150,)
     """
 
     _estimator_class = estimators.ActiveDetector
@@ -62,41 +69,48 @@ class ActiveDetectorLearner(AnomalyLearner):
             session = self.session(self.first_fit(table))
         with portion(0.5, 1):
             answers = [*self.imported(session), *self.answers]
-            return self.taught(session, Ledger.of(session.finder, answers))
+            return self.taught(session, self.ledger(session.finder, answers))
 
     def first_fit(self, table: Table) -> Fit:
         if isinstance(self.start, AnomalyModel):
             return as_fit(self.start, table)
-        own = {name: self.params[name] for name in ("contamination", "random_state")}
+        settings = {name: self.params[name] for name in ("contamination", "random_state")}
         start = copy.copy(self.start) or AutoDetectorLearner(
-            preprocessors=self.preprocessors, **own
+            preprocessors=self.preprocessors, **settings
         )
         start.use_columns = {**(start.use_columns or {}), **(self.use_columns or {})}
         start.normal_value = self.normal_value or start.normal_value
         start.absent_answers_teach = self.absent_answers_teach
         labels = self.known_normal, self.known_anomalies, self.feedback
-        named = (own.column for own in labels if isinstance(own, KnownNormal | KnownAnomaly))
+        named = (label.column for label in labels if isinstance(label, KnownNormal | KnownAnomaly))
         start.label_columns = [*start.label_columns, *self.label_columns, *named]
         return start.train(table)
 
     def session(self, first: Fit) -> Session:
         return Session(first, self.params["random_state"])
 
-    def matching_columns(self, session: Session) -> list[str]:
+    def teaching_columns(self, session: Session) -> list[str]:
+        """Those whose values an answer keeps."""
         training = session.first.training
-        ignored = matching_columns([use for use in training.uses if use.why == OVERRIDDEN])
-        used = source_columns(training.preparation.variables, training.table)
-        return list(dict.fromkeys([*used, *ignored]))
+        return source_columns(training.preparation.variables, training.table)
 
     def imported(self, session: Session) -> list[Answer]:
-        table = session.first.training.table
-        return imported_answers(table, self.sheet, self.matching_columns(session))
+        table, teaching = session.first.training.table, self.teaching_columns(session)
+        return imported_answers(table, self.sheet, teaching, salt_of(self.answers))
+
+    def _check_testable(self, data: Table) -> None:
+        super()._check_testable(data)
+        if self.absent_answers_teach and self.sheet is not None:
+            raise DataError(
+                "An answer about a row that a fold lacks may be about a test row. To test this "
+                "learner, give it absent_answers_teach=False."
+            )
 
     def taught(self, session: Session, ledger: Ledger) -> Reviewed:
         training = session.first.training
-        given, outside = self._labels(training.table)
+        verdicts, outside = self._labels(training.table)
         codes = ledger.codes
-        given = np.where(codes < SKIP, codes, given)
+        verdicts = np.where(codes < SKIP, codes, verdicts)
         absent = ledger.absent if self.absent_answers_teach else []
         if earlier := prepared_answers(absent, training.preparation, training.table):
             outside.append((earlier.rows, earlier.anomaly))
@@ -104,20 +118,20 @@ class ActiveDetectorLearner(AnomalyLearner):
         if self.feedback:
             check_setting("budget", self.params["budget"])
             truth = simulated_answers(training.table, self.feedback, self.normal_value)
-        fit = session.taught(given, codes == SKIP, outside, truth, self.params["budget"])
+        fit = session.taught(verdicts, codes == SKIP, outside, truth, self.params["budget"])
         model = copy.copy(fit.model)
         model.name, model.learner = self.name, self
         return replace(fit, model=model)
 
     def _labels(self, table: Table) -> tuple[np.ndarray, list[tuple[Table, np.ndarray]]]:
         """What columns say of the table's rows, and known-normal rows from outside it."""
-        given, outside = np.full(len(table), np.nan), []
+        verdicts, outside = np.full(len(table), np.nan), []
         if source := self.source():
             known, others = known_rows(source, table)
-            given[known] = NORMAL
+            verdicts[known] = NORMAL
             if others is not None:
                 outside.append((others, np.zeros(len(others), bool)))
         labelled = self.known_anomalies or guess_known_anomaly(source, table)
         if labelled and labelled.values:
-            given[labelled.read(table)[0]] = ANOMALY
-        return given, outside
+            verdicts[labelled.read(table)[0]] = ANOMALY
+        return verdicts, outside

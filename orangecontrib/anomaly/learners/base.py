@@ -1,11 +1,9 @@
-"""The Orange learner around an estimator."""
+"""What all learners share."""
 
-import copy
 import inspect
 import traceback
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -16,18 +14,19 @@ from sklearn.base import clone
 from ..answers.finder import RowFinder
 from ..answers.ledger import Ledger
 from ..answers.records import NORMAL, Answer
+from ..answers.teaching import as_preprocessed
 from ..columns.choice import Overrides, misread_message
-from ..columns.labels import KnownRows, Source, as_source, class_problem
+from ..columns.labels import KnownNormal, KnownRows, Source, as_source, class_problem
 from ..estimators.checks import DataError
 from ..estimators.contract import OutlierEstimator
 from ..estimators.progress import listening, portion
 from ..model.anomaly_model import AnomalyModel
-from .fit import Fit, finished_fit
-from .training import Training, prepare
+from .fit import Fit, Scoring, finished_fit
+from .training import Features, Training, check_table, prepare
 
 
 class AnomalyLearner(Learner):
-    """Takes its estimator's arguments, and these:
+    """Takes its method's arguments, and these:
 
     Parameters
     ----------
@@ -39,48 +38,50 @@ class AnomalyLearner(Learner):
         Overrides guesses: True, False, or the role "amount", "category" or "time" for a column.
     preprocessors
         Applied to the chosen columns, before the add-on's own preparation.
+    absent_answers_teach : bool
+        Whether answers teach when their rows are not in the data. In cross-validation they must
+        not, since such a row may be a test row.
     """
 
-    _estimator_class: ClassVar[type[OutlierEstimator]]
     _default_name: ClassVar[str]
-    # The share of the progress bar at which the estimator is fitted.
+    # The share of the progress bar at which the scorers are fitted.
     _fitted_at: ClassVar[float] = 0.9
 
     def __init__(
         self,
-        *args: Any,
+        *,
         known_normal: Any = None,
         normal_value: str | None = None,
         use_columns: Overrides | None = None,
         preprocessors: Any = None,
-        **params: Any,
+        absent_answers_teach: bool = True,
     ) -> None:
         super().__init__(preprocessors)
-        self.params = self._estimator_class(*args, **params).get_params(deep=False)
+        self.params: dict[str, Any] = {}
         is_table = isinstance(known_normal, Table)
         self.known_normal = KnownRows(known_normal) if is_table else known_normal
         self.normal_value = normal_value
         self.use_columns = use_columns
         self.name = self._default_name
-        # From review. They find their rows by value.
         self.answers: Sequence[Answer] = ()
-        self.absent_answers_teach = True
+        self.absent_answers_teach = absent_answers_teach
         # Never features, like the column of known-normal rows.
         self.label_columns: Sequence[str] = ()
 
     def __init_subclass__(cls) -> None:
-        """Show the estimator's arguments in help() and in editors."""
-        if "_estimator_class" in vars(cls):
-            parameters = dict(inspect.signature(cls._estimator_class).parameters)
-            for base in cls.__mro__[: cls.__mro__.index(AnomalyLearner) + 1]:
-                own = inspect.signature(base.__init__).parameters  # type: ignore[misc]
-                leading = {
-                    n: p for n, p in list(own.items())[1:] if p.kind is p.POSITIONAL_OR_KEYWORD
-                }
-                trailing = {name: p for name, p in own.items() if p.kind is p.KEYWORD_ONLY}
-                parameters = leading | parameters | trailing
-            cls.__signature__ = inspect.Signature(list(parameters.values()))
-            cls.__doc__ = cls.__doc__ or f"`{cls._estimator_class.__name__}` for Orange tables."
+        """Show all the arguments in help() and in editors."""
+        parameters = cls._method_parameters()
+        for base in cls.__mro__[: cls.__mro__.index(AnomalyLearner) + 1]:
+            _, *declared = inspect.signature(base.__init__).parameters.values()  # type: ignore[misc]
+            leading = {p.name: p for p in declared if p.kind is p.POSITIONAL_OR_KEYWORD}
+            parameters = (
+                leading | parameters | {p.name: p for p in declared if p.kind is p.KEYWORD_ONLY}
+            )
+        cls.__signature__ = inspect.Signature(list(parameters.values()))
+
+    @classmethod
+    def _method_parameters(cls) -> dict[str, inspect.Parameter]:
+        return {}
 
     def _reprable_items(self) -> Any:
         for name, parameter in self.__signature__.parameters.items():
@@ -99,65 +100,87 @@ class AnomalyLearner(Learner):
             if progress_callback and done is not None:
                 progress_callback(done)
 
-        learner = self
         if _is_being_tested():
-            if problem := self.incompatibility_reason(data.domain):
-                raise DataError(problem)
-            # A row that a training fold lacks may be a test row.
-            learner = copy.copy(self)
-            learner.absent_answers_teach = False
+            self._check_testable(data)
         with listening(report):
-            fit = learner.train(data)
+            fit = self.train(data)
         report(1)
         if message := misread_message(fit.training.uses):
             warnings.warn(message, stacklevel=2)
         return fit.model
 
+    def _check_testable(self, data: Table) -> None:
+        if problem := self.incompatibility_reason(data.domain):
+            raise DataError(problem)
+
     def source(self) -> Source | None:
         return as_source(self.known_normal, self.normal_value)
 
-    def new_estimator(self) -> Any:
-        return clone(self._estimator_class(**self.params))
-
     def train(self, table: Table) -> Fit:
         """The model, with all that a widget shows of its training."""
-        estimator, ledger = self.new_estimator(), Ledger.of(RowFinder(table), self.answers)
-        given = self._given(table, ledger)
+        ledger = self.ledger(RowFinder(table), self.answers)
+        verdicts = self._verdicts(table, ledger)
         with portion(0, 0.1):
-            training = self._prepare(table, estimator, trusted=given == NORMAL)
-        if self.absent_answers_teach:
-            training = replace(training, absent=ledger.absent)
+            training = self._prepare(table, verdicts == NORMAL)
         with portion(0.1, self._fitted_at):
-            training = self._fit(estimator, training, given)
+            scoring = self._fit(
+                training, verdicts, ledger.absent if self.absent_answers_teach else []
+            )
         with portion(self._fitted_at, 1):
-            fit = finished_fit(estimator, training, given, self.normal_value, self.name)
+            fit = finished_fit(scoring, training, verdicts, self.normal_value, self.name)
         fit.model.learner = self
         return fit
 
-    def _given(self, table: Table, ledger: Ledger) -> np.ndarray:
+    def ledger(self, finder: RowFinder, answers: Sequence[Answer]) -> Ledger:
+        """In a fold, answers that came without ids may have to pass a preprocessor first."""
+        ledger = Ledger.of(finder, answers)
+        if self.absent_answers_teach or any(len(case.rows) for case in ledger.cases):
+            return ledger
+        return Ledger.of(
+            finder, as_preprocessed([a for a in answers if "ids" not in a], finder.table)
+        )
+
+    def _verdicts(self, table: Table, ledger: Ledger) -> np.ndarray:
         """What the user has said of each row: NORMAL, ANOMALY or unknown."""
         return ledger.verdicts
 
     def _label_columns(self) -> list[str]:
-        return list(self.label_columns)
+        source = self.source()
+        return [*self.label_columns, *([source.column] if isinstance(source, KnownNormal) else [])]
 
-    def _overrides(self, table: Table) -> Overrides:
-        return self.use_columns or {}
+    def _features(self, table: Table) -> Features:
+        labels, preprocessors = self._label_columns(), self.active_preprocessors
+        return Features.chosen(table, labels, self.use_columns, preprocessors)
 
-    def _prepare(self, table: Table, estimator: Any, **options: Any) -> Training:
-        return prepare(
-            table,
-            estimator,
-            self.source(),
-            preprocessors=self.active_preprocessors,
-            use_columns=self._overrides(table),
-            label_columns=self._label_columns(),
-            **options,
-        )
-
-    def _fit(self, estimator: Any, training: Training, given: np.ndarray) -> Training:
-        """Fit the estimator, and return `training` with any further notes."""
+    def _prepare(self, table: Table, dismissed: np.ndarray) -> Training:
         raise NotImplementedError
+
+    def _fit(self, training: Training, verdicts: np.ndarray, absent: Sequence[Answer]) -> Scoring:
+        """`absent` are the answers that teach although the table lacks their rows."""
+        raise NotImplementedError
+
+
+class EstimatorLearner(AnomalyLearner):
+    """A learner around one of the estimators, whose arguments it takes."""
+
+    _estimator_class: ClassVar[type[OutlierEstimator]] = OutlierEstimator
+
+    def __init__(self, *args: Any, **arguments: Any) -> None:
+        names = [name for name in self._method_parameters() if name in arguments]
+        settings = {name: arguments.pop(name) for name in names}
+        super().__init__(**arguments)
+        self.params = self._estimator_class(*args, **settings).get_params(deep=False)
+
+    @classmethod
+    def _method_parameters(cls) -> dict[str, inspect.Parameter]:
+        return dict(inspect.signature(cls._estimator_class).parameters)
+
+    def new_estimator(self) -> Any:
+        return clone(self._estimator_class(**self.params))
+
+    def _prepare(self, table: Table, dismissed: np.ndarray) -> Training:
+        check_table(table, self.new_estimator())
+        return prepare(table, self._features(table), self.source(), dismissed)
 
 
 def _is_being_tested() -> bool:

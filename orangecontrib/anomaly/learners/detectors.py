@@ -1,16 +1,21 @@
 """Learners that need no labels. Given `known_normal`, they train on those rows alone."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from Orange.data import Table
 
 from .. import estimators
+from ..answers.records import Answer
 from ..estimators.progress import portion
-from ..model.context import CellLayout, Context
-from .base import AnomalyLearner
-from .training import Training
+from ..estimators.unexpected.cells import CellModel
+from ..model.cell_layout import CellLayout
+from ..model.scorers.cells import CellScorer
+from .base import EstimatorLearner
+from .fit import Scoring, method_scorer
+from .training import Features, Training, check_table, prepare
 
 # Automatic checks each column against the others in a table of up to this many.
 MOST_IN_CONTEXT = 50
@@ -20,25 +25,30 @@ ONE_SIDED = (
 )
 
 
-class DetectorLearner(AnomalyLearner):
+class DetectorLearner(EstimatorLearner):
     # Methods that rescale every column would blow up a category's faded columns.
     _category_columns: ClassVar[bool] = True
 
-    def _prepare(self, table: Table, estimator: Any, **options: Any) -> Training:
-        known_only = self.known_normal is not None
-        return super()._prepare(
-            table, estimator, known_only=known_only, identity=self._category_columns, **options
-        )
+    def cut(self, scores: np.ndarray) -> float:
+        """The threshold, if the training rows had these scores."""
+        return self.new_estimator().cut(scores)
 
-    def _fit(self, estimator: Any, training: Training, given: np.ndarray) -> Training:
-        estimator.fit(training.X)
-        return training
+    def _features(self, table: Table) -> Features:
+        return replace(super()._features(table), category_columns=self._category_columns)
+
+    def _prepare(self, table: Table, dismissed: np.ndarray) -> Training:
+        known_only = self.known_normal is not None
+        check_table(table, None if known_only else self.new_estimator())
+        return prepare(table, self._features(table), self.source(), dismissed, known_only)
+
+    def _fit(self, training: Training, verdicts: np.ndarray, absent: Sequence[Answer]) -> Scoring:
+        return Scoring.of(self.new_estimator().fit(training.X))
 
 
 class SVMLearner(DetectorLearner):
-    def _prepare(self, table: Table, estimator: Any, **options: Any) -> Training:
-        training = super()._prepare(table, estimator, **options)
-        if estimator.kernel == "rbf":
+    def _prepare(self, table: Table, dismissed: np.ndarray) -> Training:
+        training = super()._prepare(table, dismissed)
+        if self.params["kernel"] == "rbf":
             return training
         # These kernels separate the rows from the origin, which must not lie among them.
         shift = 1 - training.X.min(axis=0)
@@ -52,84 +62,179 @@ class SVMLearner(DetectorLearner):
 
 
 class StandardOCSVMLearner(SVMLearner):
+    """`StandardOCSVM` for Orange tables.
+
+    >>> from Orange.data import Table
+    >>> StandardOCSVMLearner(nu=0.1)(Table("iris")).score(Table("iris")).shape
+    (150,)
+    """
+
     _estimator_class = estimators.StandardOCSVM
     _default_name = "Standard OCSVM"
 
 
 class RobustOCSVMLearner(SVMLearner):
+    """`RobustOCSVM` for Orange tables.
+
+    >>> from Orange.data import Table
+    >>> RobustOCSVMLearner(lam=1.0)(Table("iris")).score(Table("iris")).shape
+    (150,)
+    """
+
     _estimator_class = estimators.RobustOCSVM
     _default_name = "Robust OCSVM"
 
 
 class EtaOCSVMLearner(SVMLearner):
+    """`EtaOCSVM` for Orange tables.
+
+    >>> from Orange.data import Table
+    >>> EtaOCSVMLearner(beta=0.9)(Table("iris")).score(Table("iris")).shape
+    (150,)
+    """
+
     _estimator_class = estimators.EtaOCSVM
     _default_name = "Eta OCSVM"
 
 
 class AutoDetectorLearner(DetectorLearner):
-    """`AutoDetector` for Orange tables. A value that is wrong for its context adds to the score."""
+    """`AutoDetector` for Orange tables. A value that is wrong for its context adds to the score.
+
+    >>> from Orange.data import Table
+    >>> iris = Table("iris")
+    >>> [column.name for column in AutoDetectorLearner()(iris).annotate(iris).domain.metas]
+    ['Outlier score', 'Outlier']
+    """
 
     _estimator_class = estimators.AutoDetector
     _default_name = "Automatic"
-    _fitted_at = 0.7
 
-    def _prepare(self, table: Table, estimator: Any, **options: Any) -> Training:
-        most_cells = estimator.max_rows, MOST_IN_CONTEXT
-        return super()._prepare(table, estimator, most_cells=most_cells, **options)
+    def _features(self, table: Table) -> Features:
+        limit = self._estimator_class.max_rows, MOST_IN_CONTEXT
+        return replace(super()._features(table), cell_limit=limit)
 
-    def _fit(self, estimator: Any, training: Training, given: np.ndarray) -> Training:
-        with portion(0, 0.8):
-            estimator.fit(training.X, ready_scaled=training.preparation.ready_scaled)
+    def _fit(self, training: Training, verdicts: np.ndarray, absent: Sequence[Answer]) -> Scoring:
+        with portion(0, 0.7):
+            marked = training.preparation.ready_scaled
+            scoring = Scoring.of(self.new_estimator().fit(training.X, ready_scaled=marked))
         if training.cells.shape[1] < 2:
-            return training
-        layout = CellLayout(training.preparation)
-        with portion(0.8, 1):
-            context = Context.fitted(layout, training.cells, *layout.masks(None, None), alone=False)
-        return replace(training, context=context)
+            return scoring
+        layout = CellLayout(training.preparation.encoders)
+        matrix = layout.matrix(training.cells)
+        with portion(0.7, 0.85):
+            model = CellModel.fitted(matrix, layout.sizes, layout.checked(None), layout.mask(None))
+        with portion(0.85, 1):
+            cells = CellScorer.beside_a_method(model)
+            scores = scoring.scores + cells.bonus(matrix)
+        method = method_scorer(scoring.estimator.score_function_, scores)
+        return replace(scoring, scorers=(method, cells), scores=scores)
 
 
 class KNNLearner(DetectorLearner):
+    """`KNN` for Orange tables.
+
+    >>> from Orange.data import Table
+    >>> KNNLearner(n_neighbors=10)(Table("iris")).score(Table("iris")).shape
+    (150,)
+    """
+
     _estimator_class = estimators.KNN
     _default_name = "k-NN"
 
 
 class LOFLearner(DetectorLearner):
+    """`LOF` for Orange tables.
+
+    >>> from Orange.data import Table
+    >>> LOFLearner(n_neighbors=10)(Table("iris")).score(Table("iris")).shape
+    (150,)
+    """
+
     _estimator_class = estimators.LOF
     _default_name = "LOF"
 
 
 class COFLearner(DetectorLearner):
+    """`COF` for Orange tables.
+
+    >>> from Orange.data import Table
+    >>> COFLearner(n_neighbors=10)(Table("iris")).score(Table("iris")).shape
+    (150,)
+    """
+
     _estimator_class = estimators.COF
     _default_name = "COF"
 
 
 class INFLOLearner(DetectorLearner):
+    """`INFLO` for Orange tables.
+
+    >>> from Orange.data import Table
+    >>> INFLOLearner(n_neighbors=10)(Table("iris")).score(Table("iris")).shape
+    (150,)
+    """
+
     _estimator_class = estimators.INFLO
     _default_name = "INFLO"
 
 
 class LoOPLearner(DetectorLearner):
+    """`LoOP` for Orange tables.
+
+    >>> from Orange.data import Table
+    >>> LoOPLearner(n_neighbors=10)(Table("iris")).score(Table("iris")).shape
+    (150,)
+    """
+
     _estimator_class = estimators.LoOP
     _default_name = "LoOP"
 
 
 class HBOSLearner(DetectorLearner):
+    """`HBOS` for Orange tables.
+
+    >>> from Orange.data import Table
+    >>> HBOSLearner(n_bins=8)(Table("iris")).score(Table("iris")).shape
+    (150,)
+    """
+
     _estimator_class = estimators.HBOS
     _default_name = "HBOS"
     _category_columns = False
 
 
 class CBLOFLearner(DetectorLearner):
+    """`CBLOF` for Orange tables.
+
+    >>> from Orange.data import Table
+    >>> CBLOFLearner(n_clusters=3)(Table("iris")).score(Table("iris")).shape
+    (150,)
+    """
+
     _estimator_class = estimators.CBLOF
     _default_name = "CBLOF"
 
 
 class LDCOFLearner(DetectorLearner):
+    """`LDCOF` for Orange tables.
+
+    >>> from Orange.data import Table
+    >>> LDCOFLearner(n_clusters=3)(Table("iris")).score(Table("iris")).shape
+    (150,)
+    """
+
     _estimator_class = estimators.LDCOF
     _default_name = "LDCOF"
 
 
 class IsolationForestLearner(DetectorLearner):
+    """`IsolationForest` for Orange tables.
+
+    >>> from Orange.data import Table
+    >>> IsolationForestLearner(n_estimators=20)(Table("iris")).score(Table("iris")).shape
+    (150,)
+    """
+
     _estimator_class = estimators.IsolationForest
     _default_name = "Isolation Forest"
     _category_columns = False

@@ -1,28 +1,69 @@
-"""From a fitted estimator to a model."""
+"""From fitted scorers to a model."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
 
 from ..answers.records import ANOMALY
 from ..columns.labels import normal_index, truth_class
+from ..estimators.blocks import RowFunction
 from ..estimators.calibration import Calibration
-from ..estimators.corrections import Corrections
+from ..estimators.contract import OutlierEstimator
 from ..estimators.progress import portion
+from ..estimators.quality import QualityCurve
 from ..estimators.unexpected.peers import Grouping
 from ..model.anomaly_model import AnomalyModel
-from ..model.context import CellLayout
-from ..model.pipeline import Pipeline
+from ..model.cell_layout import CellLayout
+from ..model.pipeline import Pipeline, combined
 from ..model.profile import Profile
 from ..model.quality import FlagQuality
-from ..model.swaps import normal_references
+from ..model.scorers.base import Scorer
+from ..model.scorers.method import MethodScorer, normal_references
+from ..model.scorers.novelty import NoveltyScorer
+from ..model.verdicts import Verdicts
 from .training import Training
 
 ALL_EQUAL = (
     "The scores cannot tell the rows apart: all are equal, so none is flagged. "
     "Use columns in which the rows differ."
 )
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """What a learner has made of its training rows."""
+
+    scorers: tuple[Scorer, ...]
+    # Of the estimator's rows.
+    scores: np.ndarray
+    # Gives the threshold for the training rows' final scores.
+    cut: Callable[[np.ndarray], float]
+    estimator: Any = None
+    # A new value lifts its row at least this high.
+    least_ceiling: float = 0.0
+    # The columns in which a new value counts, among the preparation's names; by default, all.
+    watched: Collection[int] | None = None
+    # The columns whose reasons may cite peers, and those that may make the groups.
+    peer_columns: tuple[Collection[str] | None, Collection[str] | None] = None, None
+    # What a column answered when it played the analyst, by row of the table.
+    simulated: dict[int, bool] = field(default_factory=dict)
+    quality: tuple[QualityCurve, QualityCurve] | None = None
+    cautions: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, estimator: OutlierEstimator) -> Self:
+        scorer = method_scorer(estimator.score_function_, estimator.training_scores_)
+        parts = (scorer,), estimator.training_scores_, estimator.cut, estimator
+        return cls(
+            *parts, estimator.threshold_, notes=tuple(filter(None, [estimator.approximation_]))
+        )
+
+
+def method_scorer(function: RowFunction, training_scores: np.ndarray) -> MethodScorer:
+    return MethodScorer(function, float(np.ptp(training_scores)) or 1.0)
 
 
 @dataclass(frozen=True)
@@ -42,59 +83,69 @@ class Fit:
         return replace(self, model=self.model.with_threshold(threshold))
 
 
-def finished_fit(
-    estimator: Any, training: Training, given: np.ndarray, normal_value: str | None, name: str
-) -> Fit:
-    """`given` has the user's answer for each row of the table; any model stands by those."""
-    pipeline = Pipeline(
-        training.preparation, estimator.score_function_, 0, 1, context=training.context
-    )
-    with portion(0, 0.8):
-        own = pipeline.unfinished(training.X, training.cells, estimator.training_scores_)
-    ceiling, spread = max(float(own.max()), estimator.threshold_), float(np.ptp(own)) or 1.0
-    pipeline, prepared = replace(pipeline, ceiling=ceiling, spread=spread), training.prepared
-    if training.context is None:
-        prepared = replace(prepared, cells=prepared.cells[:, :0])
-    scores = pipeline.scores(prepared, training.per_table_row(own))
-    # Known-normal rows from outside the table come last.
-    trained_on = np.r_[scores[training.rows], own[len(training.rows) :]]
-    threshold = estimator.cut(trained_on)
+def standing_by(
+    pipeline: Pipeline,
+    training: Training,
+    scores: np.ndarray,
+    verdicts: np.ndarray,
+    threshold: float,
+) -> tuple[Pipeline, np.ndarray]:
+    """The pipeline and the table's scores, with each answered row on its side of the threshold."""
+    table, rows = training.table, np.flatnonzero(~np.isnan(verdicts + scores))
+    if not len(rows):
+        return pipeline, scores
+    columns, anomaly = training.identifying_columns, verdicts[rows] == ANOMALY
+    overruling = Verdicts.of(table[rows], columns, scores[rows], anomaly, threshold)
+    scores = overruling.apply(table, scores) if overruling else scores
+    return replace(pipeline, verdicts=overruling), scores
 
-    answered = ~np.isnan(given) & ~prepared.empty
-    if answered.any():
-        rows, anomaly = prepared.identity, given[answered] == ANOMALY
-        corrections = Corrections.of(rows[answered], scores[answered], anomaly, threshold)
-        pipeline = replace(pipeline, corrections=corrections)
-        scores = np.where(prepared.empty, np.nan, corrections.apply(rows, scores))
+
+def finished_fit(
+    scoring: Scoring, training: Training, verdicts: np.ndarray, normal_value: str | None, name: str
+) -> Fit:
+    """`verdicts` has the user's answer for each row of the table; any model stands by those."""
+    preparation, prepared, table = training.preparation, training.prepared, training.table
+    watched = range(len(preparation.names)) if scoring.watched is None else scoring.watched
+    ceiling = max(float(scoring.scores.max()), scoring.least_ceiling)
+    novelty = NoveltyScorer(ceiling, float(np.ptp(scoring.scores)) or 1.0, np.array(watched, int))
+    scores = training.per_table_row(scoring.scores)
+    if (unscored := np.isnan(scores) & ~prepared.empty).any():
+        with portion(0, 0.8):
+            scores[unscored] = combined(scoring.scorers, prepared.where(unscored))
+    scores = novelty.score(prepared, scores)
+    # Known-normal rows from outside the table come last.
+    trained_on = np.r_[scores[training.rows], scoring.scores[len(training.rows) :]]
+    threshold, verdicts = scoring.cut(trained_on), verdicts.copy()
+    verdicts[list(scoring.simulated)] = list(scoring.simulated.values())
+    pipeline = Pipeline(preparation, (*scoring.scorers, novelty))
+    pipeline, scores = standing_by(pipeline, training, scores, verdicts, threshold)
 
     trained_on[: len(training.rows)] = scores[training.rows]
     normal = training.X[(trained_on <= max(threshold, trained_on.min())) | training.X_known]
-    class_var = truth_class(training.table.domain)
-    quality = None
-    if hasattr(estimator, "quality_"):
-        curves = estimator.quality_, estimator.fresh_quality_
-        quality = FlagQuality.of(curves, scores, training.known)
+    class_var = truth_class(table.domain)
     model = AnomalyModel(
-        replace(pipeline, preparation=training.preparation.with_typical(normal)),
+        replace(pipeline, preparation=preparation.with_typical(normal)),
         threshold,
         Calibration.fitted(trained_on),
         normal_references(normal),
         class_var,
-        normal_index(training.table, normal_value) if class_var else 0,
+        normal_index(table, normal_value) if class_var else 0,
         name,
-        quality,
-        _peers(training),
-        Profile.of(training.preparation, training.table, in_training=True).with_scores(scores),
+        FlagQuality.of(scoring.quality, scores, training.known) if scoring.quality else None,
+        _peers(training, *scoring.peer_columns),
+        Profile.of(preparation, table, in_training=True).with_scores(scores),
     )
-    cautions = [*training.cautions, *getattr(estimator, "cautions_", ())]
+    cautions = [*training.cautions, *scoring.cautions]
     if np.nanmax(scores, initial=-np.inf) == np.nanmin(scores, initial=np.inf):
         cautions.insert(0, ALL_EQUAL)
-    notes = [*filter(None, [estimator.approximation_]), *training.notes]
-    return Fit(model, estimator, training, scores, trained_on, cautions, notes)
+    notes = [*scoring.notes, *training.notes]
+    return Fit(model, scoring.estimator, training, scores, trained_on, cautions, notes)
 
 
-def _peers(training: Training) -> tuple[Grouping, ...]:
+def _peers(
+    training: Training, checked: Collection[str] | None, within: Collection[str] | None
+) -> tuple[Grouping, ...]:
     if not training.cells.shape[1]:
         return ()
-    layout = CellLayout(training.preparation)
-    return layout.peers(training.cells, *layout.masks(training.check, training.given))
+    layout = CellLayout(training.preparation.encoders)
+    return layout.peers(training.cells, layout.checked(checked), layout.mask(within))

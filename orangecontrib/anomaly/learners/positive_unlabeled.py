@@ -1,5 +1,7 @@
 """Learners from known-normal and unlabeled rows."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -8,33 +10,33 @@ from Orange.data import Table
 
 from .. import estimators
 from ..answers.ledger import Ledger
-from ..answers.records import ANOMALY, matching_columns
+from ..answers.records import ANOMALY, Answer
 from ..answers.simulated import simulated_answers
 from ..answers.teaching import prepared_answers
 from ..columns.choice import choose_columns
 from ..columns.labels import (
     DEFAULT_REVEALED,
     KnownAnomaly,
-    KnownNormal,
     Revealed,
     Source,
     guess_known_anomaly,
 )
-from ..estimators.contract import OutlierEstimator
+from ..estimators.contract import OutlierEstimator, apply_function
 from ..model.classifier import OrangeClassifier, unusable_base
-from .base import AnomalyLearner
+from .base import AnomalyLearner, EstimatorLearner
+from .fit import Scoring, method_scorer
 from .training import Training, check_rows
 
 
-class PULearner(AnomalyLearner):
+class PULearner(EstimatorLearner):
     """Without `known_normal`, reveals half of the class's normal rows."""
 
     def source(self) -> Source:
         return super().source() or Revealed(DEFAULT_REVEALED, self.normal_value)
 
-    def _fit(self, estimator: Any, training: Training, given: np.ndarray) -> Training:
-        estimator.fit(training.X, training.X_known)
-        return training
+    def _fit(self, training: Training, verdicts: np.ndarray, absent: Sequence[Answer]) -> Scoring:
+        estimator = self.new_estimator().fit(training.X, training.X_known)
+        return replace(Scoring.of(estimator), cautions=tuple(estimator.cautions_))
 
 
 class SelfLearningPULearner(PULearner):
@@ -45,6 +47,12 @@ class SelfLearningPULearner(PULearner):
     known_anomalies : KnownAnomaly
         Rows already labelled as anomalies. By default, those with a value such as "fault" or
         "anomaly" in the `known_normal` column.
+
+    Examples
+    --------
+    >>> from Orange.data import Table
+    >>> SelfLearningPULearner(known_normal=0.5)(Table("iris")).score(Table("iris")).shape
+    (150,)
     """
 
     _estimator_class: ClassVar[type[OutlierEstimator]] = estimators.SelfLearningPU
@@ -69,38 +77,49 @@ class SelfLearningPULearner(PULearner):
         return labelled if labelled and labelled.values else None
 
     def _label_columns(self) -> list[str]:
-        own = [self.known_anomalies.column] if self.known_anomalies else []
-        return [*super()._label_columns(), *own]
+        named = [self.known_anomalies.column] if self.known_anomalies else []
+        return [*super()._label_columns(), *named]
 
-    def matching_columns(self, table: Table) -> list[str]:
-        """By which answers find their rows."""
+    def teaching_columns(self, table: Table) -> list[str]:
+        """Those whose values an answer keeps."""
         check_rows(len(table), "rows")
-        source = self.source()
-        labels = [
-            *self._label_columns(),
-            *([source.column] if isinstance(source, KnownNormal) else []),
-        ]
-        return matching_columns(choose_columns(table, labels, self.use_columns))
+        uses = choose_columns(table, self._label_columns(), self.use_columns)
+        return [use.name for use in uses if use.used]
 
-    def _given(self, table: Table, ledger: Ledger) -> np.ndarray:
+    def _verdicts(self, table: Table, ledger: Ledger) -> np.ndarray:
         """An answer outranks a label."""
-        given = super()._given(table, ledger)
+        verdicts = super()._verdicts(table, ledger)
         if labelled := self._labelled(table):
-            given[labelled.read(table)[0] & np.isnan(given)] = ANOMALY
-        return given
+            verdicts[labelled.read(table)[0] & np.isnan(verdicts)] = ANOMALY
+        return verdicts
 
     def _fit(
-        self, estimator: Any, training: Training, given: np.ndarray, **options: Any
-    ) -> Training:
-        own = given[training.rows]
-        answers = {int(row): bool(own[row]) for row in np.flatnonzero(~np.isnan(own))}
+        self, training: Training, verdicts: np.ndarray, absent: Sequence[Answer], **options: Any
+    ) -> Scoring:
+        said, notes = verdicts[training.rows], []
+        answers = {int(row): bool(said[row]) for row in np.flatnonzero(~np.isnan(said))}
         if labelled := self._labelled(training.table):
             options["reported"] = np.flatnonzero(labelled.read(training.table)[0][training.rows])
-            training = training.noting(f"Rows where {labelled} are taken as known anomalies.")
-        if earlier := prepared_answers(training.absent, training.preparation, training.table):
+            notes.append(f"Rows where {labelled} are taken as known anomalies.")
+        if earlier := prepared_answers(absent, training.preparation, training.table):
             options["earlier"] = earlier.X, earlier.anomaly
-        estimator.fit(training.X, training.X_known, answers=answers, **options)
-        return training
+        estimator = self.new_estimator().fit(
+            training.X, training.X_known, answers=answers, **options
+        )
+        # The estimator overrules all rows with an answered row's numbers. A table tells them apart.
+        function, scores = estimator.learned_function_, estimator.training_scores_.copy()
+        overruled = np.isin(scores, estimator.score_function_.corrections.scores)
+        if overruled.any():
+            scores[overruled] = apply_function(function, training.X[overruled])
+        scoring = Scoring.of(estimator)
+        return replace(
+            scoring,
+            scorers=(method_scorer(function, scores),),
+            scores=scores,
+            quality=(estimator.quality_, estimator.fresh_quality_),
+            cautions=tuple(estimator.cautions_),
+            notes=(*scoring.notes, *notes),
+        )
 
 
 class BoostedPULearner(SelfLearningPULearner):
@@ -110,6 +129,12 @@ class BoostedPULearner(SelfLearningPULearner):
     ----------
     feedback : KnownAnomaly or "class"
         Simulates an analyst: this column answers up to `budget` questions.
+
+    Examples
+    --------
+    >>> from Orange.data import Table
+    >>> BoostedPULearner(budget=5, feedback="class")(Table("iris")).score(Table("iris")).shape
+    (150,)
     """
 
     _estimator_class = estimators.BoostedPU
@@ -122,43 +147,74 @@ class BoostedPULearner(SelfLearningPULearner):
         self.feedback = feedback
 
     def _label_columns(self) -> list[str]:
-        own = [self.feedback.column] if isinstance(self.feedback, KnownAnomaly) else []
-        return [*super()._label_columns(), *own]
+        named = [self.feedback.column] if isinstance(self.feedback, KnownAnomaly) else []
+        return [*super()._label_columns(), *named]
 
     def _fit(
-        self, estimator: Any, training: Training, given: np.ndarray, **options: Any
-    ) -> Training:
-        if not self.feedback:
-            return super()._fit(estimator, training, given)
-        truth = simulated_answers(training.table, self.feedback, self.normal_value)
-        rows = training.rows[~training.known[training.rows]]
-        if not np.isnan(truth[rows]).any():
-            feedback = (truth[training.rows] == 1).__getitem__
-            return super()._fit(estimator, training, given, feedback=feedback)
-        # A blank cell cannot answer, so the budget goes to rows that are filled in.
-        filled = rows[~np.isnan(truth[rows])]
-        drawn = np.random.default_rng(0).permutation(filled)[: estimator.budget]
-        given = given.copy()
-        given[drawn] = truth[drawn]
-        note = f"The answer column has blanks; {len(drawn):,} filled rows were used."
-        return super()._fit(estimator, training.noting(note), given)
+        self, training: Training, verdicts: np.ndarray, absent: Sequence[Answer], **options: Any
+    ) -> Scoring:
+        notes = []
+        if self.feedback:
+            truth = simulated_answers(training.table, self.feedback, self.normal_value)
+            rows = training.rows[~training.known[training.rows]]
+            if np.isnan(truth[rows]).any():
+                # A blank cell cannot answer, so the budget goes to rows that are filled in.
+                filled = rows[~np.isnan(truth[rows])]
+                drawn = np.random.default_rng(0).permutation(filled)[: self.params["budget"]]
+                verdicts = verdicts.copy()
+                verdicts[drawn] = truth[drawn]
+                notes = [f"The answer column has blanks; {len(drawn):,} filled rows were used."]
+            else:
+                options["feedback"] = (truth[training.rows] == ANOMALY).__getitem__
+        scoring = super()._fit(training, verdicts, absent, **options)
+        answers = scoring.estimator.answers_.items()
+        simulated = {int(training.rows[row]): anomaly for row, anomaly in answers}
+        return replace(scoring, simulated=simulated, notes=(*scoring.notes, *notes))
 
 
 class ConvexPULearner(PULearner):
+    """`ConvexPU` for Orange tables.
+
+    >>> from Orange.data import Table
+    >>> ConvexPULearner(known_normal=0.5)(Table("iris")).score(Table("iris")).shape
+    (150,)
+    """
+
     _estimator_class = estimators.ConvexPU
     _default_name = "Convex PU"
 
 
 class SpyEMLearner(PULearner):
+    """`SpyEM` for Orange tables.
+
+    >>> from Orange.data import Table
+    >>> SpyEMLearner(known_normal=0.5)(Table("iris")).score(Table("iris")).shape
+    (150,)
+    """
+
     _estimator_class = estimators.SpyEM
     _default_name = "S-EM"
 
 
 class LPULearner(PULearner):
+    """`LPU` for Orange tables.
+
+    >>> from Orange.data import Table
+    >>> LPULearner(known_normal=0.5)(Table("iris")).score(Table("iris")).shape
+    (150,)
+    """
+
     _estimator_class = estimators.LPU
     _default_name = "LPU"
 
 
 class BaggingPULearner(PULearner):
+    """`BaggingPU` for Orange tables.
+
+    >>> from Orange.data import Table
+    >>> BaggingPULearner(known_normal=0.5)(Table("iris")).score(Table("iris")).shape
+    (150,)
+    """
+
     _estimator_class = estimators.BaggingPU
     _default_name = "Bagging PU"

@@ -9,15 +9,14 @@ from Orange.data import Table
 
 from ..answers.finder import RowFinder
 from ..answers.records import ANOMALY
-from ..columns.preparation import Prepared
-from ..estimators.active.search import Answered, Round, Search
+from ..columns.prepared import Prepared
+from ..estimators.active.search import Answered, Search, Searched
 from ..estimators.calibration import Calibration
-from ..estimators.corrections import Corrections
-from ..estimators.progress import portion
 from ..estimators.questions import Analyst
 from ..estimators.threshold import threshold_for_share
-from ..model.pipeline import Review
-from .fit import Fit
+from ..model.pipeline import Pipeline, combined
+from ..model.scorers.lessons import LessonScorer
+from .fit import Fit, standing_by
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ class Reviewed(Fit):
     # The table's rows to ask about next, the best first.
     questions: np.ndarray
     # What was said of each of its rows, by label or by answer: NORMAL, ANOMALY or unknown.
-    given: np.ndarray
+    verdicts: np.ndarray
     # What a column answered, by row and in the order of asking.
     simulated: dict[int, bool]
     # How many rows from outside the table taught the model.
@@ -49,71 +48,65 @@ class Session:
 
     @cached_property
     def _prepared(self) -> Prepared:
-        return self.first.model.pipeline.prepared(self.first.training.table)
-
-    @cached_property
-    def _identity(self) -> np.ndarray:
-        return self._prepared.identity
+        prepared = self.first.model.pipeline.prepared(self.first.training.table)
+        return prepared.where(~np.isnan(self.first.scores))
 
     @cached_property
     def _search(self) -> Search:
-        X, fixed = self._prepared.X, self.first.model.pipeline.preparation.ready_scaled
-        X = X if len(self._rows) == len(X) else X[self._rows]
-        return Search(X, self.first.scores[self._rows], fixed, self.seed)
+        """It starts from the scores as they were before any answer overruled them."""
+        pipeline, scores = self.first.model.pipeline, self.first.scores[self._rows]
+        scores = combined(pipeline.scorers, self._prepared) if pipeline.verdicts else scores
+        fixed, copies = pipeline.preparation.ready_scaled, self.finder.copy_groups[self._rows]
+        return Search(self._prepared.X, scores, fixed, self.seed, copies)
 
     def taught(
         self,
-        given: np.ndarray,
+        verdicts: np.ndarray,
         skipped: np.ndarray,
         outside: list[tuple[Table, np.ndarray]],
         truth: np.ndarray | None = None,
         budget: int = 0,
     ) -> Reviewed:
         """`outside` has further rows, with masks of their anomalies. `truth` plays the analyst."""
-        search, rows, own = self._search, self._rows, given[self._rows]
-        labelled = np.flatnonzero(~np.isnan(own))
-        answers = dict(zip(labelled.tolist(), (own[labelled] == ANOMALY).tolist(), strict=True))
-        answered, identities = self._outside(outside)
-        count, asked = len(answered.X), {}
+        rows, said, barred, analyst = self._rows, verdicts[self._rows], skipped[self._rows], None
+        labelled = np.flatnonzero(~np.isnan(said))
+        answers = dict(zip(labelled.tolist(), (said[labelled] == ANOMALY).tolist(), strict=True))
         if truth is not None:
-            is_open = ~(search.settled(answers) | skipped[rows] | np.isnan(truth[rows]))
-            with portion(0, 0.9):
-                analyst = Analyst((truth[rows] == ANOMALY).__getitem__, budget)
-                asked = search.asking(analyst, answered.joined(search.answered(answers)), is_open)
-        answers |= asked
-        answered = answered.joined(search.answered(answers))
-        identities = np.vstack([identities, self._identity[rows[list(answers)]]])
-        with portion(0.9 * (truth is not None), 1):
-            last = search.round(answered, ~(search.settled(answers) | skipped[rows]))
-        fit = self._finished(last, answered, identities) if last.lessons else self.first
-        simulated, given = {int(rows[at]): said for at, said in asked.items()}, given.copy()
-        given[list(simulated)] = list(simulated.values())
-        details = {"given": given, "simulated": simulated, "outside": count}
+            analyst = Analyst((truth[rows] == ANOMALY).__getitem__, budget)
+            barred |= np.isnan(truth[rows])
+        earlier = self._outside(outside)
+        last = self._search.run(answers, analyst, earlier, barred)
+        simulated, verdicts = (
+            {int(rows[at]): word for at, word in last.asked.items()},
+            verdicts.copy(),
+        )
+        verdicts[list(simulated)] = list(simulated.values())
+        fit = self._finished(last, verdicts) if last.lessons else self.first
+        details = {"verdicts": verdicts, "simulated": simulated, "outside": len(earlier.X)}
         return Reviewed(**vars(fit), questions=rows[last.questions], **details)  # type: ignore[arg-type]
 
-    def _outside(self, parts: list[tuple[Table, np.ndarray]]) -> tuple[Answered, np.ndarray]:
-        pipeline = self.first.model.pipeline
-        answered, identities = self._search.answered({}), self._identity[:0]
+    def _outside(self, parts: list[tuple[Table, np.ndarray]]) -> Answered:
+        pipeline, answered = self.first.model.pipeline, self._search.answered({})
         for table, anomaly in parts:
             prepared = pipeline.prepared(table)
-            own, filled = (prepared.X, pipeline.scores(prepared), anomaly), ~prepared.empty
-            answered = answered.joined(Answered(*(part[filled] for part in own)))
-            identities = np.vstack([identities, prepared.identity[filled]])
-        return answered, identities
+            columns = prepared.X, combined(pipeline.scorers, prepared), anomaly
+            answered = answered.joined(Answered(*(part[~prepared.empty] for part in columns)))
+        return answered
 
-    def _finished(self, last: Round, answered: Answered, identities: np.ndarray) -> Fit:
+    def _finished(self, last: Searched, verdicts: np.ndarray) -> Fit:
         """It starts from the share that the first ranking flagged, and stands by every answer."""
         assert last.lessons is not None
-        first, rows = self.first, self._rows
-        share = float(np.mean(first.scores[rows] > first.model.threshold))
-        threshold = last.threshold(threshold_for_share(last.scores, share), answered)
-        own = last.lessons(answered.X, answered.first_scores)
-        corrections = Corrections.of(identities, own, answered.anomaly, threshold)
-        scores = first.scores.copy()
+        first, rows, model = self.first, self._rows, copy.copy(self.first.model)
+        was_flagged = first.scores > model.threshold
+        threshold = last.threshold(threshold_for_share(last.scores, was_flagged[rows].mean()))
+        # What a review upstream overruled stays so, unless it is answered again here.
+        upheld = rows[~np.isclose(first.scores[rows], self._search.first_scores)]
+        verdicts, scores = verdicts.copy(), first.scores.copy()
+        verdicts[upheld] = np.where(np.isnan(verdicts), was_flagged, verdicts)[upheld]
         scores[rows] = last.scores
-        scores = np.where(np.isnan(scores), np.nan, corrections.apply(self._identity, scores))
-        model = copy.copy(first.model)
-        model.pipeline = model.pipeline.followed_by(Review(last.lessons, corrections))
+        scorers = *model.pipeline.scorers, LessonScorer(last.lessons)
+        taught = Pipeline(model.pipeline.preparation, scorers)
+        model.pipeline, scores = standing_by(taught, first.training, scores, verdicts, threshold)
         model.threshold, model.calibration = threshold, Calibration.fitted(scores[rows])
-        model.quality, model.profile = None, model.profile and model.profile.with_scores(scores)
+        model.quality, model.profile = None, model.profile.with_scores(scores)
         return replace(first, model=model, scores=scores, training_scores=scores[rows])

@@ -7,10 +7,12 @@ import numpy as np
 from Orange.data import Domain, Table, Variable
 
 from ..columns.reading import all_variables
+from ..estimators.blocks import Constant
 from ..estimators.checks import DataError
 from ..estimators.contract import Stage
 from ..estimators.progress import portion
-from ..model.pipeline import Review
+from ..model.pipeline import Pipeline, combined
+from ..model.scorers.method import MethodScorer
 from .base import AnomalyLearner
 
 GRID = 60
@@ -62,12 +64,17 @@ def surfaces(learner: AnomalyLearner, table: Table, plane: Plane) -> list[Surfac
     with portion(0, 0.8):
         fit = learner.train(table)
     pipeline, training = fit.model.pipeline, fit.training
-    grid = pipeline.prepared(plane.grid())
-    points, known = pipeline.prepared(table[plane.drawn]), training.known[plane.drawn]
+    grid, drawn = pipeline.prepared(plane.grid()), table[plane.drawn]
+    points, known = pipeline.prepared(drawn), training.known[plane.drawn]
 
-    def surface(stage: Stage, threshold: float, reviews: tuple[Review, ...] = ()) -> Surface:
-        staged = replace(pipeline, function=stage.score, reviews=reviews)
-        on_grid, at_points = map(staged.scores, (grid, points))
+    def at_stage(stage: Stage) -> Pipeline:
+        method, *others = pipeline.scorers
+        assert isinstance(method, MethodScorer)
+        scorers = replace(method, function=stage.score), *others
+        return Pipeline(pipeline.preparation, scorers)
+
+    def surface(stage: Stage, threshold: float, staged: Pipeline) -> Surface:
+        on_grid, at_points = combined(staged.scorers, grid), staged.scores(drawn, points)
         roles = {
             role: np.isin(plane.drawn, training.table_rows(rows))
             for role, rows in stage.roles.items()
@@ -79,8 +86,9 @@ def surfaces(learner: AnomalyLearner, table: Table, plane: Plane) -> list[Surfac
         return Surface(stage.name, on_grid.reshape(GRID, GRID), threshold, flagged, roles)
 
     with portion(0.8, 0.8):
-        *earlier, last = fit.estimator.stages(training.X)
+        finished = [Stage("Fitted", Constant(0.0), fit.model.threshold)]
+        *earlier, last = fit.estimator.stages(training.X) if fit.estimator else finished
         return [
-            *(surface(s, s.threshold) for s in earlier),
-            surface(last, fit.model.threshold, pipeline.reviews),
+            *(surface(s, s.threshold, at_stage(s)) for s in earlier),
+            surface(last, fit.model.threshold, pipeline),
         ]

@@ -1,16 +1,16 @@
 """A table made ready for an estimator: labels read, columns chosen and prepared."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
-import pandas as pd
 from Orange.data import Table, Variable
 
-from ..answers.records import Answer
-from ..columns.added import own_columns
+from ..columns.added import users_variables
 from ..columns.choice import (
     CODES,
+    LABELS,
     ColumnUse,
     Overrides,
     check_usable,
@@ -18,17 +18,43 @@ from ..columns.choice import (
     is_wide_sparse,
     misread_message,
 )
+from ..columns.digests import copy_groups
 from ..columns.features import features, preparation_notes, updated_uses
-from ..columns.labels import KnownNormal, Source, is_partial, known_rows, review_caution
-from ..columns.preparation import Preparation, Prepared, check_cells
-from ..columns.reading import all_variables, quoted
+from ..columns.labels import Source, is_partial, known_rows, review_caution
+from ..columns.preparation import Preparation, check_cells
+from ..columns.prepared import Prepared
+from ..columns.reading import quoted
+from ..columns.totals import totals_note, totals_rows
 from ..estimators.checks import DataError
 from ..estimators.contract import MIN_ROWS, Estimator
-from ..estimators.progress import checkpoint
-from ..model.context import Context
 
 # Up to this many rows and columns, any model can cite a row's peers in its reasons.
 FOR_PEERS = 100_000, 50
+
+
+@dataclass(frozen=True)
+class Features:
+    """The verdict on each column, and the role of each variable that is read."""
+
+    uses: list[ColumnUse]
+    roles: dict[Variable, str]
+    # Whether a common category gets a column to itself, or is known by its rarity alone.
+    category_columns: bool = True
+    # The cells are kept for a table of up to this many rows and columns.
+    cell_limit: tuple[int, int] = FOR_PEERS
+
+    @classmethod
+    def chosen(
+        cls,
+        table: Table,
+        labels: Collection[str],
+        overrides: Overrides | None,
+        preprocessors: Iterable[Callable[[Table], Table]] = (),
+        with_times: bool = False,
+    ) -> Self:
+        uses = choose_columns(table, labels, overrides, with_times)
+        check_usable(uses)
+        return cls(uses, features(table, uses, preprocessors))
 
 
 @dataclass(frozen=True)
@@ -49,15 +75,15 @@ class Training:
     cells: np.ndarray
     cautions: list[str]
     notes: list[str]
-    # The columns to check and to check them by, if not all; and the model of the cells.
-    check: set[str] | None = None
-    given: set[str] | None = None
-    context: Context | None = None
-    # Verdicts on rows that the table does not have.
-    absent: Sequence[Answer] = ()
 
-    def noting(self, note: str) -> "Training":
-        return replace(self, notes=[note, *self.notes])
+    @property
+    def identifying_columns(self) -> list[Variable]:
+        """By which a model knows a row. New data need not have labels, and must not leak them."""
+        labels = {use.name for use in self.uses if use.why in LABELS}
+        variables = users_variables(self.table)
+        return [
+            v for v in variables if v.name not in labels and v not in self.table.domain.class_vars
+        ]
 
     def table_rows(self, indices: np.ndarray) -> np.ndarray:
         """The table's rows behind these rows of X, leaving out those from outside."""
@@ -70,52 +96,43 @@ class Training:
         return column
 
 
-def prepare(
-    table: Table,
-    estimator: Estimator,
-    source: Source | None,
-    *,
-    known_only: bool = False,
-    preprocessors: Iterable[Callable[[Table], Table]] = (),
-    use_columns: Overrides | None = None,
-    label_columns: Collection[str] = (),
-    trusted: np.ndarray | None = None,
-    identity: bool = True,
-    with_times: bool = False,
-    most_cells: tuple[int, int] = FOR_PEERS,
-    leading: Mapping[Variable, str] | None = None,
-) -> Training:
-    """With `known_only`, the estimator gets the known-normal rows alone.
-
-    The cells are kept for a table of up to `most_cells` rows and columns. `leading` has further
-    features and their roles, which come first.
-    """
+def check_table(table: Table, estimator: Estimator | None = None) -> None:
+    """Refuses at once what would be refused after long work."""
     check_rows(len(table), "rows")
     width = 1 if is_wide_sparse(table) else len(table.domain.attributes)
     check_cells(len(table), width)
-    if not known_only:
+    if estimator is not None:
         estimator.check_size(len(table), width)
-    if isinstance(source, KnownNormal):
-        label_columns = {*label_columns, source.column}
-    uses = choose_columns(table, label_columns, use_columns, with_times)
-    if not leading:
-        check_usable(uses)
+
+
+def prepare(
+    table: Table,
+    chosen: Features,
+    source: Source | None,
+    dismissed: np.ndarray | bool = False,
+    known_only: bool = False,
+) -> Training:
+    """With `known_only`, the estimator gets the known-normal rows alone.
+
+    Like those of known-normal rows, the values of `dismissed` rows are never out of range.
+    """
     known, outside = known_rows(source, table) if source else (np.zeros(len(table), bool), None)
-
-    roles = {**(leading or {}), **features(table, uses, preprocessors)}
+    is_total = totals_rows(table)
+    used = ~is_total & (known | (not known_only))
     others = [] if outside is None else [outside]
-    tables = [part for part in (table[known] if known_only else table, *others) if len(part)]
-    vouched = np.ones(sum(map(len, tables)), bool)
-    if not known_only:
-        vouched[: len(table)] = known if trusted is None else known | trusted
-    check_rows(len(vouched), "known-normal rows")
-    preparation = Preparation.fitted(roles, tables, vouched, identity)
-    keep = len(table) <= most_cells[0] and 0 < len(preparation.encoders) <= most_cells[1]
+    tables = [part for part in (table if used.all() else table[used], *others) if len(part)]
+    vouched = np.r_[(known | dismissed)[used], np.ones(sum(map(len, others)), bool)]
+    check_rows(len(vouched), "known-normal rows" if known_only else "rows")
+    preparation = Preparation.fitted(chosen.roles, tables, vouched, chosen.category_columns)
+    most_rows, most_columns = chosen.cell_limit
+    keep = len(table) <= most_rows and 0 < len(preparation.encoders) <= most_columns
     prepared = preparation.apply(table, cells=keep)
+    row_notes = [*prepared.notes(), *filter(None, [totals_note(is_total)]), *_repeats(table)]
+    prepared = replace(prepared, empty=prepared.empty | is_total)
 
-    rows = np.flatnonzero(~prepared.empty & (known | (not known_only)))
+    rows = np.flatnonzero(used & ~prepared.empty)
     X, cells = (
-        own if len(rows) == len(table) else own[rows] for own in (prepared.X, prepared.cells)
+        part if len(rows) == len(table) else part[rows] for part in (prepared.X, prepared.cells)
     )
     if outside is not None:
         extra = preparation.apply(outside, cells=keep)
@@ -124,11 +141,11 @@ def prepare(
     check_rows(len(X), "known-normal rows with values" if known_only else "rows with values")
     X_known = np.r_[known[rows], np.ones(len(X) - len(rows), bool)]
 
-    uses = updated_uses(uses, preparation)
+    uses = updated_uses(chosen.uses, preparation)
     cautions = [
         *filter(None, [misread_message(uses), _class_caution(table), review_caution(source, table)])
     ]
-    notes = [*_left_out(uses), *preparation_notes(preparation), *prepared.notes(), *_repeats(table)]
+    notes = [*_left_out(uses), *preparation_notes(preparation), *row_notes]
     return Training(
         table, uses, preparation, prepared, known, rows, X, X_known, cells, cautions, notes
     )
@@ -155,13 +172,7 @@ def _class_caution(table: Table) -> str | None:
 def _repeats(table: Table) -> list[str]:
     if table.is_sparse():
         return []
-    ours, keys = own_columns(table), np.zeros(len(table), np.uint64)
-    for variable in all_variables(table.domain):
-        if variable.name not in ours:
-            checkpoint()
-            values = table.get_column(variable)
-            keys = keys * np.uint64(1_000_003) + pd.util.hash_array(pd.factorize(values)[0])
-    count = len(keys) - len(pd.unique(keys))
+    count = len(table) - 1 - int(copy_groups(table, users_variables(table)).max())
     return [f"Rows that exactly repeat an earlier row: {count:,}."] if count else []
 
 

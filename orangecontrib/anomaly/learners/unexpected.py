@@ -7,19 +7,24 @@ from typing import Any
 import numpy as np
 from Orange.data import Table
 
-from ..columns.choice import Overrides, guessed_role
-from ..columns.numbers import Numbers
+from ..answers.records import Answer
+from ..columns.choice import guessed_role
 from ..columns.reading import all_variables, find, quoted
 from ..estimators.checks import DataError
-from ..estimators.unexpected.no_score import NoScore
-from ..model.context import CellLayout, Context
-from .detectors import DetectorLearner
-from .training import Training
+from ..estimators.contract import Estimator
+from ..estimators.progress import portion
+from ..estimators.threshold import Cut
+from ..estimators.unexpected.cells import CellModel
+from ..model.cell_layout import CellLayout
+from ..model.scorers.cells import CellScorer
+from .base import AnomalyLearner
+from .fit import Scoring
+from .training import Features, Training, check_table, prepare
 
 MOST_COLUMNS = 300
 
 
-class UnexpectedValuesLearner(DetectorLearner):
+class UnexpectedValuesLearner(AnomalyLearner):
     """Predicts each cell from the rest of its row, and scores a row by its most surprising cells.
 
     Parameters
@@ -30,78 +35,91 @@ class UnexpectedValuesLearner(DetectorLearner):
         The columns to compare within; by default, all the others.
     contamination : float
         The share of training rows to flag.
+
+    Examples
+    --------
+    >>> from Orange.data import Table
+    >>> iris = Table("iris")
+    >>> model = UnexpectedValuesLearner(check=["petal width"])(iris)
+    >>> model.explain(iris[[model.score(iris).argmax()]])[0][0].column
+    'petal width'
     """
 
-    _estimator_class = NoScore
     _default_name = "Unexpected Values"
-    _category_columns = False
-    _fitted_at = 0.5
 
     def __init__(
         self,
         check: Sequence[str] | None = None,
         given: Sequence[str] | None = None,
-        *args: Any,
+        contamination: float | str = 0.05,
         **arguments: Any,
     ) -> None:
-        super().__init__(*args, **arguments)
-        self.check, self.given = ([own] if isinstance(own, str) else own for own in (check, given))
+        super().__init__(**arguments)
+        self.check, self.given = ([n] if isinstance(n, str) else n for n in (check, given))
+        self.params = {"contamination": contamination}
 
-    def _named(self, table: Table, names: Sequence[str] | None) -> set[str] | None:
-        found = {name: find(table.domain, name) for name in names or ()}
-        if missing := [name for name, variable in found.items() if variable is None]:
-            raise DataError(f"The data has no column {quoted(missing)}. Pick other columns.")
-        return {variable.name for variable in found.values() if variable} or None
+    def cut(self, scores: np.ndarray) -> float:
+        """The threshold, if the training rows had these scores."""
+        return Cut.of(self.params["contamination"]).threshold(scores)
 
-    def _overrides(self, table: Table) -> Overrides:
+    def _features(self, table: Table) -> Features:
         """A column that is named is used, whatever the guess; with both lists, no other is."""
-        check, given = self._named(table, self.check), self._named(table, self.given)
-        named = {
-            name: guessed_role(table, table.domain[name])
-            for name in {*(check or ()), *(given or ())}
-        }
-        chosen = {**named, **(self.use_columns or {})}
+        check, within = _named(table, self.check), _named(table, self.given)
+        named = {name: guessed_role(table, table.domain[name]) for name in check | within}
         others = (var.name for var in all_variables(table.domain) if var.name not in named)
-        return chosen | dict.fromkeys(others if check and given else (), False)
-
-    def _prepare(self, table: Table, estimator: Any, **options: Any) -> Training:
-        most_cells = estimator.max_rows, MOST_COLUMNS
-        training = super()._prepare(
-            table, estimator, with_times=True, most_cells=most_cells, **options
+        overrides = {**named, **(self.use_columns or {})}
+        overrides |= dict.fromkeys(others if check and within else (), False)
+        labels, preprocessors = self._label_columns(), self.active_preprocessors
+        chosen = Features.chosen(table, labels, overrides, preprocessors, with_times=True)
+        return replace(
+            chosen, category_columns=False, cell_limit=(Estimator.max_rows, MOST_COLUMNS)
         )
+
+    def _prepare(self, table: Table, dismissed: np.ndarray) -> Training:
+        check_table(table, Estimator())
+        known_only = self.known_normal is not None
+        return prepare(table, self._features(table), self.source(), dismissed, known_only)
+
+    def _fit(self, training: Training, verdicts: np.ndarray, absent: Sequence[Answer]) -> Scoring:
         if not training.cells.shape[1]:
             raise DataError(
                 f"This method takes up to {MOST_COLUMNS} columns, and no wide sparse table. Pick "
                 "the columns to check and to compare within, or use Automatic."
             )
-        used, given = set(training.preparation.names), self._named(table, self.given)
-        check = self._named(table, self.check) or used - (given or set())
-        # Only a checked column may be new, and a number is judged by its context alone.
-        muted = [
-            index
-            for index, own in enumerate(training.preparation.encoders)
-            if own.variable.name not in check
-            or (isinstance(own, Numbers) and own.scale and not own.presence[0])
-        ]
-        preparation = replace(training.preparation, muted=tuple(muted))
-        prepared = (
-            preparation.apply(table, cells=True)
-            if training.prepared.novelty.any()
-            else training.prepared
+        names, encoders = training.preparation.names, training.preparation.encoders
+        within = _named(training.table, self.given)
+        check, layout = (
+            _named(training.table, self.check) or set(names) - within,
+            CellLayout(encoders),
         )
-        return replace(
-            training, preparation=preparation, prepared=prepared, check=check, given=given
-        )
-
-    def _fit(self, estimator: Any, training: Training, given: np.ndarray) -> Training:
-        layout = CellLayout(training.preparation)
-        checked, by = layout.masks(training.check, training.given)
-        if not checked.any():
+        if not layout.checked(check).any():
             raise DataError(
                 "No column is left to check. Pick one with numbers or categories that is not the "
                 "class, and is in use on the Columns tab."
             )
-        estimator.fit(training.X)
-        return replace(
-            training, context=Context.fitted(layout, training.cells, checked, by, alone=True)
+        matrix, masks = (
+            layout.matrix(training.cells),
+            (layout.checked(check), layout.mask(within or None)),
         )
+        with portion(0, 0.5):
+            scorer = CellScorer(CellModel.fitted(matrix, layout.sizes, *masks))
+        with portion(0.5, 1):
+            scores = scorer.bonus(matrix)
+        # Only a checked column may be new, and a number is judged by its context alone.
+        watched = [
+            index
+            for index, encoder in enumerate(encoders)
+            if encoder.variable.name in check
+            and (encoder.is_mostly_blank or not encoder.is_measured)
+        ]
+        watched += range(len(encoders), len(names))
+        return Scoring(
+            (scorer,), scores, self.cut, watched=watched, peer_columns=(check, within or None)
+        )
+
+
+def _named(table: Table, names: Sequence[str] | None) -> set[str]:
+    found = {name: find(table.domain, name) for name in names or ()}
+    if missing := [name for name, variable in found.items() if variable is None]:
+        raise DataError(f"The data has no column {quoted(missing)}. Pick other columns.")
+    return {variable.name for variable in found.values() if variable}

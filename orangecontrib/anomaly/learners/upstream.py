@@ -1,6 +1,7 @@
 """The first ranking of a review: Automatic's, or the one that came with the data."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,42 +9,41 @@ from Orange.data import ContinuousVariable, Table
 from Orange.data.util import get_unique_names
 from Orange.preprocess.transformation import Identity
 
+from ..answers.records import Answer
 from ..columns import added
-from ..columns.choice import AMOUNT
+from ..columns.choice import AMOUNT, choose_columns
+from ..columns.features import features
 from ..columns.labels import KnownAnomaly
-from ..estimators.blocks import OneColumn, RowFunction
-from ..estimators.contract import Detector
+from ..columns.totals import totals_rows
+from ..estimators.blocks import OneColumn
+from ..estimators.threshold import SHARE, Cut
 from ..model.anomaly_model import AnomalyModel, model_behind
 from .base import AnomalyLearner
-from .detectors import DetectorLearner
-from .fit import Fit
-from .training import Training, check_rows
+from .fit import Fit, Scoring, method_scorer
+from .training import Features, Training, check_rows, check_table, prepare
 
 
-class ByColumn(Detector):
-    def __init__(self, contamination: float = 0.05) -> None:
-        self.contamination = contamination
-
-    def _fit(self, X: np.ndarray) -> tuple[RowFunction, None]:
-        return OneColumn(0), None
-
-
-class ColumnLearner(DetectorLearner):
+class ColumnLearner(AnomalyLearner):
     """Ranks by a column of scores that has no model behind it. Its model reads that column."""
 
-    _estimator_class = ByColumn
     _default_name = "Earlier scores"
 
-    def __init__(self, score: ContinuousVariable, *args: Any, **arguments: Any) -> None:
-        super().__init__(*args, **arguments)
-        self.score = score
+    def __init__(self, score: ContinuousVariable, share: float, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.score, self.share = score, share
 
-    def _prepare(self, table: Table, estimator: Any, **options: Any) -> Training:
-        training = super()._prepare(table, estimator, leading={self.score: AMOUNT}, **options)
-        # The other columns say which rows are alike, and must not lift any.
-        muted = tuple(range(1, len(training.preparation.encoders)))
-        preparation = replace(training.preparation, muted=muted, safeguards=())
-        return replace(training, preparation=preparation, prepared=preparation.apply(table))
+    def _prepare(self, table: Table, dismissed: np.ndarray) -> Training:
+        check_table(table)
+        uses = choose_columns(table, self._label_columns(), self.use_columns)
+        return prepare(
+            table, Features(uses, {self.score: AMOUNT} | features(table, uses, ())), None
+        )
+
+    def _fit(self, training: Training, verdicts: np.ndarray, absent: Sequence[Answer]) -> Scoring:
+        """The other columns say which rows are alike, and must not lift any."""
+        scores = training.X[:, 0]
+        scorer = method_scorer(OneColumn(0), scores)
+        return Scoring((scorer,), scores, Cut(SHARE, self.share).threshold, watched=[0])
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Upstream:
 
 
 def upstream_of(table: Table) -> Upstream | None:
-    variable = added.own_column(table, added.SCORE)
+    variable = added.added_column(table, added.SCORE)
     if variable is None or not variable.is_continuous:
         return None
     scores = table.get_column(variable).astype(float)
@@ -79,7 +79,7 @@ def upstream_of(table: Table) -> Upstream | None:
         return None
     name, value = get_unique_names(table.domain, added.EARLIER_SCORE), variable.compute_value
     earlier = added.marked(ContinuousVariable(name, compute_value=value or Identity(variable)))
-    flag = added.own_column(table, added.FLAG)
+    flag = added.added_column(table, added.FLAG)
     share = np.mean(KnownAnomaly(flag.name, ["yes"]).read(table)[0]) if flag else 0.05
     table = added.with_columns(table, [(earlier, scores)], drop=(added.SCORE,))
     return Upstream(table, scores, None, ColumnLearner(earlier, float(share)))
@@ -88,7 +88,8 @@ def upstream_of(table: Table) -> Upstream | None:
 def as_fit(model: AnomalyModel, table: Table, scores: np.ndarray | None = None) -> Fit:
     """A model's view of a table, as if it had been fitted to it."""
     prepared = model.pipeline.prepared(table)
-    scores = model.pipeline.scores(prepared) if scores is None else scores
+    if scores is None:
+        scores = np.where(totals_rows(table), np.nan, model.pipeline.scores(table, prepared))
     rows, nobody = np.flatnonzero(~np.isnan(scores)), np.zeros(len(table), bool)
     check_rows(len(rows), "rows with a score")
     uses, preparation = model.uses(table), model.pipeline.preparation

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -9,23 +10,21 @@ import scipy.sparse as sp
 from Orange.base import Model
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Instance, Table, Variable
 from Orange.data.util import SharedComputeValue, get_unique_names
-from Orange.preprocess.transformation import Transformation
 
 from ..columns import added, conforming
 from ..columns.choice import AMOUNT, ColumnUse
-from ..columns.features import role_of
+from ..columns.numbers import Numbers
 from ..columns.reading import all_variables
 from ..estimators.calibration import Calibration
 from ..estimators.checks import check_number
 from ..estimators.unexpected.peers import Grouping
-from .explaining import expectations, explain, odd_cells
-from .odd_cells import OddCell
+from .drift import drift_warning
+from .flag_columns import FLAG_VALUES, ComputeFlag, flags
+from .inspection import Inspection
 from .pipeline import Pipeline
 from .profile import Profile
 from .quality import FlagQuality
 from .reasons import Reason
-
-FLAG_VALUES = ("No", "Yes")
 
 
 class AnomalyModel(Model):
@@ -46,9 +45,9 @@ class AnomalyModel(Model):
         class_var: Variable | None,
         normal_index: int,
         name: str,
-        quality: FlagQuality | None = None,
-        peers: tuple[Grouping, ...] = (),
-        profile: Profile | None = None,
+        quality: FlagQuality | None,
+        peers: tuple[Grouping, ...],
+        profile: Profile,
     ) -> None:
         variables = conforming.matrix_variables(pipeline.preparation)
         if class_var is None:
@@ -67,10 +66,29 @@ class AnomalyModel(Model):
         """The columns that the model reads."""
         return self.pipeline.preparation.variables
 
+    @property
+    def identifying_columns(self) -> tuple[Variable, ...]:
+        """Those by which it knows the rows that were answered. It scores without them too."""
+        return self.pipeline.verdicts.columns if self.pipeline.verdicts else ()
+
+    @property
+    def roles(self) -> dict[Variable, str]:
+        """What it takes each column for, sparse ones aside."""
+        return {encoder.variable: encoder.role for encoder in self.pipeline.preparation.readers}
+
+    @property
+    def decimal_marks(self) -> dict[str, str]:
+        """Of the amounts that came as text in training."""
+        numbers = (e for e in self.pipeline.preparation.readers if isinstance(e, Numbers))
+        return {encoder.variable.name: encoder.mark for encoder in numbers if encoder.mark}
+
+    def compares_by_ratio(self, column: str) -> bool:
+        numbers = (e for e in self.pipeline.preparation.encoders if isinstance(e, Numbers))
+        return any(encoder.floor for encoder in numbers if encoder.variable.name == column)
+
     def uses(self, table: Table) -> list[ColumnUse]:
         """What the model makes of each column of the table."""
-        preparation = self.pipeline.preparation
-        roles = {encoder.variable.name: role_of(encoder) for encoder in preparation.readers}
+        roles = {variable.name: role for variable, role in self.roles.items()}
         used = {var.name for var in self.columns}
         others = [var.name for var in all_variables(table.domain) if var.name not in used]
         return [
@@ -88,19 +106,36 @@ class AnomalyModel(Model):
     def score_with_notes(self, table: Table) -> tuple[np.ndarray, list[str]]:
         """The scores, and what the user should know about these rows."""
         prepared = self.pipeline.prepared(table)
-        return self.pipeline.scores(prepared), prepared.notes()
+        return self.pipeline.scores(table, prepared), prepared.notes()
 
-    def explain(self, table: Table, most: int = 2) -> list[list[Reason]]:
+    def inspect(self, table: Table) -> Inspection:
+        return Inspection(table, self.pipeline.preparation, self.peers, self.references)
+
+    def explain(self, table: Table, most: int | None = 2) -> list[list[Reason]]:
         """For each row, its `most` strongest reasons, the strongest first."""
-        return explain(self.pipeline, self.references, self.peers, table, most)
+        found = self.pipeline.explain(self.inspect(table)) if len(table) else []
+        return [reasons[:most] for reasons in found]
 
-    def expectations(self, row: Table) -> dict[str, str]:
-        """For a one-row table: what is expected in each column, as text."""
-        return expectations(self.pipeline, self.peers, row)
+    def expectations(self, row: Table) -> dict[str, Reason]:
+        """For a one-row table, by column: what is expected, whether the value is odd or not."""
+        inspection = self.inspect(row)
+        found = [inspection.by_typical(0, column) for column in range(len(inspection.encoders))]
+        for scorer in self.pipeline.scorers:
+            found += scorer.expect(inspection, 0)
+        return {reason.column: reason for reason in found}
 
-    def odd_cells(self, table: Table) -> list[list[OddCell]]:
-        """For a model of the cells: each row's most surprising cell, and any other odd ones."""
-        return odd_cells(self.pipeline, self.peers, table)
+    def revealed_by(self, table: Table) -> Self:
+        """A saved model conceals codes and names. This one can name those that the table has."""
+        changed, preparation = copy.copy(self), self.pipeline.preparation.revealed_by(table)
+        changed.pipeline = replace(self.pipeline, preparation=preparation)
+        return changed
+
+    def profile_of(self, table: Table) -> Profile:
+        return Profile.of(self.pipeline.preparation, table)
+
+    def drift(self, new: Profile, flagged: int, scored: int) -> str | None:
+        """A warning, if the data behind this profile has changed as a whole."""
+        return drift_warning(self.profile, new, self.threshold, flagged, scored)
 
     def with_threshold(self, value: float) -> Self:
         """A model with the same scores, which flags those above `value`."""
@@ -162,16 +197,11 @@ class AnomalyModel(Model):
     def __copy__(self) -> Self:
         """Left to itself, `copy` would go by way of the stored format."""
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
+        twin.__dict__ = dict(vars(self))
         return twin
 
     def __repr__(self) -> str:
         return f"AnomalyModel({self.name!r}, threshold={self.threshold:.6g})"
-
-
-def flags(scores: np.ndarray, threshold: float) -> np.ndarray:
-    """1 above the threshold, else 0; unknown where the score is."""
-    return np.where(np.isnan(scores), np.nan, scores > threshold)
 
 
 class ComputeScore(SharedComputeValue):
@@ -185,44 +215,6 @@ class ComputeScore(SharedComputeValue):
 
     def compute(self, data: Table, shared_data: np.ndarray) -> np.ndarray:
         return shared_data
-
-
-class ComputeFlag(SharedComputeValue):
-    """Computes `Outlier`."""
-
-    def __init__(self, pipeline: Pipeline, threshold: float) -> None:
-        super().__init__(pipeline)
-        self.pipeline, self.threshold = pipeline, threshold
-
-    def compute(self, data: Table, shared_data: np.ndarray) -> np.ndarray:
-        return flags(shared_data, self.threshold)
-
-    def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, ComputeFlag)
-            and super().__eq__(other)
-            and self.threshold == other.threshold
-        )
-
-    def __hash__(self) -> int:
-        return hash((super().__hash__(), self.threshold))
-
-
-class Above(Transformation):
-    """Computes `Outlier` from a column of scores."""
-
-    def __init__(self, variable: Variable, threshold: float) -> None:
-        super().__init__(variable)
-        self.threshold = threshold
-
-    def transform(self, c: np.ndarray) -> np.ndarray:
-        return flags(c, self.threshold)
-
-    def __eq__(self, other: object) -> bool:
-        return super().__eq__(other) and self.threshold == getattr(other, "threshold", None)
-
-    def __hash__(self) -> int:
-        return hash((super().__hash__(), self.threshold))
 
 
 def model_behind(variable: Variable) -> AnomalyModel | None:

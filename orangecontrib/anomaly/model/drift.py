@@ -3,14 +3,11 @@
 A change is reported only if it is both too large for chance and large enough to matter.
 """
 
-from typing import Any
-
 import numpy as np
-from scipy.special import kolmogorov, logit
+from scipy.special import kolmogorov
 from scipy.stats import betabinom
 
 from ..columns.wording import number_text, percent
-from .anomaly_model import AnomalyModel
 from .profile import LEVELS, ColumnProfile, Profile
 
 # The chance of any report on a fresh sample of the same data, were size no condition.
@@ -19,21 +16,22 @@ LEVEL = 0.01
 # functions, a factor in a column's size, and a factor in the share that is flagged.
 JUMP, GAP, FACTOR, FLAG_FACTOR = 0.1, 0.25, 1.5, 2.0
 MOST_NAMED = 8
-# An older model knows a column's range only roughly: as well as from this many rows.
-ROUGH_ROWS = 15
+# What a profile without columns, that of a sparse table, is taken to rest on.
+FEW_ROWS = 15
 
 
-def drift_warning(model: AnomalyModel, new: Profile, flagged: int, scored: int) -> str | None:
-    old = model.profile or _rough_profile(model)
+def drift_warning(
+    old: Profile, new: Profile, threshold: float, flagged: int, scored: int
+) -> str | None:
     level = LEVEL / (3 * len(old.columns) + 2)
     changes = [
         change
         for before, after in zip(old.columns, new.columns, strict=True)
-        for change in _changes(before, after, level, model.profile is not None)
+        for change in _changes(before, after, level, old.counts_gaps)
     ]
     if len(changes) > MOST_NAMED:
         changes[MOST_NAMED:] = [f"and {len(changes) - MOST_NAMED:,} more such changes"]
-    changes += _flag_changes(old, model.threshold, flagged, scored, level)
+    changes += _flag_changes(old, threshold, flagged, scored, level)
     if not changes:
         return None
     return (
@@ -46,7 +44,7 @@ def _flag_changes(
     old: Profile, threshold: float, flagged: int, scored: int, level: float
 ) -> list[str]:
     assert old.scores is not None
-    rows = max((column.rows for column in old.columns), default=ROUGH_ROWS)
+    rows = max((column.rows for column in old.columns), default=FEW_ROWS)
     before, now = float(np.mean(old.scores > threshold)), flagged / max(scored, 1)
     # A row with a new category may be flagged for that alone, which no training row was.
     unseen = 1 - np.prod([1 - column.new / column.rows for column in old.columns])
@@ -84,7 +82,7 @@ def _gap(one: np.ndarray, other: np.ndarray) -> float:
     """Kolmogorov's distance between two sets of knots. Rounding must not part equal values."""
     places = np.r_[one, other]
     places += 1e-9 * np.abs(places)
-    first, second = (np.sort(own).searchsorted(places, "right") for own in (one, other))
+    first, second = (np.sort(knots).searchsorted(places, "right") for knots in (one, other))
     return float(np.abs(first - second).max() / len(LEVELS))
 
 
@@ -94,7 +92,7 @@ def _moved(old: ColumnProfile, new: ColumnProfile, level: float) -> str | None:
     # A change of units hardly moves values that lie around 0, but it does move their sizes.
     gap = max(_gap(old.knots, new.knots), _gap(np.abs(old.knots), np.abs(new.knots)))
     rows = 1 / (1 / old.numbers + 1 / new.numbers)
-    before, after = (np.sort(np.abs(own.knots))[25:75] for own in (old, new))
+    before, after = (np.sort(np.abs(side.knots))[25:75] for side in (old, new))
     log_ratio = float(np.mean(np.log(after) - np.log(before)))
     is_rescaled = abs(log_ratio) > np.log(FACTOR)
     if not (gap > GAP or is_rescaled) or kolmogorov((gap - 0.01) * np.sqrt(rows)) > level:
@@ -104,9 +102,9 @@ def _moved(old: ColumnProfile, new: ColumnProfile, level: float) -> str | None:
         return f"is about {_factor(abs(log_ratio))} times {way} than in training"
     now, earlier = (
         " to ".join(
-            dict.fromkeys(number_text(end, 3, np.ptp(own.knots)) for end in own.knots[[10, 89]])
+            dict.fromkeys(number_text(end, 3, np.ptp(side.knots)) for end in side.knots[[10, 89]])
         )
-        for own in (new, old)
+        for side in (new, old)
     )
     return f"is mostly {now}, against {earlier} in training"
 
@@ -116,22 +114,3 @@ def _factor(log_ratio: float) -> str:
     power = round(log_ratio / np.log(10))
     is_near = power and abs(log_ratio - power * np.log(10)) < np.log(1.3)
     return number_text(10.0**power if is_near else float(f"{np.exp(log_ratio):.2g}"))
-
-
-def _rough_profile(model: AnomalyModel) -> Profile:
-    """For a model that was saved before models had profiles."""
-
-    def column(encoder: Any) -> ColumnProfile:
-        name, knots = encoder.variable.name, np.empty(0)
-        if hasattr(encoder, "median"):
-            middle = encoder.median
-            if getattr(encoder, "floor", 0):
-                middle = np.exp(middle)
-            low, high = encoder.typical
-            knots = np.interp(LEVELS, [0.05, 0.5, 0.95], [low, np.clip(middle, low, high), high])
-        new = round(ROUGH_ROWS * (1 - getattr(encoder, "unseen_novelty", 1)))
-        return ColumnProfile(name, ROUGH_ROWS, 0, 0, new, knots if knots.all() else knots[:0])
-
-    calibration = model.calibration
-    scores = np.interp(logit(LEVELS), calibration.log_odds, calibration.scores)
-    return Profile(tuple(map(column, model.pipeline.preparation.readers)), scores)

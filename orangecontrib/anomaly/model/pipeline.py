@@ -1,87 +1,75 @@
-"""From a table to outlier scores: prepare, score and finish."""
+"""From a table to outlier scores and their reasons."""
 
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from functools import partial
 
 import numpy as np
 from Orange.data import Table
 
-from ..columns.preparation import Preparation, Prepared
-from ..estimators.active.lessons import Lessons
-from ..estimators.blocks import RowFunction
-from ..estimators.contract import apply_function
-from ..estimators.corrections import Corrections
-from .context import CellLayout, Context
+from ..columns.preparation import Preparation
+from ..columns.prepared import Prepared
+from .inspection import Inspection
+from .reasons import Reason
+from .scorers.base import Explainer, Scorer
+from .verdicts import Verdicts
 
 
-@dataclass(frozen=True)
-class Review:
-    """What one review makes of the scores before it."""
-
-    lessons: Lessons
-    corrections: Corrections
+def combined(scorers: Sequence[Scorer], prepared: Prepared) -> np.ndarray:
+    """Unknown for a row with no values."""
+    scores, filled = np.full(len(prepared), np.nan), prepared.where(~prepared.empty)
+    if len(filled):
+        running = np.zeros(len(filled))
+        for scorer in scorers:
+            running = scorer.score(filled, running)
+        scores[~prepared.empty] = running
+    return scores
 
 
 @dataclass(frozen=True, eq=False)
 class Pipeline:
-    """The prepared columns' score, raised for values unlike any seen in training.
-
-    Estimators differ in what they make of inf, or of a new category; this step does not. The
-    analyst's answers have the last word.
-    """
+    """Prepares the columns, lets each scorer have its say, and then applies the answers."""
 
     preparation: Preparation
-    function: RowFunction
-    # The top and the range of the function's training scores.
-    ceiling: float
-    spread: float
-    corrections: Corrections | None = None
+    scorers: tuple[Scorer, ...]
+    verdicts: Verdicts | None = None
     # Equality must survive saving, or Orange would not recognise the model's own columns.
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
-    context: Context | None = None
-    reviews: tuple[Review, ...] = ()
 
     def __call__(self, table: Table) -> np.ndarray:
-        return self.scores(self.prepared(table))
+        return self.scores(table, self.prepared(table))
 
     def prepared(self, table: Table) -> Prepared:
-        return self.preparation.apply(table, cells=self.context is not None)
+        return self.preparation.apply(table, cells=any(s.reads_cells for s in self.scorers))
 
-    def unfinished(
-        self, X: np.ndarray, cells: np.ndarray, own: np.ndarray | None = None
-    ) -> np.ndarray:
-        """The function's values, which may be at hand as `own`, and what the context adds."""
-        own = apply_function(self.function, X) if own is None else own
-        if self.context is None:
-            return own
-        return own + self.context.bonus(CellLayout(self.preparation).matrix(cells))
+    def scores(self, table: Table, prepared: Prepared) -> np.ndarray:
+        scores = combined(self.scorers, prepared)
+        return self.verdicts.apply(table, scores) if self.verdicts else scores
 
-    def scores(self, prepared: Prepared, at_hand: np.ndarray | None = None) -> np.ndarray:
-        """`at_hand` has the unfinished scores of the rows that a fit has scored already."""
-        scores = np.full(len(prepared.X), np.nan) if at_hand is None else at_hand.copy()
-        wanted = np.isnan(scores) & ~prepared.empty
-        if wanted.any():
-            rows = slice(None) if wanted.all() else wanted
-            scores[rows] = self.unfinished(prepared.X[rows], prepared.cells[rows])
-        lift = np.minimum(prepared.novelty, 1) * np.maximum(self.ceiling - scores, 0)
-        scores = scores + lift + self.novelty_bonus(prepared.novelty)
-        if self.corrections is not None:
-            scores = self.corrections.apply(prepared.identity, scores)
-        for review in self.reviews:
-            scores = review.lessons(prepared.X, np.nan_to_num(scores))
-            scores = review.corrections.apply(prepared.identity, scores)
-        return np.where(prepared.empty, np.nan, scores)
-
-    def followed_by(self, review: Review) -> Self:
-        return replace(self, reviews=(*self.reviews, review), token=uuid.uuid4().hex)
-
-    def novelty_bonus(self, novelty: np.ndarray) -> np.ndarray:
-        # Two logarithms keep even 1e300 within sight of the other scores on a plot.
-        return self.spread * np.log1p(np.log1p(novelty))
+    def explain(self, inspection: Inspection) -> list[list[Reason]]:
+        """The last scorer speaks first, and asks those before it about the rows it leaves."""
+        before = np.zeros(len(inspection.prepared))
+        explainer: Explainer = _no_reasons
+        for scorer in self.scorers:
+            after = scorer.score(inspection.prepared, before)
+            explainer = partial(
+                scorer.explain, inspection, scores=(before, after), earlier=explainer
+            )
+            before = after
+        return [list(map(_as_evidence, row)) for row in explainer(np.arange(len(before)))]
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Pipeline) and self.token == other.token
 
     def __hash__(self) -> int:
         return hash(self.token)
+
+
+def _no_reasons(rows: np.ndarray) -> list[list[Reason]]:
+    return [[] for _ in rows]
+
+
+def _as_evidence(reason: Reason) -> Reason:
+    """A range that holds the value is nothing against it."""
+    return reason if reason.word else replace(reason, expected=None, range=None, usual=())

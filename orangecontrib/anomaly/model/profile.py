@@ -1,12 +1,13 @@
 """A summary of a table's columns, small enough to keep with a model."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from Orange.data import Table
 
-from ..columns.categories import level_codes
+from ..columns.categories import Categories
+from ..columns.encoded import Encoder
 from ..columns.preparation import Preparation
 from ..columns.reading import Column, fetch
 from ..columns.times import Times
@@ -28,10 +29,10 @@ class ColumnProfile:
     knots: np.ndarray
 
     @classmethod
-    def of(cls, encoder: Any, column: Column, in_training: bool) -> Self:
+    def of(cls, encoder: Encoder, column: Column, in_training: bool) -> Self:
         name, rows = encoder.variable.name, len(column[1])
-        if not hasattr(encoder, "read"):
-            codes = level_codes(encoder.levels, column)
+        if isinstance(encoder, Categories):
+            codes = encoder.read(column)
             new = codes == len(encoder.levels)
             if in_training:
                 new |= np.isin(codes, np.flatnonzero(encoder.counts == 1))
@@ -66,6 +67,8 @@ class Profile:
     columns: tuple[ColumnProfile, ...]
     # For a training table: quantiles of its scores.
     scores: np.ndarray | None = None
+    # False if the counts of blanks and zeros are not known.
+    counts_gaps: bool = True
 
     @classmethod
     def of(cls, preparation: Preparation, table: Table, in_training: bool = False) -> Self:

@@ -31,8 +31,8 @@ class FlagQuality:
     def of(
         cls, curves: tuple[QualityCurve, QualityCurve], scores: np.ndarray, known: np.ndarray
     ) -> Self:
-        own = np.sort(scores[known & ~np.isnan(scores)])
-        return cls(*curves, _fingerprint(scores), len(own), own[-1000:])
+        ranked = np.sort(scores[known & ~np.isnan(scores)])
+        return cls(*curves, _fingerprint(scores), len(ranked), ranked[-1000:])
 
     def on(self, scores: np.ndarray) -> "TableQuality":
         in_training = np.allclose(_fingerprint(scores), self.fingerprint)
@@ -57,9 +57,9 @@ class TableQuality:
             for scores in (self.ranked, self.model.known_scores[: None if self.in_training else 0])
         )
         rows = len(self.ranked) - self.model.known * self.in_training
-        own = self.curve.at(threshold, flagged - known, rows, self.in_training)
+        rest = self.curve.at(threshold, flagged - known, rows, self.in_training)
         return Quality(
-            flagged, own.false_alarms + known, own.fewest + known, own.most + known, own.missed
+            flagged, rest.false_alarms + known, rest.fewest + known, rest.most + known, rest.missed
         )
 
     def threshold_for(self, false_share: float) -> float:

@@ -7,7 +7,7 @@ from . import old_paths
 from .encoding import UnreadableModel, decode, encode
 from .tags import CLASSES, OUTERMOST
 
-FORMAT = 3
+FORMAT = 4
 
 
 def dump(stored: Any) -> dict[str, Any]:

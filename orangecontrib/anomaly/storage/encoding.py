@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, StringVariable, TimeVariable, Variable
 
+from ..columns.categories import Categories
 from ..estimators.checks import DataError
-from .tags import ARGUMENTS, CLASSES, TAGS
+from .tags import ARGUMENTS, BUILDERS, TAGS
 
 VARIABLES = {
     "number": ContinuousVariable,
@@ -43,6 +44,8 @@ def encode(root: Any) -> dict[str, Any]:
         if isinstance(value, np.ndarray) and not value.dtype.hasobject:
             layout = {"dtype": value.dtype.str, "shape": value.shape}
             return {"tag": "array", **layout, "bytes": value.tobytes()}
+        if isinstance(value, Categories):
+            value = value.concealed()
         if tag := TAGS.get(type(value)):
             return {"tag": tag} | {name: plain(getattr(value, name)) for name in ARGUMENTS[tag]}
         if type(value) in VARIABLE_TYPES and value.compute_value is None:
@@ -87,7 +90,7 @@ def decode(content: dict[str, Any]) -> Any:
             case "connected":
                 return connected[parts["index"]]
             case tag:
-                return CLASSES[tag](**parts)
+                return BUILDERS[tag](**parts)
 
     try:
         return built(content["root"])

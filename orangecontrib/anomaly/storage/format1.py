@@ -7,7 +7,7 @@ import numpy as np
 
 from ..estimators.detectors.isolation import depth_tree
 from ..estimators.trees import Tree
-from .tags import ARGUMENTS, CLASSES
+from .tags import ARGUMENTS, BUILDERS
 
 # The old classes whose attributes are today's arguments.
 UNCHANGED = {
@@ -60,14 +60,14 @@ def _new(value: Any) -> Any:
 def _converted(name: str, old: State) -> Any:
     if name in UNCHANGED:
         tag = UNCHANGED[name]
-        return CLASSES[tag](**{key: _new(old[key]) for key in ARGUMENTS[tag] if key in old})
+        return BUILDERS[tag](**{key: _new(old[key]) for key in ARGUMENTS[tag] if key in old})
     if name in REBUILT:
         return REBUILT[name](old)
     return _function(name, old)
 
 
 def _part(tag: str, *arguments: Any) -> Any:
-    return CLASSES[tag](*arguments)
+    return BUILDERS[tag](*arguments)
 
 
 def _model(old: State) -> Any:

@@ -3,13 +3,13 @@
 A file stores a part's tag and the arguments of its constructor, by name. Classes may move, but
 tags, arguments and what they compute are fixed for good. A new argument needs a default that
 keeps old scores; a new way of scoring needs a new tag. Either raises `FORMAT` after a release.
+A tag that is no longer written gets a converter in `earlier_parts`.
 """
 
 import inspect
 
 from ..columns import (
     categories,
-    first_encoders,
     labels,
     numbers,
     preparation,
@@ -39,14 +39,22 @@ from ..estimators.pu.baselines import lpu, spy_em
 from ..estimators.svm import boundary, kernels
 from ..estimators.unexpected import category_check, cells, halves, linear, number_check, peers
 from ..model import anomaly_model as model
-from ..model import pipeline, profile
+from ..model import flag_columns, pipeline, profile, verdicts
 from ..model.classifier import OrangeClassifier
-from ..model.context import Context
 from ..model.quality import FlagQuality
+from ..model.scorers.cells import CellScorer
+from ..model.scorers.lessons import LessonScorer
+from ..model.scorers.method import MethodScorer
+from ..model.scorers.novelty import NoveltyScorer
+from .earlier_parts import CONVERTERS, ByEncodedRow, Dummies
 
 CLASSES: dict[str, type] = {
     "model": model.AnomalyModel,
-    "pipeline": pipeline.Pipeline,
+    "scorers": pipeline.Pipeline,
+    "method": MethodScorer,
+    "novelty": NoveltyScorer,
+    "verdicts": verdicts.Verdicts,
+    "by encoded row": ByEncodedRow,
     "calibration": calibration.Calibration,
     "flag quality": FlagQuality,
     "quality curve": quality.QualityCurve,
@@ -54,15 +62,14 @@ CLASSES: dict[str, type] = {
     "profile": profile.Profile,
     "column profile": profile.ColumnProfile,
     # Columns.
-    "preparation": preparation.Preparation,
+    "encoders": preparation.Preparation,
     "numbers": numbers.Numbers,
     "categories": categories.Categories,
-    "times": times.Times,
+    "time of day": times.Times,
     "twin": safeguards.Twin,
     "origin": safeguards.Origin,
     "filling": filling.Filling,
-    "standardised number": first_encoders.NumberEncoder,
-    "dummies": first_encoders.CategoryEncoder,
+    "levels as vectors": Dummies,
     "sparse block": sparse.SparseEncoder,
     # Shared by several methods.
     "corrected": corrections.Corrected,
@@ -102,7 +109,7 @@ CLASSES: dict[str, type] = {
     "svm margin": lpu.Margin,
     "naive bayes": spy_em.LogOdds,
     # Unexpected values.
-    "context": Context,
+    "context": CellScorer,
     "cell model": cells.CellModel,
     "number check": number_check.NumberCheck,
     "category check": category_check.CategoryCheck,
@@ -111,14 +118,14 @@ CLASSES: dict[str, type] = {
     "half forest": halves.HalfForest,
     "grouping": peers.Grouping,
     # Review.
-    "review": pipeline.Review,
+    "taught": LessonScorer,
     "lessons": lessons.Lessons,
     "space": space.Space,
     "one column": blocks.OneColumn,
     # What computes our columns, in pickled tables and in other widgets' models.
     "score column": model.ComputeScore,
-    "flag column": model.ComputeFlag,
-    "flag from column": model.Above,
+    "flag column": flag_columns.ComputeFlag,
+    "flag from column": flag_columns.Above,
     "pu set column": labels.ComputeKnown,
     "known normal": labels.KnownNormal,
     "known rows": labels.KnownRows,
@@ -127,4 +134,5 @@ CLASSES: dict[str, type] = {
 # Orange pickles these. All other parts lie within one of them.
 OUTERMOST = "model", "score column", "flag column", "flag from column", "pu set column"
 TAGS = {kind: tag for tag, kind in CLASSES.items()}
-ARGUMENTS = {tag: tuple(inspect.signature(kind).parameters) for tag, kind in CLASSES.items()}
+BUILDERS = CLASSES | CONVERTERS
+ARGUMENTS = {tag: tuple(inspect.signature(kind).parameters) for tag, kind in BUILDERS.items()}

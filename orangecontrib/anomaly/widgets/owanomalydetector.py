@@ -2,6 +2,7 @@ from functools import partial
 from typing import Any
 
 from .. import learners
+from ..estimators import AutoDetector
 from ..learners.base import AnomalyLearner
 from ..learners.fit import Fit
 from .base.detector import DetectorWidget
@@ -92,7 +93,11 @@ class OWAnomalyDetector(DetectorWidget):
 
     def draw(self, result: Fit | None) -> None:
         super().draw(result)
-        members = getattr(result and result.estimator, "members_", ())
+        members = (
+            result.estimator.members_
+            if result and isinstance(result.estimator, AutoDetector)
+            else ()
+        )
         bars = {f"{m.name} (agreement {m.agreement:.2f})": 100 * m.weight for m in members}
         self.members.show_bars(bars)
         self.show_tab(self.members, bool(bars))

@@ -9,7 +9,7 @@ from Orange.base import Learner
 from Orange.data import Table
 from Orange.widgets.widget import MultiInput, Output
 
-from ..columns.added import own_columns
+from ..columns.added import added_columns
 from ..estimators.checks import DataError
 from ..estimators.progress import portion
 from ..learners.base import AnomalyLearner
@@ -103,7 +103,7 @@ class OWBoundaryPlot(BackgroundWidget):
     def numeric_features(self) -> list[str]:
         if self.data is None:
             return []
-        ours = self.guessed(own_columns) or ()
+        ours = self.guessed(added_columns) or ()
         return [
             v.name for v in self.data.domain.attributes if v.is_continuous and v.name not in ours
         ]

@@ -8,7 +8,7 @@ from Orange.data import Table
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Output
 
-from ..columns.added import own_columns
+from ..columns.added import added_columns
 from ..columns.reading import all_variables, cell_text, find
 from ..columns.times import utc_offset
 from ..estimators.checks import DataError
@@ -28,7 +28,7 @@ MOST_REPORTED = 20
 
 
 def _guess_time(table: Table) -> str | None:
-    ours = own_columns(table)
+    ours = added_columns(table)
     return next(
         (v.name for v in all_variables(table.domain) if v.is_time and v.name not in ours), None
     )
@@ -36,7 +36,7 @@ def _guess_time(table: Table) -> str | None:
 
 def _columns(widget: "OWIncidentTimeline") -> dict[str, str]:
     variables = all_variables(widget.data.domain) if widget.data is not None else ()
-    ours = widget.guessed(own_columns) or ()
+    ours = widget.guessed(added_columns) or ()
     return {var.name: var.name for var in variables if var.name not in ours}
 
 

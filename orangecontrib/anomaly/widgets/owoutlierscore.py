@@ -11,9 +11,7 @@ from Orange.data import Table
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Msg, Output
 
-from ..columns.added import own_columns
-from ..columns.choice import AMOUNT
-from ..columns.features import role_of
+from ..columns.added import added_columns
 from ..columns.labels import guess_truth
 from ..columns.reading import all_variables, find
 from ..estimators.checks import DataError
@@ -42,16 +40,16 @@ MOST_KINDS_REPORTED = 20
 
 def _amount_columns(widget: "OWOutlierScore") -> dict[str, str]:
     variables = all_variables(widget.data.domain) if widget.data is not None else ()
-    ours, model = widget.guessed(own_columns) or (), widget.scoring_model()
-    readers = model.pipeline.preparation.readers if isinstance(model, AnomalyModel) else ()
-    in_text = {encoder.variable.name for encoder in readers if role_of(encoder) == AMOUNT}
+    ours, model = widget.guessed(added_columns) or (), widget.scoring_model()
+    in_text = model.decimal_marks if isinstance(model, AnomalyModel) else ()
     names = [v.name for v in variables if (v.is_continuous and not v.is_time) or v.name in in_text]
     return {"": "None"} | {name: name for name in names if name not in ours}
 
 
 def _thresholds(widget: "OWOutlierScore") -> dict[str, str]:
     default = "The model's own" if widget.scoring_model() else "Automatic: a share"
-    estimates = getattr(widget.scoring_model(), "quality", None) is not None
+    model = widget.scoring_model()
+    estimates = isinstance(model, AnomalyModel) and model.quality is not None
     choices = {"model": default, "top": "The top rows", **RULES, "value": "A score"}
     return choices | FALSE_ALARMS if estimates or widget.threshold_from in FALSE_ALARMS else choices
 
@@ -87,8 +85,6 @@ class OWOutlierScore(BackgroundWidget):
     kinds_aside = Setting([], schema_only=True)
     # By the name of a kind that is set aside: the fields of its `Reach`.
     aside_reaches = Setting({}, schema_only=True)
-    # Only so that a workflow which counted in this way opens with the list that it was saved with.
-    top_includes_aside = Setting(False, schema_only=True)
     column = score_column_option(
         "Used when no Model is connected.", when=lambda widget: widget.model is None
     )
@@ -167,11 +163,6 @@ class OWOutlierScore(BackgroundWidget):
         self._selected_in: Table | None = None
         super().__init__()
 
-    @classmethod
-    def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
-        if settings.get("kinds_aside") and "aside_reaches" not in settings:
-            settings["top_includes_aside"] = True
-
     @Inputs.model
     def set_model(self, model: Model | None) -> None:
         self.model = model
@@ -217,7 +208,6 @@ class OWOutlierScore(BackgroundWidget):
             same_rows = earlier is None or np.array_equal(earlier.ids, self.data.ids)
             if not same_rows or self.selection["of"] != len(self.data):
                 self.selection = {"rows": [], "of": len(self.data)}
-                self.top_includes_aside = False
 
     def scoring_model(self) -> Model | None:
         name = self.column or self.guessed(ranking.guess_score_column)
@@ -239,7 +229,6 @@ class OWOutlierScore(BackgroundWidget):
             self.amount,
             list(self.kinds_aside),
             {name: Reach(**fields) for name, fields in self.aside_reaches.items()},
-            self.top_includes_aside,
         )
 
     def box_notes(self) -> dict[str, str]:
@@ -248,8 +237,6 @@ class OWOutlierScore(BackgroundWidget):
     def set_options(self, **values: Any) -> None:
         if values.get("threshold_from") == "value" and self.ranked is not None:
             values.setdefault("threshold", self.ranked.threshold)
-        if values.keys() & {"top", "threshold_from", "kinds_aside"}:
-            self.top_includes_aside = False
         super().set_options(**values)
 
     def _set_aside(self, names: list[str]) -> None:

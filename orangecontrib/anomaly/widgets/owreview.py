@@ -75,7 +75,7 @@ class OWReview(ReviewingWidget):
         return partial(review, self.learner(), self.data, self.earlier_result())
 
     def draw(self, result: Reviewing | None) -> None:
-        self.show_desk(result.desk if result and self.mode == "review" else None)
+        self.show_desk(result.desk if result else None, self.mode == "review")
         if result and self.mode == "column":
             self.review.card.say("A column is answering. Choose 'I answer here' to take over.")
             self.review.show_found(np.fromiter(result.fit.simulated.values(), bool))

@@ -14,7 +14,7 @@ from .base.options import EXPERT, FEEDBACK, THRESHOLD, Choice, Number
 from .base.pu import PUWidget
 from .base.pu_options import FALSE_ALARMS, false_alarms_option, label_source, pretraining_options
 from .base.reviewing import MODES, ReviewingInputs, ReviewingOutputs, ReviewingWidget
-from .jobs.self_learning import Asking, SelfLearning
+from .jobs.self_learning import SelfLearning
 from .plots.bars import Bars
 from .plots.frame import BLUE, GREEN, GREY, VERMILION
 from .plots.steps import StepBars
@@ -149,7 +149,7 @@ class OWSelfLearning(ReviewingWidget, PUWidget):
 
     def draw(self, result: Any) -> None:
         super().draw(result)
-        self.show_desk(result.desk if isinstance(result, Asking) else None)
+        self.show_desk(result and result.desk, self.mode == "review")
         if result is None:
             self.taken.show_steps({})
             self.weights.show_steps({})

@@ -1,3 +1,4 @@
+from collections import Counter
 from functools import partial
 from typing import Any
 
@@ -7,11 +8,9 @@ from AnyQt.QtWidgets import QSplitter, QVBoxLayout, QWidget
 from Orange.data import Table
 from Orange.widgets.widget import Output
 
-from ..columns.categories import Categories
-from ..columns.numbers import Numbers
 from ..columns.wording import number_text
 from ..learners import UnexpectedValuesLearner
-from ..model.odd_cells import OddCell
+from ..model.reasons import Basis, Reason
 from .base.background import Job
 from .base.column_list import ColumnList
 from .base.controls import plain_label
@@ -84,43 +83,37 @@ class OWUnexpectedValues(FittingWidget):
         self._show_cell(self.view.currentIndex())
 
     def _is_odd(self, row: int, name: str) -> bool:
-        return any(cell.reason.column == name for cell in self.checked.cells.get(row, ()))
+        return any(cell.column == name for cell in self.checked.cells.get(row, ()))
 
     def _show_cell(self, index: QModelIndex) -> None:
         """The clicked cell if it is odd, and else the row's oddest."""
-        cells = (
-            self.checked.cells.get(self.rows.rows[index.row()])
-            if index.isValid() and self.checked
-            else None
-        )
-        if not cells:
+        row = int(self.rows.rows[index.row()]) if index.isValid() and self.checked else -1
+        if not (cells := self.checked and self.checked.cells.get(row)):
             self.reason.setText("")
             self.peers.show_nothing("This row is not flagged." * bool(self.checked))
             return
-        cell = max(cells, key=lambda own: own.reason.column == self.rows.title(index.column()))
-        self.reason.setText(f"Row {cell.row + 1:,}: {cell.reason}")
-        self._show_peers(cell)
+        cell = max(cells, key=lambda odd: odd.column == self.rows.title(index.column()))
+        self.reason.setText(f"Row {row + 1:,}: {cell}")
+        self._show_peers(row, cell)
 
-    def _show_peers(self, cell: OddCell) -> None:
-        if cell.expected == "":
+    def _show_peers(self, row: int, cell: Reason) -> None:
+        if cell.basis not in (Basis.PEERS, Basis.REST_OF_ROW):
             self.peers.show_nothing("Training had no value like it.")
             return
-        encoder = self.checked.training.preparation.encoders[cell.column]
-        values, group = self.checked.peers_of(cell)
-        name = f"{cell.reason.column} {f'where {group}' if group else 'in all rows'}"
-        if isinstance(encoder, Numbers) and cell.range:
-            self.peers.show_numbers(
-                encoder.restored(values), float(cell.value), cell.range, name, bool(encoder.floor)
-            )
-        elif isinstance(encoder, Categories):
-            codes, counts = np.unique(values[values < len(encoder.levels)], return_counts=True)
-            found = {encoder.spellings[int(codes[at])]: counts[at] for at in np.argsort(-counts)}
-            shown = dict(list(found.items())[:4]) | {str(cell.value): found.get(str(cell.value), 0)}
-            labels = {
-                f"{text}: {n:,}" + " (this cell)" * (text == cell.value): n
-                for text, n in shown.items()
-            }
-            self.peers.show_counts(labels, f"Rows by {name}")
+        values, group = self.checked.peers_of(row, cell), cell.peers and cell.peers.group
+        name = f"{cell.column} {f'where {group}' if group else 'in all rows'}"
+        if isinstance(cell.value, float):
+            by_ratio = self.checked.model.compares_by_ratio(cell.column)
+            usual = cell.range or (cell.value, cell.value)
+            self.peers.show_numbers(values, cell.value, usual, name, by_ratio)
+            return
+        counts = Counter(values.tolist())
+        shown = dict(counts.most_common(4)) | {cell.value: counts[cell.value]}
+        labels = {
+            f"{text}: {count:,}" + " (this cell)" * (text == cell.value): count
+            for text, count in shown.items()
+        }
+        self.peers.show_counts(labels, f"Rows by {name}")
 
     def send_report(self) -> None:
         super().send_report()

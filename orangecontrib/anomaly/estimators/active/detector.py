@@ -36,6 +36,13 @@ class ActiveDetector(Detector):
         Every answer: those given up front, then the others in the order of asking.
     review_order_ : ndarray
         Up to 2,000 unanswered rows, the most worth asking first.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X = np.r_[[[8, 8]], np.random.default_rng(0).normal(size=(200, 2))]
+    >>> ActiveDetector(budget=1).fit(X, feedback=lambda rows: rows == 0).answers_
+    {0: True}
     """
 
     def __init__(
@@ -56,27 +63,21 @@ class ActiveDetector(Detector):
         """`feedback(rows)` returns True for each anomaly. `answers` are outside the budget."""
         check_setting("budget", self.budget)
         rows = self._checked(X, training=True)
-        given = checked_answers(answers, len(rows))
+        answers = checked_answers(answers, len(rows))
         with portion(0, 0.3):
             first = AutoDetector(self.contamination, self.random_state).fit(rows)
         self.approximation_ = first.approximation_
         search = Search(rows, first.training_scores_, seed=self.random_state)
-        if feedback is not None:
-            with portion(0.3, 0.9):
-                analyst, is_open = Analyst(feedback, self.budget), ~search.settled(given)
-                given |= search.asking(analyst, search.answered(given), is_open)
-        answered = search.answered(given)
-        with portion(0.9, 1):
-            last = search.round(answered, ~search.settled(given))
-        self.answers_, self.review_order_ = given, last.questions
+        with portion(0.3, 1):
+            last = search.run(answers, None if feedback is None else Analyst(feedback, self.budget))
+        self.answers_, self.review_order_ = answers | last.asked, last.questions
         self.threshold_, self.training_scores_ = self.cut(last.scores), last.scores
         self.score_function_ = first.score_function_
         if last.lessons:
-            self.threshold_ = last.threshold(self.threshold_, answered)
-            own = last.scores[list(given)]
-            corrections = Corrections.of(answered.X, own, answered.anomaly, self.threshold_)
+            self.threshold_ = last.threshold(self.threshold_)
+            answered, scores = search.answered(self.answers_), last.scores[list(self.answers_)]
+            corrections = Corrections.of(answered.X, scores, answered.anomaly, self.threshold_)
             self.training_scores_ = corrections.apply(rows, last.scores)
-            self.score_function_ = Corrected(
-                Taught(first.score_function_, last.lessons), corrections
-            )
+            taught = Taught(first.score_function_, last.lessons)
+            self.score_function_ = Corrected(taught, corrections)
         return self

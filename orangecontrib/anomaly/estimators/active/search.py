@@ -57,12 +57,19 @@ class Round:
     # The open rows most worth asking about, the best first; one of each set of equal rows.
     questions: np.ndarray
 
-    def threshold(self, cut: float, answered: Answered) -> float:
+
+@dataclass(frozen=True)
+class Searched(Round):
+    # The analyst's answers, in the order of the questions.
+    asked: dict[int, bool]
+    confirmed: int
+
+    def threshold(self, cut: float) -> float:
         """Confirmed rows would use up the flags above `cut`, and leave none for rows like them.
 
         So each makes room for one more, which must be a likely anomaly.
         """
-        room = np.count_nonzero(self.scores > cut) + answered.anomaly.sum()
+        room = np.count_nonzero(self.scores > cut) + self.confirmed
         return min(cut, max(LIKELY, threshold_for_share(self.scores, room / len(self.scores))))
 
 
@@ -73,6 +80,8 @@ class Search:
     # Marks the columns that are in SD already, and are no measurements.
     fixed: np.ndarray | bool = False
     seed: int = 0
+    # Equal for true copies. Without it, rows are known by their values in X.
+    copy_groups: np.ndarray | None = None
 
     @cached_property
     def space(self) -> Space:
@@ -91,7 +100,25 @@ class Search:
         rows = np.fromiter(answers, int)
         return Answered(self.X[rows], self.first_scores[rows], np.fromiter(answers.values(), bool))
 
-    def round(self, answered: Answered, is_open: np.ndarray) -> Round:
+    def run(
+        self,
+        answers: dict[int, bool],
+        analyst: Analyst | None = None,
+        outside: Answered | None = None,
+        barred: np.ndarray | bool = False,
+    ) -> Searched:
+        """Ask up to the budget, and learn from all answers. Nobody is asked about `barred` rows."""
+        outside, asked = outside or self.answered({}), {}
+        if analyst:
+            with portion(0, 0.9):
+                earlier = outside.joined(self.answered(answers))
+                asked = self._asking(analyst, earlier, ~(self._settled(answers) | barred))
+        answered = outside.joined(self.answered(answers | asked))
+        with portion(0.9 * bool(analyst), 1):
+            last = self._round(answered, ~(self._settled(answers | asked) | barred))
+        return Searched(last.lessons, last.scores, last.questions, asked, answered.anomaly.sum())
+
+    def _round(self, answered: Answered, is_open: np.ndarray) -> Round:
         """`is_open` marks the rows that may be asked about."""
         if not len(answered.X):
             rows = self._candidates(self.first_scores, is_open)
@@ -103,25 +130,26 @@ class Search:
             worth = scores[rows] + self._promise(posterior, rows) if len(rows) else rows
         return Round(lessons, scores, rows[np.argsort(-worth, kind="stable")])
 
-    def asking(self, analyst: Analyst, earlier: Answered, is_open: np.ndarray) -> dict[int, bool]:
+    def _asking(self, analyst: Analyst, earlier: Answered, is_open: np.ndarray) -> dict[int, bool]:
         """The analyst's answers, in the order of the questions."""
         batch, is_open = min(len(self.X) // ROWS_A_QUESTION + 1, MOST_QUESTIONS), is_open.copy()
         answers: dict[int, bool] = {}
         while len(answers) < analyst.budget and is_open.any():
             with portion(*[len(answers) / analyst.budget] * 2):
-                questions = self.round(earlier.joined(self.answered(answers)), is_open).questions
+                questions = self._round(earlier.joined(self.answered(answers)), is_open).questions
             rows = questions[: min(batch, analyst.budget - len(answers))]
             answers.update(zip(rows.tolist(), analyst.ask(rows).tolist(), strict=True))
-            is_open &= ~self.settled(answers)
+            is_open &= ~self._settled(answers)
         return answers
 
     @cached_property
     def _keys(self) -> np.ndarray:
-        """Equal for the rows that no answer could tell apart."""
+        if self.copy_groups is not None:
+            return self.copy_groups
         keys = row_keys(np.column_stack([self.X, self.first_scores.astype(np.float32)]))
         return np.unique(keys, return_inverse=True)[1]
 
-    def settled(self, answers: dict[int, bool]) -> np.ndarray:
+    def _settled(self, answers: dict[int, bool]) -> np.ndarray:
         """Marks the answered rows, and copies of the dismissed. An anomaly's copy is one more."""
         rows, anomaly = np.fromiter(answers, int), np.fromiter(answers.values(), bool)
         keys = self._keys[rows]

@@ -71,6 +71,14 @@ class SelfLearningPU(PUEstimator):
         Estimates for the flags among the unlabeled rows; nan if there is nothing to divide by.
     doubtful_ : ndarray
         Indices of the known-normal rows that look most anomalous, the oddest first.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X = np.random.default_rng(0).normal(size=(300, 2))
+    >>> X[:15] += 7
+    >>> SelfLearningPU().fit(X, np.arange(300) >= 200).predict([[7, 7], [0, 0]]).tolist()
+    [-1, 1]
     """
 
     _boosting: ClassVar[bool] = False
@@ -203,6 +211,7 @@ class SelfLearningPU(PUEstimator):
         answers = run.labels.anomaly[run.labels.answered]
         answered, answers = np.r_[answered, self.earlier_[0]], np.r_[answers, self.earlier_[1]]
         corrections = Corrections.of(answered, learned.function(answered), answers, self.threshold_)
+        self.learned_function_ = learned.function
         self.score_function_ = Corrected(learned.function, corrections)
 
     def _record(self, run: Rounds, learned: Learned) -> None:

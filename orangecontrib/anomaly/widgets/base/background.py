@@ -15,6 +15,7 @@ from Orange.widgets.widget import Input, Msg, OWWidget
 
 from ...estimators.checks import DataError
 from ...estimators.progress import listening
+from ...storage.workflows import SETTINGS_VERSION, upgrade_settings
 from .controls import plain_label
 from .form import Form
 from .options import Option
@@ -84,7 +85,7 @@ class BackgroundWidget(OWWidget, TaskMixin, ConcurrentWidgetMixin, openclass=Tru
     class Information(OWWidget.Information):
         note = Msg("{}")
 
-    settings_version = 1
+    settings_version = SETTINGS_VERSION
     auto_apply = Setting(True, schema_only=True)
     graph_name = "graph"
 
@@ -114,6 +115,10 @@ class BackgroundWidget(OWWidget, TaskMixin, ConcurrentWidgetMixin, openclass=Tru
         # Left to itself, Qt gives a new window at most two thirds of a small screen.
         self.resize(self.sizeHint())
         self.handleNewSignals()
+
+    @classmethod
+    def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
+        upgrade_settings(settings)
 
     def build(self) -> None:
         """Fill the main area."""

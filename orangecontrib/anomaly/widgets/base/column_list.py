@@ -6,7 +6,7 @@ from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QListWidget, QListWidgetItem, QWidget
 from Orange.data import Variable
 
-from ...columns.added import own_columns
+from ...columns.added import added_columns
 from .controls import tick_list
 from .options import Changed, Option
 
@@ -40,7 +40,7 @@ class ColumnList(Option):
             if widget.data is None
             else (*widget.data.domain.attributes, *widget.data.domain.metas)
         )
-        ours = widget.guessed(own_columns) or ()
+        ours = widget.guessed(added_columns) or ()
         names = [
             var.name for var in variables[:MOST_LISTED] if var.name not in ours and self.offers(var)
         ]

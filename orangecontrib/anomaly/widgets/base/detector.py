@@ -9,6 +9,7 @@ from Orange.data import Table
 from Orange.preprocess import Preprocess
 from Orange.widgets.widget import Input, Output
 
+from ...estimators import AutoDetector, EtaOCSVM, RobustOCSVM, StandardOCSVM
 from ...estimators.threshold import BREAK
 from ...findings.outputs import scored
 from ...learners.detectors import DetectorLearner, SVMLearner
@@ -143,7 +144,7 @@ class SVMOutputs(DetectorWidget.Outputs):
 
 def _detect(learner: DetectorLearner, table: Table, earlier: Fit | None) -> Outcome:
     fit = earlier or learner.train(table)
-    fit = fit.with_threshold(learner.new_estimator().cut(fit.training_scores))
+    fit = fit.with_threshold(learner.cut(fit.training_scores))
     data, summary = scored(fit), []
     if learner.known_normal is not None:
         count = len(fit.training.X)
@@ -157,13 +158,13 @@ def _detect(learner: DetectorLearner, table: Table, earlier: Fit | None) -> Outc
 
 def _details(estimator: Any) -> list[str]:
     lines = []
-    if hasattr(estimator, "support_"):
+    if isinstance(estimator, StandardOCSVM | RobustOCSVM | EtaOCSVM):
         gamma = "" if estimator.kernel == "linear" else f"; γ = {estimator.gamma_:.4g}"
         lines.append(f"Support vectors: {len(estimator.support_):,}{gamma}.")
-    if rounds := getattr(estimator, "rounds_", None):
+    if isinstance(estimator, EtaOCSVM) and (rounds := estimator.rounds_):
         discarded = len(rounds[-1].discarded)
         lines.append(f"Rounds: {len(rounds)}. Rows left out of the last: {discarded:,}.")
-    if getattr(estimator, "members_", None):
+    if isinstance(estimator, AutoDetector) and estimator.members_:
         lines.append(
             f"Combines {len(estimator.members_)} scores (see the Members tab). Their agreement "
             f"is {estimator.agreement_:.2f}, where 0 is none and 1 is full."

@@ -66,10 +66,10 @@ class PUWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
         self.histogram = self.add_plot(ScoreHistogram(), "Scores")
 
     def job(self) -> Job:
-        own = self.learner(known_normal=self.chain.source_here or label_source(self))
+        here = self.learner(known_normal=self.chain.source_here or label_source(self))
         taken = upstream_lines(self.chain, self.chain.taken(self.chained, self.is_published()))
         return partial(
-            _learn, own, self.learner(), self.data, taken, self.earlier_result(), self.extension()
+            _learn, here, self.learner(), self.data, taken, self.earlier_result(), self.extension()
         )
 
     def extension(self) -> Extension:
@@ -86,15 +86,15 @@ class PUWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
 
 
 def _learn(
-    own: PULearner,
+    here: PULearner,
     learner: PULearner,
     table: Table,
     taken: list[str],
     earlier: Fit | None,
     extension: Extension,
 ) -> Outcome:
-    extension.prepare([own, learner], table)
-    fit = extension.adjusted(earlier or own.train(table))
+    extension.prepare([here, learner], table)
+    fit = extension.adjusted(earlier or here.train(table))
     summary = [labels_line(fit.training, learner.source()), *taken]
     return extension.extended(fit_outcome(fit, learner, scored(fit), summary))
 

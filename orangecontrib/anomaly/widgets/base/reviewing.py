@@ -3,14 +3,14 @@
 from datetime import datetime
 from typing import Any
 
-import numpy as np
 from AnyQt.QtCore import QTimer
 from Orange.data import Table
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Output
 
+from ...answers.finder import Match
 from ...answers.ledger import Ledger
-from ...answers.records import Answer, make_answers
+from ...answers.records import Answer, make_answers, salt_of
 from ...answers.sheet import to_sheet
 from ...answers.simulated import CLASS
 from ...columns.labels import KnownAnomaly, guess_known_anomaly, guess_truth
@@ -22,7 +22,6 @@ from .fitting import FittingWidget
 from .labels import Labels
 from .options import FEEDBACK, Flag, Number
 
-NOWHERE = np.empty(0, int)
 MODES = {"review": "I answer here", "column": "From a column (simulated)"}
 
 
@@ -84,7 +83,9 @@ class ReviewingWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
         self.answers_table: Table | None = None
         self.desk: Desk | None = None
         # By the id of an answer. The GUI thread never searches the table.
-        self._rows_of: dict[int, np.ndarray] = {}
+        self._matches: dict[int, Match] = {}
+        # What was undone on this table, the latest last.
+        self._undone: list[list[Answer]] = []
         self._ranked_with: list[Answer] | None = None
         super().__init__()
 
@@ -93,7 +94,8 @@ class ReviewingWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
         self.add_plot(self.review.curve, "Review", self.review)
         self.tabs.addTab(self.answers_list, "Answers")
         self.review.answered.connect(self._answered)
-        self.review.undone.connect(self._undone)
+        self.review.undone.connect(self._undo)
+        self.review.redone.connect(self._redo)
         self.answers_list.picked.connect(self._reopen)
         self.tabs.currentChanged.connect(self._focus)
         self._again = QTimer(self, singleShot=True, timeout=self._rerank)
@@ -136,6 +138,7 @@ class ReviewingWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
 
     def idle(self) -> Outcome:
         outcome = super().idle()
+        outcome.outputs["Learner"].absent_answers_teach = False
         outcome.outputs["Answers"] = to_sheet(Ledger.of(None, self.answers))
         return outcome
 
@@ -155,41 +158,67 @@ class ReviewingWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
         else:
             super().on_done(result)
 
-    def show_desk(self, desk: Desk | None) -> None:
-        self.desk = desk
+    def show_desk(self, desk: Desk | None, is_asking: bool) -> None:
+        self.desk = desk if is_asking else None
         if desk is None:
-            self._rows_of = {}
+            self._matches, self._undone = {}, []
         else:
-            self._rows_of |= {id(answer): rows for answer, rows in desk.ledger.matches}
+            self._matches |= {id(match.answer): match for match in desk.answered.ledger.matches}
+            self._store(desk.answered.updates)
         self._refresh_review()
+
+    def _store(self, updates: list[tuple[Answer, Answer]]) -> None:
+        """Such as without the values of a column that is now ignored. It needs no new ranking."""
+        if changed := {id(old): new for old, new in updates if new is not old}:
+            is_ranked = self._ranked_with is self.answers
+            self.answers = [changed.get(id(answer), answer) for answer in self.answers]
+            self._ranked_with = self.answers if is_ranked else None
+
+    def _match(self, answer: Answer) -> Match:
+        return (self.desk and self._matches.get(id(answer))) or Match(answer)
 
     def _refresh_review(self) -> None:
         desk = self.desk
-        answers = [*(desk.imported if desk else ()), *self.answers]
-        matches = [(answer, self._rows_of.get(id(answer), NOWHERE)) for answer in answers]
-        self.ledger = Ledger.grouped(matches, desk.ledger.size if desk else 0)
+        answers = [*(desk.answered.imported if desk else ()), *self.answers]
+        size = len(desk.ranking.table) if desk else 0
+        self.ledger = Ledger.grouped(list(map(self._match, answers)), size)
         self.review.hidden = () if self.show_truth else self.truth_columns()
         self.review.show_desk(desk, self.ledger)
-        self.review.buttons["Undo"].setEnabled(bool(desk and self.answers))
+        self.review.buttons["Undo"].setEnabled(any(map(self._is_from_here, self.answers)))
+        self.review.buttons["Redo"].setEnabled(bool(desk and self._undone))
         self.answers_list.show_ledger(self.ledger)
+
+    def _is_from_here(self, answer: Answer) -> bool:
+        """A longer export has last month's rows too, but they were not answered on it."""
+        return bool(len(self._match(answer).rows)) and answer.get("table_rows") == self.ledger.size
 
     def _answered(self, rows: list[int], code: int, details: dict[str, Any]) -> None:
         assert self.desk is not None
+        finder, teaching = self.desk.answered.finder, self.desk.answered.teaching
         date = f"{datetime.now():%Y-%m-%d %H:%M:%S}"
-        table, columns = self.desk.ranking.table, self.desk.columns
-        given = make_answers(table, rows, columns, code, date=date, **details)
-        self._rows_of |= {id(own): np.array([row]) for own, row in zip(given, rows, strict=True)}
-        self._changed([*self.answers, *given])
+        salt = salt_of([*self.answers, *self.desk.answered.imported])
+        new = make_answers(finder.table, rows, teaching, code, salt, date=date, **details)
+        for answer, copies in zip(new, finder.copies_of(rows), strict=True):
+            answer["copies"] = len(copies)
+            self._matches[id(answer)] = Match(answer, copies)
+        self._undone = []
+        self._changed([*self.answers, *new])
 
-    def _undone(self) -> None:
-        """Takes back the latest answer, or all those that dismissed a kind."""
-        first, last = len(self.answers) - 1, self.answers[-1]
-        while first and "kind" in last and _occasion(self.answers[first - 1]) == _occasion(last):
-            first -= 1
-        rows = self._rows_of.get(id(self.answers[first]), NOWHERE)
-        self.review.row = int(rows[0]) if len(rows) else None
+    def _undo(self) -> None:
+        """Takes back this table's latest answer, or all those that dismissed a kind with it."""
+        here = list(filter(self._is_from_here, self.answers))
+        last = here[-1]
+        taken = [a for a in here if _occasion(a) == _occasion(last)] if "kind" in last else [last]
+        self.review.row = int(self._match(taken[0]).rows[0])
         self.review.note.setText(last.get("note", ""))
-        self._changed(self.answers[:first])
+        self._undone.append(taken)
+        gone = set(map(id, taken))
+        self._changed([answer for answer in self.answers if id(answer) not in gone])
+
+    def _redo(self) -> None:
+        self.review.row = None
+        self.review.note.clear()
+        self._changed([*self.answers, *self._undone.pop()])
 
     def _reopen(self, row: int) -> None:
         if self.desk is not None:

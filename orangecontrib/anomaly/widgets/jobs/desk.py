@@ -1,15 +1,58 @@
 """What the review panel needs of a fit, and what answers add to a widget's outcome."""
 
+import copy
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
+from ...answers.finder import RowFinder
 from ...answers.ledger import Ledger
 from ...answers.records import Answer
 from ...answers.sheet import to_sheet
-from ...findings import outputs as results
+from ...answers.upkeep import kept_up
+from ...findings.outputs import outliers, with_answers
 from ...findings.ranking import Ranking
+from ...learners.base import AnomalyLearner
 from ..base.background import Outcome
+
+
+@dataclass(frozen=True)
+class Answered:
+    """All answers beside one table."""
+
+    finder: RowFinder
+    # The columns whose values an answer keeps.
+    teaching: list[str]
+    # The answers from the Answers input, and from upstream.
+    imported: list[Answer]
+    # Each of the widget's answers, and what it should store in its place.
+    updates: list[tuple[Answer, Answer]]
+    ledger: Ledger
+
+    @classmethod
+    def of(
+        cls,
+        finder: RowFinder,
+        teaching: list[str],
+        imported: list[Answer],
+        stored: Sequence[Answer],
+    ) -> Self:
+        imported, kept = (kept_up(answers, finder, teaching) for answers in (imported, stored))
+        ledger = Ledger.of(finder, [*imported, *kept])
+        return cls(finder, teaching, imported, list(zip(stored, kept, strict=True)), ledger)
+
+    @property
+    def answers(self) -> list[Answer]:
+        return [match.answer for match in self.ledger.matches]
+
+    def for_testing(self, learner: AnomalyLearner) -> AnomalyLearner:
+        """For the Learner output. A row that a training fold lacks may be a test row."""
+        tested = copy.copy(learner)
+        tested.answers = self.ledger.tied_to(self.finder.table.ids)
+        tested.absent_answers_teach = False
+        return tested
 
 
 @dataclass(frozen=True)
@@ -17,23 +60,33 @@ class Desk:
     # Gives the reasons, and the kinds of the rows above its model's threshold.
     ranking: Ranking
     questions: np.ndarray
-    ledger: Ledger
-    # The answers from the Answers input, and from upstream.
-    imported: list[Answer]
-    # By which a new answer will find its row.
-    columns: list[str]
+    answered: Answered
 
 
-def add_answers(outcome: Outcome, ledger: Ledger, codes: np.ndarray) -> None:
+def ignored_columns(*learners: AnomalyLearner | None) -> set[str]:
+    choices = (learner.use_columns or {} for learner in learners if learner)
+    return {name for chosen in choices for name, use in chosen.items() if use is False}
+
+
+def add_answers(
+    outcome: Outcome, answered: Answered, codes: np.ndarray, ignored: Collection[str]
+) -> None:
     """Marks the rows with `codes`, and sends the ledger as a table."""
-    fit, outputs = outcome.result, outcome.outputs
-    outputs["Data"] = results.with_answers(outputs["Data"], codes, ledger)
-    outputs["Outliers"] = results.outliers(outputs["Data"], fit)
-    outputs["Answers"] = to_sheet(ledger)
+    fit, outputs, ledger, finder = outcome.result, outcome.outputs, answered.ledger, answered.finder
+    outputs["Data"] = with_answers(outputs["Data"], codes, ledger)
+    outputs["Outliers"] = outliers(outputs["Data"], fit)
+    left_out = {*answered.teaching, *ignored}
+    identifiers = [variable for variable in finder.variables if variable.name not in left_out]
+    outputs["Answers"] = to_sheet(ledger, finder.table, identifiers)
     if conflicts := len(ledger.conflicts):
         outcome.cautions.append(
             f"Rows with conflicting answers: {conflicts:,}. The latest counts. They head the "
             "Answers tab; answer one again to settle it."
+        )
+    if unclear := sum(case.is_unclear for case in ledger.cases):
+        outcome.cautions.append(
+            f"Answers that fit several rows, and so mark none: {unclear:,}. Bring back the columns "
+            "that told those rows apart, or answer the rows again."
         )
 
 

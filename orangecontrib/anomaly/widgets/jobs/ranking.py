@@ -39,7 +39,6 @@ class Request:
     # The kinds to set aside. One without a reach takes it from this table.
     aside: list[str]
     reaches: Mapping[str, Reach]
-    top_includes_aside: bool
 
     def cut(self, ranking: Ranking) -> Cut:
         if self.rule == FROM_MODEL:
@@ -55,8 +54,7 @@ class Request:
 
     def method(self, any_aside: bool = False) -> str:
         if self.rule == TOP:
-            counted = "including" if self.top_includes_aside else "besides"
-            which = f", {counted} those set aside" * any_aside
+            which = ", besides those set aside" * any_aside
             return f"The {self.value:,} highest rows were asked for{which}. That count is a choice."
         if self.rule == SHARE:
             return f"The highest {percent(self.value)} were asked for. That share is a choice."
@@ -167,7 +165,7 @@ def _with_kinds(findings: Findings, request: Request) -> Findings:
         quantities[findings.amount[0]] = quantity(findings.amount[1], is_money=True)
     aside = Aside(ranking, quantities, request.reaches)
     aside = aside.changed_to(request.aside, ranking.kinds(threshold))
-    if request.rule == TOP and not request.top_includes_aside:
+    if request.rule == TOP:
         threshold, kinds = aside.top(int(request.value))
     else:
         kinds = aside.kinds(threshold)

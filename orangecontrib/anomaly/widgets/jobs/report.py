@@ -19,7 +19,7 @@ def top_lines(findings: Findings) -> list[list[str]]:
     wanted += [findings.amount[0]] if findings.amount else []
     wanted += [name for row in rows for name in findings.odd_columns(row)]
     # Such as the vendor within which an amount is odd.
-    wanted += [name for name in variables if any(f"for {name} " in reason for reason in reasons)]
+    wanted += [r.peers.column for row in rows for r in findings.counted(row) if r.peers]
     names = [name for name in dict.fromkeys(wanted) if name in variables]
     names = list(dict.fromkeys([*names, *variables]))[: max(len(names), COLUMNS)]
     lines = [["Rank", "Row", "Score", *names, "Reason"]]

@@ -5,8 +5,8 @@ from typing import Any
 
 from Orange.data import Table
 
-from ...answers.ledger import Ledger
 from ...answers.records import ANOMALY, NORMAL, Answer
+from ...answers.upkeep import kept_up
 from ...estimators.progress import portion
 from ...findings.outputs import highest_first, scored
 from ...findings.ranking import Ranking
@@ -15,7 +15,7 @@ from ...learners.session import Reviewed, Session
 from ...learners.upstream import upstream_of
 from ..base.background import Outcome
 from ..base.fitting import fit_outcome
-from .desk import Desk, absent_notes, add_answers
+from .desk import Answered, Desk, absent_notes, add_answers, ignored_columns
 
 
 @dataclass(frozen=True)
@@ -45,22 +45,26 @@ def review(learner: ActiveDetectorLearner, table: Table, earlier: Reviewing | No
     with portion(0, 0 if earlier else 0.7):
         begun = earlier.begun if earlier else _begin(learner, table)
     learner.start = begun.start
-    learner.answers, learner.sheet = [*begun.imported, *learner.answers], None
-    ledger = Ledger.of(begun.session.finder, learner.answers)
+    teaching = learner.teaching_columns(begun.session)
+    answered = Answered.of(begun.session.finder, teaching, begun.imported, learner.answers)
+    learner.answers, learner.sheet, ledger = answered.answers, None, answered.ledger
     with portion(0 if earlier else 0.7, 1):
         fit = learner.taught(begun.session, ledger)
-    columns = learner.matching_columns(begun.session)
-    desk = Desk(begun.ranking, fit.questions, ledger, begun.imported, columns)
-    outcome = fit_outcome(fit, learner, scored(fit), [])
+    fit.model.learner = answered.for_testing(learner)
+    outcome = fit_outcome(fit, fit.model.learner, scored(fit), [])
     codes = ledger.codes
     codes[list(fit.simulated)] = list(fit.simulated.values())
-    add_answers(outcome, ledger, codes)
+    add_answers(
+        outcome, answered, codes, ignored_columns(learner, begun.session.first.model.learner)
+    )
     outcome.outputs["Confirmed"] = highest_first(
-        outcome.outputs["Data"], fit.scores, fit.given == ANOMALY
+        outcome.outputs["Data"], fit.scores, fit.verdicts == ANOMALY
     )
     outcome.summary[:] = _summary(fit, begun.source)
     outcome.notes.extend(absent_notes(ledger, fit.outside))
-    return replace(outcome, result=Reviewing(begun, fit, desk))
+    return replace(
+        outcome, result=Reviewing(begun, fit, Desk(begun.ranking, fit.questions, answered))
+    )
 
 
 def _begin(learner: ActiveDetectorLearner, table: Table) -> Begun:
@@ -70,11 +74,12 @@ def _begin(learner: ActiveDetectorLearner, table: Table) -> Begun:
     ranking = Ranking(first.training.table, first.scores, first.model)
     start = (upstream.learner or upstream.model) if upstream else None
     source = upstream.source if upstream else "Automatic"
-    return Begun(session, ranking, learner.imported(session), start, source)
+    imported = kept_up(learner.imported(session), session.finder, learner.teaching_columns(session))
+    return Begun(session, ranking, imported, start, source)
 
 
 def _summary(fit: Reviewed, source: str) -> list[str]:
-    anomalies, normal = ((fit.given == code).sum() for code in (ANOMALY, NORMAL))
+    anomalies, normal = ((fit.verdicts == code).sum() for code in (ANOMALY, NORMAL))
     if not (anomalies or normal or fit.outside):
         return [f"The first ranking is from {source}. It learns from your answers."]
     others = f", and {fit.outside:,} rows from outside this data" * bool(fit.outside)

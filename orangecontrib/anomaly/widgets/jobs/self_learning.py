@@ -4,19 +4,20 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from Orange.data import Table
 
-from ...answers.finder import RowFinder
-from ...answers.ledger import Ledger
-from ...answers.records import Answer
+from ...answers.finder import NOWHERE, RowFinder
+from ...answers.records import Answer, salt_of
 from ...answers.sheet import imported_answers
+from ...estimators import BoostedPU
 from ...findings import outputs as results
 from ...findings.ranking import Ranking
 from ...learners.fit import Fit
 from ...model.quality import count_cautions
 from ..base.background import Outcome
 from ..base.pu import Extension, expected_line
-from .desk import Desk, absent_notes, add_answers
+from .desk import Answered, Desk, absent_notes, add_answers, ignored_columns
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,11 @@ class SelfLearning(Extension):
     false_alarms: float | None
 
     def prepare(self, learners: list[Any], table: Table) -> None:
-        self.columns = learners[0].matching_columns(table)
-        self.imported = imported_answers(table, self.sheet, self.columns)
+        teaching = learners[0].teaching_columns(table)
+        imported = imported_answers(table, self.sheet, teaching, salt_of(self.answers))
+        self.answered = Answered.of(RowFinder(table), teaching, imported, self.answers)
         for learner in learners if self.in_review else ():
-            learner.answers = [*self.imported, *self.answers]
+            learner.answers = self.answered.answers
 
     def adjusted(self, fit: Fit) -> Fit:
         assert fit.model.quality is not None
@@ -46,14 +48,17 @@ class SelfLearning(Extension):
 
     def extended(self, outcome: Outcome) -> Outcome:
         fit, outputs = outcome.result, outcome.outputs
-        ledger = Ledger.of(RowFinder(fit.training.table), [*self.imported, *self.answers])
+        ledger, is_boosted = self.answered.ledger, isinstance(fit.estimator, BoostedPU)
+        if self.in_review:
+            outputs["Learner"] = self.answered.for_testing(outputs["Learner"])
+            fit.model.learner = self.answered.for_testing(fit.model.learner)
         outputs["Data"] = data = results.with_steps(outputs["Data"], fit)
         outputs["Outliers"] = results.outliers(data, fit)
-        if ledger.cases or hasattr(fit.estimator, "answers_"):
+        if ledger.cases or is_boosted:
             codes = ledger.codes
-            if not self.in_review:
+            if is_boosted and not self.in_review:
                 codes = np.where(np.isnan(codes), _from_columns(fit), codes)
-            add_answers(outcome, ledger, codes)
+            add_answers(outcome, self.answered, codes, ignored_columns(outputs["Learner"]))
         outputs["Steps"] = results.steps_table(fit)
         outputs["Doubtful Labels"] = outputs["Data"][
             fit.training.table_rows(fit.estimator.doubtful_)
@@ -65,28 +70,36 @@ class SelfLearning(Extension):
             count_cautions(flagged, len(unlabeled) * (1 - fit.estimator.prior_))
         )
         expected = expected_line(fit)
-        if hasattr(fit.estimator, "answers_"):
+        if is_boosted:
             used = [*fit.estimator.answers_.values(), *fit.estimator.earlier_[1]]
             expected += f" Answers used: {len(used):,} ({sum(used):,} say anomaly)."
         quality = fit.model.quality.on(fit.scores).sentence(fit.model.threshold)
         outcome.summary[1:1] = quality, expected
         if (classifier := outputs["Learner"].params["classifier"]) is not None:
             outcome.summary.append(f"Base learner: {classifier.name}.")
-        if not self.in_review:
-            if ledger.cases:
-                outcome.notes.append(
-                    "Your answers are kept, and used when Feedback is 'I answer here'."
-                )
-            return outcome
-        outcome.notes.extend(absent_notes(ledger, len(fit.estimator.earlier_[1])))
-        questions = fit.training.table_rows(fit.estimator.review_order_)
-        ranking = Ranking(fit.training.table, fit.scores, fit.model)
-        desk = Desk(ranking, questions, ledger, self.imported, self.columns)
+        questions = NOWHERE
+        if self.in_review:
+            outcome.notes.extend(absent_notes(ledger, len(fit.estimator.earlier_[1])))
+            questions = _questions(fit, self.answered.finder.copy_groups)
+        elif ledger.cases:
+            outcome.notes.append(
+                "Your answers are kept, and used when Feedback is 'I answer here'."
+            )
+        desk = Desk(Ranking(fit.training.table, fit.scores, fit.model), questions, self.answered)
         return replace(outcome, result=Asking(**vars(fit) | {"desk": desk}))
 
 
+def _questions(fit: Fit, copy_groups: np.ndarray) -> np.ndarray:
+    """The estimator asks about one of all rows with the same numbers. The others come after."""
+    first = fit.training.table_rows(fit.estimator.review_order_)
+    is_open = ~fit.training.known & ~np.isnan(fit.scores) & np.isnan(_from_columns(fit))
+    rest = np.flatnonzero(is_open)
+    rows = np.r_[first, rest[np.argsort(-fit.scores[rest], kind="stable")]]
+    return rows[~pd.Series(copy_groups[rows]).duplicated().to_numpy()]
+
+
 def _from_columns(fit: Fit) -> np.ndarray:
-    answers = getattr(fit.estimator, "answers_", {})
+    answers = fit.estimator.answers_
     codes = np.full(len(fit.training.X), np.nan)
     codes[list(answers)] = list(answers.values())
     return fit.training.per_table_row(codes)

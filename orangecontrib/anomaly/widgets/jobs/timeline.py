@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 from Orange.data import Table, Variable
 
-from ...columns.added import FLAG, own_column, own_columns
+from ...columns.added import FLAG, added_column, added_columns
 from ...columns.reading import find
 from ...columns.wording import number_text
 from ...estimators.checks import DataError
@@ -57,7 +57,7 @@ def trace(table: Table, request: Request, earlier: Traced | None) -> Outcome:
         if var
     }
     notes = list(log.ranking.notes)
-    if own_column(table, FLAG) is None:
+    if added_column(table, FLAG) is None:
         notes.append("The data has no flags, so the highest 5% count. Outlier Score sets others.")
     if len(plotted) > MOST_PLOTTED:
         notes.append(f"The first {MOST_PLOTTED} of the ticked columns are plotted.")
@@ -82,7 +82,7 @@ def _telling(incidents: Incidents, request: Request) -> list[Variable]:
     peaks = incidents.peaks[:10].tolist()
     named = [reason.column for row in peaks for reason in ranking.reasons.get(row, ())[:1]]
     names = dict.fromkeys([*named, *(var.name for var in ranking.table.domain.attributes)])
-    taken = {request.score, request.time, request.split, *own_columns(ranking.table)}
+    taken = {request.score, request.time, request.split, *added_columns(ranking.table)}
     found = (find(ranking.table.domain, name) for name in names if name not in taken)
     return list(
         islice((v for v in found if v and v.is_continuous and not v.is_time), PLOTTED_UNASKED)

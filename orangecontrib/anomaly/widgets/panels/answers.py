@@ -17,7 +17,7 @@ def _line(case: Case) -> list[str]:
         verdict += f", but {opposed['answer'].title()} {opposed.get('date', '')[:10] or 'before'}"
     values = (
         f"{name} {value:.10g}" if isinstance(value, float) else f"{name} {value or 'missing'}"
-        for name, value in list(answer["row"].items())[:MOST_VALUES]
+        for name, value in list(answer["values"].items())[:MOST_VALUES]
     )
     return [
         place_of(case),

@@ -19,7 +19,13 @@ from .texts import TextTable
 
 
 def place_of(case: Case) -> str:
-    return f"{case.rows[0] + 1:,}" if len(case.rows) else "Not in this data"
+    if len(case.rows):
+        return f"{case.rows[0] + 1:,}"
+    return "Fits several rows" if case.is_unclear else "Not in this data"
+
+
+def _verdict(case: Case) -> str:
+    return f"{case.answer['answer'].title()} {case.answer.get('date', '')[:10]}".strip()
 
 
 def _look_at(
@@ -86,7 +92,7 @@ class CardView(QWidget, TaskMixin):
         odd = [at for at, value in enumerate(card.values) if value.is_odd]
         self.values.show_texts(("Column", "Value", "Expected"), [v[:3] for v in card.values], odd)
         rows = [
-            (place_of(case), case.answer["answer"].title(), values, note_of(case.answer))
+            (place_of(case), _verdict(case), values, note_of(case.answer))
             for case, values in card.similar
         ]
         self.similar.show_texts(("Similar row", "Answer", "Its values", "Note"), rows)

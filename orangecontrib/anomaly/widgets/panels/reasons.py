@@ -7,7 +7,7 @@ from Orange.widgets.utils.concurrent import TaskState
 from ...estimators.progress import listening
 from ...findings.ranking import MOST_REASONS
 from ...model.anomaly_model import AnomalyModel
-from ...model.reasons import Reason, sentence
+from ...model.reasons import Reason, headline, sentence
 from ..base.background import explanation, listener_of
 from ..base.tasks import TaskMixin
 from ..plots.bars import Bars
@@ -45,7 +45,7 @@ class ReasonBars(Bars, TaskMixin):
     def on_done(self, result: list[Reason]) -> None:
         self.worded.emit(f"Row {self._number:,}: {sentence(result)}")
         shown = (reason for reason in result if reason.weight > 0.01)
-        bars = {str(reason).partition("; ")[0]: 100 * reason.weight for reason in shown}
+        bars = {headline(reason): 100 * reason.weight for reason in shown}
         self.show_bars(bars, "No single column stands out.")
 
     def on_exception(self, ex: Exception) -> None:

@@ -37,6 +37,7 @@ class ReviewPanel(QWidget):
     # The rows, the answer's code, and the details to store with it.
     answered = Signal(list, int, dict)
     undone = Signal()
+    redone = Signal()
 
     def __init__(self) -> None:
         super().__init__(focusPolicy=Qt.StrongFocus)
@@ -59,6 +60,7 @@ class ReviewPanel(QWidget):
             ("Anomaly", "A", partial(self.mark, ANOMALY)),
             ("Skip", "S", partial(self.mark, SKIP)),
             ("Undo", "U", self.undone.emit),
+            ("Redo", "R", self.redone.emit),
             (KIND_TEXT, "K", self._dismiss_kind),
         ):
             buttons.addWidget(self._button(name, key, action), name == KIND_TEXT)
@@ -107,6 +109,9 @@ class ReviewPanel(QWidget):
             return
         self._offer_kind(self._kind if self._kind and self.row in self._kind.rows else None)
         title = f"Row {self.row + 1:,}"
+        (copies,) = self._desk.answered.finder.copies_of([self.row])
+        if others := len(copies) - 1:
+            title += f" and {others:,} exact {'copies' if others > 1 else 'copy'} (one answer)"
         for case in (case for case in self._ledger.cases if self.row in case.rows):
             title += f", answered {case.answer['answer'].title()}"
         self.card.look_at(title, self._desk.ranking, self.row, self._ledger, self.hidden)
@@ -141,6 +146,8 @@ class ReviewPanel(QWidget):
         plain = not event.modifiers() & (Qt.ControlModifier | Qt.AltModifier | Qt.MetaModifier)
         if event.matches(QKeySequence.Undo):
             self.buttons["Undo"].click()
+        elif event.matches(QKeySequence.Redo):
+            self.buttons["Redo"].click()
         elif plain and event.key() == Qt.Key_T:
             self.note.setFocus()
         elif plain and event.key() in self._keys:

@@ -5,7 +5,6 @@ from Orange.data import Variable
 
 from ..columns import amounts
 from ..columns.identifiers import identifier_text
-from ..columns.numbers import Numbers
 from ..columns.reading import as_numbers
 from ..columns.times import DAY, utc_offset
 from .flagged import Findings, decimals_of
@@ -30,11 +29,10 @@ def cells_of(findings: Findings, variable: Variable) -> list[Cell]:
         form = number_format(decimals_of(values.astype(float)))
         return [(float(value), form if 1e9 <= abs(value) < 1e15 else GENERAL) for value in values]
     texts = ["" if text == "?" else text for text in map(variable.str_val, values)]
-    for encoder in model.pipeline.preparation.readers if model else ():
-        if isinstance(encoder, Numbers) and encoder.variable.name == variable.name:
-            numbers = as_numbers(variable, values, encoder.mark)
-            decimals = decimals_of(numbers)
-            return [_signed(*cell, decimals) for cell in zip(numbers.tolist(), texts, strict=True)]
+    if model and (mark := model.decimal_marks.get(variable.name)):
+        numbers = as_numbers(variable, values, mark)
+        decimals = decimals_of(numbers)
+        return [_signed(*cell, decimals) for cell in zip(numbers.tolist(), texts, strict=True)]
     return [(text, "") for text in texts]
 
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from Orange.data import FileFormat, Table
 
-from orangecontrib.anomaly.answers import sheet as sheets
+from orangecontrib.anomaly.answers import rows as answered
 from orangecontrib.anomaly.answers.finder import RowFinder
 from orangecontrib.anomaly.answers.ledger import Ledger
 from orangecontrib.anomaly.answers.records import ANOMALY, NORMAL, SKIP, make_answers
@@ -18,7 +18,7 @@ from tests.tables import CHECKED, FEATURES, read, readings, to_table, with_truth
 
 
 def make_answer(table, row, columns, code, **details):
-    return make_answers(table, [row], columns, code, **details)[0]
+    return make_answers(table, [row], columns, code, "salt", **details)[0]
 
 
 def answered_rows(table, answers):
@@ -57,7 +57,7 @@ def test_an_answer_in_a_wide_table_is_short_and_fits_one_row(sparse):
     table = to_table(pd.DataFrame(X).rename(columns=str))
     table = table.to_sparse() if sparse else table
     answer = make_answer(table, 0, list(map(str, range(500))), ANOMALY)
-    assert len(answer["row"]) < 110
+    assert len(answer["values"]) < 110
     assert answered_rows(table, [answer]) == {0: ANOMALY}
 
 
@@ -106,7 +106,7 @@ def test_answers_come_back_whole_from_a_file(tmp_path, suffix, annotated):
     assert answered_rows(table, again) == {row: code for row, (code, _) in said.items()}
     for one, other in zip(answers, again, strict=True):
         assert (one.get("note", ""), one["date"]) == (other["note"], other["date"])
-        assert one["about"] == other["about"]
+        assert one["digests"] == other["digests"]
     assert len(Ledger.of(None, [*again, *answers]).cases) == 3
 
 
@@ -131,7 +131,7 @@ def test_a_sheet_keeps_a_dismissed_kind_and_a_column_named_like_ours():
     answer = make_answer(table, 0, FEATURES, NORMAL, kind="High heat", note="Fine.")
     (again,) = from_sheet(to_sheet(Ledger.of(None, [answer])), FEATURES, table.domain)
     assert (again["kind"], again["note"]) == ("High heat", "Fine.")
-    assert again["about"]["Review note (1)"] == 1
+    assert answered_rows(table, [again]) == {0: NORMAL}
 
 
 def test_a_sheet_with_strange_verdicts_or_other_columns_is_refused():
@@ -163,5 +163,5 @@ def test_the_sheet_of_a_sparse_table_is_read_back_with_all_its_digits(suffix, tm
     to_sheet(Ledger.of(None, [make_answer(table, 7, columns, ANOMALY)])).save(path)
     (again,) = from_sheet(Table(path), columns, table.domain)
     assert answered_rows(table, [again]) == {7: ANOMALY}
-    rebuilt = sheets.answered_rows([again], table.domain, columns)
+    rebuilt = answered.answered_rows([again], table.domain, columns)
     np.testing.assert_allclose(rebuilt.X, table.X[7].toarray(), rtol=1e-14)

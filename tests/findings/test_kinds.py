@@ -6,8 +6,8 @@ from orangecontrib.anomaly.findings.kinds import kinds_of, varied
 from orangecontrib.anomaly.model.reasons import Reason
 
 
-def odd(column, weight=1.0, word="High", detail=""):
-    return Reason(column, weight, word, "", detail=detail)
+def odd(column, weight=1.0, word="High", value=1.0):
+    return Reason(column, value, word=word, weight=weight)
 
 
 def named(rows):
@@ -25,7 +25,7 @@ def test_rows_that_are_odd_in_two_columns_at_once_stay_together():
 
 
 def test_only_a_common_value_gets_a_kind_of_its_own():
-    rows = [[odd("Type", word="Rare", detail=f" = {value}")] for value in "AAAXYZ"]
+    rows = [[odd("Type", word="Rare", value=value)] for value in "AAAXYZ"]
     assert named(rows) == {"Rare Type = A": [0, 1, 2], "Rare Type": [3, 4, 5]}
 
 

@@ -1,0 +1,62 @@
+"""Salted digests, which recognise a value or a row without holding it.
+
+Workflows and models store them, so what these functions return is fixed for good.
+"""
+
+import secrets
+import unicodedata
+from collections.abc import Iterable
+from hashlib import blake2b
+
+import numpy as np
+import pandas as pd
+from Orange.data import Table, Variable
+
+from ..estimators.progress import checkpoint
+from .reading import BLANKS
+
+# Save Data keeps this many decimals, and of a number with more, six digits.
+SAVED_DECIMALS = 5
+
+
+def new_salt() -> str:
+    return secrets.token_hex(8)
+
+
+def digest(salt: str, text: str) -> str:
+    return blake2b(
+        text.encode(errors="surrogatepass"), key=salt.encode(), digest_size=8
+    ).hexdigest()
+
+
+def as_saved(number: float) -> float:
+    """The same before and after a trip through Save Data or Excel."""
+    short = round(number, SAVED_DECIMALS)
+    return short if abs(short - number) <= 1e-13 * abs(number) else float(f"{number:.6g}")
+
+
+def spelling(value: float | str | None, is_time: bool = False) -> str:
+    """Unlike `canonical`, this keeps 007 apart from 7: they may be two invoices."""
+    if isinstance(value, str):
+        text = " ".join(unicodedata.normalize("NFC", value).split())
+        return "" if text in BLANKS else text
+    if value is None or np.isnan(value):
+        return ""
+    number = round(value, 3) if is_time else as_saved(value)
+    return str(int(number)) if number.is_integer() else repr(number)
+
+
+def spellings(variable: Variable, values: np.ndarray) -> list[str]:
+    if variable.is_continuous:
+        return [spelling(value, variable.is_time) for value in values.astype(float).tolist()]
+    return [spelling(variable.str_val(value)) for value in values]
+
+
+def copy_groups(table: Table, variables: Iterable[Variable]) -> np.ndarray:
+    """A number for each row, the same for rows that are equal in all these columns."""
+    keys = np.zeros(len(table), np.uint64)
+    for variable in variables:
+        checkpoint()
+        codes = pd.factorize(table.get_column(variable))[0]
+        keys = pd.util.hash_array(keys + codes.astype(np.uint64))
+    return pd.factorize(keys)[0]

@@ -1,0 +1,169 @@
+"""The one source of what is expected of a cell: its peers, the rest of its row, or the table."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+from Orange.data import Table
+
+from ..columns.categories import Categories, value_spelling
+from ..columns.numbers import Numbers
+from ..columns.preparation import Preparation
+from ..columns.reading import Column, fetch, find
+from ..columns.safeguards import Twin
+from ..columns.times import weekday_and_clock
+from ..columns.wording import rounded_outwards, value_text
+from ..estimators.unexpected.peers import WHOLE_TABLE, Grouping
+from .cell_layout import CellLayout
+from .reasons import HIGH, LOW, NEW, RARE, UNEXPECTED, Basis, Peers, Reason
+
+
+class Inspection:
+    """Looks at the cells of one table. Columns are counted as in the preparation's names.
+
+    A reason from here has a word only if its value lies outside what is expected.
+    """
+
+    def __init__(
+        self,
+        table: Table,
+        preparation: Preparation,
+        groupings: tuple[Grouping, ...],
+        references: np.ndarray,
+    ) -> None:
+        self.table, self.preparation = table, preparation.revealed_by(table)
+        self.groupings, self.references = groupings, references
+        self.encoders = self.preparation.encoders
+        self.layout = CellLayout(self.encoders)
+        self.prepared = preparation.apply(table, cells=True)
+        self.matrix = self.layout.matrix(self.prepared.cells)
+
+    @cached_property
+    def _columns(self) -> list[Column]:
+        return list(fetch(self.table, [encoder.variable for encoder in self.encoders]))
+
+    @cached_property
+    def _strengths(self) -> np.ndarray:
+        strengths = [grouping.strength(self.matrix) for grouping in self.groupings]
+        return np.reshape(strengths, (-1, len(self.matrix)))
+
+    def _plain(self, row: int, column: int) -> Reason:
+        """The value alone."""
+        encoder, (variable, values) = self.encoders[column], self._columns[column]
+        value: float | str | None
+        if np.isnan(self.prepared.cells[row, column]):
+            value = None
+        elif isinstance(encoder, Categories):
+            value = value_spelling(variable, values[row])
+        elif isinstance(encoder, Numbers):
+            value = float(encoder.read((variable, values[row : row + 1]))[0])
+        else:
+            value = weekday_and_clock(self.prepared.cells[row, column])
+        return Reason(encoder.variable.name, value, variable=encoder.variable)
+
+    def by_typical(self, row: int, column: int) -> Reason:
+        """Beside the normal rows as a whole."""
+        if column >= len(self.encoders):
+            return self._without_encoder(row, column)
+        encoder, reason = self.encoders[column], self._plain(row, column)
+        code = self.prepared.cells[row, column]
+        if isinstance(encoder, Numbers):
+            middle = np.exp(encoder.median) if encoder.floor else encoder.median
+            reason = _beside_range(reason, float(middle), *encoder.typical)
+        elif isinstance(encoder, Categories):
+            usual = encoder.typical
+            reason = replace(reason, expected=usual[0] if usual else None, usual=usual)
+            if code == len(encoder.levels):
+                return replace(reason, word=NEW)
+            if reason.value is not None and (count := encoder.rare_count(int(code))) is not None:
+                peers = Peers(int(encoder.counts.sum()), agreeing=count) if count else None
+                reason = replace(reason, word=RARE, peers=peers)
+        if encoder.is_mostly_blank and reason.word not in (HIGH, LOW):
+            word = None if reason.value is None else RARE
+            blank = {"expected": None, "range": None, "usual": ()}
+            return replace(reason, word=word, basis=Basis.MOSTLY_BLANK, **blank)  # type: ignore[arg-type]
+        return reason
+
+    def _without_encoder(self, row: int, column: int) -> Reason:
+        preparation, one = self.preparation, self.table[row : row + 1]
+        name = preparation.names[column]
+        if preparation.sparse and column == len(self.encoders):
+            largest = preparation.sparse.largest(one)
+            return Reason(name, largest, word="Unusual", basis=Basis.SPARSE_BLOCK)
+        guard = preparation.safeguards[column - len(preparation.names)]
+        if not isinstance(guard, Twin):
+            found = find(one.domain, name)
+            return Reason(name, found and value_spelling(found, one.get_column(found)[0]), word=NEW)
+        pair = [guard.variable, guard.original.variable]
+        value, original = (value_spelling(var, values[0]) for var, values in fetch(one, pair))
+        details = {"word": "Mismatched", "basis": Basis.COPIED_COLUMN, "other_column": pair[1].name}
+        return Reason(name, value, original, **details)  # type: ignore[arg-type]
+
+    def by_row(self, row: int, column: int, guess: float, margin: float) -> Reason:
+        """Beside what the model of the cells guesses from the rest of the row."""
+        encoder = self.encoders[column]
+        reason = replace(self._plain(row, column), basis=Basis.REST_OF_ROW)
+        if isinstance(encoder, Numbers):
+            return _beside_range(reason, *encoder.restored(guess + margin * np.array([0, -1, 1])))
+        assert isinstance(encoder, Categories)
+        word = None if guess == self.matrix[row, column] else UNEXPECTED
+        return replace(reason, expected=encoder.spellings[int(guess)] or None, word=word)
+
+    def accusers(self, row: int, column: int) -> tuple[float, Grouping | None]:
+        """The peers that speak most clearly against a value, if any do, and how clearly."""
+        strengths = self._strengths[:, row] * [g.column == column for g in self.groupings]
+        if not strengths.any():
+            return 0.0, None
+        return float(strengths.max()), self.groupings[strengths.argmax()]
+
+    def by_peers(self, row: int, grouping: Grouping, guess: float | None = None) -> Reason:
+        """A `guess` from the rest of the row is the expected number, within the peers' range."""
+        encoder, reason = self.encoders[grouping.column], self._plain(row, grouping.column)
+        (group,) = grouping.groups(self.matrix[row : row + 1])
+        name, usual = self._group_name(grouping, group), grouping.usual[group]
+        by = self.encoders[self.layout.owners[grouping.by]].variable.name if name else ""
+        peers = Peers(int(grouping.counts[group]), by, name, grouping.bins is None, 0, grouping)
+        reason = replace(reason, basis=Basis.PEERS, peers=peers)
+        if isinstance(encoder, Numbers):
+            middle = usual.mean() if guess is None else guess
+            return _beside_range(reason, *encoder.restored(np.r_[middle, usual]))
+        assert isinstance(encoder, Categories)
+        code, agreeing = usual.astype(int).tolist()
+        expected, peers = encoder.spellings[code] or None, replace(peers, agreeing=agreeing)
+        return replace(reason, expected=expected, word=UNEXPECTED, peers=peers)
+
+    def _group_name(self, grouping: Grouping, group: int) -> str:
+        if grouping.by == WHOLE_TABLE:
+            return ""
+        encoder = self.encoders[self.layout.owners[grouping.by]]
+        variable = encoder.variable
+        if isinstance(encoder, Categories):
+            return f"{variable.name} = {encoder.spellings[group]}"
+        if isinstance(encoder, Numbers) and grouping.bins is not None:
+            ends = (value_text(variable, end, 8) for end in encoder.restored(grouping.bins[group]))
+            return f"{variable.name} {' to '.join(dict.fromkeys(ends))}"
+        return f"{variable.name} = {self.layout.time_part(grouping.by, group)}"
+
+    def peer_values(self, row: "Inspection", reason: Reason) -> np.ndarray:
+        """In this table, the values of the rows that a reason compares its one `row` with."""
+        column = self.preparation.names.index(reason.column)
+        encoder, cells = self.encoders[column], self.matrix[:, column]
+        if reason.peers and (grouping := reason.peers.grouping):
+            cells = cells[grouping.groups(self.matrix) == grouping.groups(row.matrix)]
+        if isinstance(encoder, Numbers):
+            return encoder.restored(cells)
+        assert isinstance(encoder, Categories)
+        return np.array(encoder.spellings, object)[cells[cells < len(encoder.levels)].astype(int)]
+
+
+def _beside_range(reason: Reason, middle: float, low: float, high: float) -> Reason:
+    """The range is rounded here, so that everything shows the same one."""
+    value, low, high = reason.value, float(low), float(high)
+    rounding, word = 1e-9 * (high - low or abs(low)), None
+    ends = rounded_outwards(low, high)
+    if isinstance(value, float) and not low - rounding <= value <= high + rounding:
+        word = HIGH if value > high else LOW
+        # Rounding must not take in the value that the range accuses.
+        choices = (ends, *(rounded_outwards(low, high, digits) for digits in (3, 4, 6)))
+        ends = next((pair for pair in choices if not pair[0] <= value <= pair[1]), (low, high))
+    return replace(reason, expected=float(np.clip(middle, *ends)), range=ends, word=word)

@@ -1,0 +1,1 @@
+"""The kinds of evidence. Each revises the scores, and the reasons, of those before it."""

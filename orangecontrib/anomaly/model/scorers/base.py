@@ -1,0 +1,36 @@
+"""What a pipeline asks of a scorer."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ...columns.prepared import Prepared
+from ..inspection import Inspection
+from ..reasons import Reason
+
+# Gives the reasons of some of the inspected rows, the strongest first.
+Explainer = Callable[[np.ndarray], list[list[Reason]]]
+
+
+class Scorer:
+    @property
+    def reads_cells(self) -> bool:
+        return False
+
+    def score(self, prepared: Prepared, before: np.ndarray) -> np.ndarray:
+        """The rows' new scores, given those of the scorers before it."""
+        raise NotImplementedError
+
+    def explain(
+        self,
+        inspection: Inspection,
+        rows: np.ndarray,
+        scores: tuple[np.ndarray, np.ndarray],
+        earlier: Explainer,
+    ) -> list[list[Reason]]:
+        """`scores` are all inspected rows', before and after it. `earlier` is the others' say."""
+        return earlier(rows)
+
+    def expect(self, inspection: Inspection, row: int) -> list[Reason]:
+        """What it expects of a row's cells, whether they are odd or not."""
+        return []

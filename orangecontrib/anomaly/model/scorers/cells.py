@@ -1,0 +1,153 @@
+"""Cells that are wrong for the rest of their row."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from ...columns.numbers import Numbers
+from ...columns.prepared import Prepared
+from ...estimators.unexpected.cells import ODD, USUAL, CellModel, Judged
+from ...estimators.unexpected.peers import WHOLE_TABLE
+from ..cell_layout import CellLayout
+from ..inspection import Inspection
+from ..reasons import UNEXPECTED, Reason
+from .base import Explainer, Scorer
+
+# A row's surprise lifts another score from about START on, by WEIGHT for each further unit. The
+# worst of n ordinary cells is ln n more surprising than one, so that is added to START.
+START, WEIGHT = 4.0, 2.0
+# A slipped decimal point is suggested if the ratio is within this factor of a power of ten, up to
+# this power, and the range spans less than one power.
+NEAR, HIGHEST_POWER = 1.5, 3
+MOST_SWAPS_TRIED = 20
+
+
+@dataclass(frozen=True)
+class CellScorer(Scorer):
+    model: CellModel
+    # None makes the surprise itself the score.
+    start: float | None = None
+    weight: float = 1.0
+
+    @classmethod
+    def beside_a_method(cls, model: CellModel) -> Self:
+        return cls(model, START + float(np.log(len(model.checks) or 1)), WEIGHT)
+
+    @property
+    def reads_cells(self) -> bool:
+        return True
+
+    def score(self, prepared: Prepared, before: np.ndarray) -> np.ndarray:
+        return before + self.bonus(CellLayout(prepared.encoders).matrix(prepared.cells))
+
+    def bonus(self, matrix: np.ndarray) -> np.ndarray:
+        surprise = self.model(matrix)
+        if self.start is None:
+            return surprise
+        return self.weight * np.logaddexp(0, surprise - self.start)
+
+    def explain(
+        self,
+        inspection: Inspection,
+        rows: np.ndarray,
+        scores: tuple[np.ndarray, np.ndarray],
+        earlier: Explainer,
+    ) -> list[list[Reason]]:
+        """It speaks for the rows that owe most of their score to it."""
+        before, after = (part[rows] for part in scores)
+        leads = after - before >= np.maximum(before, 0 if self.start is None else 1)
+        by_cells, by_others = (
+            iter(self._odd_cells(inspection, rows[leads])),
+            iter(earlier(rows[~leads])),
+        )
+        return [next(by_cells if lead else by_others) for lead in leads]
+
+    def expect(self, inspection: Inspection, row: int) -> list[Reason]:
+        if not self.model.checks:
+            return []
+        judged, found = np.array(self.model.judge(inspection.matrix[[row]]))[:, 0].T, []
+        for column, (surprise, guess, margin) in zip(self.model.columns, judged, strict=True):
+            reason = inspection.by_row(row, column, guess, margin)
+            # Where many values are likely, naming one would accuse the others.
+            is_vague = reason.word == UNEXPECTED and surprise <= USUAL
+            found.append(replace(reason, expected=None) if is_vague else reason)
+        return found
+
+    def _odd_cells(self, inspection: Inspection, rows: np.ndarray) -> list[list[Reason]]:
+        """Each row's most surprising cell, and any other odd ones."""
+        if not (self.model.checks and len(rows)):
+            return [[] for _ in rows]
+        columns, found = self.model.columns.tolist(), []
+        judged = self.model.judge(inspection.matrix[rows])
+        partners = self._swapped_with(inspection, rows, judged)
+        for at, row in enumerate(rows.tolist()):
+            surprise = np.where(np.isnan(inspection.matrix[row, columns]), 0, judged.surprise[at])
+            order = np.argsort(-surprise, kind="stable")
+            chosen = order[: max(int((surprise > ODD).sum()), int(surprise.max() > 0))]
+            reasons = [
+                _reason(inspection, row, columns[c], *(float(part[at, c]) for part in judged))
+                for c in chosen
+            ]
+            if at in partners and reasons:
+                reasons[0] = replace(reasons[0], other_column=partners[at])
+            total = float(surprise[chosen].sum())
+            found.append([replace(reason, weight=reason.surprise / total) for reason in reasons])
+        return found
+
+    def _swapped_with(
+        self, inspection: Inspection, rows: np.ndarray, judged: Judged
+    ) -> dict[int, str]:
+        """By place in `rows`: the column whose value, exchanged with the oddest, mends the row."""
+        model, encoders = self.model, inspection.encoders
+        numbers = {c: e for c in model.columns.tolist() if isinstance(e := encoders[c], Numbers)}
+        trials, matrix = [], []
+        for at in np.flatnonzero(judged.surprise.max(axis=1) > 2 * ODD).tolist():
+            worst = int(model.columns[judged.surprise[at].argmax()])
+            cells = inspection.matrix[rows[at]]
+            for other in list(numbers)[:MOST_SWAPS_TRIED] if worst in numbers else ():
+                swapped = cells.copy()
+                for one, two in ((worst, other), (other, worst)):
+                    swapped[one] = numbers[one].standard(numbers[two].restored(cells[two]))
+                if other != worst and (np.abs(swapped[[worst, other]]) < 5).all():
+                    trials.append((at, other))
+                    matrix.append(swapped)
+        if not trials:
+            return {}
+        places = np.array([at for at, _ in trials])
+        buckets = model.rows(inspection.matrix[rows[places]]).buckets
+        left = model.first_look(model.rows(np.array(matrix), buckets))[0].max(axis=1)
+        # Putting one cell right must not be enough.
+        both = np.sort(judged.surprise[places], axis=1)[:, -2] > USUAL
+        mending = [trials[at] for at in np.argsort(-left) if left[at] < ODD and both[at]]
+        return {at: numbers[other].variable.name for at, other in mending}
+
+
+def _reason(
+    inspection: Inspection, row: int, column: int, surprise: float, guess: float, margin: float
+) -> Reason:
+    reason, (_, peers) = (
+        inspection.by_row(row, column, guess, margin),
+        inspection.accusers(row, column),
+    )
+    is_sharp = bool(reason.range and 0 < reason.range[0] > reason.range[1] / 10)
+    # The whole table's range is worth citing only where it says as much as the model's.
+    if peers and not (
+        peers.is_number and peers.by == WHOLE_TABLE and 4 * margin < np.ptp(peers.usual)
+    ):
+        reason = inspection.by_peers(row, peers, guess)
+    elif reason.word is None and not reason.range:
+        reason = replace(reason, word=UNEXPECTED, expected=None)
+    power = _slipped_power(reason) if is_sharp and surprise > ODD else 0
+    return replace(reason, surprise=surprise, power_of_ten=power)
+
+
+def _slipped_power(reason: Reason) -> int:
+    value, expected = reason.value, reason.expected
+    if not (isinstance(value, float) and isinstance(expected, float)):
+        return 0
+    if not 0 < value * expected < np.inf:
+        return 0
+    power = round(np.log10(value / expected))
+    is_near = abs(power) <= HIGHEST_POWER and 1 / NEAR < value / expected / 10**power < NEAR
+    return power * is_near
