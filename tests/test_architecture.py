@@ -86,7 +86,7 @@ def test_no_object_uses_the_underscore_members_of_another(folder):
     ("folders", "pattern"),
     [
         (["widgets", "cli"], r"\.pipeline\b|\.preparation\.(encoders|readers)"),
-        ([name for layer in LAYERS[1:] for name in layer], r"\bhasattr\("),
+        (["columns", "answers", "model", "learners", "findings", "widgets", "cli"], r"hasattr\("),
     ],
 )
 def test_nobody_reaches_behind_a_model_or_probes_a_type(folders, pattern):

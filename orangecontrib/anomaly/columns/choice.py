@@ -19,7 +19,11 @@ from .reading import all_variables, as_labels, find, quoted
 WIDE_SPARSE = 100
 OVERRIDDEN, CODES = "your choice", "looks like codes"
 HOLDS_LABELS, LIKE_LABELS = LABELS = "holds the labels", "looks like labels"
-AMOUNT, CATEGORY, TIME = ROLES = "amount", "category", "time"
+AMOUNT, MONEY, CATEGORY, TIME = "amount", "money", "category", "time"
+# Times, with the order of day and month given.
+DAY_FIRST, MONTH_FIRST = "day first", "month first"
+TIME_ROLES = TIME, DAY_FIRST, MONTH_FIRST
+ROLES = AMOUNT, MONEY, CATEGORY, *TIME_ROLES
 # True uses a column in its guessed role, and False ignores it.
 Overrides = Mapping[str, bool | str]
 

@@ -12,7 +12,7 @@ from ..estimators.checks import DataError
 from ..estimators.filling import Filling
 from ..estimators.progress import checkpoint
 from .categories import Categories
-from .choice import CATEGORY, TIME, is_wide_sparse
+from .choice import CATEGORY, TIME_ROLES, is_wide_sparse
 from .encoded import Encoder
 from .numbers import Numbers
 from .prepared import Prepared
@@ -175,8 +175,8 @@ def _where_novel(novelty: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _encoder(
     variable: Variable, role: str, columns: list[Column], trusted: np.ndarray, identity: bool
 ) -> Numbers | Categories | Times:
-    if role == TIME:
-        return Times(variable)
+    if role in TIME_ROLES:
+        return Times.fitted(variable, role, columns)
     if role == CATEGORY:
         return Categories.fitted(variable, columns, identity)
     return Numbers.fitted(variable, columns, trusted)

@@ -1,6 +1,7 @@
 """Columns of times. What counts is the hour and the weekday, which next month has too."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -52,6 +53,10 @@ class Times(Encoder):
     role = TIME
 
     variable: Variable
+
+    @classmethod
+    def fitted(cls, variable: Variable, role: str, columns: list[Column]) -> Self:
+        return cls(variable)
 
     @property
     def width(self) -> int:
