@@ -1,7 +1,6 @@
 """The score contract. The bases validate; subclasses compute."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -13,6 +12,7 @@ from .blocks import RowFunction, single_threaded_blas
 from .checks import DataError
 from .progress import portion
 from .projection import NOTE, Projected, Projection, is_wide
+from .stage import Stage
 from .threshold import Cut
 
 MIN_ROWS = 3
@@ -23,17 +23,6 @@ validate_data = getattr(validation, "validate_data", None) or BaseEstimator._val
 
 # A score function, and its scores for the training rows if fitting has produced them anyway.
 Fitted = tuple[RowFunction, np.ndarray | None]
-
-
-@dataclass(frozen=True)
-class Stage:
-    """One state of an iterative fit, for showing how it got there."""
-
-    name: str
-    score: RowFunction
-    threshold: float
-    # Indices of the training rows that play each named role, such as "Support vector".
-    roles: dict[str, np.ndarray] = field(default_factory=dict)
 
 
 class Estimator(BaseEstimator):

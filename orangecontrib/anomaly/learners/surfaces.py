@@ -9,8 +9,8 @@ from Orange.data import Domain, Table, Variable
 from ..columns.reading import all_variables
 from ..estimators.blocks import Constant
 from ..estimators.checks import DataError
-from ..estimators.contract import Stage
 from ..estimators.progress import portion
+from ..estimators.stage import Stage
 from ..model.pipeline import Pipeline, combined
 from ..model.scorers.method import MethodScorer
 from .base import AnomalyLearner

@@ -6,8 +6,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..contract import OutlierEstimator, Stage
+from ..contract import OutlierEstimator
 from ..progress import checkpoint, portion
+from ..stage import Stage
 from ..threshold import threshold_for_share
 from .fitting import fitting
 from .sample import Sample, checked_known, draw_sample

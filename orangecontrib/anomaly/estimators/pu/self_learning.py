@@ -9,12 +9,13 @@ from numpy.typing import ArrayLike
 
 from ..blocks import RowFunction
 from ..checks import DataError, check_choice
-from ..contract import Stage, clipped
+from ..contract import clipped
 from ..corrections import Corrected, Corrections
 from ..limits import check_setting
 from ..progress import portion
 from ..quality import QualityCurve
 from ..questions import Analyst, checked_answers
+from ..stage import Stage
 from .belief import plausible_truths
 from .cautions import estimate_cautions, labelled_cautions
 from .classifier import Trainer

@@ -6,15 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..checks import check_choice
-from ..contract import Stage
 from ..copies import equal_runs
 from ..limits import check_setting
 from ..progress import portion
-from .boundary import Expansion, KernelBoundary
+from ..stage import Stage
+from .boundary import Expansion
 from .centroid import centroid_distance
 from .kernels import Kernel
 from .one_class import OneClassSVM
 from .solver import Solution, solve
+from .stages import eta_rounds
 
 MAX_ROUNDS = 100
 # A round that lowers the objective by less than this share of it is the last.
@@ -96,16 +97,7 @@ class EtaOCSVM(OneClassSVM):
         return expansion
 
     def stages(self, X: np.ndarray) -> list[Stage]:
-        if not isinstance(self.score_function_, KernelBoundary):
-            return super().stages(X)
-        stages = []
-        for number, state in enumerate(self.rounds_, 1):
-            function, scores = KernelBoundary.fitted(
-                self.score_function_.kernel, self.score_function_.origin, X, state.expansion
-            )
-            roles = {"Discarded": state.discarded, "Support vector": state.expansion.support}
-            stages.append(Stage(f"Round {number}", function, self.cut(scores), roles))
-        return stages
+        return eta_rounds(self, X)
 
 
 def _most_normal(

@@ -5,14 +5,16 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..checks import DataError, check_choice
-from ..contract import Detector, Stage
+from ..contract import Detector
 from ..limits import check_setting
 from ..progress import portion
 from ..projection import Projection
 from ..sampling import spread_sample
+from ..stage import Stage
 from .boundary import Expansion, KernelBoundary
 from .gamma import MULTIPLES, scale_gamma, tuned_gamma
 from .kernels import KERNELS, Kernel
+from .stages import one_solve
 
 BOUNDARY = "boundary"
 OVERFLOW = (
@@ -105,5 +107,4 @@ class OneClassSVM(Detector):
         return 1 + 1e-5 if self.contamination == BOUNDARY else super().cut(scores)
 
     def stages(self, X: np.ndarray) -> list[Stage]:
-        roles = {"Support vector": self.support_}
-        return [Stage("Fitted", self.score_function_, self.threshold_, roles)]
+        return one_solve(self)

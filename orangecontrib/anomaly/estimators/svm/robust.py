@@ -5,11 +5,13 @@ import numpy as np
 from ..copies import equal_runs
 from ..limits import check_setting
 from ..progress import portion
+from ..stage import Stage
 from .boundary import Expansion
 from .centroid import EXACT_ROWS, SAMPLE_ROWS, centroid_distance
 from .kernels import Kernel
 from .one_class import OneClassSVM
 from .solver import solve
+from .stages import robust_solve
 
 
 class RobustOCSVM(OneClassSVM):
@@ -57,3 +59,6 @@ class RobustOCSVM(OneClassSVM):
         # The primal ρ lies above every row unless λ is tiny. ρ − λ D̄ᵀα = αᵀKα ranks alike.
         rho = float(solution.alpha @ solution.values)
         return Expansion(rows[firsts[support]], solution.alpha[support], rho)
+
+    def stages(self, X: np.ndarray) -> list[Stage]:
+        return robust_solve(self, X)
