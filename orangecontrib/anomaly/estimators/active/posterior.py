@@ -33,8 +33,8 @@ class Posterior:
         """The SD of other rows' log-odds."""
         traits = self.space.traits(points, positions)
         shared = self.space.nearness(points, self.points) + traits @ self.traits.T
-        own = NEARNESS**2 + np.square(traits).sum(axis=1)
-        return np.sqrt(np.maximum(own - (shared @ self.inverse * shared).sum(axis=1), 0))
+        prior_variance = NEARNESS**2 + np.square(traits).sum(axis=1)
+        return np.sqrt(np.maximum(prior_variance - (shared @ self.inverse * shared).sum(axis=1), 0))
 
 
 def laplace(

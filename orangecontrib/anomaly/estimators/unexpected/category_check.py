@@ -52,8 +52,8 @@ class Tally:
                 outside_sums(groups, size, buckets, ones),
             )
         modes = np.zeros(totals.shape, np.int32)
-        for own, mode in zip(counts, modes, strict=True):
-            rising = pairs[np.argsort(own, kind="stable")][::-1]
+        for set_counts, mode in zip(counts, modes, strict=True):
+            rising = pairs[np.argsort(set_counts, kind="stable")][::-1]
             present, first = np.unique(rising // 2**32, return_index=True)
             mode[present] = rising[first] % 2**32
         return cls(pairs, counts.astype(np.int32), totals.astype(np.int32), modes)
@@ -84,27 +84,28 @@ class CategoryCheck:
     weights: np.ndarray
 
     @classmethod
-    def fitted(cls, rows: Rows, column: int, given: np.ndarray, sizes: np.ndarray) -> Self:
-        codes, groupers = rows.codes(column), tuple(given[sizes[given] > 0].tolist())
+    def fitted(cls, rows: Rows, column: int, predictors: np.ndarray, sizes: np.ndarray) -> Self:
+        codes, groupers = rows.codes(column), tuple(predictors[sizes[predictors] > 0].tolist())
         shares = (np.bincount(codes, minlength=sizes[column] + 2) + 0.5) / (len(codes) + 1)
         tallies = tuple(
-            Tally.of(rows.codes(own), sizes[own] + 2, codes, rows.buckets) for own in groupers
+            Tally.of(rows.codes(grouper), sizes[grouper] + 2, codes, rows.buckets)
+            for grouper in groupers
         )
         sample = rows[evenly_spaced(np.arange(len(rows)), TREE_ROWS)]
         forest, leaf_tallies = None, {}
-        if len(given) and shares[:TREE_VALUES].sum() > 0.5:
-            X, codes = sample.inputs[:, given], sample.codes(column)
+        if len(predictors) and shares[:TREE_VALUES].sum() > 0.5:
+            X, codes = sample.inputs[:, predictors], sample.codes(column)
             rounds = 1 + (len(rows) < FEW_ROWS)
             forest = HalfForest.grown(
                 X, np.minimum(codes, TREE_VALUES), sample.buckets, LEAF, rounds
             )
-            for index, own, leaves in forest.leaves(X, sample.buckets, unseen=False):
+            for index, seen, leaves in forest.leaves(X, sample.buckets, unseen=False):
                 leaf_tallies[index] = Tally.of(
-                    leaves, len(forest.trees[index].left), codes[own], None
+                    leaves, len(forest.trees[index].left), codes[seen], None
                 )
         by_tree = tuple(leaf_tallies[index] for index in sorted(leaf_tallies))
         weights = np.ones(1 + len(groupers) + bool(forest))
-        check = cls(column, shares, groupers, tallies, given, forest, by_tree, weights)
+        check = cls(column, shares, groupers, tallies, predictors, forest, by_tree, weights)
         chances = check._chances(sample, sample.codes(column))[0]
         for _ in range(ROUNDS):
             weights = weights * (chances / (weights @ chances)).mean(axis=1)
@@ -113,11 +114,11 @@ class CategoryCheck:
     def _pruned(self) -> Self:
         kept = self.weights >= LEAST_WEIGHT
         kept[0] = True
-        own = np.flatnonzero(kept[1 : 1 + len(self.groupers)])
+        kept_groupers = np.flatnonzero(kept[1 : 1 + len(self.groupers)])
         check = replace(
             self,
-            groupers=tuple(self.groupers[index] for index in own),
-            tallies=tuple(self.tallies[index] for index in own),
+            groupers=tuple(self.groupers[index] for index in kept_groupers),
+            tallies=tuple(self.tallies[index] for index in kept_groupers),
             weights=self.weights[kept] / self.weights[kept].sum(),
         )
         return check if kept[-1] else replace(check, forest=None, leaf_tallies=())
@@ -131,12 +132,14 @@ class CategoryCheck:
             modes.append(tally.modes[rows.buckets, rows.codes(grouper)])
         if self.forest is not None:
             total, mode, most = np.zeros(len(rows)), np.zeros(len(rows), int), np.zeros(len(rows))
-            for index, own, leaves in self.forest.leaves(rows.inputs[:, self.given], rows.buckets):
+            for index, unseen, leaves in self.forest.leaves(
+                rows.inputs[:, self.given], rows.buckets
+            ):
                 tally = self.leaf_tallies[index]
-                total[own] += tally.chance(0, leaves, codes[own], usual[own])
+                total[unseen] += tally.chance(0, leaves, codes[unseen], usual[unseen])
                 # The largest leaf is the one that needed no more splitting.
-                larger = tally.totals[0, leaves] > most[own]
-                mode[own[larger]], most[own[larger]] = (
+                larger = tally.totals[0, leaves] > most[unseen]
+                mode[unseen[larger]], most[unseen[larger]] = (
                     tally.modes[0, leaves[larger]],
                     tally.totals[0, leaves[larger]],
                 )

@@ -30,11 +30,13 @@ class HalfForest:
         X, trees = np.ascontiguousarray(X, np.float32), []
         kind = ExtraTreeRegressor if target.dtype.kind == "f" else ExtraTreeClassifier
         for seed in range(rounds * len(HALVES)):
-            own = HALVES[seed % len(HALVES)][buckets]
-            own = own if own.any() else ~own
+            in_half = HALVES[seed % len(HALVES)][buckets]
+            in_half = in_half if in_half.any() else ~in_half
             tree = kind(max_features=0.7, min_samples_leaf=leaf, random_state=seed)
             with config_context(skip_parameter_validation=True, assume_finite=True):
-                state = tree.fit(X[own], target[own], check_input=False).tree_.__getstate__()
+                state = tree.fit(
+                    X[in_half], target[in_half], check_input=False
+                ).tree_.__getstate__()
             trees.append(Tree.of(state, state["values"][:, 0, 0].astype(np.float32)))
         return cls(tuple(trees), X.shape[1])
 
@@ -49,9 +51,9 @@ class HalfForest:
         X = np.ascontiguousarray(X, np.float32)
         for first, half in enumerate(HALVES):
             rows = np.flatnonzero(half[buckets] != unseen)
-            own = X.take(rows, axis=0)
+            inputs = X.take(rows, axis=0)
             for index in range(first, len(self.trees), len(HALVES)):
-                yield index, rows, self._compiled[index].apply(own)
+                yield index, rows, self._compiled[index].apply(inputs)
 
     def mean(self, X: np.ndarray, buckets: np.ndarray) -> np.ndarray:
         total = np.zeros(len(X))

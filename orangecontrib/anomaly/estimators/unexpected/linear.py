@@ -55,21 +55,21 @@ class Linear:
             residuals = target - design @ solution
             spread = robust_sd(residuals)
             weights = complete / (1 + (residuals / spread / HALF_WEIGHT) ** 2)
-            for index, (own, effect) in enumerate(
+            for index, (groups, effect) in enumerate(
                 zip(codes, np.split(solution, starts)[1:], strict=False)
             ):
-                ridges[index] = _ridge(own, residuals + effect[own], weights, spread)
+                ridges[index] = _ridge(groups, residuals + effect[groups], weights, spread)
         penalty = np.r_[np.full(len(numbers), 0.1), 1e-6, ridges.repeat(widths)]
         inside = [rows.buckets == bucket for bucket in range(BUCKETS)]
-        parts = [_normal_equations(design[own], target[own], weights[own]) for own in inside]
-        matrix, vector = (sum(own[1:], own[0]) for own in zip(*parts, strict=True))
+        parts = [_normal_equations(design[mask], target[mask], weights[mask]) for mask in inside]
+        matrix, vector = (sum(terms[1:], terms[0]) for terms in zip(*parts, strict=True))
         fits = np.array([_solve(matrix - m, vector - v, penalty, solution) for m, v in parts])
         slopes, *effects = np.split(fits, starts[:-1], axis=1)
         doubts = [
-            spread**2 / (outside_sums(own, width, rows.buckets, weights) + ridge)
-            for own, width, ridge in zip(codes, widths, ridges, strict=True)
+            spread**2 / (outside_sums(groups, width, rows.buckets, weights) + ridge)
+            for groups, width, ridge in zip(codes, widths, ridges, strict=True)
         ]
-        single = (tuple(own.astype(np.float32) for own in part) for part in (effects, doubts))
+        single = (tuple(array.astype(np.float32) for array in part) for part in (effects, doubts))
         return cls(numbers, categories, slopes, *single)
 
     def __call__(self, rows: Rows) -> tuple[np.ndarray, list[np.ndarray], np.ndarray]:

@@ -40,10 +40,13 @@ class NumberCheck:
     floor: float = 0.0
 
     @classmethod
-    def fitted(cls, rows: Rows, column: int, given: np.ndarray, sizes: np.ndarray) -> Self:
+    def fitted(cls, rows: Rows, column: int, predictors: np.ndarray, sizes: np.ndarray) -> Self:
         target = rows.cells[:, column].clip(-50, 50)
-        is_number = sizes[given] == 0
-        check = cls(column, Linear.fitted(rows, target, given[is_number], given[~is_number], sizes))
+        is_number = sizes[predictors] == 0
+        check = cls(
+            column,
+            Linear.fitted(rows, target, predictors[is_number], predictors[~is_number], sizes),
+        )
         some, rounds = evenly_spaced(np.arange(len(rows)), TREE_ROWS), 1 + (len(rows) < FEW_ROWS)
         predicted, features, _ = check._linear(rows)
         residuals, buckets = target - predicted, rows.buckets[some]
@@ -64,8 +67,8 @@ class NumberCheck:
         # Roots keep one wrong value from widening its group's range.
         roots = np.sqrt(np.abs(residuals).clip(0, bound / 4))
         group_sizes = tuple(
-            _shrunk_means(rows.codes(own), sizes[own] + 2, rows.buckets, roots)
-            for own in given[~is_number]
+            _shrunk_means(rows.codes(category), sizes[category] + 2, rows.buckets, roots)
+            for category in predictors[~is_number]
         )
         check, sample = replace(check, group_sizes=group_sizes), rows[some]
         features = check._with_sizes(features[some], sample)
@@ -84,8 +87,8 @@ class NumberCheck:
         predicted, effects, doubt = linear(rows)
         few = [
             c
-            for c, own in zip(linear.categories, linear.effects, strict=True)
-            if own.shape[1] <= FEW_VALUES
+            for c, by_code in zip(linear.categories, linear.effects, strict=True)
+            if by_code.shape[1] <= FEW_VALUES
         ]
         blank = np.isnan(rows.cells[:, linear.numbers])
         lost = np.einsum("ij,j->i", blank, linear.slopes[0, :-1] ** 2)
@@ -96,7 +99,9 @@ class NumberCheck:
 
     def _with_sizes(self, features: np.ndarray, rows: Rows) -> np.ndarray:
         pairs = zip(self.linear.categories, self.group_sizes, strict=True)
-        return np.column_stack([features, *(own[rows.buckets, rows.codes(c)] for c, own in pairs)])
+        return np.column_stack(
+            [features, *(sizes[rows.buckets, rows.codes(c)] for c, sizes in pairs)]
+        )
 
     def predict(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
         """The expected value, and the scale of the deviations from it."""
@@ -120,6 +125,6 @@ def _shrunk_means(
     codes: np.ndarray, size: int, buckets: np.ndarray, values: np.ndarray
 ) -> np.ndarray:
     sums, counts = (
-        outside_sums(codes, size, buckets, own) for own in (values, np.ones(len(codes)))
+        outside_sums(codes, size, buckets, summed) for summed in (values, np.ones(len(codes)))
     )
     return ((sums + BORROWED * values.mean()) / (counts + BORROWED)).astype(np.float32)

@@ -27,19 +27,19 @@ class PeersPlot(Bars):
     def show_numbers(
         self,
         peers: np.ndarray,
-        own: float,
+        value: float,
         expected: tuple[float, float],
         name: str,
         by_ratio: bool,
     ) -> None:
         self.clear()
-        peers = np.delete(peers, np.flatnonzero(np.isclose(peers, own))[:1])
+        peers = np.delete(peers, np.flatnonzero(np.isclose(peers, value))[:1])
         peers = peers[np.abs(peers) < 1e30][:: len(peers) // MOST_DRAWN + 1]
-        by_ratio = by_ratio and min(own, *expected) > 0
+        by_ratio = by_ratio and min(value, *expected) > 0
         place = np.log10 if by_ratio else np.asarray
         x, (mark, low, high) = (
             place(peers[(peers > 0) | (not by_ratio)]),
-            place(np.clip([own, *expected], -1e30, 1e30)),
+            place(np.clip([value, *expected], -1e30, 1e30)),
         )
         band = translucent(GREEN, 60)
         self.addItem(

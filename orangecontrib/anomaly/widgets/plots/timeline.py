@@ -100,9 +100,9 @@ class Timeline(GraphicsView):
             box.sigRangeChangedManually.connect(lambda _, box=box: self.zoom(*box.viewRange()[0]))
             box.clicked.connect(self._clicked)
             is_last = index == len(series) - 1
-            for own, text in ((left, name[:24]), (bottom, axis * is_last)):
-                own.enableAutoSIPrefix(False)
-                own.setLabel(escape(text))
+            for side, text in ((left, name[:24]), (bottom, axis * is_last)):
+                side.enableAutoSIPrefix(False)
+                side.setLabel(escape(text))
             left.setWidth(AXIS_WIDTH)
             bottom.setStyle(showValues=is_last)
             self._layout.addItem(panel, index, 0)
