@@ -8,8 +8,11 @@ import pytest
 from AnyQt.QtCore import QUrl
 from orangecanvas.help.manager import get_help_provider_for_distribution
 
+from orangecontrib.anomaly.storage import FORMAT
+from orangecontrib.anomaly.storage.workflows import SETTINGS_VERSION
 from support.canvas import registry
 from support.ows import KINDS
+from tests.test_architecture import LAYERS
 from tests.widgets.kinds import WIDGETS
 
 DOC = Path(__file__).parents[1] / "doc"
@@ -43,3 +46,20 @@ def test_the_scripting_examples_run():
     )
     printed = subprocess.check_output([sys.executable, "-c", "\n".join(blocks)], text=True)
     assert float(printed.split()[0]) == pytest.approx(1 - 25 / 300, abs=0.03)
+
+
+@pytest.mark.parametrize("name", ["README.md", "CHANGELOG.md"])
+def test_links_from_outside_the_manual_lead_to_files(name):
+    targets = re.findall(r"\]\((?!http)([^)#]+)", (DOC.parent / name).read_text("utf-8"))
+    assert targets and [target for target in targets if not (DOC.parent / target).exists()] == []
+
+
+def test_the_architecture_lists_the_packages_in_the_enforced_order():
+    table = (DOC / "specialists/architecture.md").read_text("utf-8").split("\n## ")[0]
+    cells = re.findall(r"^\| (`[^|]+) \|", table, re.MULTILINE)
+    assert [re.findall(r"\w+", cell) for cell in cells] == LAYERS
+
+
+def test_saving_names_the_formats_that_are_written():
+    text = (DOC / "saving.md").read_text("utf-8")
+    assert f"settings at version {SETTINGS_VERSION}, and models at format {FORMAT}." in text
