@@ -88,7 +88,7 @@ class RowFinder:
     @cached_property
     def copy_groups(self) -> np.ndarray:
         """A number for each row, which it shares with its true copies."""
-        return copy_groups(self.table, self.variables)
+        return copy_groups(map(self.table.get_column, self.variables), len(self.table))
 
     def copies_of(self, rows: Sequence[int]) -> list[np.ndarray]:
         """For each of the rows, itself and its true copies."""

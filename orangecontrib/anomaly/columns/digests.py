@@ -10,7 +10,7 @@ from hashlib import blake2b
 
 import numpy as np
 import pandas as pd
-from Orange.data import Table, Variable
+from Orange.data import Variable
 
 from ..estimators.progress import checkpoint
 from .reading import BLANKS
@@ -52,11 +52,19 @@ def spellings(variable: Variable, values: np.ndarray) -> list[str]:
     return [spelling(variable.str_val(value)) for value in values]
 
 
-def copy_groups(table: Table, variables: Iterable[Variable]) -> np.ndarray:
-    """A number for each row, the same for rows that are equal in all these columns."""
-    keys = np.zeros(len(table), np.uint64)
-    for variable in variables:
+def copy_groups(columns: Iterable[np.ndarray], rows: int) -> np.ndarray:
+    """A number for each row, the same for rows that are equal in all the columns."""
+    groups, shared = np.arange(rows), np.arange(rows)
+    keys = np.zeros(rows, np.int64)
+    # Each column is looked at only in the rows that the earlier ones could not tell apart.
+    for values in columns:
         checkpoint()
-        codes = pd.factorize(table.get_column(variable))[0]
-        keys = pd.util.hash_array(keys + codes.astype(np.uint64))
-    return pd.factorize(keys)[0]
+        codes = pd.factorize(values[shared])[0] + 1
+        keys = pd.factorize(keys * (rows + 1) + codes)[0]
+        is_shared = np.bincount(keys)[keys] > 1
+        shared, keys = shared[is_shared], keys[is_shared]
+        if not len(shared):
+            break
+    _, first, place = np.unique(keys, return_index=True, return_inverse=True)
+    groups[shared] = shared[first][place]
+    return groups

@@ -6,7 +6,7 @@ from dataclasses import replace
 from Orange.data import Domain, StringVariable, Table, Variable
 
 from ..estimators.checks import DataError
-from .choice import ColumnUse, natural_role
+from .choice import AMOUNT, MONEY, ColumnUse, natural_role
 from .numbers import Numbers
 from .preparation import Preparation
 from .reading import quoted
@@ -21,7 +21,8 @@ def features(
     preprocessors = list(preprocessors)
     if not preprocessors:
         return chosen
-    # A preprocessor would take codes for quantities, and cannot read text.
+    # A preprocessor would take codes for quantities, and cannot read text. Money is a number to it.
+    chosen = {var: AMOUNT if role == MONEY else role for var, role in chosen.items()}
     plain = [
         var for var, role in chosen.items() if var.is_primitive() and role == natural_role(var)
     ]
@@ -63,7 +64,7 @@ def updated_uses(uses: list[ColumnUse], preparation: Preparation) -> list[Column
         elif isinstance(encoder, Numbers) and not encoder.scale:
             details = ["constant; a different value would be unusual"]
         if isinstance(encoder, Numbers) and encoder.floor:
-            details.append("compared by ratio")
+            details.append("compared by ratio" + " within its sign" * encoder.is_signed)
         return replace(use, why="; ".join(details))
 
     return [updated(use) for use in uses]

@@ -13,7 +13,9 @@ MIN_ID_ROWS = 10
 # A name that ends in one of these is that of an ID or, if its values repeat, of a code.
 ID_WORDS = {"id", "uid", "uuid", "guid", "key", "idx", "row", "serial", "nr", "no", "number"}
 CODE_WORDS = ID_WORDS | {"code", "postcode", "zip", "zipcode", "card", "account", "mcc", "sku"}
-CODE_WORDS |= {"phone", "iban", "ean", "ref", "reference"}
+CODE_WORDS |= {"phone", "iban", "ean", "ref", "reference", "num"}
+# Exports in capitals run words together, as in CARDNUM.
+CODE_ENDINGS = "code", "num", "number", "zip"
 NORMAL_WORDS = {"ok", "okay", "normal", "good", "benign", "healthy", "pass", "passed", "inlier"}
 NORMAL_WORDS |= {"legit", "legitimate", "genuine", "valid", "fine", "known normal"}
 ANOMALY_WORDS = {"anomaly", "anomalous", "outlier", "abnormal", "bad", "fault", "faulty", "fraud"}
@@ -39,7 +41,11 @@ def name_words(variable: Variable) -> set[str]:
 
 def _is_named_code(variable: Variable) -> bool:
     words = _words(variable)
-    return words[-1] in CODE_WORDS or words in (["index"], ["row", "index"])
+    return (
+        words[-1] in CODE_WORDS
+        or words[-1].endswith(CODE_ENDINGS)
+        or words in (["index"], ["row", "index"])
+    )
 
 
 def _are_whole(values: np.ndarray) -> bool:
@@ -132,6 +138,12 @@ def is_label(variable: Variable, labels: pd.Categorical) -> bool:
     return bool(named or normal_values(variable, labels))
 
 
+def _are_identifiers(texts: pd.Series, stubborn: pd.Series) -> bool:
+    """No quantity has a leading zero, or letters among its digits in many different ways."""
+    mixed = stubborn[stubborn.str.contains(r"[^\W\d].*\d|\d-\d")]
+    return bool(mixed.nunique() >= MIN_ID_ROWS or texts.str.match(r"0\d").mean() > 0.01)
+
+
 def misreading(variable: Variable, values: np.ndarray) -> str | None:
     """The cause and the remedy, if this text or category column is meant to hold numbers."""
     if _is_named_code(variable):
@@ -152,6 +164,8 @@ def misreading(variable: Variable, values: np.ndarray) -> str | None:
     stubborn = min((amounts.unreadable(unreadable, mark) for mark in ".,"), key=len)
     if len(texts) < 100 and stubborn.nunique() >= 3:
         return None  # Names such as 1, 2, A, B and 2b.
+    if _are_identifiers(filled, stubborn):
+        return None
     example = str((unreadable if stubborn.empty else stubborn).iloc[0])
     if canonical(example) in numeric:
         if len(signs := amounts.signs(filled)) > 1:

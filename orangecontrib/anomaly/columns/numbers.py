@@ -24,6 +24,8 @@ FEWEST_AMOUNTS = 10
 MOST_NOT_POSITIVE = 0.1
 FILLER = re.compile(r"-?9{2,}(\.9+)?|-9|-1")
 FEWEST_FILLERS = 3
+# In SD: how far apart two amounts of one size and opposite signs lie.
+SIGN_HEIGHT = 1.0
 
 
 @dataclass(frozen=True)
@@ -48,9 +50,14 @@ class Numbers(Encoder):
     presence: tuple[float, float] = (0.0, 0.0)
     # Set once the fit has shown which rows are normal.
     typical: tuple[float, float] = (0.0, 0.0)
+    is_money: bool = False
+    # Money with both signs is compared by size, and all the figures above are of sizes.
+    is_signed: bool = False
 
     @classmethod
-    def fitted(cls, variable: Variable, columns: list[Column], trusted: np.ndarray) -> Self:
+    def fitted(
+        cls, variable: Variable, columns: list[Column], trusted: np.ndarray, is_money: bool
+    ) -> Self:
         marks = (
             [] if columns[0][0].is_continuous else amounts.notations(distinct_texts(*columns[0])[1])
         )
@@ -58,8 +65,11 @@ class Numbers(Encoder):
         values = np.concatenate([as_numbers(*column, mark) for column in columns])
         fillers = find_fillers(values[np.abs(values) < HUGE])
         ordinary = (np.abs(values) < HUGE) & ~np.isin(values, fillers)
+        is_signed = is_money and bool((values[ordinary] < 0).any())
+        values = np.abs(values) if is_signed else values
         floor = 0.0 if variable.is_time else ratio_floor(values[ordinary])
         unscaled = cls(variable, mark, fillers, floor, presence=presence(~np.isnan(values)))
+        unscaled = replace(unscaled, is_money=is_money, is_signed=is_signed)
         values = unscaled.placed(values)
         bulk = _without_strays(values[ordinary]) if ordinary.any() else np.zeros(1)
         median = float(np.median(bulk))
@@ -73,7 +83,7 @@ class Numbers(Encoder):
 
     @property
     def width(self) -> int:
-        return int(self.scale > 0) + int(self.presence[0] > 0)
+        return int(self.scale > 0) + self.is_signed + self.is_mostly_blank
 
     @property
     def is_mostly_blank(self) -> bool:
@@ -90,6 +100,7 @@ class Numbers(Encoder):
 
     def placed(self, values: np.ndarray) -> np.ndarray:
         """Logarithms, if by ratio. Zeros and refunds lie just below the smallest amounts."""
+        values = np.abs(values) if self.is_signed else values
         if not self.floor:
             return values
         below = np.log1p(np.log1p(np.maximum(1 - values / self.floor, 0)))
@@ -97,10 +108,10 @@ class Numbers(Encoder):
         return (np.log(np.maximum(values, self.floor)) - below).round(10)
 
     def standard(self, values: np.ndarray) -> np.ndarray:
-        return (self.placed(values) - self.centre) / self.scale
+        return (self.placed(values) - self.centre) / (self.scale or 1)
 
     def restored(self, standard: np.ndarray) -> np.ndarray:
-        """From standardised values to the user's units."""
+        """From standardised values to the user's units, without a sign if sizes are compared."""
         placed = self.centre + self.scale * standard
         if not self.floor:
             return placed
@@ -113,8 +124,12 @@ class Numbers(Encoder):
         return replace(self, typical=(low, high))
 
     def encode(self, column: Column) -> Encoded:
-        values = self.placed(np.clip(self.read(column), -1e150, 1e150))
-        encoded = self._standardised(values)
+        values = np.clip(self.read(column), -1e150, 1e150)
+        encoded = self._standardised(self.placed(values))
+        if self.is_signed:
+            # The cells keep their signs; `CellLayout` parts them from the sizes.
+            matrix = np.column_stack([encoded.matrix, SIGN_HEIGHT * (values < 0)])
+            encoded = replace(encoded, matrix=matrix, cells=values)
         if not self.is_mostly_blank:
             return encoded
         rarity, novelty = (part * ~encoded.blank for part in self.presence)

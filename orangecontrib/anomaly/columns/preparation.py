@@ -11,12 +11,13 @@ from Orange.data import Table, Variable
 from ..estimators.checks import DataError
 from ..estimators.filling import Filling
 from ..estimators.progress import checkpoint
+from .calendar import with_calendars
 from .categories import Categories
-from .choice import CATEGORY, TIME_ROLES, is_wide_sparse
+from .choice import CATEGORY, MONEY, TIME, TIME_ROLES, is_wide_sparse
 from .encoded import Encoder
 from .numbers import Numbers
 from .prepared import Prepared
-from .reading import Column, fetch
+from .reading import fetch, require
 from .safeguards import Origin, Twin, fingerprint
 from .sparse import SparseEncoder
 from .times import Times
@@ -33,6 +34,8 @@ class Preparation:
     shift: np.ndarray | float = 0.0
     safeguards: tuple[Twin | Origin, ...] = ()
     filling: Filling | None = None
+    # The encoders' places in the table's order of columns, which their own order does not follow.
+    table_order: tuple[int, ...] = ()
 
     @classmethod
     def fitted(
@@ -40,7 +43,7 @@ class Preparation:
         roles: Mapping[Variable, str],
         tables: list[Table],
         trusted: np.ndarray,
-        identity: bool,
+        category_columns: bool,
     ) -> Self:
         """Fit to the rows of all the tables. Values in `trusted` rows are never out of range."""
         variables, sparse = list(roles), None
@@ -48,23 +51,11 @@ class Preparation:
             block = tuple(var for var in variables if var.is_primitive())
             variables = [var for var in variables if var.is_string]
             sparse = SparseEncoder.fitted(block, tables)
-        encoders: list[Encoder] = []
-        safeguards: list[Twin | Origin] = [*Origin.behind(variables, len(trusted))]
-        seen: dict[bytes | None, Numbers | Categories] = {}
-        readers = [fetch(table, variables) for table in tables]
-        for variable, *columns in zip(variables, *readers, strict=True):
-            checkpoint(len(encoders) / len(variables))
-            encoder = _encoder(variable, roles[variable], columns, trusted, identity)
-            if isinstance(encoder, Times):
-                encoders.append(encoder)
-                continue
-            key = fingerprint(encoder, np.concatenate([encoder.encode(c).cells for c in columns]))
-            if key and key in seen:
-                safeguards.append(Twin.of(encoder, seen[key], tables))
-            else:
-                seen[key] = encoder
-                encoders.append(encoder)
-        plain = cls(tuple(encoders), sparse, safeguards=tuple(safeguards))
+        encoders, twins, order = _fitted_encoders(
+            variables, roles, tables, trusted, category_columns
+        )
+        safeguards: tuple[Twin | Origin, ...] = *Origin.behind(variables, len(trusted)), *twins
+        plain = cls(encoders, sparse, safeguards=safeguards, table_order=order)
         step = len(trusted) // 50_000 + 1
         parts = [plain.unfilled(table[::step], False) for table in tables]
         X = np.vstack([prepared.X[~prepared.empty] for prepared, _ in parts])
@@ -75,7 +66,8 @@ class Preparation:
     def readers(self) -> list[Encoder]:
         """The encoder of every column that must be there, sparse ones aside."""
         twins = (guard.encoder for guard in self.safeguards if isinstance(guard, Twin))
-        return [*self.encoders, *twins]
+        ordered = [self.encoders[index] for index in self.table_order] or self.encoders
+        return [*ordered, *twins]
 
     @property
     def variables(self) -> list[Variable]:
@@ -143,8 +135,9 @@ class Preparation:
         X, gaps = np.zeros(shape), np.zeros(shape, bool)
         blanks, empty, novelties = np.zeros(rows), np.ones(rows, bool), []
         cells = np.empty((rows, len(self.encoders) * with_cells))
-        columns = fetch(table, [encoder.variable for encoder in self.readers])
-        for index, (encoder, column) in enumerate(zip(self.encoders, columns, strict=False)):
+        require(table.domain, [encoder.variable for encoder in self.readers])
+        columns = fetch(table, [encoder.variable for encoder in self.encoders])
+        for index, (encoder, column) in enumerate(zip(self.encoders, columns, strict=True)):
             checkpoint()
             encoded = encoder.encode(column)
             X[:, spans[index]] = encoded.matrix
@@ -172,14 +165,46 @@ def _where_novel(novelty: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return rows, novelty[rows]
 
 
-def _encoder(
-    variable: Variable, role: str, columns: list[Column], trusted: np.ndarray, identity: bool
-) -> Numbers | Categories | Times:
-    if role in TIME_ROLES:
-        return Times.fitted(variable, role, columns)
-    if role == CATEGORY:
-        return Categories.fitted(variable, columns, identity)
-    return Numbers.fitted(variable, columns, trusted)
+def _fitted_encoders(
+    variables: list[Variable],
+    roles: Mapping[Variable, str],
+    tables: list[Table],
+    trusted: np.ndarray,
+    category_columns: bool,
+) -> tuple[tuple[Encoder, ...], list[Twin], tuple[int, ...]]:
+    """They come in an order that their values set, so the table's own changes no score."""
+    encoders: dict[Variable, Encoder] = {}
+    ranks: dict[Variable, tuple] = {}
+    seen: dict[bytes | None, Numbers | Categories] = {}
+    twins, clocks = [], []
+    for variable, *columns in zip(variables, *(fetch(t, variables) for t in tables), strict=True):
+        checkpoint(len(encoders) / len(variables))
+        role = roles[variable]
+        if role in TIME_ROLES:
+            clock = Times.fitted(variable, role, columns)
+            clocks.append((clock, np.concatenate([clock.read(column) for column in columns])))
+            encoders[variable], ranks[variable] = clock, (TIME, variable.name)
+            continue
+        encoder = (
+            Categories.fitted(variable, columns, category_columns)
+            if role == CATEGORY
+            else Numbers.fitted(variable, columns, trusted, role == MONEY)
+        )
+        cells = np.concatenate([encoder.encode(column).cells for column in columns])
+        if (key := fingerprint(encoder, cells)) in seen and key:
+            twins.append(Twin.of(encoder, seen[key], tables))
+        else:
+            seen[key] = encoders[variable] = encoder
+            ranks[variable] = encoder.role, _shape(cells), variable.name
+    encoders |= {dates.variable: dates for dates in with_calendars(clocks)}
+    places = {variable: at for at, variable in enumerate(sorted(ranks, key=ranks.__getitem__))}
+    return tuple(map(encoders.__getitem__, places)), twins, tuple(map(places.__getitem__, encoders))
+
+
+def _shape(cells: np.ndarray) -> tuple[float, float]:
+    """The same for a column under any name, in any units and in any order of rows."""
+    tamed = np.clip(cells[~np.isnan(cells)], -1e3, 1e3)
+    return round(float(np.abs(tamed).sum()), 3), round(float(np.maximum(tamed, 1).sum()), 3)
 
 
 def check_cells(rows: int, columns: int) -> None:

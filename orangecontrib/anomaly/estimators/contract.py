@@ -97,6 +97,8 @@ class OutlierEstimator(Estimator):
     training_scores_: np.ndarray
     # All that scoring needs, and all that a saved model keeps: see `storage.tags`.
     score_function_: RowFunction
+    # The score that far rows crowd under, if there is one.
+    saturation_: float | None = None
 
     def outlier_score(self, X: ArrayLike) -> np.ndarray:
         """Higher is more anomalous. A score depends on the row and the model alone."""
@@ -160,7 +162,7 @@ class Detector(OutlierMixin, OutlierEstimator):
         Cut.of(self.contamination)
 
     def cut(self, scores: np.ndarray) -> float:
-        return Cut.of(self.contamination).threshold(scores)
+        return Cut.of(self.contamination).threshold(scores, self.saturation_)
 
     @property
     def offset_(self) -> float:

@@ -10,11 +10,7 @@ from .limits import check_setting
 # Scores this close, relative to their size, differ only by rounding and count as tied.
 TIE = 1e-12
 SHARE, TOP, BREAK, VALUE = "share", "top", "break", "value"
-# Logarithms are taken from this far below the lowest scores, in their distance from the median.
-OFFSET = 0.3
-# In interquartile ranges of those: Tukey's fence, and a gap times the number of rows above it.
-FENCE, WIDE_GAP = 1.5, 5.0
-MOST_BEYOND_A_GAP = 0.2
+FENCE = 3.5
 
 
 @dataclass(frozen=True)
@@ -31,11 +27,12 @@ class Cut:
         check_setting("contamination", contamination)
         return cls(SHARE, float(contamination))
 
-    def threshold(self, scores: np.ndarray) -> float:
+    def threshold(self, scores: np.ndarray, saturation: float | None = None) -> float:
+        """`saturation` is the score that an SVM's far rows crowd under."""
         if self.rule == VALUE:
             return self.value
         if self.rule == BREAK:
-            return threshold_at_break(scores)
+            return threshold_at_break(scores, saturation)
         if self.rule == SHARE:
             return threshold_for_share(scores, self.value)
         if self.value >= len(scores):
@@ -61,20 +58,11 @@ def threshold_for_share(scores: np.ndarray, share: float) -> float:
     return float(ranked[0] + max(rounding[0], TIE))
 
 
-def threshold_at_break(scores: np.ndarray) -> float:
-    """The cut at a wide gap among the high scores or, without one, at Tukey's fence.
-
-    Ordinary scores have a long tail, which logarithms shorten. In such a tail the gaps shrink as
-    one over the number of rows above them, so that product tells a real gap from a chance one.
-    """
+def threshold_at_break(scores: np.ndarray, saturation: float | None = None) -> float:
+    """The cut."""
     ranked = np.sort(scores)[::-1]
-    low, middle = np.quantile(ranked, [0.02, 0.5])
-    unit = max(middle - low, TIE * abs(middle), TIE)
-    logs = np.log(np.maximum(ranked - low, 0) + OFFSET * unit)
-    first, third = np.quantile(logs, [0.25, 0.75])
-    spread, most = third - first or 1.0, int(MOST_BEYOND_A_GAP * len(ranked))
-    gaps = np.arange(1, most + 1) * -np.diff(logs[: most + 1])
-    count = int(np.count_nonzero(logs > third + FENCE * spread))
-    if gaps.max(initial=0) > WIDE_GAP * spread:
-        count = int(gaps.argmax()) + 1
-    return threshold_for_share(ranked, count / len(ranked))
+    if saturation:
+        ranked = np.sqrt(-np.log(np.clip(1 - ranked / saturation, 1e-8, 1)))
+    middle, high = np.quantile(ranked, [0.5, 0.8])
+    count = np.count_nonzero(ranked > high + FENCE * (high - middle))
+    return threshold_for_share(scores, count / len(ranked))

@@ -8,7 +8,7 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Table, Variable
 from Orange.preprocess.transformation import Normalizer
 
 from ..columns import added
-from ..columns.choice import AMOUNT, ColumnUse
+from ..columns.choice import AMOUNT, MONEY, ColumnUse
 from ..columns.identifiers import rounding_warning
 from ..columns.reading import all_variables, find
 from ..columns.totals import totals_note, totals_rows
@@ -47,7 +47,7 @@ class Ranking:
 
     @cached_property
     def used_as_amounts(self) -> set[str]:
-        return {use.name for use in self.uses() if use.used and use.role == AMOUNT}
+        return {use.name for use in self.uses() if use.used and use.role in (AMOUNT, MONEY)}
 
     @cached_property
     def quantities(self) -> dict[str, Quantity]:

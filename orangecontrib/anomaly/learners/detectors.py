@@ -1,5 +1,6 @@
 """Learners that need no labels. Given `known_normal`, they train on those rows alone."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import ClassVar
@@ -13,8 +14,9 @@ from ..estimators.progress import portion
 from ..estimators.unexpected.cells import CellModel
 from ..model.cell_layout import CellLayout
 from ..model.scorers.cells import CellScorer
+from ..model.scorers.money import MoneyScorer
 from .base import EstimatorLearner
-from .fit import Scoring, method_scorer
+from .fit import Fit, Scoring, method_scorer
 from .training import Features, Training, check_table, prepare
 
 # Automatic checks each column against the others in a table of up to this many.
@@ -29,9 +31,9 @@ class DetectorLearner(EstimatorLearner):
     # Methods that rescale every column would blow up a category's faded columns.
     _category_columns: ClassVar[bool] = True
 
-    def cut(self, scores: np.ndarray) -> float:
-        """The threshold, if the training rows had these scores."""
-        return self.new_estimator().cut(scores)
+    def cut(self, fit: Fit) -> float:
+        """Its threshold for a fit that may have been made with another."""
+        return copy.copy(fit.estimator).set_params(**self.params).cut(fit.training_scores)
 
     def _features(self, table: Table) -> Features:
         return replace(super()._features(table), category_columns=self._category_columns)
@@ -39,7 +41,7 @@ class DetectorLearner(EstimatorLearner):
     def _prepare(self, table: Table, dismissed: np.ndarray) -> Training:
         known_only = self.known_normal is not None
         check_table(table, None if known_only else self.new_estimator())
-        return prepare(table, self._features(table), self.source(), dismissed, known_only)
+        return prepare(table, self._features(table), self.source(), dismissed, without_labels=True)
 
     def _fit(self, training: Training, verdicts: np.ndarray, absent: Sequence[Answer]) -> Scoring:
         return Scoring.of(self.new_estimator().fit(training.X))
@@ -126,8 +128,10 @@ class AutoDetectorLearner(DetectorLearner):
         with portion(0.85, 1):
             cells = CellScorer.beside_a_method(model)
             scores = scoring.scores + cells.bonus(matrix)
+            money = MoneyScorer.beside(model, layout)
+            scores = sum((scorer.bonus(layout, matrix) for scorer in money), scores)
         method = method_scorer(scoring.estimator.score_function_, scores)
-        return replace(scoring, scorers=(method, cells), scores=scores)
+        return replace(scoring, scorers=(method, cells, *money), scores=scores)
 
 
 class KNNLearner(DetectorLearner):

@@ -56,6 +56,7 @@ class Scoring:
     @classmethod
     def of(cls, estimator: OutlierEstimator) -> Self:
         scorer = method_scorer(estimator.score_function_, estimator.training_scores_)
+        scorer = replace(scorer, saturates_at=estimator.saturation_)
         parts = (scorer,), estimator.training_scores_, estimator.cut, estimator
         return cls(
             *parts, estimator.threshold_, notes=tuple(filter(None, [estimator.approximation_]))
@@ -73,7 +74,7 @@ class Fit:
     model: AnomalyModel
     estimator: Any
     training: Training
-    # For each row of the table, and for each of the estimator's rows.
+    # For each row of the table, and for each row that counts towards the threshold.
     scores: np.ndarray
     training_scores: np.ndarray
     cautions: list[str]
@@ -114,14 +115,15 @@ def finished_fit(
             scores[unscored] = combined(scoring.scorers, prepared.where(unscored))
     scores = novelty.score(prepared, scores)
     # Known-normal rows from outside the table come last.
-    trained_on = np.r_[scores[training.rows], scoring.scores[len(training.rows) :]]
+    outside = scoring.scores[len(training.rows) :]
+    trained_on = np.r_[scores[training.counted], outside]
     threshold, verdicts = scoring.cut(trained_on), verdicts.copy()
     verdicts[list(scoring.simulated)] = list(scoring.simulated.values())
     pipeline = Pipeline(preparation, (*scoring.scorers, novelty))
     pipeline, scores = standing_by(pipeline, training, scores, verdicts, threshold)
 
-    trained_on[: len(training.rows)] = scores[training.rows]
-    normal = training.X[(trained_on <= max(threshold, trained_on.min())) | training.X_known]
+    trained_on, of_X = (np.r_[scores[rows], outside] for rows in (training.counted, training.rows))
+    normal = training.X[(of_X <= max(threshold, of_X.min())) | training.X_known]
     class_var = truth_class(table.domain)
     model = AnomalyModel(
         replace(pipeline, preparation=preparation.with_typical(normal)),
@@ -148,4 +150,4 @@ def _peers(
     if not training.cells.shape[1]:
         return ()
     layout = CellLayout(training.preparation.encoders)
-    return layout.peers(training.cells, layout.checked(checked), layout.mask(within))
+    return layout.peers(training.cells, layout.citable(checked), layout.mask(within))

@@ -23,13 +23,16 @@ from ..columns.features import features, preparation_notes, updated_uses
 from ..columns.labels import Source, is_partial, known_rows, review_caution
 from ..columns.preparation import Preparation, check_cells
 from ..columns.prepared import Prepared
-from ..columns.reading import quoted
+from ..columns.reading import fetch, quoted
+from ..columns.roles import with_table_roles
 from ..columns.totals import totals_note, totals_rows
 from ..estimators.checks import DataError
 from ..estimators.contract import MIN_ROWS, Estimator
 
 # Up to this many rows and columns, any model can cite a row's peers in its reasons.
 FOR_PEERS = 100_000, 50
+# Equal rows are a heap if they are this many times the usual number, and at most this share.
+HEAP, LARGEST_HEAP = 4, 0.05
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ class Features:
         preprocessors: Iterable[Callable[[Table], Table]] = (),
         with_times: bool = False,
     ) -> Self:
-        uses = choose_columns(table, labels, overrides, with_times)
+        uses = with_table_roles(table, choose_columns(table, labels, overrides, with_times))
         check_usable(uses)
         return cls(uses, features(table, uses, preprocessors))
 
@@ -67,6 +70,8 @@ class Training:
     prepared: Prepared
     # For each row of the table.
     known: np.ndarray
+    # Whether it counts towards the threshold, which copies do although only one of them trains.
+    counted: np.ndarray
     rows: np.ndarray
     # For each of the estimator's rows.
     X: np.ndarray
@@ -110,15 +115,17 @@ def prepare(
     chosen: Features,
     source: Source | None,
     dismissed: np.ndarray | bool = False,
-    known_only: bool = False,
+    without_labels: bool = False,
 ) -> Training:
-    """With `known_only`, the estimator gets the known-normal rows alone.
+    """A method `without_labels` gets the known-normal rows alone, if there are any.
 
     Like those of known-normal rows, the values of `dismissed` rows are never out of range.
     """
     known, outside = known_rows(source, table) if source else (np.zeros(len(table), bool), None)
     is_total = totals_rows(table)
-    used = ~is_total & (known | (not known_only))
+    known_only = without_labels and source is not None
+    counted = ~is_total & (known | (not known_only))
+    used = counted & ~_surplus_copies(table, chosen) if without_labels and not source else counted
     others = [] if outside is None else [outside]
     tables = [part for part in (table if used.all() else table[used], *others) if len(part)]
     vouched = np.r_[(known | dismissed)[used], np.ones(sum(map(len, others)), bool)]
@@ -130,7 +137,7 @@ def prepare(
     row_notes = [*prepared.notes(), *filter(None, [totals_note(is_total)]), *_repeats(table)]
     prepared = replace(prepared, empty=prepared.empty | is_total)
 
-    rows = np.flatnonzero(used & ~prepared.empty)
+    rows, counted = np.flatnonzero(used & ~prepared.empty), counted & ~prepared.empty
     X, cells = (
         part if len(rows) == len(table) else part[rows] for part in (prepared.X, prepared.cells)
     )
@@ -147,8 +154,21 @@ def prepare(
     ]
     notes = [*_left_out(uses), *preparation_notes(preparation), *row_notes]
     return Training(
-        table, uses, preparation, prepared, known, rows, X, X_known, cells, cautions, notes
+        table, uses, preparation, prepared, known, counted, rows, X, X_known, cells, cautions, notes
     )
+
+
+def _surplus_copies(table: Table, chosen: Features) -> np.ndarray:
+    """Marks all but one of a few equal rows, in a table whose rows do not usually repeat so.
+
+    Together they would widen their columns' scales, and vouch for each other.
+    """
+    if table.is_sparse():
+        return np.zeros(len(table), bool)
+    groups = copy_groups((values for _, values in fetch(table, list(chosen.roles))), len(table))
+    counts = np.bincount(groups)[groups]
+    is_heap = (counts > HEAP * np.quantile(counts, 0.8)) & (counts <= LARGEST_HEAP * len(table))
+    return is_heap & (groups != np.arange(len(table)))
 
 
 def check_rows(count: int, kind: str) -> None:
@@ -172,7 +192,8 @@ def _class_caution(table: Table) -> str | None:
 def _repeats(table: Table) -> list[str]:
     if table.is_sparse():
         return []
-    count = len(table) - 1 - int(copy_groups(table, users_variables(table)).max())
+    groups = copy_groups(map(table.get_column, users_variables(table)), len(table))
+    count = np.count_nonzero(groups != np.arange(len(table)))
     return [f"Rows that exactly repeat an earlier row: {count:,}."] if count else []
 
 

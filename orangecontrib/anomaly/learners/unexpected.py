@@ -8,8 +8,8 @@ import numpy as np
 from Orange.data import Table
 
 from ..answers.records import Answer
-from ..columns.choice import guessed_role
 from ..columns.reading import all_variables, find, quoted
+from ..columns.roles import named_role
 from ..estimators.checks import DataError
 from ..estimators.contract import Estimator
 from ..estimators.progress import portion
@@ -17,8 +17,9 @@ from ..estimators.threshold import Cut
 from ..estimators.unexpected.cells import CellModel
 from ..model.cell_layout import CellLayout
 from ..model.scorers.cells import CellScorer
+from ..model.scorers.money import MoneyScorer
 from .base import AnomalyLearner
-from .fit import Scoring
+from .fit import Fit, Scoring
 from .training import Features, Training, check_table, prepare
 
 MOST_COLUMNS = 300
@@ -33,8 +34,8 @@ class UnexpectedValuesLearner(AnomalyLearner):
         The columns to check; by default, all.
     given : list of str
         The columns to compare within; by default, all the others.
-    contamination : float
-        The share of training rows to flag.
+    contamination : float or "break"
+        The share of training rows to flag; by default, those that stand clear of the rest.
 
     Examples
     --------
@@ -51,21 +52,23 @@ class UnexpectedValuesLearner(AnomalyLearner):
         self,
         check: Sequence[str] | None = None,
         given: Sequence[str] | None = None,
-        contamination: float | str = 0.05,
+        contamination: float | str = "break",
         **arguments: Any,
     ) -> None:
         super().__init__(**arguments)
         self.check, self.given = ([n] if isinstance(n, str) else n for n in (check, given))
         self.params = {"contamination": contamination}
 
-    def cut(self, scores: np.ndarray) -> float:
-        """The threshold, if the training rows had these scores."""
-        return Cut.of(self.params["contamination"]).threshold(scores)
+    def cut(self, fit: Fit) -> float:
+        """Its threshold for a fit that may have been made with another."""
+        return Cut.of(self.params["contamination"]).threshold(fit.training_scores)
 
     def _features(self, table: Table) -> Features:
         """A column that is named is used, whatever the guess; with both lists, no other is."""
         check, within = _named(table, self.check), _named(table, self.given)
-        named = {name: guessed_role(table, table.domain[name]) for name in check | within}
+        named = {
+            name: named_role(table, table.domain[name], name in within) for name in check | within
+        }
         others = (var.name for var in all_variables(table.domain) if var.name not in named)
         overrides = {**named, **(self.use_columns or {})}
         overrides |= dict.fromkeys(others if check and within else (), False)
@@ -77,8 +80,7 @@ class UnexpectedValuesLearner(AnomalyLearner):
 
     def _prepare(self, table: Table, dismissed: np.ndarray) -> Training:
         check_table(table, Estimator())
-        known_only = self.known_normal is not None
-        return prepare(table, self._features(table), self.source(), dismissed, known_only)
+        return prepare(table, self._features(table), self.source(), dismissed, without_labels=True)
 
     def _fit(self, training: Training, verdicts: np.ndarray, absent: Sequence[Answer]) -> Scoring:
         if not training.cells.shape[1]:
@@ -104,7 +106,8 @@ class UnexpectedValuesLearner(AnomalyLearner):
         with portion(0, 0.5):
             scorer = CellScorer(CellModel.fitted(matrix, layout.sizes, *masks))
         with portion(0.5, 1):
-            scores = scorer.bonus(matrix)
+            money = MoneyScorer.beside(scorer.model, layout)
+            scores = sum((other.bonus(layout, matrix) for other in money), scorer.bonus(matrix))
         # Only a checked column may be new, and a number is judged by its context alone.
         watched = [
             index
@@ -112,9 +115,14 @@ class UnexpectedValuesLearner(AnomalyLearner):
             if encoder.variable.name in check
             and (encoder.is_mostly_blank or not encoder.is_measured)
         ]
+        cut = Cut.of(self.params["contamination"])
         watched += range(len(encoders), len(names))
         return Scoring(
-            (scorer,), scores, self.cut, watched=watched, peer_columns=(check, within or None)
+            (scorer, *money),
+            scores,
+            cut.threshold,
+            watched=watched,
+            peer_columns=(check, within or None),
         )
 
 

@@ -41,9 +41,11 @@ class ColumnLearner(AnomalyLearner):
 
     def _fit(self, training: Training, verdicts: np.ndarray, absent: Sequence[Answer]) -> Scoring:
         """The other columns say which rows are alike, and must not lift any."""
-        scores = training.X[:, 0]
-        scorer = method_scorer(OneColumn(0), scores)
-        return Scoring((scorer,), scores, Cut(SHARE, self.share).threshold, watched=[0])
+        at = training.preparation.names.index(self.score.name)
+        column = training.preparation.spans[at].start
+        scores = training.X[:, column]
+        scorer = method_scorer(OneColumn(column), scores)
+        return Scoring((scorer,), scores, Cut(SHARE, self.share).threshold, watched=[at])
 
 
 @dataclass(frozen=True)
@@ -94,5 +96,7 @@ def as_fit(model: AnomalyModel, table: Table, scores: np.ndarray | None = None) 
     check_rows(len(rows), "rows with a score")
     uses, preparation = model.uses(table), model.pipeline.preparation
     parts = prepared.X[rows], nobody[rows], prepared.cells[:0]
-    training = Training(table, uses, preparation, prepared, nobody, rows, *parts, [], [])
+    training = Training(
+        table, uses, preparation, prepared, nobody, ~np.isnan(scores), rows, *parts, [], []
+    )
     return Fit(model, None, training, scores, scores[rows], [], prepared.notes())

@@ -12,19 +12,22 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Instance, 
 from Orange.data.util import SharedComputeValue, get_unique_names
 
 from ..columns import added, conforming
-from ..columns.choice import AMOUNT, ColumnUse
+from ..columns.choice import AMOUNT, MONEY, ColumnUse
 from ..columns.numbers import Numbers
 from ..columns.reading import all_variables
 from ..estimators.calibration import Calibration
 from ..estimators.checks import check_number
+from ..estimators.threshold import Cut
 from ..estimators.unexpected.peers import Grouping
 from .drift import drift_warning
 from .flag_columns import FLAG_VALUES, ComputeFlag, flags
 from .inspection import Inspection
-from .pipeline import Pipeline
+from .pipeline import Pipeline, combined
 from .profile import Profile
 from .quality import FlagQuality
 from .reasons import Reason
+from .scorers.lessons import LessonScorer
+from .scorers.money import MoneyScorer
 
 
 class AnomalyModel(Model):
@@ -82,6 +85,40 @@ class AnomalyModel(Model):
         numbers = (e for e in self.pipeline.preparation.readers if isinstance(e, Numbers))
         return {encoder.variable.name: encoder.mark for encoder in numbers if encoder.mark}
 
+    @property
+    def money_column(self) -> str | None:
+        numbers = (e for e in self.pipeline.preparation.encoders if isinstance(e, Numbers))
+        return next((encoder.variable.name for encoder in numbers if encoder.is_money), None)
+
+    def money_at_stake(self, table: Table) -> np.ndarray:
+        """How far each row's amount exceeds the expected one in size; unknown without money."""
+        if self.money_column is None or not len(table):
+            return np.full(len(table), np.nan)
+        inspection, rows = self.inspect(table), np.arange(len(table))
+        weighing = [s for s in self.pipeline.scorers if isinstance(s, MoneyScorer)]
+        column = inspection.layout.place_of(self.money_column)
+        amounts = (
+            weighing[0].amounts(inspection, rows)
+            if weighing
+            else [inspection.by_typical_or_peers(row, column) for row in rows.tolist()]
+        )
+        pairs = np.array([(amount.value, amount.expected) for amount in amounts], float)
+        return np.abs(pairs[:, 0]) - np.abs(pairs[:, 1])
+
+    def surprise(self, table: Table) -> np.ndarray:
+        """The scores without the weight of money, and before any answers."""
+        scorers = [
+            s for s in self.pipeline.scorers if not isinstance(s, MoneyScorer | LessonScorer)
+        ]
+        return combined(scorers, self.pipeline.prepared(table))
+
+    def cut(self, cut: Cut, scores: np.ndarray) -> float:
+        """The threshold that a rule gives for scores from this model."""
+        saturation = None
+        for scorer in self.pipeline.scorers:
+            saturation = scorer.saturation(saturation)
+        return cut.threshold(scores, saturation)
+
     def compares_by_ratio(self, column: str) -> bool:
         numbers = (e for e in self.pipeline.preparation.encoders if isinstance(e, Numbers))
         return any(encoder.floor for encoder in numbers if encoder.variable.name == column)
@@ -89,6 +126,7 @@ class AnomalyModel(Model):
     def uses(self, table: Table) -> list[ColumnUse]:
         """What the model makes of each column of the table."""
         roles = {variable.name: role for variable, role in self.roles.items()}
+        roles |= {self.money_column: MONEY} if self.money_column else {}
         used = {var.name for var in self.columns}
         others = [var.name for var in all_variables(table.domain) if var.name not in used]
         return [

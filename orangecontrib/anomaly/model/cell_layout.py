@@ -2,63 +2,121 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
+from ..columns.calendar import Dates, day_of_month
 from ..columns.categories import Categories
 from ..columns.encoded import Encoder
+from ..columns.numbers import Numbers
 from ..columns.times import WEEKDAYS, Times, hour_and_weekday
 from ..estimators.unexpected.peers import Grouping, useful_groupings
 
-# A time is given as its hour on a scale, and as these categories after all other columns.
-TIME_PARTS = {"hour": 24, "weekday": 7, "hour of the week": 168}
+
+class Aspect(Enum):
+    """What a further column of the matrix says of a value, and in how many categories."""
+
+    HOUR = 24
+    WEEKDAY = 7
+    HOUR_OF_WEEK = 168
+    DAY_OF_MONTH = 31
+    SIGN = 2
+    DELAY = 0
+
+
+class Part(NamedTuple):
+    owner: int
+    # None for the value itself: a number's size, a category, or a time's hour on a scale.
+    aspect: Aspect | None = None
 
 
 @dataclass(frozen=True)
 class CellLayout:
+    """A column for each encoder, and then the aspects. Saved models rely on this order."""
+
     encoders: tuple[Encoder, ...]
 
-    @property
-    def times(self) -> list[int]:
-        return [at for at, encoder in enumerate(self.encoders) if isinstance(encoder, Times)]
+    @cached_property
+    def parts(self) -> list[Part]:
+        parts, clock = (
+            [*map(Part, range(len(self.encoders)))],
+            (Aspect.HOUR, Aspect.WEEKDAY, Aspect.HOUR_OF_WEEK),
+        )
+        for owner, encoder in enumerate(self.encoders):
+            aspects = [*clock] if isinstance(encoder, Times) else []
+            if isinstance(encoder, Dates):
+                aspects += [Aspect.DAY_OF_MONTH] * encoder.spans_months
+                aspects += [Aspect.DELAY] * bool(encoder.delay)
+            if isinstance(encoder, Numbers) and encoder.is_signed:
+                aspects.append(Aspect.SIGN)
+            parts += [Part(owner, aspect) for aspect in aspects]
+        return parts
 
     @property
     def sizes(self) -> np.ndarray:
         levels = [len(e.levels) if isinstance(e, Categories) else 0 for e in self.encoders]
-        return np.array(levels + list(TIME_PARTS.values()) * len(self.times))
+        return np.array(levels + [part.aspect.value for part in self.parts if part.aspect])
 
-    @property
-    def owners(self) -> list[int]:
-        """The encoder behind each column."""
-        return [*range(len(self.encoders)), *np.repeat(self.times, len(TIME_PARTS))]
+    def encoder_of(self, column: int) -> Encoder:
+        return self.encoders[self.parts[column].owner]
+
+    def place_of(self, name: str) -> int:
+        return [encoder.variable.name for encoder in self.encoders].index(name)
 
     def matrix(self, cells: np.ndarray) -> np.ndarray:
-        if not self.times:
+        if len(self.parts) == len(self.encoders):
             return cells
-        cells, parts = cells.copy(), []
-        for column in self.times:
-            hour, weekday = hour_and_weekday(cells[:, column])
-            cells[:, column] = (hour - 12) / 7
-            parts += [np.floor(hour), weekday, 24 * weekday + np.floor(hour)]
-        return np.column_stack([cells, *parts])
+        return np.column_stack([self._column(part, cells) for part in self.parts])
+
+    def _column(self, part: Part, cells: np.ndarray) -> np.ndarray:
+        encoder, values = self.encoders[part.owner], cells[:, part.owner]
+        if isinstance(encoder, Numbers) and encoder.is_signed:
+            is_negative = np.where(np.isnan(values), np.nan, values < 0)
+            return is_negative if part.aspect else encoder.standard(values)
+        if not isinstance(encoder, Times):
+            return values
+        if isinstance(encoder, Dates) and encoder.delay and part.aspect is Aspect.DELAY:
+            return encoder.delay.standard(values - cells[:, self.place_of(encoder.delay.since)])
+        if part.aspect is Aspect.DAY_OF_MONTH:
+            return day_of_month(values)
+        hour, weekday = hour_and_weekday(values)
+        if part.aspect is None:
+            return (hour - 12) / 7
+        if part.aspect is Aspect.WEEKDAY:
+            return weekday
+        return np.floor(hour) + 24 * weekday * (part.aspect is Aspect.HOUR_OF_WEEK)
 
     def mask(self, names: Collection[str] | None) -> np.ndarray:
         """Marks the columns that come from these, or from any."""
-        encoders = (self.encoders[owner] for owner in self.owners)
-        return np.array([names is None or e.variable.name in names for e in encoders])
+        owners = (self.encoders[part.owner].variable.name for part in self.parts)
+        return np.array([names is None or name in names for name in owners])
+
+    def citable(self, names: Collection[str] | None) -> np.ndarray:
+        """Those among them that can be set beside their peers: numbers and categories."""
+        plain = [not (p.aspect or isinstance(self.encoders[p.owner], Times)) for p in self.parts]
+        return self.mask(names) & plain
 
     def checked(self, names: Collection[str] | None) -> np.ndarray:
-        """A time is never checked."""
-        return self.mask(names) & ~np.isin(self.owners, self.times)
+        judged = [part.aspect in (Aspect.SIGN, Aspect.DELAY) for part in self.parts]
+        return self.citable(names) | (self.mask(names) & judged)
 
-    def time_part(self, column: int, code: int) -> str:
-        part = (column - len(self.encoders)) % len(TIME_PARTS)
+    def group_name(self, column: int, code: int) -> str:
+        """Of an aspect's category."""
         hour = f"{code % 24:02}:00 to {code % 24:02}:59"
-        return (hour, WEEKDAYS[code % 7], f"{WEEKDAYS[code // 24 % 7]} {hour}")[part]
+        return {
+            Aspect.HOUR: hour,
+            Aspect.WEEKDAY: WEEKDAYS[code % 7],
+            Aspect.HOUR_OF_WEEK: f"{WEEKDAYS[code // 24 % 7]} {hour}",
+            Aspect.DAY_OF_MONTH: f"day {code + 1} of the month",
+            Aspect.SIGN: "negative" if code else "positive",
+        }[self.parts[column].aspect]  # type: ignore[index]
 
     def peers(
         self, cells: np.ndarray, checked: np.ndarray, within: np.ndarray
     ) -> tuple[Grouping, ...]:
-        named = within.copy()
-        named[self.times] = False
-        return useful_groupings(self.matrix(cells), self.sizes, checked, named)
+        """An hour on a scale and a delay make no groups that have a name."""
+        named = self.citable(None) | (self.sizes > 0)
+        return useful_groupings(self.matrix(cells), self.sizes, checked, within & named)

@@ -4,18 +4,34 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
-from Orange.data import Table
+from Orange.data import Table, TimeVariable
 
+from ..columns.calendar import Dates
 from ..columns.categories import Categories, value_spelling
 from ..columns.numbers import Numbers
 from ..columns.preparation import Preparation
 from ..columns.reading import Column, fetch, find
 from ..columns.safeguards import Twin
-from ..columns.times import weekday_and_clock
+from ..columns.times import DAY, weekday_and_clock
 from ..columns.wording import rounded_outwards, value_text
 from ..estimators.unexpected.peers import WHOLE_TABLE, Grouping
-from .cell_layout import CellLayout
-from .reasons import HIGH, LOW, NEW, RARE, UNEXPECTED, Basis, Peers, Reason
+from .cell_layout import Aspect, CellLayout
+from .reasons import (
+    BEYOND_RANGE,
+    EARLY,
+    HIGH,
+    LARGE,
+    LATE,
+    LOW,
+    NEW,
+    RARE,
+    SMALL,
+    UNEXPECTED,
+    WRONG_SIGN,
+    Basis,
+    Peers,
+    Reason,
+)
 
 
 class Inspection:
@@ -69,7 +85,9 @@ class Inspection:
         code = self.prepared.cells[row, column]
         if isinstance(encoder, Numbers):
             middle = np.exp(encoder.median) if encoder.floor else encoder.median
-            reason = _beside_range(reason, float(middle), *encoder.typical)
+            reason = _beside_sizes(reason, encoder, np.array([middle, *encoder.typical]))
+        elif isinstance(encoder, Dates) and encoder.years_off(np.array([code]))[0]:
+            return _beside_dates(reason, code, DAY * np.r_[np.mean(encoder.period), encoder.period])
         elif isinstance(encoder, Categories):
             usual = encoder.typical
             reason = replace(reason, expected=usual[0] if usual else None, usual=usual)
@@ -78,11 +96,15 @@ class Inspection:
             if reason.value is not None and (count := encoder.rare_count(int(code))) is not None:
                 peers = Peers(int(encoder.counts.sum()), agreeing=count) if count else None
                 reason = replace(reason, word=RARE, peers=peers)
-        if encoder.is_mostly_blank and reason.word not in (HIGH, LOW):
+        if encoder.is_mostly_blank and reason.word not in BEYOND_RANGE:
             word = None if reason.value is None else RARE
             blank = {"expected": None, "range": None, "usual": ()}
             return replace(reason, word=word, basis=Basis.MOSTLY_BLANK, **blank)  # type: ignore[arg-type]
         return reason
+
+    def by_typical_or_peers(self, row: int, column: int) -> Reason:
+        reason, (_, peers) = self.by_typical(row, column), self.accusers(row, column)
+        return reason if reason.word or not peers else self.by_peers(row, peers)
 
     def _without_encoder(self, row: int, column: int) -> Reason:
         preparation, one = self.preparation, self.table[row : row + 1]
@@ -101,10 +123,19 @@ class Inspection:
 
     def by_row(self, row: int, column: int, guess: float, margin: float) -> Reason:
         """Beside what the model of the cells guesses from the rest of the row."""
-        encoder = self.encoders[column]
-        reason = replace(self._plain(row, column), basis=Basis.REST_OF_ROW)
+        (owner, aspect), encoder = self.layout.parts[column], self.layout.encoder_of(column)
+        reason = replace(self._plain(row, owner), basis=Basis.REST_OF_ROW)
+        usual = guess + margin * np.array([0, -1, 1])
+        if isinstance(encoder, Dates) and encoder.delay:
+            seconds = self.prepared.cells[row]
+            start = seconds[self.layout.place_of(encoder.delay.since)]
+            return _beside_dates(reason, seconds[owner], start + encoder.delay.restored(usual))
+        if aspect is Aspect.SIGN:
+            if guess == self.matrix[row, column] or not isinstance(reason.value, float):
+                return reason
+            return replace(reason, expected=-reason.value, word=WRONG_SIGN)
         if isinstance(encoder, Numbers):
-            return _beside_range(reason, *encoder.restored(guess + margin * np.array([0, -1, 1])))
+            return _beside_sizes(reason, encoder, encoder.restored(usual))
         assert isinstance(encoder, Categories)
         word = None if guess == self.matrix[row, column] else UNEXPECTED
         return replace(reason, expected=encoder.spellings[int(guess)] or None, word=word)
@@ -121,12 +152,12 @@ class Inspection:
         encoder, reason = self.encoders[grouping.column], self._plain(row, grouping.column)
         (group,) = grouping.groups(self.matrix[row : row + 1])
         name, usual = self._group_name(grouping, group), grouping.usual[group]
-        by = self.encoders[self.layout.owners[grouping.by]].variable.name if name else ""
+        by = self.layout.encoder_of(grouping.by).variable.name if name else ""
         peers = Peers(int(grouping.counts[group]), by, name, grouping.bins is None, 0, grouping)
         reason = replace(reason, basis=Basis.PEERS, peers=peers)
         if isinstance(encoder, Numbers):
             middle = usual.mean() if guess is None else guess
-            return _beside_range(reason, *encoder.restored(np.r_[middle, usual]))
+            return _beside_sizes(reason, encoder, encoder.restored(np.r_[middle, usual]))
         assert isinstance(encoder, Categories)
         code, agreeing = usual.astype(int).tolist()
         expected, peers = encoder.spellings[code] or None, replace(peers, agreeing=agreeing)
@@ -135,14 +166,14 @@ class Inspection:
     def _group_name(self, grouping: Grouping, group: int) -> str:
         if grouping.by == WHOLE_TABLE:
             return ""
-        encoder = self.encoders[self.layout.owners[grouping.by]]
+        encoder = self.layout.encoder_of(grouping.by)
         variable = encoder.variable
         if isinstance(encoder, Categories):
             return f"{variable.name} = {encoder.spellings[group]}"
         if isinstance(encoder, Numbers) and grouping.bins is not None:
             ends = (value_text(variable, end, 8) for end in encoder.restored(grouping.bins[group]))
             return f"{variable.name} {' to '.join(dict.fromkeys(ends))}"
-        return f"{variable.name} = {self.layout.time_part(grouping.by, group)}"
+        return f"{variable.name} = {self.layout.group_name(grouping.by, group)}"
 
     def peer_values(self, row: "Inspection", reason: Reason) -> np.ndarray:
         """In this table, the values of the rows that a reason compares its one `row` with."""
@@ -151,9 +182,31 @@ class Inspection:
         if reason.peers and (grouping := reason.peers.grouping):
             cells = cells[grouping.groups(self.matrix) == grouping.groups(row.matrix)]
         if isinstance(encoder, Numbers):
-            return encoder.restored(cells)
+            is_negative = encoder.is_signed and isinstance(reason.value, float) and reason.value < 0
+            return encoder.restored(cells) * (-1 if is_negative else 1)
         assert isinstance(encoder, Categories)
         return np.array(encoder.spellings, object)[cells[cells < len(encoder.levels)].astype(int)]
+
+
+def _beside_sizes(reason: Reason, encoder: Numbers, usual: np.ndarray) -> Reason:
+    """`usual` is the middle and the ends. A signed amount has them as sizes, and gets its sign."""
+    middle, low, high = usual.clip(min=0) if encoder.is_signed else usual
+    if not (encoder.is_signed and isinstance(reason.value, float) and reason.value < 0):
+        return _beside_range(reason, middle, low, high)
+    reason = _beside_range(reason, -middle, -high, -low)
+    return replace(reason, word={LOW: LARGE, HIGH: SMALL}.get(reason.word or ""))
+
+
+def _beside_dates(reason: Reason, seconds: float, usual: np.ndarray) -> Reason:
+    """In seconds, as a table holds a time."""
+    if np.isnan([seconds, *usual]).any():
+        return reason
+    step = 60 if seconds % DAY else DAY
+    middle, low, high = (step * np.round(usual / step)).tolist()
+    word = LATE if seconds > high else EARLY if seconds < low else None
+    variable = TimeVariable(reason.column, have_date=True, have_time=step < DAY)
+    found = {"value": float(seconds), "expected": middle, "range": (low, high), "word": word}
+    return replace(reason, variable=variable, **found)  # type: ignore[arg-type]
 
 
 def _beside_range(reason: Reason, middle: float, low: float, high: float) -> Reason:

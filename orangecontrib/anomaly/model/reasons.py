@@ -12,6 +12,9 @@ from ..estimators.unexpected.peers import Grouping
 # A second column counts if it has this much of the first one's weight.
 RUNNER_UP = 0.5
 HIGH, LOW, NEW, RARE, UNEXPECTED = "High", "Low", "New", "Rare", "Unexpected"
+# For a negative amount, which is compared by size, and for a date.
+LARGE, SMALL, LATE, EARLY, WRONG_SIGN = "Large", "Small", "Late", "Early", "Wrong sign of"
+BEYOND_RANGE = HIGH, LOW, LARGE, SMALL, LATE, EARLY
 NO_COLUMN = "No single column stands out"
 
 
@@ -126,6 +129,8 @@ def shown_expectation(reason: Reason) -> str:
         return " to ".join(dict.fromkeys(value_text(reason.variable, e, 15) for e in reason.range))
     if reason.basis is Basis.MOSTLY_BLANK:
         return "blank"
+    if isinstance(reason.expected, float):
+        return value_text(reason.variable, reason.expected, 6)
     return ", ".join(reason.usual) or str(reason.expected or "")
 
 

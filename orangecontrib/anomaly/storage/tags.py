@@ -9,6 +9,7 @@ A tag that is no longer written gets a converter in `earlier_parts`.
 import inspect
 
 from ..columns import (
+    calendar,
     categories,
     labels,
     numbers,
@@ -45,6 +46,7 @@ from ..model.quality import FlagQuality
 from ..model.scorers.cells import CellScorer
 from ..model.scorers.lessons import LessonScorer
 from ..model.scorers.method import MethodScorer
+from ..model.scorers.money import MoneyScorer
 from ..model.scorers.novelty import NoveltyScorer
 from .earlier_parts import CONVERTERS, ByEncodedRow, Dummies
 
@@ -52,6 +54,7 @@ CLASSES: dict[str, type] = {
     "model": model.AnomalyModel,
     "scorers": pipeline.Pipeline,
     "method": MethodScorer,
+    "money": MoneyScorer,
     "novelty": NoveltyScorer,
     "verdicts": verdicts.Verdicts,
     "by encoded row": ByEncodedRow,
@@ -66,6 +69,8 @@ CLASSES: dict[str, type] = {
     "numbers": numbers.Numbers,
     "categories": categories.Categories,
     "time of day": times.Times,
+    "dates": calendar.Dates,
+    "delay": calendar.Delay,
     "twin": safeguards.Twin,
     "origin": safeguards.Origin,
     "filling": filling.Filling,

@@ -24,8 +24,9 @@ class ActiveDetector(Detector):
     ----------
     budget : int
         The most rows that `feedback` is asked about.
-    contamination : float
-        The share of training rows to flag. Each confirmed row makes room for one more likely
+    contamination : float or "break"
+        The share of training rows to flag; by default, those that stand clear of the rest.
+        Each confirmed row makes room for one more likely
         anomaly. An answered row is flagged if it was confirmed.
     random_state : int
         Seeds the samples and the trees.
@@ -46,7 +47,7 @@ class ActiveDetector(Detector):
     """
 
     def __init__(
-        self, budget: int = 100, contamination: float = 0.05, random_state: int = 0
+        self, budget: int = 100, contamination: float | str = "break", random_state: int = 0
     ) -> None:
         self.budget = budget
         self.contamination = contamination

@@ -85,8 +85,9 @@ class AutoDetector(Detector):
 
     Parameters
     ----------
-    contamination : float
-        The share of training rows to flag. It has no effect on the scores.
+    contamination : float or "break"
+        The share of training rows to flag; by default, those that stand clear of the rest.
+        It has no effect on the scores.
     random_state : int
         Seeds the sample of a large table and the main directions of a wide one.
 
@@ -112,7 +113,7 @@ class AutoDetector(Detector):
         Recipe("Unusual combination of values", 0.25, "whitened", 0.01, 10),
     )
 
-    def __init__(self, contamination: float = 0.05, random_state: int = 0) -> None:
+    def __init__(self, contamination: float | str = "break", random_state: int = 0) -> None:
         self.contamination = contamination
         self.random_state = random_state
 

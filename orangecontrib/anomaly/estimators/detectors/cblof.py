@@ -14,8 +14,8 @@ class CBLOF(ClusterDetector):
         The number of clusters, large and small.
     weighted : bool
         Multiply the distance by the number of rows in that cluster.
-    contamination : float
-        The share of training rows to flag.
+    contamination : float or "break"
+        The share of training rows to flag; by default, those that stand clear of the rest.
     random_state : int
         Seeds k-means.
 
@@ -31,7 +31,7 @@ class CBLOF(ClusterDetector):
         self,
         n_clusters: int = 8,
         weighted: bool = False,
-        contamination: float = 0.05,
+        contamination: float | str = "break",
         random_state: int = 0,
     ) -> None:
         self.n_clusters = n_clusters

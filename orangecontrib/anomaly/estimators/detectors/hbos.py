@@ -40,8 +40,8 @@ class HBOS(VaryingColumnsDetector):
     ----------
     n_bins : int
         The number of equally wide bins in each column.
-    contamination : float
-        The share of training rows to flag.
+    contamination : float or "break"
+        The share of training rows to flag; by default, those that stand clear of the rest.
 
     Examples
     --------
@@ -51,7 +51,7 @@ class HBOS(VaryingColumnsDetector):
     [1, -1]
     """
 
-    def __init__(self, n_bins: int = 10, contamination: float = 0.05) -> None:
+    def __init__(self, n_bins: int = 10, contamination: float | str = "break") -> None:
         self.n_bins = n_bins
         self.contamination = contamination
 

@@ -32,8 +32,8 @@ class INFLO(NeighbourDetector):
     ----------
     n_neighbors : int
         The size of a neighbourhood.
-    contamination : float
-        The share of training rows to flag.
+    contamination : float or "break"
+        The share of training rows to flag; by default, those that stand clear of the rest.
 
     Examples
     --------

@@ -63,8 +63,8 @@ class IsolationForest(VaryingColumnsDetector):
     ----------
     n_estimators : int
         The number of trees.
-    contamination : float
-        The share of training rows to flag.
+    contamination : float or "break"
+        The share of training rows to flag; by default, those that stand clear of the rest.
     random_state : int
         Seeds the trees.
 
@@ -77,7 +77,7 @@ class IsolationForest(VaryingColumnsDetector):
     """
 
     def __init__(
-        self, n_estimators: int = 100, contamination: float = 0.05, random_state: int = 0
+        self, n_estimators: int = 100, contamination: float | str = "break", random_state: int = 0
     ) -> None:
         self.n_estimators = n_estimators
         self.contamination = contamination

@@ -14,8 +14,8 @@ class LDCOF(ClusterDetector):
     ----------
     n_clusters : int
         The number of k-means clusters, large and small.
-    contamination : float
-        The share of training rows to flag.
+    contamination : float or "break"
+        The share of training rows to flag; by default, those that stand clear of the rest.
     random_state : int
         Seeds k-means.
 
@@ -28,7 +28,7 @@ class LDCOF(ClusterDetector):
     """
 
     def __init__(
-        self, n_clusters: int = 8, contamination: float = 0.05, random_state: int = 0
+        self, n_clusters: int = 8, contamination: float | str = "break", random_state: int = 0
     ) -> None:
         self.n_clusters = n_clusters
         self.contamination = contamination

@@ -32,7 +32,7 @@ class NeighbourDetector(VaryingColumnsDetector):
     max_columns: ClassVar[int] = 2_000
     _rule: ClassVar[type[NeighbourRule]]
 
-    def __init__(self, n_neighbors: int = 20, contamination: float = 0.05) -> None:
+    def __init__(self, n_neighbors: int = 20, contamination: float | str = "break") -> None:
         self.n_neighbors = n_neighbors
         self.contamination = contamination
 

@@ -60,7 +60,7 @@ class EtaOCSVM(OneClassSVM):
         gamma: float | str = "auto",
         degree: int = 3,
         coef0: float = 0.0,
-        contamination: float | str = 0.05,
+        contamination: float | str = "break",
     ) -> None:
         self.beta = beta
         self.start = start

@@ -37,8 +37,8 @@ class OneClassSVM(Detector):
         As in scikit-learn, with `degree` and `coef0` for "poly".
     gamma : float, "auto" or "published"
         "published" is the authors' search; "auto" is the same search, capped.
-    contamination : float or "boundary"
-        The share of training rows to flag, or "boundary" for scores above 1.
+    contamination : float, "break" or "boundary"
+        The share of training rows to flag; those that stand clear of the rest; or all above 1.
 
     Attributes
     ----------
@@ -81,7 +81,9 @@ class OneClassSVM(Detector):
         isolated = kernel.name == "rbf" and self.alpha_ @ self.alpha_ > 0.99 * expansion.rho
         self.cautions_ = [TOO_NARROW] if isolated and len(self.alpha_) > MANY_VECTORS else []
         with portion(0.7, 1):
-            return KernelBoundary.fitted(kernel, origin, X, expansion)
+            function, scores = KernelBoundary.fitted(kernel, origin, X, expansion)
+        self.saturation_ = function.peak / function.g_max if kernel.name == "rbf" else None
+        return function, scores
 
     def _projection(self, X: np.ndarray) -> Projection | None:
         return Projection.of(X, np.ones(X.shape[1])) if self.kernel == "rbf" else None

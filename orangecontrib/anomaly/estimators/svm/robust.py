@@ -35,7 +35,7 @@ class RobustOCSVM(OneClassSVM):
         gamma: float | str = "auto",
         degree: int = 3,
         coef0: float = 0.0,
-        contamination: float | str = 0.05,
+        contamination: float | str = "break",
     ) -> None:
         self.lam = lam
         self.kernel = kernel

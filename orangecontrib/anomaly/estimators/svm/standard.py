@@ -43,7 +43,7 @@ class StandardOCSVM(OneClassSVM):
         gamma: float | str = "auto",
         degree: int = 3,
         coef0: float = 0.0,
-        contamination: float | str = 0.05,
+        contamination: float | str = "break",
     ) -> None:
         self.nu = nu
         self.kernel = kernel

@@ -17,6 +17,10 @@ class Scorer:
     def reads_cells(self) -> bool:
         return False
 
+    def saturation(self, before: float | None) -> float | None:
+        """The score that far rows crowd under, if there is one."""
+        return None
+
     def score(self, prepared: Prepared, before: np.ndarray) -> np.ndarray:
         """The rows' new scores, given those of the scorers before it."""
         raise NotImplementedError

@@ -11,7 +11,7 @@ from ...estimators.unexpected.cells import ODD, USUAL, CellModel, Judged
 from ...estimators.unexpected.peers import WHOLE_TABLE
 from ..cell_layout import CellLayout
 from ..inspection import Inspection
-from ..reasons import UNEXPECTED, Reason
+from ..reasons import HIGH, LOW, UNEXPECTED, Reason
 from .base import Explainer, Scorer
 
 # A row's surprise lifts another score from about START on, by WEIGHT for each further unit. The
@@ -71,7 +71,8 @@ class CellScorer(Scorer):
             reason = inspection.by_row(row, column, guess, margin)
             # Where many values are likely, naming one would accuse the others.
             is_vague = reason.word == UNEXPECTED and surprise <= USUAL
-            found.append(replace(reason, expected=None) if is_vague else reason)
+            if reason.range or inspection.layout.parts[column].aspect is None:
+                found.append(replace(reason, expected=None) if is_vague else reason)
         return found
 
     def _odd_cells(self, inspection: Inspection, rows: np.ndarray) -> list[list[Reason]]:
@@ -86,9 +87,12 @@ class CellScorer(Scorer):
             order = np.argsort(-surprise, kind="stable")
             chosen = order[: max(int((surprise > ODD).sum()), int(surprise.max() > 0))]
             reasons = [
-                _reason(inspection, row, columns[c], *(float(part[at, c]) for part in judged))
+                cell_reason(inspection, row, columns[c], *(float(part[at, c]) for part in judged))
                 for c in chosen
             ]
+            # A value's size and its sign are two cells of one column. The odder speaks for it.
+            reasons = [*{reason.column: reason for reason in reasons[::-1]}.values()]
+            reasons.sort(key=lambda reason: -reason.surprise)
             if at in partners and reasons:
                 reasons[0] = replace(reasons[0], other_column=partners[at])
             total = float(surprise[chosen].sum())
@@ -100,7 +104,9 @@ class CellScorer(Scorer):
     ) -> dict[int, str]:
         """By place in `rows`: the column whose value, exchanged with the oddest, mends the row."""
         model, encoders = self.model, inspection.encoders
-        numbers = {c: e for c in model.columns.tolist() if isinstance(e := encoders[c], Numbers)}
+        numbers = {
+            c: e for c, e in enumerate(encoders) if isinstance(e, Numbers) and c in model.columns
+        }
         trials, matrix = [], []
         for at in np.flatnonzero(judged.surprise.max(axis=1) > 2 * ODD).tolist():
             worst = int(model.columns[judged.surprise[at].argmax()])
@@ -123,14 +129,14 @@ class CellScorer(Scorer):
         return {at: numbers[other].variable.name for at, other in mending}
 
 
-def _reason(
+def cell_reason(
     inspection: Inspection, row: int, column: int, surprise: float, guess: float, margin: float
 ) -> Reason:
     reason, (_, peers) = (
         inspection.by_row(row, column, guess, margin),
         inspection.accusers(row, column),
     )
-    is_sharp = bool(reason.range and 0 < reason.range[0] > reason.range[1] / 10)
+    is_sharp = reason.word in (HIGH, LOW) and 10 * reason.range[0] > reason.range[1] > 0  # type: ignore[index]
     # The whole table's range is worth citing only where it says as much as the model's.
     if peers and not (
         peers.is_number and peers.by == WHOLE_TABLE and 4 * margin < np.ptp(peers.usual)

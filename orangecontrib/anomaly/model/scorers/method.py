@@ -46,6 +46,10 @@ class MethodScorer(Scorer):
     function: RowFunction
     # The range of the training scores.
     spread: float
+    saturates_at: float | None = None
+
+    def saturation(self, before: float | None) -> float | None:
+        return self.saturates_at
 
     def score(self, prepared: Prepared, before: np.ndarray) -> np.ndarray:
         return before + apply_function(self.function, prepared.X)

@@ -7,7 +7,7 @@ import scipy.sparse as sp
 
 from ...columns.prepared import Prepared
 from ..inspection import Inspection
-from ..reasons import HIGH, LOW, NEW, Reason
+from ..reasons import BEYOND_RANGE, NEW, Reason
 from .base import Explainer, Scorer
 
 
@@ -18,6 +18,9 @@ class NoveltyScorer(Scorer):
     spread: float
     # The columns that it watches, among the preparation's names.
     columns: np.ndarray
+
+    def saturation(self, before: float | None) -> float | None:
+        return before
 
     def novelty(self, prepared: Prepared) -> np.ndarray:
         if not (len(self.columns) and prepared.novelty.nnz):
@@ -51,7 +54,7 @@ class NoveltyScorer(Scorer):
                     reason = replace(reason, word=NEW, expected=None, range=None)
                 other = merged.get(reason.column, replace(reason, weight=0))
                 # A far-out number is also odd in its context, which says more about it.
-                reason = other if other.word in (HIGH, LOW) else reason
+                reason = other if other.word in BEYOND_RANGE else reason
                 surprise = other.surprise + part * float(gain)
                 weight = other.weight + part * share
                 merged[reason.column] = replace(reason, weight=weight, surprise=surprise)

@@ -144,7 +144,7 @@ class SVMOutputs(DetectorWidget.Outputs):
 
 def _detect(learner: DetectorLearner, table: Table, earlier: Fit | None) -> Outcome:
     fit = earlier or learner.train(table)
-    fit = fit.with_threshold(learner.cut(fit.training_scores))
+    fit = fit.with_threshold(learner.cut(fit))
     data, summary = scored(fit), []
     if learner.known_normal is not None:
         count = len(fit.training.X)

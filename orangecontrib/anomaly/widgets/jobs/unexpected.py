@@ -38,7 +38,7 @@ def check_values(
 ) -> Outcome:
     with portion(0, 0.8):
         fit = earlier or learner.train(table)
-    fit = fit.with_threshold(learner.cut(fit.training_scores))
+    fit = fit.with_threshold(learner.cut(fit))
     order = np.argsort(-fit.scores, kind="stable")
     flagged = (fit.scores > fit.model.threshold).sum()
     with portion(0.8, 1):
