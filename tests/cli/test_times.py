@@ -60,3 +60,21 @@ def test_times_written_as_numbers(same_scores, clock_model, readings, spelt):
     same_scores("canvas.csv", model=clock_model)
     model = RobustOCSVMLearner(use_columns={"time": "time"})(Table("canvas.csv"))
     same_scores("canvas.csv", model=model)
+
+
+@pytest.mark.parametrize(
+    "form", ["%d/%m/%Y %H:%M", "%m/%d/%y %I:%M %p", "%Y-%m-%dT%H:%M:%S+09:00", "%Y%m%d%H%M%S"]
+)
+def test_exported_spellings_score_as_on_the_canvas(same_scores, clock_model, readings, form):
+    readings["time"] = pd.to_datetime(readings["time"]).dt.strftime(form)
+    same_scores(write_csv(readings), model=clock_model)
+    model = RobustOCSVMLearner(use_columns={"time": "time"})(Table("canvas.csv"))
+    same_scores("canvas.csv", model=model)
+
+
+def test_dates_in_the_other_order_than_the_models_are_refused(same_refusal, readings):
+    times = pd.to_datetime(readings["time"]).dt
+    trained = Table(write_csv(readings.assign(time=times.strftime("%d/%m/%Y"))))
+    model = RobustOCSVMLearner(use_columns={"time": "time"})(trained)
+    other = write_csv(readings.assign(time=times.strftime("%m/%d/%Y")), "other.csv")
+    assert "is no date with the day first" in same_refusal(other, model)

@@ -146,3 +146,35 @@ def test_thinning_loses_no_spike(place):
     shown_x, shown_y = envelope(x, y, 0, 50_000)
     assert len(shown_x) < 2_100
     assert abs(shown_x[shown_y.argmax()] - place) <= 51
+
+
+@pytest.mark.parametrize(
+    ("form", "start"),
+    [
+        ("%b %d, %Y %I:%M %p", "2025-03-01 08:20:00"),
+        ("%Y%m%d%H%M%S", "2025-03-01 08:20:00"),
+        ("%Y-%m-%dT%H:%M:%S+09:00", "2025-03-01 08:20:00+0900"),
+        ("%Y-%m-%d %H:%M:%S+1000", "2025-03-01 08:20:00+1000"),
+    ],
+)
+def test_times_are_found_in_any_spelling_and_keep_their_zone(timeline, form, start):
+    driven = timeline(log().assign(when=log()["when"].dt.strftime(form)))
+    assert lines(driven, "Start")[0] == (start,)
+    assert "50 minutes apart" in driven.summary
+    assert not driven.widget.is_order_in_doubt()
+
+
+def test_an_incident_spans_the_end_of_summer_time(timeline):
+    times = pd.date_range("2025-10-25 18:00", periods=1000, freq="5min", tz="Europe/Zurich")
+    driven = timeline(log().assign(when=[time.isoformat() for time in times]))
+    expected = "2025-10-26 02:20:00+0200", "2025-10-26 02:55:00+0100", "16"
+    assert lines(driven, "Start", "End", "Flagged rows")[0] == expected
+
+
+def test_a_doubtful_order_is_said_and_can_be_chosen(timeline):
+    driven = timeline(log().assign(when=log()["when"].dt.strftime("%m/%d/%Y %H:%M")))
+    assert driven.widget.is_order_in_doubt()
+    assert "read with the month first" in driven.messages("Warning")
+    assert lines(driven, "Start")[0] == ("2025-03-01 08:20:00",)
+    assert lines(driven.set(date_order="day first"), "Start")[0] == ("2025-01-03 08:20:00",)
+    assert not driven.messages("Warning")

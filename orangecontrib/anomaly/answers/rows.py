@@ -1,11 +1,15 @@
 """The rows behind answers, as a table."""
 
 from collections.abc import Collection, Mapping, Sequence
+from datetime import UTC, tzinfo
 from typing import Any
 
 import numpy as np
 from Orange.data import ContinuousVariable, Domain, StringVariable, Table, TimeVariable, Variable
 
+from ..columns.date_spellings import DAY
+from ..columns.reading import all_variables
+from ..columns.zones import utc_offset, zoned
 from .records import Answer, Literal
 
 Columns = dict[Variable, Sequence[Any]]
@@ -22,24 +26,39 @@ def answered_rows(
     return table_of(columns, {})
 
 
-def row_columns(answers: Sequence[Answer], names: Collection[str]) -> Columns:
+def row_columns(
+    answers: Sequence[Answer], names: Collection[str], like: Domain | None = None
+) -> Columns:
+    """Times are shown in the zone that they have in `like`."""
+    variables = all_variables(like) if like is not None else ()
+    zones = {var.name: var.timezone for var in variables if var.is_time}
     rows = [(answer["values"], 0.0 if answer.get("zero") else None) for answer in answers]
     times = {name for answer in answers for name in answer.get("times", ())}
     return dict(
-        _column(name, [values.get(name, unlisted) for values, unlisted in rows], name in times)
+        _column(
+            name,
+            [values.get(name, unlisted) for values, unlisted in rows],
+            zones.get(name, UTC) if name in times else None,
+        )
         for name in names
     )
 
 
-def _column(name: str, values: list[Literal], is_time: bool) -> tuple[Variable, Sequence[Any]]:
+def _column(
+    name: str, values: list[Literal], zone: tzinfo | None
+) -> tuple[Variable, Sequence[Any]]:
+    """Only a column of times has a zone."""
     if any(isinstance(value, str) and value.lstrip("-") != "inf" for value in values):
         texts = [f"{v:.15g}" if isinstance(v, float) else v or "" for v in values]
         return StringVariable(name), texts
     # A table cannot be made with inf in it, and encoders score both alike.
     numbers = np.clip([np.nan if v is None else float(v) for v in values], -1e300, 1e300).tolist()
-    if is_time:
-        have_time = bool(np.nansum(np.mod(numbers, 86_400)))
-        return TimeVariable(name, have_date=True, have_time=have_time), numbers
+    if zone is not None:
+        variable = zoned(TimeVariable(name, have_date=True), zone)
+        # A date alone is saved without its offset, and would come back as another instant.
+        offsets = utc_offset(variable, np.array(numbers))
+        variable.have_time = bool(np.nansum(np.mod(numbers, DAY)) or offsets.any())
+        return variable, numbers
     # Left to itself, Orange would save six digits.
     decimals = max(len(np.format_float_positional(n).partition(".")[2]) for n in numbers)
     variable = ContinuousVariable(name, number_of_decimals=decimals)

@@ -15,6 +15,7 @@ from ..columns import added, guesses
 from ..columns.reading import Column, all_variables, as_labels, as_numbers, find, quoted
 from ..columns.times import as_seconds
 from ..columns.wording import never_a_formula
+from ..columns.zones import zoned
 from ..estimators.checks import DataError
 from .ledger import Ledger
 from .records import (
@@ -66,10 +67,12 @@ def to_sheet(
         rows = table[[int(lines[at][0].rows[0]) for at in present]]
         _add_identifiers([shown[at] for at in present], rows, identifiers)
     names = dict.fromkeys(name for answer in shown for name in answer["values"])
+    like = None if table is None else table.domain
     columns: Columns = {}
-    for variable, values in row_columns(shown, names).items():
+    for variable, values in row_columns(shown, names, like).items():
         if variable.name in SHEET_ROLES:
-            variable = variable.copy(name=get_unique_names(list(names), variable.name))
+            copy = variable.copy(name=get_unique_names(list(names), variable.name))
+            variable = zoned(copy, variable.timezone) if copy.is_time else copy
         columns[variable] = values if variable.is_continuous else [*map(never_a_formula, values)]
     date = added.marked(TimeVariable(added.DATE, have_date=True, have_time=True))
     ours: Columns = {

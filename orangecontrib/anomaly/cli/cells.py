@@ -4,7 +4,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from Orange.data import (
@@ -17,15 +16,13 @@ from Orange.data import (
     Variable,
 )
 
-from ..columns.reading import as_numbers
-from ..columns.times import as_seconds
+from ..columns.dates import Dates
+from ..columns.reading import Column, as_numbers
+from ..columns.times import Times
 from ..estimators.checks import DataError
 from .text import as_text
 from .wanted import Content, Wanted
 
-TICKS_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
-# Smaller numbers are not seconds since 1970, but dates such as 20250301 or Excel's serials.
-FEWEST_SECONDS = 1e8
 # Table.from_numpy would blank inf, and so hide the row. Encoders score both alike.
 INFINITY = 1e300
 TEXT = StringVariable("text")
@@ -56,7 +53,8 @@ class CellReader:
         for name, wanted in columns.items():
             column, trained = rows[name], wanted.variable
             if wanted.content is Content.TIMES:
-                attributes[_time_variable(trained)] = self._times(name, column)
+                variable, values = self._times(name, column, wanted)
+                (metas if variable.is_string else attributes)[variable] = values
             elif wanted.content is not Content.LABELS:
                 attributes[ContinuousVariable(trained.name)] = self.numbers(column, wanted.mark)
             elif trained.is_discrete:
@@ -103,49 +101,23 @@ class CellReader:
         # Orange's reader allows spaces between a separator and an opening quote; Arrow's does not.
         return self.text(pc.replace_substring_regex(as_text(column), r'^ +"(.*)" *$', r"\1"))
 
-    def _times(self, name: str, column: pa.Array) -> np.ndarray:
-        if pa.types.is_timestamp(column.type):
-            # Whole seconds apart, since a count of nanoseconds has more digits than a float.
-            ticks, unit = column.cast(pa.int64()), TICKS_A_SECOND[column.type.unit]
-            seconds, rest = np.divmod(ticks.fill_null(0).to_numpy(), unit)
-            return np.where(np.isnan(_floats(ticks)), np.nan, seconds + rest / unit)
-        numbers = self.plain_numbers(column)
-        if numbers is not None and not (numbers < FEWEST_SECONDS).any():
-            return numbers
-        text = self.text(column)
-        distinct = text.dictionary_encode()
-        cells = distinct.dictionary
-        try:
-            seconds = self._seconds(cells)
-        except DataError:
-            cell = self._first_that_is_no_time(cells)
-            fault = (
-                "is not a time such as 2025-03-01 14:30:00. Correct the value or, in Excel, give "
-                "the column a date format"
-            )
-            raise UnreadableCell(text.index(cell).as_py(), name, cell, fault) from None
-        return _floats(pa.array(seconds, pa.float64()).take(distinct.indices))
+    def time_texts(self, column: pa.Array) -> np.ndarray:
+        text = self.text(column).fill_null("")
+        if self.decimal != ".":
+            text = pc.replace_substring_regex(text, rf"^(\d+)[{self.decimal}](\d+)$", r"\1.\2")
+        return _objects(text)
 
-    def _seconds(self, cells: pa.Array) -> np.ndarray:
-        """Each cell by itself, so that its neighbours in the partition make no difference."""
-        cells = pc.replace_substring(cells, self.decimal, ".")
-        seconds = np.array(pd.to_numeric(_objects(cells), errors="coerce"), float)
-        # ISO forms that Orange's parser lacks: nanoseconds, Z, and a colon in the zone.
-        cells = pc.replace_substring_regex(cells, r"(:\d\d\.\d{6})\d+", r"\1")
-        cells = pc.replace_substring_regex(cells, r"Z$|([-+]\d\d):(\d\d)$", r"\1\2")
-        written = ~(seconds >= FEWEST_SECONDS)
-        seconds[written] = as_seconds(TEXT, _objects(cells)[written])
-        return seconds
-
-    def _first_that_is_no_time(self, cells: pa.Array) -> str:
-        while len(cells) > 1:
-            half = len(cells) // 2
-            try:
-                self._seconds(cells[:half])
-                cells = cells[half:]
-            except DataError:
-                cells = cells[:half]
-        return cells[0].as_py()
+    def _times(self, name: str, column: pa.Array, wanted: Wanted) -> Column:
+        """The model parses the text itself, unless it needs Orange's type or an order."""
+        texts, times = self.time_texts(column), wanted.times or Times(wanted.variable)
+        dates, order = Dates.of(TEXT, texts), times.order or wanted.order
+        if (refused := dates.by_row(times.refused(dates, order), False)).any():
+            row = int(refused.argmax())
+            raise UnreadableCell(row, name, texts[row], dates.fault(dates.places[row], order))
+        if wanted.times and not wanted.order:
+            return StringVariable(wanted.variable.name), texts
+        seconds = dates.clock(order) if times.is_local else dates.instants(order)
+        return _time_variable(wanted.variable), seconds
 
 
 def _time_variable(trained: Variable) -> TimeVariable:

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..columns import amounts
+from ..columns.dates import Dates
 from ..columns.reading import as_numbers
 from ..estimators.checks import DataError
 from .cells import TEXT, CellReader, cell_error
@@ -26,7 +27,10 @@ MOST_SHAPES = 100_000
 def with_times_settled(
     source: Input, columns: dict[str, Wanted], dialect: Dialect
 ) -> dict[str, Wanted]:
-    """A column that may hold either times or numbers holds what its first value is."""
+    """A column that may hold either times or numbers holds what its first value is.
+
+    Where the model knows no order of day and month, the file must show one.
+    """
     reader = CellReader(dialect.decimal, source.blanks)
 
     def content(name: str) -> Content:
@@ -38,11 +42,21 @@ def with_times_settled(
                 )
         return Content.TIMES
 
-    return columns | {
-        name: replace(wanted, content=content(name))
-        for name, wanted in columns.items()
-        if wanted.content is Content.TIMES_OR_NUMBERS
-    }
+    def order(name: str) -> str | None:
+        for rows, _ in source.partitions():
+            dates = Dates.of(TEXT, reader.time_texts(rows[name]))
+            if len(dates.texts) and len(dates.possible_orders()) < 2:
+                return dates.evident_order()
+        return None
+
+    def settled(name: str, wanted: Wanted) -> Wanted:
+        if wanted.content is Content.TIMES_OR_NUMBERS:
+            wanted = replace(wanted, content=content(name))
+        if wanted.content is Content.TIMES and not (wanted.times and wanted.times.order):
+            wanted = replace(wanted, order=order(name))
+        return wanted
+
+    return {name: settled(name, wanted) for name, wanted in columns.items()}
 
 
 def surveyed(source: Input, columns: dict[str, Wanted], dialect: Dialect) -> dict[str, Wanted]:

@@ -5,9 +5,11 @@ from enum import Enum, auto
 
 from Orange.data import Variable
 
-from ..columns.choice import AMOUNT, TIME
+from ..columns.choice import AMOUNT
 from ..columns.reading import sources
+from ..columns.times import Times
 from ..model.anomaly_model import AnomalyModel
+from ..model.time_columns import time_readers
 
 
 class Content(Enum):
@@ -28,18 +30,23 @@ class Wanted:
     trained_mark: str | None = None
     # The decimal mark of this file's column, once it has proved to hold more than plain numbers.
     mark: str | None = None
+    # The model's reader of this column, if it goes by the hour and the weekday.
+    times: Times | None = None
+    # The order of day and month that this file shows, if the model knows none.
+    order: str | None = None
 
 
 def wanted_columns(model: AnomalyModel, matched: dict[str, Variable]) -> dict[str, Wanted]:
     """By the role that a column has in the model, which its type in training may not show."""
     roles, marks = model.roles, model.decimal_marks
+    times = time_readers(model)
     # Orange's transformations need their inputs in the original type.
     transformed = {source for var in model.columns if var.compute_value for source in sources(var)}
 
     def wanted(variable: Variable) -> Wanted:
         role = None if variable in transformed else roles.get(variable)
-        if role == TIME:
-            return Wanted(variable, Content.TIMES)
+        if role and variable in times:
+            return Wanted(variable, Content.TIMES, times=times[variable])
         if variable.is_time:
             return Wanted(variable, Content.TIMES_OR_NUMBERS)
         if role == AMOUNT:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,8 @@ from ..estimators.checks import DataError, check_choice
 from ..estimators.progress import checkpoint
 from . import guesses
 from .added import added_columns
+from .date_spellings import DAY_FIRST, MONTH_FIRST
+from .dates import Dates, holds_dates
 from .reading import all_variables, as_labels, find, quoted
 
 # A sparse table with more columns than this is never looked at column by column.
@@ -20,8 +22,7 @@ WIDE_SPARSE = 100
 OVERRIDDEN, CODES = "your choice", "looks like codes"
 HOLDS_LABELS, LIKE_LABELS = LABELS = "holds the labels", "looks like labels"
 AMOUNT, MONEY, CATEGORY, TIME = "amount", "money", "category", "time"
-# Times, with the order of day and month given.
-DAY_FIRST, MONTH_FIRST = "day first", "month first"
+# The last two also state the order of day and month.
 TIME_ROLES = TIME, DAY_FIRST, MONTH_FIRST
 ROLES = AMOUNT, MONEY, CATEGORY, *TIME_ROLES
 # True uses a column in its guessed role, and False ignores it.
@@ -40,6 +41,8 @@ class ColumnUse:
     # Why numbers arrived as text, and the remedy.
     misread: str | None = None
     role: str = AMOUNT
+    # What is doubtful or unreadable in a column of dates, and the remedy.
+    date_caution: str | None = None
 
 
 class UnusableColumns(DataError):
@@ -78,6 +81,8 @@ def choose_columns(
         else:
             checkpoint()
             use = _guess(table, variable, with_times)
+        if use.used and use.role in TIME_ROLES:
+            use = _with_dates_checked(use, table, variable)
         uses.append(use)
     return uses
 
@@ -86,9 +91,30 @@ def natural_role(variable: Variable) -> str:
     return AMOUNT if variable.is_continuous else CATEGORY
 
 
+def holds_times(table: Table, variable: Variable) -> bool:
+    """Whether Orange made times of them, or text, categories or numbers."""
+    return variable.is_time or holds_dates(variable, table.get_column(variable))
+
+
+def _with_dates_checked(use: ColumnUse, table: Table, variable: Variable) -> ColumnUse:
+    if variable.is_time:
+        return use
+    dates = Dates.of(variable, table.get_column(variable))
+    chosen_order = None if use.role == TIME else use.role
+    order = chosen_order or dates.likeliest_order()
+    if use.why != OVERRIDDEN and not dates.are_few(dates.unreadable(order)):
+        caution = (
+            f"'{use.name}' is left out, since too many of its dates are not in one order of day "
+            "and month. Write them all as in 2025-03-01."
+        )
+        return replace(use, used=False, why="dates in several orders", date_caution=caution)
+    cautions = dates.cautions(chosen_order, "on the Columns tab")
+    return replace(use, date_caution=" ".join(cautions) or None)
+
+
 def guessed_role(table: Table, variable: Variable) -> str:
     """For a column that is to be used, whatever the guess about that."""
-    if variable.is_time:
+    if holds_times(table, variable):
         return TIME
     values = table.get_column(variable)
     if variable.is_continuous:
@@ -102,6 +128,8 @@ def _overridden(table: Table, variable: Variable, choice: bool | str) -> ColumnU
         return ColumnUse(variable.name, True, OVERRIDDEN, role=choice)
     if not choice:
         return ColumnUse(variable.name, False, OVERRIDDEN)
+    if not variable.is_time and holds_times(table, variable):
+        return ColumnUse(variable.name, True, OVERRIDDEN, role=TIME)
     is_amount = variable.is_continuous or guesses.is_amount(variable, table.get_column(variable))
     return ColumnUse(variable.name, True, OVERRIDDEN, role=AMOUNT if is_amount else CATEGORY)
 
@@ -111,6 +139,10 @@ def _guess(table: Table, variable: Variable, with_times: bool) -> ColumnUse:
     # Only text lands among the metas by itself.
     if table.domain.index(variable) < 0 and not variable.is_string:
         return ColumnUse(name, False, "a meta column")
+    if not variable.is_string and np.isnan(values).all():
+        return ColumnUse(name, False, "has no values", guessed=True)
+    if holds_times(table, variable):
+        return ColumnUse(name, with_times, "a date or time", guessed=not with_times, role=TIME)
     if not variable.is_continuous:
         if guesses.is_amount(variable, values):
             return ColumnUse(name, True, "numbers read from text")
@@ -120,10 +152,6 @@ def _guess(table: Table, variable: Variable, with_times: bool) -> ColumnUse:
         if guesses.is_many_valued(variable, values):
             return ColumnUse(name, True, "text with repeated values", role=CATEGORY)
         return ColumnUse(name, False, "a meta column")
-    if np.isnan(values).all():
-        return ColumnUse(name, False, "has no values", guessed=True)
-    if variable.is_time:
-        return ColumnUse(name, with_times, "a date or time", guessed=not with_times, role=TIME)
     if variable.is_discrete or len(pd.unique(values)) <= guesses.MOST_LABEL_VALUES:
         labels = as_labels(variable, values)
         if guesses.is_label(variable, labels):
@@ -150,6 +178,7 @@ def misread_message(uses: list[ColumnUse]) -> str | None:
         f"Numbers were read as text in {quoted(use.name for use in alike)}: {alike[0].misread}."
         for alike in by_cause.values()
     ]
+    sentences += [use.date_caution for use in uses if use.date_caution]
     return " ".join(sentences) or None
 
 

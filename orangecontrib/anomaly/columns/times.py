@@ -7,37 +7,25 @@ import numpy as np
 import pandas as pd
 from Orange.data import TimeVariable, Variable
 
-from ..estimators.checks import DataError
 from .choice import TIME
+from .date_spellings import DAY, ORDERS
+from .dates import FEWEST_SECONDS, Dates
+from .digests import digest
 from .encoded import Encoded, Encoder
-from .reading import Column, distinct_texts
+from .reading import Column
+from .zones import utc_offset
 
-DAY = 86_400
 WEEKDAYS = "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"
 
 
 def as_seconds(variable: Variable, values: np.ndarray) -> np.ndarray:
-    """Since 1970. Plain numbers may be such seconds already, or dates such as 20250301."""
-    if variable.is_time or (variable.is_continuous and not (values.astype(float) < 1e8).any()):
+    """The instants, since 1970. Refuses what is no time, such as Excel's serial 45718."""
+    if variable.is_time:
         return values.astype(float)
-    codes, texts = distinct_texts(variable, values)
-    parse = TimeVariable(variable.name).parse_exact_iso
-    seconds = []
-    for text in texts.str.removesuffix(".0"):
-        try:
-            seconds.append(parse(text if not text.isdigit() or len(text) == 8 else "none"))
-        except ValueError:
-            raise DataError(
-                f"Column '{variable.name}' should hold times such as 2025-03-01 14:30, but has "
-                f"'{text}'. Give its format in Edit Domain, or choose another role for it."
-            ) from None
-    return np.append(seconds, np.nan)[codes]
-
-
-def utc_offset(variable: Variable | None) -> float:
-    """In seconds: what turns a column's values into the clock times that Orange shows."""
-    is_time = variable is not None and variable.is_time
-    return variable.timezone.utcoffset(None).total_seconds() if is_time else 0.0  # type: ignore[union-attr]
+    dates = Dates.of(variable, values)
+    order = dates.evident_order()
+    dates.refuse(dates.unreadable(order), order)
+    return dates.instants(order)
 
 
 def hour_and_weekday(seconds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -53,17 +41,54 @@ class Times(Encoder):
     role = TIME
 
     variable: Variable
+    # Of day and month. None if no date in training needed one; a file must then show its own.
+    order: str | None = None
+    # Whether the clock is the one in the file, or that of UTC.
+    is_local: bool = False
+    # Digests of the few texts in training that were no dates. They count as blank.
+    excused: tuple[str, ...] = ()
 
     @classmethod
     def fitted(cls, variable: Variable, role: str, columns: list[Column]) -> Self:
-        return cls(variable)
+        order = role if role in ORDERS else None
+        written = [column for column in columns if not column[0].is_time]
+        if not written:
+            return cls(variable, order, is_local=True)
+        dates = Dates.of_all(written)
+        order = order or dates.likeliest_order()
+        dates.refuse_unless_few(order)
+        excused = sorted(digest("", text) for text in dates.texts[dates.unreadable(order)])
+        return cls(variable, order, is_local=True, excused=tuple(excused))
 
     @property
     def width(self) -> int:
         return 3
 
+    @property
+    def matrix_variable(self) -> Variable:
+        """Without a zone, since what `read` gives has the offset in it already."""
+        if self.variable.is_time:
+            return self.variable.copy() if self.is_local else self.variable
+        return TimeVariable(self.variable.name, have_date=True, have_time=True)
+
     def read(self, column: Column) -> np.ndarray:
-        return as_seconds(*column)
+        """Seconds since 1970 on the clock in the file."""
+        variable, values = column
+        if variable.is_time:
+            seconds = values.astype(float)
+            return seconds + utc_offset(variable, seconds) if self.is_local else seconds
+        if variable.is_continuous and not (self.is_local or (values < FEWEST_SECONDS).any()):
+            return values.astype(float)
+        dates = Dates.of(variable, values)
+        order = self.order or dates.evident_order()
+        dates.refuse(self.refused(dates, order), order)
+        return dates.clock(order) if self.is_local else dates.instants(order)
+
+    def refused(self, dates: Dates, order: str | None) -> np.ndarray:
+        """Marks the texts that are neither readable nor excused."""
+        marked, excused = dates.unreadable(order), set(self.excused)
+        marked[marked] = [digest("", text) not in excused for text in dates.texts[marked]]
+        return marked
 
     def encode(self, column: Column) -> Encoded:
         seconds = self.read(column)

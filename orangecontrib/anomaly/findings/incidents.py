@@ -11,9 +11,10 @@ from Orange.data.util import get_unique_names
 
 from ..columns import added
 from ..columns.categories import Categories, level_codes
+from ..columns.dates import Dates, holds_dates
 from ..columns.labels import KnownAnomaly
-from ..columns.times import as_seconds
 from ..columns.wording import never_a_formula
+from ..columns.zones import zone_of, zoned
 from ..estimators.checks import DataError
 from ..estimators.progress import checkpoint
 from ..estimators.threshold import threshold_for_share
@@ -41,11 +42,20 @@ class Log:
     # Each group's name, and where it begins among `rows`; the last bound is their number.
     groups: list[str]
     bounds: np.ndarray
+    # What is doubtful or unreadable in the column of times.
+    cautions: list[str]
 
     @classmethod
-    def of(cls, ranking: Ranking, time: Variable | None, split: Variable | None) -> Self:
+    def of(
+        cls,
+        ranking: Ranking,
+        time: Variable | None,
+        split: Variable | None,
+        order: str | None = None,
+    ) -> Self:
+        """`order` is that of day and month, where the user has chosen one."""
         table = ranking.table
-        clock, times = _times(table, time)
+        clock, times, cautions = _times(table, time, order)
         groups, codes = _groups(table, split)
         limit = LARGEST_TIME if clock and clock.is_time else 1e30
         rows = np.flatnonzero(np.abs(times) < limit)
@@ -56,7 +66,7 @@ class Log:
         rows = rows[np.lexsort((times[rows], codes[rows]))]
         present, starts = np.unique(codes[rows], return_index=True)
         names, bounds = [groups[code] for code in present], np.r_[starts, len(rows)]
-        return cls(ranking, _flags(ranking), clock, rows, times[rows], names, bounds)
+        return cls(ranking, _flags(ranking), clock, rows, times[rows], names, bounds, cautions)
 
     @cached_property
     def steps(self) -> np.ndarray:
@@ -134,7 +144,8 @@ class Incidents:
         def moment(name: str) -> Variable:
             if log.clock is None:
                 return ContinuousVariable(name, number_of_decimals=0)
-            return log.clock.copy(name=name, compute_value=None)
+            copy = log.clock.copy(name=name, compute_value=None)
+            return zoned(copy, log.clock.timezone) if copy.is_time else copy
 
         numbers = {
             ContinuousVariable("Rank", 0): np.arange(len(self)) + 1,
@@ -179,13 +190,24 @@ def _flags(ranking: Ranking) -> np.ndarray:
     return scores > threshold_for_share(scores[~np.isnan(scores)], SHARE_WITHOUT_FLAGS)
 
 
-def _times(table: Table, variable: Variable | None) -> tuple[Variable | None, np.ndarray]:
+def _times(
+    table: Table, variable: Variable | None, chosen_order: str | None
+) -> tuple[Variable | None, np.ndarray, list[str]]:
+    """A variable that shows the times, each row's instant, and cautions."""
     if variable is None:
-        return None, np.arange(len(table)) + 1.0
+        return None, np.arange(len(table)) + 1.0, []
     values = table.get_column(variable)
-    if variable.is_continuous:
-        return variable, values.astype(float)
-    return TimeVariable(variable.name, have_date=True, have_time=True), as_seconds(variable, values)
+    if variable.is_time or (variable.is_continuous and not holds_dates(variable, values)):
+        return variable, values.astype(float), []
+    dates = Dates.of(variable, values)
+    order = chosen_order or dates.likeliest_order()
+    dates.refuse_unless_few(order)
+    instants, spelt = dates.instants(order), dates.spelt
+    have_date = bool(np.nan_to_num(spelt.days).any())
+    have_time = bool(np.nan_to_num(spelt.seconds_of_day).any()) or not have_date
+    clock = TimeVariable(variable.name, have_date=have_date, have_time=have_time)
+    zone = zone_of(instants, dates.by_row(spelt.offsets))
+    return zoned(clock, zone), instants, dates.cautions(chosen_order, "on the left")
 
 
 def _groups(table: Table, variable: Variable | None) -> tuple[list[str], np.ndarray]:

@@ -4,9 +4,11 @@ import numpy as np
 from Orange.data import Variable
 
 from ..columns import amounts
+from ..columns.choice import TIME
+from ..columns.date_spellings import DAY
 from ..columns.identifiers import identifier_text
 from ..columns.reading import as_numbers
-from ..columns.times import DAY, utc_offset
+from ..columns.zones import utc_offset
 from .flagged import Findings, decimals_of
 
 # Excel counts days from the end of 1899, and shows dates from March 1900 to 9999 correctly.
@@ -21,7 +23,11 @@ def cells_of(findings: Findings, variable: Variable) -> list[Cell]:
     values = findings.ranking.table.get_column(variable)[findings.rows]
     model = findings.ranking.model
     if variable.is_time and (variable.have_date or variable.have_time):
-        return [_moment(variable, float(value)) for value in values]
+        seconds = values.astype(float)
+        moments = zip(seconds.tolist(), utc_offset(variable, seconds).tolist(), strict=True)
+        return [_moment(variable, *moment) for moment in moments]
+    if variable.is_continuous and model and model.roles.get(variable) == TIME:
+        return [(float(value), "0") for value in values]
     if findings.is_identifier(variable):
         return [(identifier_text(value), "") for value in values.tolist()]
     if variable.is_continuous:
@@ -54,9 +60,13 @@ def _signed(number: float, text: str, decimals: int) -> Cell:
     return number, f'{form} "{sign.group()}"' if follows else f'"{sign.group()}"{form}'
 
 
-def _moment(variable: Variable, seconds: float) -> Cell:
-    days = (seconds + utc_offset(variable)) / DAY
+def _moment(variable: Variable, seconds: float, offset: float) -> Cell:
+    """Excel knows no zones, so the cell holds the clock and its format shows the offset."""
+    days = (seconds + offset) / DAY
     clock = CLOCK + ".000" * (seconds % 1 > 0)
+    if offset:
+        hours, minutes = divmod(round(abs(offset) / 60), 60)
+        clock += f' "{"+" if offset > 0 else "-"}{hours:02}:{minutes:02}"'
     if not variable.have_date:
         return days % 1, clock
     if np.isnan(days) or FIRST_DAY <= days + EPOCH <= LAST_DAY:

@@ -7,6 +7,7 @@ import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, StringVariable, TimeVariable, Variable
 
 from ..columns.categories import Categories
+from ..columns.zones import named_zone, zone_name, zoned
 from ..estimators.checks import DataError
 from .tags import ARGUMENTS, BUILDERS, TAGS
 
@@ -62,6 +63,8 @@ def _described(variable: Variable) -> dict[str, Any]:
         settings["values"] = tuple(map(str, variable.values))
     if variable.is_time:
         settings |= {"have_date": int(variable.have_date), "have_time": int(variable.have_time)}
+        if zone := zone_name(variable.timezone):
+            settings["zone"] = zone
     return {"type": VARIABLE_TYPES[type(variable)], **settings}
 
 
@@ -86,7 +89,9 @@ def decode(content: dict[str, Any]) -> Any:
             case "array":
                 return np.frombuffer(parts["bytes"], parts["dtype"]).reshape(parts["shape"]).copy()
             case "column":
-                return VARIABLES[parts.pop("type")](**parts)
+                zone = parts.pop("zone", None)
+                variable = VARIABLES[parts.pop("type")](**parts)
+                return zoned(variable, named_zone(zone)) if zone else variable
             case "connected":
                 return connected[parts["index"]]
             case tag:

@@ -4,13 +4,15 @@ from typing import Any
 import numpy as np
 from AnyQt.QtCore import QSize, Qt
 from AnyQt.QtWidgets import QHBoxLayout, QPushButton, QSplitter, QVBoxLayout, QWidget
-from Orange.data import Table
+from Orange.data import Table, Variable
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Output
 
 from ..columns.added import added_columns
+from ..columns.choice import DAY_FIRST, MONTH_FIRST, holds_times
+from ..columns.dates import Dates
 from ..columns.reading import all_variables, cell_text, find
-from ..columns.times import utc_offset
+from ..columns.zones import utc_offset
 from ..estimators.checks import DataError
 from ..findings.ranking import guess_score_column
 from .base.background import BackgroundWidget, Job
@@ -27,11 +29,22 @@ ROW_ORDER = " rows"
 MOST_REPORTED = 20
 
 
-def _guess_time(table: Table) -> str | None:
+def _timed_columns(table: Table) -> list[str]:
+    """Those that Orange made times of come first."""
     ours = added_columns(table)
-    return next(
-        (v.name for v in all_variables(table.domain) if v.is_time and v.name not in ours), None
-    )
+    variables = sorted(all_variables(table.domain), key=lambda var: not var.is_time)
+    return [var.name for var in variables if var.name not in ours and holds_times(table, var)]
+
+
+def _doubtful_columns(table: Table) -> list[str]:
+    """Those whose dates may have the day or the month first."""
+    variables = (table.domain[name] for name in _timed_columns(table))
+    written = (var for var in variables if not var.is_continuous)
+    return [
+        var.name
+        for var in written
+        if len(Dates.of(var, table.get_column(var)).possible_orders()) > 1
+    ]
 
 
 def _columns(widget: "OWIncidentTimeline") -> dict[str, str]:
@@ -41,7 +54,7 @@ def _columns(widget: "OWIncidentTimeline") -> dict[str, str]:
 
 
 def _time_columns(widget: "OWIncidentTimeline") -> dict[str, str]:
-    guess = widget.guessed(_guess_time) or "row order"
+    guess = widget.guessed_time() or "row order"
     return {"": f"Automatic: {guess}", ROW_ORDER: "Row order"} | _columns(widget)
 
 
@@ -64,6 +77,14 @@ class OWIncidentTimeline(BackgroundWidget):
         "A date, a time or any rising number. The rows need not be sorted.",
         _time_columns,
         group=TIME,
+    )
+    date_order = Choice(
+        "",
+        "Order of day and month",
+        "Dates such as 03/04/2025 can be read in two ways.",
+        {"": "The likelier", DAY_FIRST: "Day first", MONTH_FIRST: "Month first"},
+        group=TIME,
+        when=lambda widget: widget.is_order_in_doubt(),
     )
     split = Choice(
         "",
@@ -144,13 +165,26 @@ class OWIncidentTimeline(BackgroundWidget):
         page.addWidget(self.view)
         page.setSizes([2000, 1000])
 
+    def guessed_time(self) -> str | None:
+        return next(iter(self.guessed(_timed_columns) or ()), None)
+
     def time_name(self) -> str | None:
-        return None if self.time == ROW_ORDER else self.time or self.guessed(_guess_time)
+        return None if self.time == ROW_ORDER else self.time or self.guessed_time()
+
+    def _time_variable(self) -> Variable | None:
+        name = self.time_name()
+        return find(self.data.domain, name) if self.data and name else None
 
     def has_clock(self) -> bool:
-        name = self.time_name()
-        variable = find(self.data.domain, name) if self.data is not None and name else None
-        return variable is not None and (variable.is_time or not variable.is_continuous)
+        variable = self._time_variable()
+        if variable is None:
+            return False
+        is_number = variable.is_continuous and not variable.is_time
+        return not is_number or variable.name in self.guessed(_timed_columns)
+
+    def is_order_in_doubt(self) -> bool:
+        variable = self._time_variable()
+        return variable is not None and variable.name in self.guessed(_doubtful_columns)
 
     def box_notes(self) -> dict[str, str]:
         unit = "Both in the time column's units." if self.time_name() else "Both in rows."
@@ -168,7 +202,10 @@ class OWIncidentTimeline(BackgroundWidget):
             )
         unit = UNITS[self.unit] if self.has_clock() else 1
         lengths = unit * self.gap or None, unit * self.shortest
-        request = Request(score, self.time_name(), self.split or None, self.plotted, *lengths)
+        order = self.date_order if self.date_order and self.is_order_in_doubt() else None
+        request = Request(
+            score, self.time_name(), self.split or None, self.plotted, *lengths, order
+        )
         return partial(trace, self.data, request, self.earlier_result())
 
     def _keys(self) -> list[list[Any]]:
@@ -202,21 +239,22 @@ class OWIncidentTimeline(BackgroundWidget):
         series = {name: values[span] for name, values in self.traced.series.items()}
         is_time = clock is not None and clock.is_time
         self.group_box.setCurrentIndex(group)
-        times = log.times[span] + self._offset()
+        # The axis stands still through the hour that the end of summer time repeats.
+        times = np.maximum.accumulate(self._on_axis(log.times[span]))
         self.plot.show_series(times, clock.name if clock else "Row", is_time, series, log.line)
         self._shade()
 
-    def _offset(self) -> float:
+    def _on_axis(self, times: np.ndarray) -> np.ndarray:
         """The axis has no time zone of its own."""
-        return utc_offset(self.traced.incidents.log.clock)
+        return times + utc_offset(self.traced.incidents.log.clock, times)
 
     def _in_group(self) -> np.ndarray:
         return np.flatnonzero(self.traced.incidents.groups == self.group_box.currentIndex())
 
     def _shade(self) -> None:
-        incidents, own = self.traced.incidents, self._in_group()
-        spans = np.column_stack([incidents.starts[own], incidents.ends[own]]) + self._offset()
-        self.plot.show_spans(spans, own + 1, np.isin(own, selected_positions(self.view)))
+        incidents, shown = self.traced.incidents, self._in_group()
+        spans = self._on_axis(np.column_stack([incidents.starts[shown], incidents.ends[shown]]))
+        self.plot.show_spans(spans, shown + 1, np.isin(shown, selected_positions(self.view)))
 
     def _plot_clicked(self, index: int) -> None:
         positions = self._in_group()[[index] if index >= 0 else []]
@@ -237,7 +275,7 @@ class OWIncidentTimeline(BackgroundWidget):
             if group != self.group_box.currentIndex():
                 self._show_group(int(group))
             margin = max(2 * (end - start), 100 * incidents.log.steps[group]) or 1
-            self.plot.zoom(start - margin + self._offset(), end + margin + self._offset())
+            self.plot.zoom(*self._on_axis(np.array([start - margin, end + margin])))
         self._selection_changed()
 
     def _selection_changed(self) -> None:

@@ -29,6 +29,8 @@ class Request:
     # In seconds, in rows, or in the units of a plain number.
     gap: float | None
     shortest: float
+    # Of day and month, if the user chose one.
+    order: str | None = None
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,8 @@ def trace(table: Table, request: Request, earlier: Traced | None) -> Outcome:
         if earlier:
             log = earlier.incidents.log
         else:
-            columns = (_column(table, name) for name in (request.time, request.split))
-            log = Log.of(by_column(table, request.score, False), *columns)
+            time, split = (_column(table, name) for name in (request.time, request.split))
+            log = Log.of(by_column(table, request.score, False), time, split, request.order)
     with portion(0.4, 1):
         incidents = log.incidents(request.gap, request.shortest)
         listed = incidents.table(request.split)
@@ -65,7 +67,11 @@ def trace(table: Table, request: Request, earlier: Traced | None) -> Outcome:
         notes.append(f"The first {MOST_EXPLAINED:,} incidents have a reason.")
     result = Traced(incidents, listed, series)
     return Outcome(
-        {"Incidents": listed}, [_summary(incidents, request)], _cautions(log), notes, result
+        {"Incidents": listed},
+        [_summary(incidents, request)],
+        log.cautions + _untimed(log),
+        notes,
+        result,
     )
 
 
@@ -103,7 +109,7 @@ def _summary(incidents: Incidents, request: Request) -> str:
     )
 
 
-def _cautions(log: Log) -> list[str]:
+def _untimed(log: Log) -> list[str]:
     if not (untimed := len(log.is_flagged) - len(log.rows)):
         return []
     flagged = log.is_flagged.sum() - log.is_flagged[log.rows].sum()

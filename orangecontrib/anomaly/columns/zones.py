@@ -1,0 +1,68 @@
+"""Time zones. Orange keeps times in UTC, and one zone on the variable to show them in."""
+
+import zoneinfo
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+
+import numpy as np
+import pandas as pd
+from Orange.data import TimeVariable, Variable
+
+# A named zone changes its offset on a quarter of an hour.
+QUARTER = 900
+# Windows converts no time before 1970, nor any in the far future.
+KNOWN_TIMES = 86_400, 9e9
+MOST_COMPARED = 200
+
+
+def utc_offset(variable: Variable | None, seconds: np.ndarray | float = 0.0) -> np.ndarray:
+    """In seconds: what turns a column's values into the clock times that Orange shows."""
+    zone = variable.timezone if variable is not None and variable.is_time else UTC
+    if (fixed := zone.utcoffset(None)) is not None:
+        return np.full(np.shape(seconds), fixed.total_seconds())
+    known = np.clip(np.nan_to_num(np.ravel(seconds).astype(float)), *KNOWN_TIMES)
+    places, quarters = pd.factorize(known // QUARTER)
+    moments = pd.to_datetime(quarters * QUARTER, unit="s", utc=True)
+    offsets = moments.tz_convert(zone).tz_localize(None) - moments.tz_localize(None)
+    return offsets.total_seconds().to_numpy()[places].reshape(np.shape(seconds))
+
+
+def zoned(variable: TimeVariable, zone: tzinfo) -> TimeVariable:
+    """For a new variable, or a copy: Orange's `copy` drops the zone."""
+    variable.timezone = zone
+    return variable
+
+
+def zone_of(instants: np.ndarray, offsets: np.ndarray) -> tzinfo:
+    """One that shows these instants with these offsets or, failing that, with the commonest."""
+    known = ~np.isnan(instants + offsets)
+    if not known.any():
+        return UTC
+    order = np.argsort(instants[known])
+    instants, offsets = np.clip(instants[known][order], *KNOWN_TIMES), offsets[known][order]
+    changes = np.flatnonzero(np.diff(offsets))[:MOST_COMPARED]
+    spread = np.linspace(0, len(offsets) - 1, MOST_COMPARED).astype(int)
+    compared = [
+        (instants[at], timedelta(seconds=offsets[at])) for at in np.r_[changes, changes + 1, spread]
+    ]
+    for zone in map(
+        zoneinfo.ZoneInfo, sorted(zoneinfo.available_timezones()) if len(changes) else ()
+    ):
+        if all(datetime.fromtimestamp(at, zone).utcoffset() == offset for at, offset in compared):
+            return zone
+    return timezone(timedelta(seconds=pd.Series(offsets).mode()[0]))
+
+
+def zone_name(zone: tzinfo) -> str | float:
+    """A fixed zone goes by its offset in seconds."""
+    fixed = zone.utcoffset(None)
+    return str(zone) if fixed is None else fixed.total_seconds()
+
+
+def named_zone(name: str | float) -> tzinfo:
+    """UTC shows the same instants, should this computer not know the name."""
+    if not isinstance(name, str):
+        return timezone(timedelta(seconds=name))
+    try:
+        return zoneinfo.ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        return UTC
