@@ -25,7 +25,7 @@ from ..estimators.contract import OutlierEstimator, apply_function
 from ..model.classifier import OrangeClassifier, unusable_base
 from .base import AnomalyLearner, EstimatorLearner
 from .fit import Scoring, method_scorer
-from .training import Training, check_rows
+from .training import Features, Training, check_rows
 
 
 class PULearner(EstimatorLearner):
@@ -33,6 +33,10 @@ class PULearner(EstimatorLearner):
 
     def source(self) -> Source:
         return super().source() or Revealed(DEFAULT_REVEALED, self.normal_value)
+
+    def _features(self, table: Table) -> Features:
+        choices = self._label_columns(), self.use_columns, self.active_preprocessors
+        return Features.chosen(table, *choices, compared=self.source())
 
     def _fit(self, training: Training, verdicts: np.ndarray, absent: Sequence[Answer]) -> Scoring:
         estimator = self.new_estimator().fit(training.X, training.X_known)

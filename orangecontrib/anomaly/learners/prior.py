@@ -25,6 +25,8 @@ def fit_prior(table: Table, source: Source, method: str, use_columns: Overrides 
     with portion(0, 0.1):
         check_table(table, estimator)
         labels = [source.column] if isinstance(source, KnownNormal) else []
-        training = prepare(table, Features.chosen(table, labels, use_columns), source)
+        training = prepare(
+            table, Features.chosen(table, labels, use_columns, compared=source), source
+        )
     with portion(0.1, 1):
         return PriorFit(estimator.fit(training.X, training.X_known), training)

@@ -21,6 +21,7 @@ from ..columns.choice import (
 from ..columns.digests import copy_groups
 from ..columns.features import features, preparation_notes, updated_uses
 from ..columns.labels import Source, is_partial, known_rows, review_caution
+from ..columns.leaks import without_leaks
 from ..columns.preparation import Preparation, check_cells
 from ..columns.prepared import Prepared
 from ..columns.reading import fetch, quoted
@@ -54,9 +55,12 @@ class Features:
         overrides: Overrides | None,
         preprocessors: Iterable[Callable[[Table], Table]] = (),
         with_times: bool = False,
+        compared: Source | None = None,
     ) -> Self:
+        """`compared` are known-normal rows that the method will tell from the others."""
         uses = with_table_roles(table, choose_columns(table, labels, overrides, with_times))
         check_usable(uses)
+        uses = without_leaks(table, uses, compared) if compared else uses
         return cls(uses, features(table, uses, preprocessors))
 
 
