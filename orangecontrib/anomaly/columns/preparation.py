@@ -175,7 +175,7 @@ def _fitted_encoders(
     """They come in an order that their values set, so the table's own changes no score."""
     encoders: dict[Variable, Encoder] = {}
     ranks: dict[Variable, tuple] = {}
-    seen: dict[bytes | None, Numbers | Categories] = {}
+    alike: dict[object, list[Numbers | Categories]] = {}
     twins, clocks = [], []
     for variable, *columns in zip(variables, *(fetch(t, variables) for t in tables), strict=True):
         checkpoint(len(encoders) / len(variables))
@@ -191,11 +191,16 @@ def _fitted_encoders(
             else Numbers.fitted(variable, columns, trusted, role == MONEY)
         )
         cells = np.concatenate([encoder.encode(column).cells for column in columns])
-        if (key := fingerprint(encoder, cells)) in seen and key:
-            twins.append(Twin.of(encoder, seen[key], tables))
-        else:
-            seen[key] = encoders[variable] = encoder
-            ranks[variable] = encoder.role, _shape(cells), variable.name
+        alike.setdefault(fingerprint(encoder, cells) or variable, []).append(encoder)
+        encoders[variable], ranks[variable] = encoder, (encoder.role, _shape(cells), variable.name)
+    for same in alike.values():
+        # Equally common categories get their codes by their names, so it matters which one stays.
+        original, *copies = sorted(
+            same, key=lambda e: e.levels if isinstance(e, Categories) else ()
+        )
+        for copy in copies:
+            twins.append(Twin.of(copy, original, tables))
+            del encoders[copy.variable], ranks[copy.variable]
     encoders |= {dates.variable: dates for dates in with_calendars(clocks)}
     places = {variable: at for at, variable in enumerate(sorted(ranks, key=ranks.__getitem__))}
     return tuple(map(encoders.__getitem__, places)), twins, tuple(map(places.__getitem__, encoders))
