@@ -162,3 +162,11 @@ def test_a_named_zone_reaches_the_clock_the_saved_model_and_the_answers():
 def test_an_excel_serial_is_no_count_of_seconds():
     with pytest.raises(DataError, match=r"'45718' is not a time.*date format"):
         as_seconds(ContinuousVariable("when"), np.array([45718.0]))
+
+
+def test_a_column_of_excel_serials_is_named_and_salaries_are_not(tmp_path):
+    numbers = np.random.default_rng(0).integers(45_000, 45_700, (60, 2))
+    table = read(tmp_path, pd.DataFrame(numbers, columns=["Date", "Pay"]).to_csv(index=False))
+    uses = choose_columns(table)
+    assert [use.used for use in uses] == [False, True]
+    assert "'Date' is left out" in misread_message(uses)

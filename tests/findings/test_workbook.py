@@ -146,3 +146,8 @@ def test_a_failed_save_keeps_the_earlier_file(findings, tmp_path, monkeypatch, s
     path.chmod(0o600)
     assert "Summary" in saved(findings, tmp_path)
     assert path.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_time_keeps_its_clock_and_shows_its_offset(tmp_path):
+    cell = first_row_cells(tmp_path, when=["2025-03-03 09:00:00+1000"] * 120)["when"]
+    assert (str(cell.value), cell.number_format[-8:]) == ("2025-03-03 09:00:00", '"+10:00"')

@@ -16,16 +16,9 @@ import pandas as pd
 DAY = 86_400
 DAY_FIRST, MONTH_FIRST, YEAR_FIRST = ORDERS = "day first", "month first", "year first"
 # How the names begin in English and in the larger languages of western Europe.
-MONTHS = ("jan|ene|gen", "feb|f[eé]v", "m[aä]r|mrz|mrt|maa", "a[pbv]r", "ma[yigj]|mei")
-MONTHS += (
-    "jun|juin|giu",
-    "jul|juil|lug",
-    "aug|ago|ao[uû]",
-    "se[pt]",
-    "o[ckut]t",
-    "nov",
-    "d[eéi][cz]",
-)
+MONTHS = ["jan|ene|gen", "f[eé][bv]", "m[aä]r|mrz|mrt|maa", "a[pbv]r", "ma[yigj]|mei"]
+MONTHS += ["jun|juin|giu", "jul|juil|lug", "aug|ago|ao[uû]", "se[pt]", "o[ckut]t"]
+MONTHS += ["nov", "d[eéi][cz]"]
 # In hours. Any other name leaves the clock as it is.
 ZONE_NAMES = {"bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "jst": 9, "aest": 10, "aedt": 11}
 ZONE_NAMES |= {

@@ -21,7 +21,10 @@ MOST_UNREADABLE = 0.1
 SAMPLE = 1_000
 FEWEST_FOR_YEAR_FIRST = 5
 NUMBERING_WORDS = {"id", "no", "nr", "num", "number", "code", "ref", "invoice", "order", "batch"}
-DATE_WORDS = {"date", "day", "time", "timestamp", "datetime", "dt", "datum", "fecha", "data"}
+DATE_WORDS = {"date", "timestamp", "datetime", "datum", "fecha"}
+TIME_WORDS = DATE_WORDS | {"day", "time", "dt", "data"}
+# Excel's numbers for the days of 1982 to 2064.
+USUAL_SERIALS = 30_000, 60_000
 
 
 @dataclass(frozen=True)
@@ -196,10 +199,18 @@ def holds_dates(variable: Variable, values: np.ndarray) -> bool:
     return unusual.mean() <= MOST_UNREADABLE and not _is_numbering(variable, dates, filled)
 
 
+def holds_serials(variable: Variable, values: np.ndarray) -> bool:
+    """Whether Excel's dates lost their format. By the values alone, they might be salaries."""
+    if not (variable.is_continuous and guesses.name_words(variable) & DATE_WORDS):
+        return False
+    filled, (low, high) = values[~np.isnan(values)], USUAL_SERIALS
+    return bool(np.mean((filled < low) | (filled > high)) <= MOST_UNREADABLE)
+
+
 def _is_numbering(variable: Variable, dates: Dates, filled: np.ndarray) -> bool:
     """Invoices 20250101 to 20250128 all read as dates, so here the name has a say."""
     words = guesses.name_words(variable)
-    if words & DATE_WORDS:
+    if words & TIME_WORDS:
         return False
     steps = np.diff(np.sort(pd.to_numeric(dates.texts, errors="coerce")))
     counts_rows = len(dates.texts) == len(filled) and (steps == 1).all()
