@@ -162,7 +162,8 @@ def _seconds_of_day(texts: list[str], layout: re.Match[str]) -> np.ndarray | flo
 
     def parse(clocks: np.ndarray) -> np.ndarray:
         moments = pd.to_datetime(clocks, format=form, errors="coerce")
-        return (moments - moments.normalize()).total_seconds().to_numpy()
+        # A clock without a date is put on the first day of 1900.
+        return (moments - pd.Timestamp("1900")).total_seconds().to_numpy()
 
     seconds = _part(texts, layout, "clock", parse, 0.0)
     if half := (layout["half"] or "").lower():

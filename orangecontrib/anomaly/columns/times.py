@@ -85,9 +85,12 @@ class Times(Encoder):
         return dates.clock(order) if self.is_local else dates.instants(order)
 
     def refused(self, dates: Dates, order: str | None) -> np.ndarray:
-        """Marks the texts that are neither readable nor excused."""
+        """Marks the unreadable texts, but for the excused and for words such as "Total"."""
         marked, excused = dates.unreadable(order), set(self.excused)
-        marked[marked] = [digest("", text) not in excused for text in dates.texts[marked]]
+        marked[marked] = [
+            digest("", text) not in excused and (not self.is_local or any(map(str.isdigit, text)))
+            for text in dates.texts[marked]
+        ]
         return marked
 
     def encode(self, column: Column) -> Encoded:
