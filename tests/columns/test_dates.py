@@ -170,3 +170,10 @@ def test_a_column_of_excel_serials_is_named_and_salaries_are_not(tmp_path):
     uses = choose_columns(table)
     assert [use.used for use in uses] == [False, True]
     assert "'Date' is left out" in misread_message(uses)
+
+
+def test_a_totals_row_does_not_stop_the_fit(tmp_path):
+    loads = np.random.default_rng(0).integers(100, 900, 150)
+    frame = pd.DataFrame({"when": [*MOMENTS, "Total"], "load": [*loads, loads.sum()]})
+    table = read(tmp_path, frame.to_csv(index=False))
+    assert np.isfinite(UnexpectedValuesLearner()(table).score(table)[:150]).all()

@@ -178,3 +178,8 @@ def test_a_doubtful_order_is_said_and_can_be_chosen(timeline):
     assert lines(driven, "Start")[0] == ("2025-03-01 08:20:00",)
     assert lines(driven.set(date_order="day first"), "Start")[0] == ("2025-01-03 08:20:00",)
     assert not driven.messages("Warning")
+
+
+def test_excel_serials_are_named(timeline):
+    driven = timeline(log()[["heat"]].assign(date=45_718 + np.arange(1000) / 288))
+    assert "Excel's numbers for dates" in driven.messages("Warning")

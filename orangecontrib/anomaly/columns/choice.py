@@ -14,7 +14,7 @@ from ..estimators.progress import checkpoint
 from . import guesses
 from .added import added_columns
 from .date_spellings import DAY_FIRST, MONTH_FIRST
-from .dates import Dates, holds_dates, holds_serials
+from .dates import Dates, holds_dates, holds_serials, serials_caution
 from .reading import all_variables, as_labels, find, quoted
 
 # A sparse table with more columns than this is never looked at column by column.
@@ -144,11 +144,9 @@ def _guess(table: Table, variable: Variable, with_times: bool) -> ColumnUse:
     if holds_times(table, variable):
         return ColumnUse(name, with_times, "a date or time", guessed=not with_times, role=TIME)
     if holds_serials(variable, values):
-        caution = (
-            f"'{name}' is left out, since it seems to hold Excel's numbers for dates, such as "
-            f"{np.nanmin(values):.0f}. Give the column a date format in Excel, and reload the file."
+        return ColumnUse(
+            name, False, "dates as Excel's numbers", date_caution=serials_caution(name)
         )
-        return ColumnUse(name, False, "dates as Excel's numbers", date_caution=caution)
     if not variable.is_continuous:
         if guesses.is_amount(variable, values):
             return ColumnUse(name, True, "numbers read from text")

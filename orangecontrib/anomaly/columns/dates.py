@@ -203,8 +203,15 @@ def holds_serials(variable: Variable, values: np.ndarray) -> bool:
     """Whether Excel's dates lost their format. By the values alone, they might be salaries."""
     if not (variable.is_continuous and guesses.name_words(variable) & DATE_WORDS):
         return False
-    filled, (low, high) = values[~np.isnan(values)], USUAL_SERIALS
-    return bool(np.mean((filled < low) | (filled > high)) <= MOST_UNREADABLE)
+    filled, (low, high) = values[pd.notna(values)], USUAL_SERIALS
+    return len(filled) > 0 and bool(np.mean((filled < low) | (filled > high)) <= MOST_UNREADABLE)
+
+
+def serials_caution(name: str) -> str:
+    return (
+        f"'{name}' is left out, since it seems to hold Excel's numbers for dates, such as 45718. "
+        "Give the column a date format in Excel, and reload the file."
+    )
 
 
 def _is_numbering(variable: Variable, dates: Dates, filled: np.ndarray) -> bool:

@@ -7,7 +7,8 @@ import numpy as np
 from Orange.data import Table, Variable
 
 from ...columns.added import FLAG, added_column, added_columns
-from ...columns.reading import find
+from ...columns.dates import holds_serials, serials_caution
+from ...columns.reading import all_variables, find
 from ...columns.wording import number_text
 from ...estimators.checks import DataError
 from ...estimators.progress import portion
@@ -65,11 +66,12 @@ def trace(table: Table, request: Request, earlier: Traced | None) -> Outcome:
         notes.append(f"The first {MOST_PLOTTED} of the ticked columns are plotted.")
     if len(incidents) > MOST_EXPLAINED and log.ranking.model:
         notes.append(f"The first {MOST_EXPLAINED:,} incidents have a reason.")
+    cautions = log.cautions + _untimed(log) + (_serials(table) if log.clock is None else [])
     result = Traced(incidents, listed, series)
     return Outcome(
         {"Incidents": listed},
         [_summary(incidents, request)],
-        log.cautions + _untimed(log),
+        cautions,
         notes,
         result,
     )
@@ -107,6 +109,11 @@ def _summary(incidents: Incidents, request: Request) -> str:
         f"Incidents: {len(incidents):,}, from {incidents.counts.sum():,} flagged rows. Flags up to "
         f"{apart} apart are merged.{short}"
     )
+
+
+def _serials(table: Table) -> list[str]:
+    numbers = (var for var in all_variables(table.domain) if var.is_continuous)
+    return [serials_caution(v.name) for v in numbers if holds_serials(v, table.get_column(v))]
 
 
 def _untimed(log: Log) -> list[str]:
