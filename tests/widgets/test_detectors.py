@@ -19,8 +19,8 @@ def test_every_method_runs_with_its_defaults_and_has_a_hint(drive):
     driven, names = drive(OWAnomalyDetector, to_table(readings())), set()
     for method in METHODS.values():
         driven.pick("method", method.name)
-        assert flags_of(driven["Data"]).sum() == 6
-        assert driven["Learner"].params == method.learner().params
+        assert driven.set(threshold_from="break")["Learner"].params == method.learner().params
+        assert flags_of(driven.set(threshold_from="share")["Data"]).sum() == 6
         assert method.hint in driven.widget.box_notes().values()
         names.add(driven["Learner"].name)
     assert len(names) == 12
@@ -39,6 +39,7 @@ def test_moving_the_threshold_never_refits(kind, drive, monkeypatch):
     driven = drive(kind, table)
     scores = scores_of(driven["Data"])
     monkeypatch.setattr(Detector, "fit", None)
+    driven.pick("threshold_from", "A share of the rows")
     driven.widget.controls.contamination.setValue(10)
     assert len(driven["Outliers"]) == flags_of(driven["Model"].annotate(table)).sum() == 12
     assert driven["Learner"].params["contamination"] == 0.1
@@ -91,7 +92,7 @@ def test_past_a_limit_it_refuses_and_suggests(drive, monkeypatch):
 
 
 def test_without_auto_apply_settings_wait_but_data_does_not(drive):
-    driven = drive(OWRobustOCSVM, to_table(readings()), auto_apply=False)
+    driven = drive(OWRobustOCSVM, to_table(readings()), auto_apply=False, threshold_from="share")
     assert len(driven["Outliers"]) == 6
     assert len(driven.set(contamination=10.0)["Outliers"]) == 6
     driven.widget.commit.now()

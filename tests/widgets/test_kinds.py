@@ -94,14 +94,14 @@ def test_the_top_rows_are_counted_after_set_aside(driven, top):
     assert not [ref for ref in driven["Outliers"].get_column("Ref") if int(ref[2:]) >= 388]
 
 
-@pytest.mark.parametrize(("name", "total"), [("Amount", "Amount"), ("Amount", ""), ("Betrag", "")])
-def test_a_row_well_beyond_comes_back_next_month(drive, qtbot, tmp_path, name, total):
+@pytest.mark.parametrize("name", ["Amount", "Betrag"])
+def test_a_row_well_beyond_comes_back_next_month(drive, qtbot, tmp_path, name):
     # The model does not see the money, so the large payment is of the same kind.
     march = payments().rename(columns={"Amount": name})
     april = march.assign(**{name: march[name].mask(march.index == 399, 950_000) * 1.1})
-    driven = drive(OWOutlierScore, refitted(march, [name]), threshold_from="top", amount=total)
+    driven = drive(OWOutlierScore, refitted(march, [name]), threshold_from="top", amount=name)
     set_aside(driven, RARE)
-    stored = {key: driven.settings()[key] for key in ("kinds_aside", "aside_reaches")}
+    stored = {key: driven.settings()[key] for key in ("kinds_aside", "aside_reaches", "amount")}
     assert stored["kinds_aside"] == [RARE]
     assert "P-3" not in repr(stored)
 
@@ -115,6 +115,17 @@ def test_a_row_well_beyond_comes_back_next_month(drive, qtbot, tmp_path, name, t
     set_aside(driven, BACK)
     assert "Set aside: 12 rows" in driven.summary
     assert driven.widget.kinds_aside == [RARE]
+
+
+def test_no_limits_are_stored_for_a_column_that_is_neither_read_nor_totalled(drive):
+    frame = payments().assign(Salary=np.geomspace(1e3, 1e6, 400))
+    table, roles = to_table(frame, metas=["Ref"]), {"Salary": False, "Amount": "money"}
+    model = AutoDetectorLearner(use_columns=roles)(table)
+    driven = drive(OWOutlierScore, model.annotate(table), threshold_from="top")
+    set_aside(driven, RARE)
+    reach = driven.settings()["aside_reaches"][RARE]
+    assert reach["ranges"].keys() == {"check 0", "check 1", "Amount"}
+    assert reach["money"].keys() == {"Amount"}
 
 
 def test_nothing_stays_aside_where_the_money_cannot_be_checked(driven):

@@ -99,7 +99,7 @@ def test_a_plain_column_with_ties_blanks_and_inf(drive):
     table = to_table(readings().assign(risk=values))
     driven = drive(OWOutlierScore, table)
     assert "pick a numeric column" in driven.messages("Error")
-    driven.pick("column", "risk").set(share=2.5)
+    driven.pick("column", "risk").set(threshold_from="share", share=2.5)
     assert np.flatnonzero(flags_of(driven["Data"])).tolist() == [0, 1, 2, 3]
     assert driven.summary.startswith("4 of 120")
     assert len(driven["Inliers"]) == 116

@@ -253,7 +253,8 @@ def test_a_role_is_picked_in_the_columns_tab(drive):
     panel = driven.wait().columns
     index = panel.model.index(1, 1)
     panel.view.edit(index)
-    panel.view.indexWidget(index).activated.emit(1)
+    combo = panel.view.indexWidget(index)
+    combo.activated.emit(combo.findText("Category or code"))
     assert driven.settings()["use_columns"] == {"load": "category"}
     assert "Category or code" in driven.report()
 

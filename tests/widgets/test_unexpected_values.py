@@ -26,7 +26,9 @@ def test_odd_cells_are_shaded_listed_and_shown_among_their_peers(drive):
     low, high = map(float, span.split(" to "))
     assert (column, float(value)) == ("amount", frame.amount[row])
     assert low < float(expected) < high < float(value)
-    shades = [widget.rows.index(0, at).data(Qt.BackgroundRole) for at in range(6)]
+    shades = [
+        widget.rows.index(0, at).data(Qt.BackgroundRole) for at in range(widget.rows.columnCount())
+    ]
     assert [widget.rows.title(at) for at, shade in enumerate(shades) if shade] == ["amount"]
     assert widget.reason.text() == f"Row {row + 1}: {reason}"
     assert widget.peers.is_drawn
@@ -42,4 +44,7 @@ def test_a_category_is_shown_among_its_peers(drive):
 
 def test_no_flags_give_an_empty_table_of_cells(drive):
     table = to_table(faults.price_per_product(np.random.default_rng(0)))
-    assert len(drive(OWUnexpectedValues, table, contamination=0.0)["Cells"]) == 0
+    assert (
+        len(drive(OWUnexpectedValues, table, threshold_from="share", contamination=0.0)["Cells"])
+        == 0
+    )

@@ -1,7 +1,7 @@
 """The columns that the add-on adds to tables. They are never features."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -24,9 +24,10 @@ DATE = "Review date"
 KEY = "Review key"
 KIND = "Outlier kind"
 INCIDENT = "Incident rank"
-ROLES = (SCORE, FLAG, RANK, REASON, PU_SET, STEP, ANSWER, NOTE, DATE, KEY, KIND, INCIDENT)
+STAKE = "Money at stake"
+ROLES = SCORE, FLAG, RANK, REASON, PU_SET, STEP, ANSWER, NOTE, DATE, KEY, KIND, INCIDENT, STAKE
 FLAG_WORDS = ["no", "yes", "false", "true"]
-ROLE_ATTRIBUTE = "anomaly-role"
+ROLE_ATTRIBUTE, CHOICES_ATTRIBUTE = "anomaly-role", "use_columns"
 
 
 def marked(variable: Variable) -> Variable:
@@ -111,7 +112,33 @@ def with_columns(
     table: Table, columns: Sequence[tuple[Variable, np.ndarray]], drop: Collection[str] = ()
 ) -> Table:
     """The table plus these metas, which replace earlier ones of their roles or those in `drop`."""
-    return _extended(tidied(table), columns, drop)
+    return with_choices(_extended(tidied(table), columns, drop), carried_choices(table))
+
+
+def carried_choices(table: Table) -> dict[str, bool | str]:
+    """What was chosen on the Columns tabs upstream."""
+    carriers = filter(_is_carrier, all_variables(table.domain))
+    carried = (variable.attributes.get(CHOICES_ATTRIBUTE) for variable in carriers)
+    # Edit Domain turns a variable's attributes into text.
+    return next((dict(choices) for choices in carried if isinstance(choices, dict)), {})
+
+
+def with_choices(table: Table, choices: Mapping[str, bool | str] | None) -> Table:
+    """The table, whose score and `PU set` columns carry these choices down the wire."""
+    if not choices:
+        return table
+    domain, metas = table.domain, list(table.domain.metas)
+    for index, variable in enumerate(metas):
+        if _is_carrier(variable):
+            metas[index] = variable.copy(compute_value=variable.compute_value)
+            metas[index].attributes[CHOICES_ATTRIBUTE] = dict(choices)
+    carrying = table.from_table_rows(table, slice(None))
+    carrying.domain = Domain(domain.attributes, domain.class_vars, metas)
+    return carrying
+
+
+def _is_carrier(variable: Variable) -> bool:
+    return (role(variable) or "").startswith((SCORE, PU_SET))
 
 
 def _extended(

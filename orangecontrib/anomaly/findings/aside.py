@@ -1,13 +1,14 @@
 """Kinds that are set aside, and the rows that come back because they go beyond what was seen."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from ..estimators.threshold import TOP, Cut
 from .kinds import Kind
+from .money import MoneyFilter
 from .quantities import Quantity
 from .ranking import Ranking
 from .reach import Reach, heights_of
@@ -22,6 +23,8 @@ class Aside:
     quantities: Mapping[str, Quantity]
     # By the kind's name.
     reaches: Mapping[str, Reach]
+    # The rows that it takes out belong to no kind.
+    money_filter: MoneyFilter = field(default_factory=MoneyFilter)
 
     @cached_property
     def heights(self) -> np.ndarray:
@@ -43,25 +46,28 @@ class Aside:
 
     def top(self, count: int) -> tuple[float, list[Kind]]:
         """The threshold that leaves `count` rows besides those set aside, and its kinds."""
-        ranking, cut = self.ranking, Cut(TOP, count)
+        ranking = self.ranking
         covered: dict[int, Kind] = {}
-        explored = cut.threshold(ranking.known_scores)
+        explored = self.money_filter.top(ranking, count)
         while True:
             named = self._named(explored)
             # More rows may be grouped in other ways, which must not undo what is set aside.
             covered = {r: kind for r, kind in named.items() if kind.name in self.reaches} | covered
-            others = np.delete(ranking.scores, list(covered))
-            others = others[~np.isnan(others)]
-            threshold = cut.threshold(others) if len(others) else explored
+            threshold = self.money_filter.top(ranking, count, covered)
             reached = len(ranking.flagged(explored))
             if len(ranking.flagged(threshold)) <= reached:
                 return threshold, self._regrouped(named | covered, threshold)
             # Growing steps get past a large kind in few rounds.
             explored = min(threshold, Cut(TOP, reached * 5 // 4).threshold(ranking.known_scores))
 
+    def plain_kinds(self, threshold: float) -> list[Kind]:
+        """As they are with none set aside."""
+        rows = self.money_filter.passing(self.ranking, self.ranking.flagged(threshold))
+        return self.ranking.kinds_among(rows)
+
     def _named(self, threshold: float) -> dict[int, Kind]:
         named: dict[int, Kind] = {}
-        for kind in self.ranking.kinds(threshold):
+        for kind in self.plain_kinds(threshold):
             named |= dict.fromkeys(kind.rows.tolist(), kind)
             if kind.name in self.reaches:
                 within = self.reaches[kind.name].covers(kind.rows, self.heights, self.quantities)

@@ -21,10 +21,15 @@ from ..columns.wording import number_text, percent, rows_text
 from ..model.reasons import Reason, counting, sentence
 from .aside import BACK, Aside
 from .kinds import Kind
+from .money import BY_MONEY, BY_SCORE, BY_SURPRISE, MoneyFilter, ordered
 from .ranking import Ranking
 from .reach import Reach
 
 MOST_KINDS_NAMED, MOST_DECIMALS = 3, 20
+ORDERS = {
+    BY_SURPRISE: "The rows are listed by surprise alone, whatever their amount.",
+    BY_MONEY: "The rows are listed by the size of their money at stake.",
+}
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,10 @@ class Findings:
     # The name and the values of the column to total.
     amount: tuple[str, np.ndarray] | None = None
     cautions: list[str] = field(default_factory=list)
+    money_filter: MoneyFilter = field(default_factory=MoneyFilter)
+    order_by: str = BY_SCORE
+    # For each row of the table, and known for the `passing` ones. None until it is worked out.
+    stakes: np.ndarray | None = None
 
     @property
     def reaches(self) -> Mapping[str, Reach]:
@@ -62,10 +71,26 @@ class Findings:
         return self.of_kinds(self.reaches)
 
     @cached_property
+    def passing(self) -> np.ndarray:
+        """The flagged rows that pass the filter, the highest score first."""
+        return self.money_filter.passing(self.ranking, self.ranking.flagged(self.threshold))
+
+    @cached_property
+    def is_filtered_out(self) -> np.ndarray:
+        mask = self.ranking.scores > self.threshold
+        mask[self.passing] = False
+        return mask
+
+    @cached_property
+    def order(self) -> np.ndarray:
+        """All rows but those that the filter takes out, in the order that was asked for."""
+        rows = ordered(self.ranking, self.order_by, self.passing)
+        return rows[~self.is_filtered_out[rows]]
+
+    @cached_property
     def rows(self) -> np.ndarray:
-        """The flagged rows that are not set aside, the highest score first."""
-        flagged = self.ranking.flagged(self.threshold)
-        return flagged[~self.is_aside[flagged]]
+        """The flagged rows that are neither filtered out nor set aside, in that order."""
+        return self.order[((self.ranking.scores > self.threshold) & ~self.is_aside)[self.order]]
 
     @property
     def open_kinds(self) -> list[Kind]:
@@ -76,12 +101,13 @@ class Findings:
         return "" if np.isnan(code) else self.kinds[int(code)].name  # type: ignore[index]
 
     def reason(self, row: int) -> str:
-        """Empty for a row that has no kind: it is not flagged, or not explained."""
-        return sentence(self.ranking.reasons[row]) if self.kind_name(row) else ""
+        """Empty for a row that has not been explained."""
+        reasons = self.ranking.reasons.get(row)
+        return "" if reasons is None else sentence(reasons)
 
     def counted(self, row: int) -> list[Reason]:
         """The reasons that the row's sentence names."""
-        return counting(self.ranking.reasons[row]) if self.kind_name(row) else []
+        return counting(self.ranking.reasons.get(row, []))
 
     def odd_columns(self, row: int) -> list[str]:
         return [reason.column for reason in self.counted(row)]
@@ -94,9 +120,18 @@ class Findings:
     def decimals(self) -> int:
         """For totals: cents, or as many as show three digits of a small typical amount."""
         assert self.amount is not None
-        values = self.amount[1][np.isfinite(self.amount[1]) & (self.amount[1] != 0)]
-        typical = np.median(np.abs(values)) if len(values) else 1
-        return max(min(decimals_of(values), 2 - int(np.floor(np.log10(typical)))), 2)
+        return _decimals_for_totals(self.amount[1])
+
+    @cached_property
+    def money_decimals(self) -> int:
+        return _decimals_for_totals(self.ranking.money)
+
+    def money_text(self, value: float) -> str:
+        return "" if np.isnan(value) else f"{value:,.{self.money_decimals}f}"
+
+    def stake(self, rows: np.ndarray) -> float:
+        assert self.stakes is not None
+        return float(np.nansum(self.stakes[rows]))
 
     def total_text(self, rows: np.ndarray) -> str:
         return f"{self.total(rows):,.{self.decimals}f}"
@@ -123,6 +158,11 @@ class Findings:
         columns = (kinds, self.kind_codes), (StringVariable(added.REASON), reasons)
         return added.with_columns(table, [(added.marked(var), values) for var, values in columns])
 
+    def with_stakes(self, table: Table) -> Table:
+        assert self.stakes is not None
+        variable = added.marked(ContinuousVariable(added.STAKE, self.money_decimals))
+        return added.with_columns(table, [(variable, self.stakes)])
+
     def kinds_table(self) -> Table:
         kinds, scores = self.kinds or [], self.ranking.scores
         numbers = {
@@ -133,6 +173,9 @@ class Findings:
         if self.amount:
             total = ContinuousVariable(f"Total {self.amount[0]}", self.decimals)
             numbers[total] = [round(self.total(kind.rows), self.decimals) for kind in kinds]
+        if self.stakes is not None:
+            stake = ContinuousVariable(added.STAKE, self.money_decimals)
+            numbers[stake] = [round(self.stake(kind.rows), self.money_decimals) for kind in kinds]
         table = Table.from_numpy(
             Domain(list(numbers), metas=[StringVariable("Kind")]),
             np.array(list(numbers.values()), float).T,
@@ -140,6 +183,27 @@ class Findings:
         )
         table.name = "Kinds"
         return table
+
+    def money_lines(self) -> list[str]:
+        """What the filter takes out, and the money at stake in the rows that are left."""
+        lines, column = [], self.ranking.money_column
+        if column and (count := int(self.is_filtered_out.sum())):
+            why = self.money_filter.failing(column)
+            lines.append(f"Filtered out: {rows_text(count)}, in which {why}.")
+        if self.stakes is not None and len(self.rows):
+            stakes = self.stakes[self.rows]
+            sums = {"above": stakes[stakes > 0].sum(), "below": -stakes[stakes < 0].sum()}
+            parts = [f"{self.money_text(total)} {side}" for side, total in sums.items() if total]
+            if parts:
+                lines.append(f"{added.STAKE}: {' and '.join(parts)} the expected {column}.")
+        return lines
+
+    def score_meaning(self) -> str:
+        meaning = "The higher the score, the more unusual the row"
+        if column := self.ranking.money_column:
+            meaning += f", and a large {column} counts for more"
+        middle = number_text(self.ranking.median_score)
+        return f"{meaning}. An ordinary row scores about {middle}."
 
     def aside_lines(self) -> list[str]:
         """What is set aside and how far, and what has come back."""
@@ -181,9 +245,7 @@ class Findings:
         if model is not None:
             columns = quoted((variable.name for variable in model.columns), 12)
             how = f"were scored on {columns} by the model '{model.name}'"
-        checked = (
-            f"The {rows_text(len(table))}{named} {how}. A higher score means a more unusual row."
-        )
+        checked = f"The {rows_text(len(table))}{named} {how}. {self.score_meaning()}"
         return " ".join(filter(None, [checked, self.ranking.totals_note]))
 
     def _found(self) -> str:
@@ -192,16 +254,24 @@ class Findings:
             return "No row is flagged."
         share = percent(count / len(self.ranking.table))
         sentences = [f"Flagged: {rows_text(count)} ({share}).", *self.aside_lines()]
+        sentences += self.money_lines()
         if self.amount:
-            which = "The others'" if self.is_aside.any() else "Their"
+            which = "The remaining rows'" if len(self.rows) < count else "Their"
             sentences.append(f"{which} total {self.amount[0]} is {self.total_text(self.rows)}.")
         if kinds:
             largest = sorted(kinds, key=lambda kind: -len(kind.rows))[:MOST_KINDS_NAMED]
             named = "; ".join(f"{kind.name} ({rows_text(len(kind.rows))})" for kind in largest)
             lead = "Kinds" if len(largest) == len(kinds) else f"The largest of {len(kinds):,} kinds"
             sentences.append(f"{lead}: {named}.")
+        sentences += [ORDERS[self.order_by]] if self.order_by in ORDERS else []
         sentences.append("A flag is a reason to look at a row, not proof of a fault.")
         return " ".join(sentences)
+
+
+def _decimals_for_totals(amounts: np.ndarray) -> int:
+    values = amounts[np.isfinite(amounts) & (amounts != 0)]
+    typical = np.median(np.abs(values)) if len(values) else 1
+    return max(min(decimals_of(values), 2 - int(np.floor(np.log10(typical)))), 2)
 
 
 def decimals_of(values: np.ndarray) -> int:

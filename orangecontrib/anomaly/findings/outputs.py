@@ -31,7 +31,7 @@ def outliers(table: Table, fit: Fit) -> Table:
 def ranked(table: Table, ranks: np.ndarray) -> Table:
     """Adds the rank, which keeps the order when Save Data rounds the scores."""
     rank = added.marked(ContinuousVariable(added.RANK, number_of_decimals=0))
-    return added.with_columns(table, [(rank, ranks)])
+    return added.with_columns(table, [(rank, ranks)], drop=(added.STAKE,))
 
 
 def scored(fit: Fit) -> Table:

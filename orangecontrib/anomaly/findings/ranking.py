@@ -10,7 +10,7 @@ from Orange.preprocess.transformation import Normalizer
 from ..columns import added
 from ..columns.choice import AMOUNT, MONEY, ColumnUse
 from ..columns.identifiers import rounding_warning
-from ..columns.reading import all_variables, find
+from ..columns.reading import all_variables, as_numbers, find
 from ..columns.totals import totals_note, totals_rows
 from ..estimators.checks import DataError
 from ..estimators.progress import portion
@@ -22,9 +22,11 @@ from .kinds import Kind, kinds_of
 from .outputs import ranked, ranks_of
 from .quantities import Quantity, quantities_of
 
-ROWS_A_BATCH = 500
+ROWS_A_BATCH, STAKES_A_BATCH = 500, 5_000
 MOST_EXPLAINED = 10_000
 MOST_REASONS = 3
+# The kind of a row that is not flagged is sought among this share of the rows, within limits.
+RUNNERS_UP, FEWEST_RUNNERS_UP, MOST_RUNNERS_UP = 0.05, 30, 500
 
 
 @dataclass(frozen=True)
@@ -40,10 +42,16 @@ class Ranking:
     reasons: dict[int, list[Reason]] = field(default_factory=dict)
     # A mask of the rows that add up others. They have no score.
     totals: np.ndarray | None = None
+    # The money at stake by row, filled like the reasons.
+    stakes: dict[int, float] = field(default_factory=dict)
 
     @cached_property
     def known_scores(self) -> np.ndarray:
         return self.scores[~np.isnan(self.scores)]
+
+    @cached_property
+    def median_score(self) -> float:
+        return float(np.median(self.known_scores))
 
     @cached_property
     def used_as_amounts(self) -> set[str]:
@@ -51,7 +59,50 @@ class Ranking:
 
     @cached_property
     def quantities(self) -> dict[str, Quantity]:
-        return quantities_of(self.table, self.used_as_amounts, ~np.isnan(self.scores))
+        names = self.used_as_amounts
+        if self.table.is_sparse():
+            names = names & {variable.name for variable in self.table.domain.metas}
+        return quantities_of(names, self.money_column, self.numbers)
+
+    def numbers(self, name: str) -> np.ndarray:
+        """A column as the model reads it; unknown in the rows without a score, such as totals."""
+        if name not in self._numbers:
+            variable = find(self.table.domain, name)
+            if variable is None:
+                raise DataError(f"The data has no column '{name}' to total. Pick another.")
+            mark = self.model.decimal_marks.get(name) if self.model else None
+            values = as_numbers(variable, self.table.get_column(variable), mark)
+            self._numbers[name] = np.where(np.isnan(self.scores), np.nan, values)
+        return self._numbers[name]
+
+    @cached_property
+    def _numbers(self) -> dict[str, np.ndarray]:
+        return {}
+
+    @cached_property
+    def money_column(self) -> str | None:
+        return money_column_in(self.table, self.model)
+
+    @property
+    def money(self) -> np.ndarray:
+        assert self.money_column is not None
+        return self.numbers(self.money_column)
+
+    def money_at_stake(self, rows: np.ndarray) -> np.ndarray:
+        assert self.model is not None
+        new = [row for row in rows.tolist() if row not in self.stakes]
+        for start in range(0, len(new), STAKES_A_BATCH):
+            batch = new[start : start + STAKES_A_BATCH]
+            with portion(start / len(new), (start + len(batch)) / len(new)):
+                found = self.model.money_at_stake(self.table[batch])
+            self.stakes.update(zip(batch, found.tolist(), strict=True))
+        return np.array([self.stakes[row] for row in rows.tolist()], float)
+
+    @cached_property
+    def order_by_surprise(self) -> np.ndarray:
+        assert self.model is not None
+        surprise = np.where(np.isnan(self.scores), np.nan, self.model.surprise(self.table))
+        return np.argsort(-surprise, kind="stable")
 
     @cached_property
     def rounding(self) -> str | None:
@@ -101,21 +152,41 @@ class Ranking:
         return {row: self.reasons[row] for row in rows.tolist()}
 
     def kinds(self, threshold: float) -> list[Kind]:
-        """Of the flagged rows, or of as many as get reasons."""
-        rows = self.flagged(threshold)[:MOST_EXPLAINED]
-        if self._kinds.keys() != {len(rows)}:
+        return self.kinds_among(self.flagged(threshold))
+
+    def kinds_among(self, rows: np.ndarray) -> list[Kind]:
+        """Of these rows, which come highest first, or of as many as get reasons."""
+        rows = rows[:MOST_EXPLAINED]
+        key = rows.tobytes()
+        if (kinds := self._kinds.get(key)) is None:
             kinds = kinds_of(self.explained(rows))
             self._kinds.clear()
-            self._kinds[len(rows)] = kinds
-        return self._kinds[len(rows)]
+            self._kinds[key] = kinds
+        return kinds
+
+    def kind_of(self, row: int, threshold: float) -> Kind | None:
+        """A row that is not flagged is grouped with the highest such rows, never with flagged."""
+        rows = self.flagged(threshold)
+        if not self.scores[row] > threshold:
+            count = np.clip(int(RUNNERS_UP * len(self.order)), FEWEST_RUNNERS_UP, MOST_RUNNERS_UP)
+            rows = self.order[len(rows) : len(self.known_scores)][:count]
+            rows = rows if row in rows else np.append(rows, row)
+        return next((kind for kind in self.kinds_among(rows) if row in kind.rows), None)
 
     @cached_property
-    def _kinds(self) -> dict[int, list[Kind]]:
-        """The latest, by the number of rows."""
+    def _kinds(self) -> dict[bytes, list[Kind]]:
+        """The latest, by their rows."""
         return {}
 
     def uses(self) -> list[ColumnUse]:
         return [] if self.model is None else self.model.uses(self.table)
+
+
+def money_column_in(table: Table | None, model: object) -> str | None:
+    """The table's name for the model's column of money, if it has that column."""
+    name = model.money_column if isinstance(model, AnomalyModel) else None
+    variable = find(table.domain, name) if name and table is not None else None
+    return None if variable is None else variable.name
 
 
 def by_model(table: Table, model: object) -> Ranking:

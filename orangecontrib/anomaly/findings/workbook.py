@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from xlsxwriter import Workbook
 
+from ..columns.added import STAKE
 from ..estimators.checks import DataError
 from .flagged import Findings
 from .replacing import replace_file
@@ -90,12 +91,15 @@ class Book:
 def _add_kinds(book: Book, findings: Findings) -> None:
     kinds = findings.kinds or []
     totals = [(f"Total {findings.amount[0]}", 20)] if findings.amount else []
-    widths = [("Kind", 40), ("Rows", 8), *totals, ("Set aside", 10), ("Strongest example", 70)]
+    stakes = [(STAKE, 18)] if findings.stakes is not None else []
+    widths = [("Kind", 40), ("Rows", 8), *totals, *stakes]
+    widths += [("Set aside", 10), ("Strongest example", 70)]
     limits = [("Set aside covers", 36)] if findings.is_aside.any() else []
     sheet = book.add_list("Kinds", [*widths, *limits], len(kinds))
     for at, kind in enumerate(kinds, 1):
         cells: list[Cell] = [(kind.name, ""), (len(kind.rows), "#,##0")]
         cells += [(findings.total(kind.rows), number_format(findings.decimals)) for _ in totals]
+        cells += [_money(findings, findings.stake(kind.rows)) for _ in stakes]
         reach = findings.reaches.get(kind.name)
         texts = "Yes" if reach else "No", findings.reason(int(kind.rows[0]))
         cells += [(text, "") for text in (*texts, *(str(reach or "") for _ in limits))]
@@ -104,8 +108,9 @@ def _add_kinds(book: Book, findings: Findings) -> None:
 
 def _add_rows(book: Book, findings: Findings) -> None:
     rows, variables, ranking = findings.rows, findings.user_variables, findings.ranking
-    leading = [("Rank", 7), ("Row", 8), ("Score", 12), ("Kind", 28), ("Reason", 70)]
-    leading = leading[: 3 if findings.kinds is None else None]
+    leading = [("Rank", 7), ("Row", 8), ("Score", 12)]
+    leading += [(STAKE, 18)] if findings.stakes is not None else []
+    leading += [("Kind", 28), ("Reason", 70)] if findings.kinds is not None else []
     columns = [cells_of(findings, variable) for variable in variables]
     widths = [(var.name, _width(cells)) for var, cells in zip(variables, columns, strict=True)]
     sheet = book.add_list("Ranked rows", [*leading, *widths], len(rows))
@@ -116,12 +121,18 @@ def _add_rows(book: Book, findings: Findings) -> None:
             (ranking.ranks[row], "0"),
             (row + 1, "0"),
             (score, "0.000" if 0.1 <= abs(score) < 1e6 else GENERAL),
-            (findings.kind_name(row), ""),
-            (findings.reason(row), ""),
         ]
+        if findings.stakes is not None:
+            cells.append(_money(findings, findings.stakes[row]))
+        if findings.kinds is not None:
+            cells += [(findings.kind_name(row), ""), (findings.reason(row), "")]
         shaded = [places[name] for name in findings.odd_columns(row) if name in places]
-        cells = [*cells[: len(leading)], *(column[at] for column in columns)]
+        cells += [column[at] for column in columns]
         book.write(sheet, at + 1, cells, shaded)
+
+
+def _money(findings: Findings, value: float) -> Cell:
+    return round(value, findings.money_decimals), number_format(findings.money_decimals)
 
 
 def _width(cells: list[Cell]) -> int:

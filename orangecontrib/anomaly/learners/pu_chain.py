@@ -8,7 +8,6 @@ import numpy as np
 from Orange.data import DiscreteVariable, Table
 
 from ..columns import added
-from ..columns.choice import Overrides
 from ..columns.labels import ComputeKnown, KnownNormal, KnownRows, Source
 from ..columns.reading import find
 
@@ -22,8 +21,8 @@ class Chain:
     """The labels and settings that reach a PU widget. A fitted prior would leak into folds.
 
     From the strongest: the Known Normal input; a share set by hand upstream; "As published";
-    the other settings from upstream; the widget's own controls. The widget's own choice of
-    columns and of the normal class value adds to that from upstream.
+    the other settings from upstream; the widget's own controls. The widget's own choice of the
+    normal class value replaces that from upstream.
     """
 
     # For a learner that will meet other tables, and for fitting to this very table.
@@ -34,7 +33,6 @@ class Chain:
     # PU Pretraining's settings, if it is upstream.
     pretraining: Mapping[str, Any] = field(default_factory=dict)
     normal_value: str | None = None
-    use_columns: Overrides = field(default_factory=dict)
 
     @classmethod
     def reaching(cls, table: Table | None, known: KnownRows | None) -> Self:
@@ -61,7 +59,6 @@ class Chain:
             prior=carried.get("prior"),
             pretraining={name: carried[name] for name in PRETRAINING if name in carried},
             normal_value=carried.get("normal_value"),
-            use_columns=carried.get("use_columns", {}),
         )
 
     def taken(self, names: Collection[str], published: bool = False) -> dict[str, Any]:
@@ -90,19 +87,18 @@ class Chain:
             **self.decided(names, published),
             "known_normal": self.source or own["known_normal"],
             "normal_value": own["normal_value"] or self.normal_value,
-            "use_columns": {**self.use_columns, **(own["use_columns"] or {})} or None,
         }
 
     @staticmethod
     def sent_on(table: Table, known: np.ndarray, arguments: Mapping[str, Any]) -> Table:
         """The table with a `PU set` column that carries these settled arguments."""
-        source, carried = arguments["known_normal"], dict(arguments)
+        source, choices = arguments["known_normal"], dict(arguments["use_columns"] or {})
         if isinstance(source, KnownNormal) and source.column != added.PU_SET:
             # In a saved copy, nothing else would keep the labels from becoming a feature.
-            carried["use_columns"] = {**(carried["use_columns"] or {}), source.column: False}
+            choices[source.column] = False
         variable = DiscreteVariable(added.PU_SET, VALUES, compute_value=ComputeKnown(source))
-        names = "prior", *PRETRAINING, "normal_value", "use_columns"
+        names = "prior", *PRETRAINING, "normal_value"
         added.marked(variable).attributes.update(
-            (name, carried[name]) for name in names if carried.get(name) is not None
+            (name, arguments[name]) for name in names if arguments.get(name) is not None
         )
-        return added.with_columns(table, [(variable, known)])
+        return added.with_choices(added.with_columns(table, [(variable, known)]), choices)

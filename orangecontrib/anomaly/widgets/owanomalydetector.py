@@ -4,8 +4,7 @@ from typing import Any
 from .. import learners
 from ..estimators import AutoDetector
 from ..learners.base import AnomalyLearner
-from ..learners.fit import Fit
-from .base.detector import DetectorWidget
+from .base.detector import Detected, DetectorWidget
 from .base.methods import Method, for_methods, method_option
 from .base.options import METHOD, Number, Percent
 from .plots.bars import Bars
@@ -91,7 +90,7 @@ class OWAnomalyDetector(DetectorWidget):
             learner.name = METHODS[self.method].name
         return learner
 
-    def draw(self, result: Fit | None) -> None:
+    def draw(self, result: Detected | None) -> None:
         super().draw(result)
         members = (
             result.estimator.members_

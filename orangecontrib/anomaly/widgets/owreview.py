@@ -6,10 +6,13 @@ from AnyQt.QtCore import QSize
 from Orange.data import Table
 from Orange.widgets.widget import Output
 
+from ..columns.added import SCORE, added_columns
 from ..columns.labels import guess_known_normal
 from ..learners import ActiveDetectorLearner, KnownNormal
 from ..learners.pu_chain import Chain
+from ..storage.workflows import keep_threshold
 from .base.background import BackgroundWidget, Job
+from .base.detector import threshold_options
 from .base.fitting import LearnerOutputs
 from .base.labels import Labels
 from .base.options import FEEDBACK, KNOWN, Choice
@@ -20,6 +23,10 @@ from .jobs.review import Reviewing, review
 def _guess_known(table: Table) -> KnownNormal | None:
     carried = Chain.reaching(table, None).source_here
     return carried if isinstance(carried, KnownNormal) else guess_known_normal(table)
+
+
+def _makes_first_ranking(widget: "OWReview") -> bool:
+    return SCORE not in (widget.guessed(added_columns) or {}).values()
 
 
 class OWReview(ReviewingWidget):
@@ -53,6 +60,12 @@ class OWReview(ReviewingWidget):
         group=FEEDBACK,
         argument=None,
     )
+    threshold_from, contamination = threshold_options(when=_makes_first_ranking, refits=True)
+
+    @classmethod
+    def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
+        super().migrate_settings(settings, version)
+        keep_threshold(settings, version)
 
     @Inputs.answers
     def set_answers(self, table: Table | None) -> None:

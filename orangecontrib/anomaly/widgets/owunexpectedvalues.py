@@ -8,9 +8,11 @@ from AnyQt.QtWidgets import QSplitter, QVBoxLayout, QWidget
 from Orange.data import Table
 from Orange.widgets.widget import Output
 
+from ..columns.choice import Overrides
 from ..columns.wording import number_text
 from ..learners import UnexpectedValuesLearner
 from ..model.reasons import Basis, Reason
+from ..storage.workflows import keep_threshold
 from .base.background import Job
 from .base.column_list import ColumnList
 from .base.controls import plain_label
@@ -18,7 +20,7 @@ from .base.detector import threshold_options
 from .base.fitting import FittingWidget, LearnerOutputs
 from .base.options import FEATURES
 from .jobs.unexpected import Checked, check_values
-from .panels.rows import RowsModel, row_view
+from .panels.rows import RowsModel, fit_columns, row_view
 from .plots.peers import PeersPlot
 
 
@@ -37,21 +39,36 @@ class OWUnexpectedValues(FittingWidget):
     given = ColumnList(
         [], "Compare within", "Tick the columns that say what to expect.", group=FEATURES
     )
-    threshold_from, contamination = threshold_options(lambda widget: False)
+    threshold_from, contamination = threshold_options()
 
     def __init__(self) -> None:
         self.checked: Any = None
         super().__init__()
 
+    @classmethod
+    def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
+        super().migrate_settings(settings, version)
+        keep_threshold(settings, version)
+
+    def upstream_choices(self) -> Overrides:
+        """A column that is ticked here is used, even if it is ignored upstream."""
+        ticked, choices = {*self.check, *self.given}, super().upstream_choices()
+        return {name: role for name, role in choices.items() if role or name not in ticked}
+
     def sizeHint(self) -> QSize:
-        return QSize(1100, 640)
+        return QSize(1260, 640)
 
     def box_notes(self) -> dict[str, str]:
         return {FEATURES: "With nothing ticked, all columns count."}
 
     def build(self) -> None:
         self.rows = RowsModel(
-            {"Score": lambda row: number_text(self.checked.scores[row])}, self._is_odd
+            {
+                "Score": lambda row: number_text(self.checked.scores[row]),
+                "Outlier": lambda row: "Yes" if self._is_flagged(row) else "No",
+                "Reason": lambda row: self.checked.reason(row),
+            },
+            self._is_odd,
         )
         self.view = row_view(self.rows)
         self.view.selectionModel().currentChanged.connect(self._show_cell)
@@ -73,16 +90,25 @@ class OWUnexpectedValues(FittingWidget):
         return partial(check_values, self.learner(), self.data, self.earlier_result())
 
     def draw(self, result: Checked | None) -> None:
-        self.checked = result
+        earlier, self.checked = self.checked, result
         if result is None:
             self.rows.show_rows(None, np.empty(0, int))
+        elif earlier and earlier.order is result.order:
+            self.rows.cells_changed()
         else:
-            self.rows.show_rows(result.training.table, result.order)
-            self.view.resizeColumnsToContents()
+            odd = {cell.column for cells in result.cells.values() for cell in cells[:1]}
+            self.rows.show_rows(result.training.table, result.order, first=odd)
+            fit_columns(self.view, reason=2)
             self.view.selectRow(0)
         self._show_cell(self.view.currentIndex())
 
+    def _is_flagged(self, row: int) -> bool:
+        return bool(self.checked.scores[row] > self.checked.model.threshold)
+
     def _is_odd(self, row: int, name: str) -> bool:
+        """Beside flagged rows, the cells of ordinary ones must not draw the eye."""
+        if self._is_flagged(self.checked.order[0]) and not self._is_flagged(row):
+            return False
         return any(cell.column == name for cell in self.checked.cells.get(row, ()))
 
     def _show_cell(self, index: QModelIndex) -> None:
@@ -119,6 +145,6 @@ class OWUnexpectedValues(FittingWidget):
         super().send_report()
         if self.checked is not None:
             rows = [
-                [f"{row + 1:,}", self.checked.reasons[row]] for row in list(self.checked.cells)[:20]
+                [f"{row + 1:,}", self.checked.reason(row)] for row in list(self.checked.cells)[:20]
             ]
             self.report_rows("The oddest rows", [["Row", "Reason"], *rows])

@@ -1,30 +1,35 @@
 """The base of the widgets that need no labels."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
+from AnyQt.QtCore import QSize, Qt
+from AnyQt.QtWidgets import QSplitter
 from Orange.data import Table
 from Orange.preprocess import Preprocess
 from Orange.widgets.widget import Input, Output
 
 from ...estimators import AutoDetector, EtaOCSVM, RobustOCSVM, StandardOCSVM
-from ...estimators.threshold import BREAK
+from ...estimators.threshold import BREAK, SHARE
 from ...findings.outputs import scored
+from ...findings.ranking import Ranking
 from ...learners.detectors import DetectorLearner, SVMLearner
 from ...learners.fit import Fit
+from ...storage.workflows import keep_threshold
+from ..panels.top_rows import TopRows
 from ..plots.histogram import ScoreHistogram
 from .background import Job, Outcome
 from .fitting import FittingWidget, LearnerOutputs, fit_outcome
 from .options import EXPERT, THRESHOLD, Choice, Number, Percent
 
-RULES = {"share": "A share of the rows", BREAK: "Where the scores break off"}
-# An SVM's scores crowd under a ceiling, and so never break off.
-SVM_RULES = {"share": RULES["share"], "boundary": "The model's boundary"}
+RULES = {BREAK: "Where the scores break off", SHARE: "A share of the rows"}
+SVM_RULES = RULES | {"boundary": "The model's boundary"}
 
 
-def share_option(**options: Any) -> Percent:
+def share_option(refits: bool = False, **options: Any) -> Percent:
     return Percent(
         5.0,
         "Share of rows to flag",
@@ -32,32 +37,45 @@ def share_option(**options: Any) -> Percent:
         (0, 100),
         decimals=3,
         group=THRESHOLD,
-        refits=False,
+        refits=refits,
         **options,
     )
 
 
 class ThresholdRule(Choice):
-    """A rule stays stored while a method that lacks it is tried, which gets a share instead."""
+    """A rule stays stored while a method that lacks it is tried, which gets the default."""
 
     def stored(self, widget: Any) -> str:
         rule = super().stored(widget)
-        return rule if rule in self._choices(widget) else "share"
+        return rule if rule in self._choices(widget) else self.default
 
 
-def threshold_options(is_svm: Callable[[Any], bool]) -> tuple[Choice, Percent]:
+def threshold_options(
+    is_svm: Callable[[Any], bool] = lambda widget: False,
+    when: Callable[[Any], object] = lambda widget: True,
+    refits: bool = False,
+) -> tuple[Choice, Percent]:
     """For a widget's `threshold_from` and `contamination`."""
     rule = ThresholdRule(
-        "share",
+        BREAK,
         "",
-        "Flag a share of the rows; or those whose scores stand clear of the rest; or, with an SVM, "
-        "all that lie outside its boundary.",
+        "Flag the rows whose scores stand clear of the rest; or a share of the rows; or, with an "
+        "SVM, all that lie outside its boundary.",
         lambda widget: SVM_RULES if is_svm(widget) else RULES,
         group=THRESHOLD,
+        when=when,
         argument="contamination",
-        refits=False,
+        refits=refits,
     )
-    return rule, share_option(when=lambda widget: widget.form.value("threshold_from") == "share")
+    return rule, share_option(
+        when=lambda widget: when(widget) and widget.form.value("threshold_from") == SHARE,
+        refits=refits,
+    )
+
+
+@dataclass(frozen=True)
+class Detected(Fit):
+    ranking: Ranking
 
 
 def _kernel_is(*kernels: str) -> Any:
@@ -118,41 +136,69 @@ class DetectorWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
     def is_svm(self) -> bool:
         return True
 
+    @classmethod
+    def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
+        super().migrate_settings(settings, version)
+        keep_threshold(settings, version)
+
+    def sizeHint(self) -> QSize:
+        return QSize(1160, 640)
+
     def build(self) -> None:
-        self.histogram = self.add_plot(ScoreHistogram(movable=True), "Scores")
+        self.top_rows, page = TopRows(), QSplitter(Qt.Vertical)
+        self.histogram = self.add_plot(ScoreHistogram(movable=True), "Top rows", page)
+        page.addWidget(self.top_rows)
+        page.addWidget(self.histogram)
+        page.setSizes([1300, 900])
         self.histogram.dropped.connect(self._threshold_dropped)
 
     def _threshold_dropped(self, threshold: float) -> None:
         fit = self.earlier_result()
         if fit is not None:
             share = np.mean(fit.training_scores > threshold)
-            self.set_options(threshold_from="share", contamination=round(100 * float(share), 3))
+            self.set_options(threshold_from=SHARE, contamination=round(100 * float(share), 3))
 
     def job(self) -> Job:
         return partial(_detect, self.learner(), self.data, self.earlier_result())
 
-    def draw(self, result: Fit | None) -> None:
+    def draw(self, result: Detected | None) -> None:
         if result is None:
             self.histogram.clear_scores()
+            self.top_rows.show_ranking(None)
         else:
             self.histogram.show_flags(result.scores, result.model.threshold)
+            self.top_rows.show_ranking(result.ranking, result.model.threshold)
+
+    def onDeleteWidget(self) -> None:
+        self.top_rows.explainer.shutdown()
+        super().onDeleteWidget()
 
 
 class SVMOutputs(DetectorWidget.Outputs):
     support_vectors = Output("Support Vectors", Table)
 
 
-def _detect(learner: DetectorLearner, table: Table, earlier: Fit | None) -> Outcome:
-    fit = earlier or learner.train(table)
+def _train(learner: DetectorLearner, table: Table) -> Detected:
+    fit = learner.train(table)
+    ranking = Ranking(fit.training.table, fit.scores, fit.model)
+    # Sorting a million scores is too slow for the window's thread.
+    _ = ranking.order
+    return Detected(**vars(fit), ranking=ranking)
+
+
+def _detect(learner: DetectorLearner, table: Table, earlier: Detected | None) -> Outcome:
+    fit = earlier or _train(learner, table)
     fit = fit.with_threshold(learner.cut(fit))
     data, summary = scored(fit), []
     if learner.known_normal is not None:
         count = len(fit.training.X)
-        summary.append(f"Trained on {count:,} known-normal rows alone; the share refers to those.")
+        summary.append(
+            f"Trained on {count:,} known-normal rows alone; the threshold refers to those."
+        )
     outcome = fit_outcome(fit, learner, data, [*summary, *_details(fit.estimator)])
     if isinstance(learner, SVMLearner):
         rows = fit.training.table_rows(np.sort(fit.estimator.support_))
-        outcome.outputs["Support Vectors"] = data[rows]
+        outcome.outputs["Support Vectors"] = outcome.outputs["Data"][rows]
     return outcome
 
 

@@ -1,5 +1,6 @@
 """The base of the widgets that fit something."""
 
+from html import escape
 from typing import Any
 
 import numpy as np
@@ -9,20 +10,24 @@ from Orange.preprocess import Preprocess
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Output
 
-from ...columns.choice import UnusableColumns
+from ...columns.added import carried_choices, with_choices
+from ...columns.choice import ColumnUse, Overrides, UnusableColumns
 from ...columns.labels import KnownRows
+from ...columns.reading import all_variables
 from ...columns.wording import number_text, percent
 from ...estimators.threshold import BREAK
 from ...findings.outputs import outliers
+from ...findings.roles import combined_choices, reading_line
 from ...learners.base import AnomalyLearner
 from ...learners.fit import Fit
 from ..panels.columns import ColumnsPanel
 from .background import BackgroundWidget, Outcome
+from .controls import plain_label
 from .options import EXPERT, Choice, Text
 
 NO_BREAK = (
-    "No row's score breaks off from the rest: there may be no anomaly, or none that this method "
-    "sets apart."
+    "Nothing stands out: there may be no anomaly, or none that this method sets apart. "
+    "The highest rows are shown all the same."
 )
 
 
@@ -80,7 +85,10 @@ class FittingWidget(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
         self.known_table: Table | None = None
         self.known_rows: KnownRows | None = None
         self.columns = ColumnsPanel(lambda choices: self.set_options(use_columns=choices))
+        self.reading = plain_label()
         super().__init__()
+        layout = self.mainArea.layout()
+        layout.insertWidget(layout.indexOf(self.tabs), self.reading)
         self.tabs.addTab(self.columns, "Columns")
 
     @Inputs.known_normal
@@ -90,14 +98,24 @@ class FittingWidget(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
     def inputs_changed(self) -> None:
         table = self.known_table
         self.known_rows = None if table is None else KnownRows.beside(table, self.data)
-        self.columns.show_uses([], self.use_columns)
+        variables = () if self.data is None else all_variables(self.data.domain)
+        self.columns.model.text_columns = {var.name for var in variables if not var.is_continuous}
+        self._show_uses([])
+
+    def _show_uses(self, uses: list[ColumnUse]) -> None:
+        self.columns.show_uses(uses, self.use_columns)
+        self.reading.setText(reading_line(uses))
+
+    def upstream_choices(self) -> Overrides:
+        return self.guessed(carried_choices) or {}
 
     def fit_settings(self) -> list[Any]:
         return [*super().fit_settings(), self.use_columns]
 
     def arguments(self) -> dict[str, Any]:
         """The learner's arguments."""
-        shared = {"known_normal": self.known_rows, "use_columns": self.use_columns or None}
+        choices = combined_choices(self.upstream_choices(), self.use_columns)
+        shared = {"known_normal": self.known_rows, "use_columns": choices or None}
         return self.form.arguments() | shared
 
     @property
@@ -122,22 +140,23 @@ class FittingWidget(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
     def on_done(self, result: Outcome) -> None:
         super().on_done(result)
         uses = self.columns.uses if result.result is None else result.result.training.uses
-        self.columns.show_uses(uses, self.use_columns)
+        self._show_uses(uses)
 
     def on_exception(self, ex: Exception) -> None:
         super().on_exception(ex)
         if isinstance(ex, UnusableColumns):
-            self.columns.show_uses(ex.uses, self.use_columns)
+            self._show_uses(ex.uses)
 
     def send_report(self) -> None:
         super().send_report()
         if self.columns.uses:
+            self.report_paragraph(escape(self.reading.text()))
             self.report_rows("Columns", self.columns.report_rows())
 
 
 def fit_outcome(fit: Fit, learner: AnomalyLearner, data: Table, summary: list[str]) -> Outcome:
     """The outputs and messages that every fitted model gives."""
-    threshold = fit.model.threshold
+    threshold, data = fit.model.threshold, with_choices(data, learner.use_columns)
     outputs = {"Data": data, "Outliers": outliers(data, fit)}
     outputs |= {"Learner": learner, "Model": fit.model}
     lines = [flagged_line(fit.scores, threshold), *summary]

@@ -11,20 +11,19 @@ from ...estimators.limits import LIMITS
 from .controls import SliderBox, SpinBox, combo_box, fill, line_edit
 
 # The boxes of the control area, from the top.
-FEATURES, SCORES, TIME, INCIDENTS, KNOWN, METHOD, FEEDBACK, THRESHOLD, KINDS, TRUTH, EXPERT = (
-    GROUPS
-) = (
-    "Features",
-    "Scores",
-    "Timeline",
-    "Incidents",
-    "Known-normal rows",
-    "Method",
-    "Feedback",
-    "Threshold",
-    "Kinds",
-    "Judge against the truth",
-    "Expert settings",
+GROUPS = (
+    FEATURES := "Features",
+    SCORES := "Scores",
+    TIME := "Timeline",
+    INCIDENTS := "Incidents",
+    KNOWN := "Known-normal rows",
+    METHOD := "Method",
+    FEEDBACK := "Feedback",
+    THRESHOLD := "Threshold",
+    MONEY := "Money",
+    KINDS := "Kinds",
+    TRUTH := "Judge against the truth",
+    EXPERT := "Expert settings",
 )
 Changed = Callable[[Any], None]
 

@@ -5,16 +5,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from Orange.data import Table
 
 from ...columns.labels import KnownAnomaly
-from ...columns.reading import as_numbers, find
 from ...columns.wording import percent
 from ...estimators.checks import DataError
 from ...estimators.progress import portion
 from ...estimators.threshold import BREAK, SHARE, TOP, VALUE, Cut
 from ...findings.aside import Aside
 from ...findings.flagged import Findings
+from ...findings.money import MoneyFilter
 from ...findings.quantities import quantity
 from ...findings.ranking import MOST_EXPLAINED, Ranking
 from ...findings.reach import Reach
@@ -22,6 +21,7 @@ from ...findings.truth import Truth
 from ...learners.fit import ALL_EQUAL
 from ..base.background import Outcome
 from ..base.fitting import NO_BREAK, flagged_line
+from .report import reported_rows
 
 # The threshold control's keys besides the rules of `Cut`. The model turns them into a score.
 FROM_MODEL, BY_FALSE_ALARMS = "model", "false-alarms"
@@ -39,6 +39,14 @@ class Request:
     # The kinds to set aside. One without a reach takes it from this table.
     aside: list[str]
     reaches: Mapping[str, Reach]
+    money_filter: MoneyFilter
+    order_by: str
+
+    def threshold(self, ranking: Ranking) -> float:
+        if self.rule == TOP:
+            return self.money_filter.top(ranking, int(self.value))
+        cut, scores = self.cut(ranking), ranking.known_scores
+        return ranking.model.cut(cut, scores) if ranking.model else cut.threshold(scores)
 
     def cut(self, ranking: Ranking) -> Cut:
         if self.rule == FROM_MODEL:
@@ -54,7 +62,9 @@ class Request:
 
     def method(self, any_aside: bool = False) -> str:
         if self.rule == TOP:
-            which = ", besides those set aside" * any_aside
+            others = ["filtered out"] * (self.money_filter != MoneyFilter())
+            others += ["set aside"] * any_aside
+            which = f", besides those {' or '.join(others)}" * bool(others)
             return f"The {self.value:,} highest rows were asked for{which}. That count is a choice."
         if self.rule == SHARE:
             return f"The highest {percent(self.value)} were asked for. That share is a choice."
@@ -101,8 +111,16 @@ def rank(score: Callable[[], Ranking], earlier: Ranked | None, request: Request)
         raise DataError("No row has a score. Give it rows with values.")
     if len(ranking.scores) > 1 and scores.min() == scores.max() and request.rule in (SHARE, TOP):
         cautions.append(ALL_EQUAL)
-    threshold = request.cut(ranking).threshold(scores)
-    findings = Findings(ranking, threshold, request.method(), cautions=[*cautions])
+    with portion(0.3, 0.3):
+        threshold = request.threshold(ranking)
+    findings = Findings(
+        ranking,
+        threshold,
+        request.method(),
+        cautions=[*cautions],
+        money_filter=request.money_filter,
+        order_by=request.order_by,
+    )
     truth = None
     try:
         if request.truth is not None and request.truth.values:
@@ -111,51 +129,57 @@ def rank(score: Callable[[], Ranking], earlier: Ranked | None, request: Request)
         cautions.append(str(error))
     try:
         if request.amount:
-            findings = replace(findings, amount=_amounts(ranking.table, request.amount))
+            findings = replace(findings, amount=(request.amount, ranking.numbers(request.amount)))
     except DataError as error:
         cautions.append(str(error))
-    outcome = _outcome(Ranked(findings, truth), request, cautions)
-    if request.explain and ranking.model is not None:
-        return replace(outcome, then=partial(_explained, outcome, request))
+    with portion(0.3, 0.3):
+        outcome = _outcome(Ranked(findings, truth), request, cautions)
+    if ranking.money_column or (request.explain and ranking.model is not None):
+        return replace(outcome, then=partial(_completed, outcome, request))
     return outcome
-
-
-def _amounts(table: Table, name: str) -> tuple[str, np.ndarray]:
-    variable = find(table.domain, name)
-    if variable is None:
-        raise DataError(f"The data has no column '{name}' to total. Pick another.")
-    return variable.name, as_numbers(variable, table.get_column(variable))
 
 
 def _outcome(ranked: Ranked, request: Request, cautions: list[str]) -> Outcome:
     findings, ranking, notes = ranked.findings, ranked.ranking, list(ranked.ranking.notes)
-    data, flagged = ranking.annotated(ranked.threshold), len(ranking.flagged(ranked.threshold))
+    data, flagged = ranking.annotated(ranked.threshold), len(findings.passing)
     summary = ranked.summary(ranked.threshold)
-    if request.rule == BREAK and not flagged:
+    if request.rule in (BREAK, FROM_MODEL) and not len(ranking.flagged(ranked.threshold)):
         summary.insert(1, NO_BREAK)
-    summary += [*findings.aside_lines(), *filter(None, [ranking.totals_note])]
+    summary += [*findings.aside_lines(), *findings.money_lines()]
+    summary += filter(None, [ranking.totals_note, findings.score_meaning()])
     outputs = {"Model": ranking.model and ranking.model.with_threshold(ranked.threshold)}
+    if findings.stakes is not None:
+        data = findings.with_stakes(data)
     if findings.kinds is not None:
         data, outputs["Kinds"] = findings.with_kinds(data), findings.kinds_table()
         if flagged > MOST_EXPLAINED:
             notes.append(
                 f"The {MOST_EXPLAINED:,} highest of the {flagged:,} flagged rows have a reason and "
-                "a kind. Select any other row to see its reasons."
+                "a kind. The list explains any other row as it comes into view."
             )
-    # Every row is among the outliers or the inliers, whether set aside or without a score.
+    # A row that is set aside, filtered out or without a score is among the inliers.
     others = np.ones(len(data), bool)
     others[findings.rows] = False
     outputs |= {"Data": data, "Outliers": data[findings.rows], "Inliers": data[others]}
     return Outcome(outputs, summary, cautions, notes, ranked)
 
 
-def _explained(outcome: Outcome, request: Request) -> Outcome:
+def _completed(outcome: Outcome, request: Request) -> Outcome:
+    findings, cautions = outcome.result.findings, outcome.cautions
     try:
-        with portion(0.3, 1):
-            findings = _with_kinds(outcome.result.findings, request)
+        with portion(0.3, 0.9):
+            findings = _with_kinds(findings, request) if request.explain else findings
     except DataError as error:
-        return replace(outcome, cautions=[*outcome.cautions, f"There are no reasons. {error}"])
-    return _outcome(replace(outcome.result, findings=findings), request, outcome.cautions)
+        cautions = [*cautions, f"There are no reasons. {error}"]
+    with portion(0.9, 1):
+        findings = _with_stakes(findings) if findings.ranking.money_column else findings
+        return _outcome(replace(outcome.result, findings=findings), request, cautions)
+
+
+def _with_stakes(findings: Findings) -> Findings:
+    stakes = np.full(len(findings.ranking.table), np.nan)
+    stakes[findings.passing] = findings.ranking.money_at_stake(findings.passing)
+    return replace(findings, stakes=stakes)
 
 
 def _with_kinds(findings: Findings, request: Request) -> Findings:
@@ -163,11 +187,13 @@ def _with_kinds(findings: Findings, request: Request) -> Findings:
     quantities = dict(ranking.quantities)
     if findings.amount and not np.isnan(findings.amount[1]).all():
         quantities[findings.amount[0]] = quantity(findings.amount[1], is_money=True)
-    aside = Aside(ranking, quantities, request.reaches)
-    aside = aside.changed_to(request.aside, ranking.kinds(threshold))
+    aside = Aside(ranking, quantities, request.reaches, request.money_filter)
+    aside = aside.changed_to(request.aside, aside.plain_kinds(threshold))
     if request.rule == TOP:
         threshold, kinds = aside.top(int(request.value))
     else:
         kinds = aside.kinds(threshold)
     method = request.method(any(kind.name in aside.reaches for kind in kinds))
-    return replace(findings, threshold=threshold, method=method, kinds=kinds, aside=aside)
+    findings = replace(findings, threshold=threshold, method=method, kinds=kinds, aside=aside)
+    ranking.explained(reported_rows(findings))
+    return findings

@@ -1,5 +1,8 @@
 """The top rows of Outlier Score's report."""
 
+import numpy as np
+
+from ...columns.added import STAKE
 from ...columns.identifiers import identifier_text
 from ...columns.reading import cell_text
 from ...columns.wording import number_text
@@ -8,10 +11,18 @@ from ...findings.flagged import Findings
 ROWS, COLUMNS, IDENTIFIERS = 20, 10, 3
 
 
+def reported_rows(findings: Findings) -> np.ndarray:
+    """The first findings or, with none, the highest of the other rows."""
+    if len(findings.rows):
+        return findings.rows[:ROWS]
+    is_listed = ~findings.is_aside & ~np.isnan(findings.ranking.scores)
+    return findings.order[is_listed[findings.order]][:ROWS]
+
+
 def top_lines(findings: Findings) -> list[list[str]]:
     """The titles, and the first rows with every column that their reasons name."""
     ranking = findings.ranking
-    rows = (findings.rows if len(findings.rows) else ranking.order)[:ROWS].tolist()
+    rows = reported_rows(findings).tolist()
     variables = {variable.name: variable for variable in findings.user_variables}
     used = {variable.name for variable in ranking.model.columns} if ranking.model else set()
     reasons = [findings.reason(row) for row in rows]
@@ -22,7 +33,8 @@ def top_lines(findings: Findings) -> list[list[str]]:
     wanted += [r.peers.column for row in rows for r in findings.counted(row) if r.peers]
     names = [name for name in dict.fromkeys(wanted) if name in variables]
     names = list(dict.fromkeys([*names, *variables]))[: max(len(names), COLUMNS)]
-    lines = [["Rank", "Row", "Score", *names, "Reason"]]
+    stakes = findings.stakes if len(findings.rows) else None
+    lines = [["Rank", "Row", "Score", *([] if stakes is None else [STAKE]), *names, "Reason"]]
     identifiers = {
         name: ranking.table.get_column(name)
         for name in names
@@ -36,5 +48,6 @@ def top_lines(findings: Findings) -> list[list[str]]:
             for name in names
         )
         figures = number_text(ranking.ranks[row]), f"{row + 1:,}", number_text(ranking.scores[row])
-        lines.append([*figures, *cells, reason])
+        money = [] if stakes is None else [findings.money_text(stakes[row])]
+        lines.append([*figures, *money, *cells, reason])
     return lines

@@ -14,7 +14,7 @@ from ...learners.active import ActiveDetectorLearner
 from ...learners.session import Reviewed, Session
 from ...learners.upstream import upstream_of
 from ..base.background import Outcome
-from ..base.fitting import fit_outcome
+from ..base.fitting import NO_BREAK, fit_outcome
 from .desk import Answered, Desk, absent_notes, add_answers, ignored_columns
 
 
@@ -61,6 +61,8 @@ def review(learner: ActiveDetectorLearner, table: Table, earlier: Reviewing | No
         outcome.outputs["Data"], fit.scores, fit.verdicts == ANOMALY
     )
     outcome.summary[:] = _summary(fit, begun.source)
+    if not len(outcome.outputs["Outliers"]):
+        outcome.summary.append(NO_BREAK)
     outcome.notes.extend(absent_notes(ledger, fit.outside))
     return replace(
         outcome, result=Reviewing(begun, fit, Desk(begun.ranking, fit.questions, answered))
@@ -69,6 +71,9 @@ def review(learner: ActiveDetectorLearner, table: Table, earlier: Reviewing | No
 
 def _begin(learner: ActiveDetectorLearner, table: Table) -> Begun:
     upstream = upstream_of(table)
+    if upstream and upstream.learner and upstream.model is None:
+        # Beside a plain column of scores, the columns say which rows are alike.
+        upstream.learner.use_columns = learner.use_columns
     first = upstream.fit() if upstream else learner.first_fit(table)
     session = learner.session(first)
     ranking = Ranking(first.training.table, first.scores, first.model)

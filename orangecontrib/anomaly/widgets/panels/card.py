@@ -35,7 +35,7 @@ def _look_at(
     assert ranking.model is not None
     with listening(listener_of(state)):
         state.set_partial_result(card_of(ranking, row, ledger, hidden))
-        return next((k for k in ranking.kinds(ranking.model.threshold) if row in k.rows), None)
+        return ranking.kind_of(row, ranking.model.threshold)
 
 
 class CardView(QWidget, TaskMixin):

@@ -1,24 +1,40 @@
 """The Columns tab: which columns were used, which were left out, and why."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from AnyQt.QtCore import QAbstractTableModel, QModelIndex, Qt
 from AnyQt.QtWidgets import QComboBox, QPushButton, QStyledItemDelegate, QVBoxLayout, QWidget
 
-from ...columns.choice import AMOUNT, CATEGORY, TIME, ColumnUse, Overrides
-from ..base.controls import TickBoxes
+from ...columns.choice import (
+    AMOUNT,
+    CATEGORY,
+    DAY_FIRST,
+    MONEY,
+    MONTH_FIRST,
+    TIME,
+    ColumnUse,
+    Overrides,
+)
+from ...findings.roles import combined_choices
+from ..base.controls import TickBoxes, plain_label
 from .rows import row_view
 
 HEADER = ("Column", "Role", "Why")
 ROLES: dict[bool | str, str] = {
-    AMOUNT: "Amount",
+    MONEY: "Money",
+    AMOUNT: "Number",
     CATEGORY: "Category or code",
     TIME: "Time",
+    DAY_FIRST: "Date, day first",
+    MONTH_FIRST: "Date, month first",
     False: "Ignore",
 }
+FOR_TEXT = DAY_FIRST, MONTH_FIRST
+HOW_TO_EDIT = "Click a column's role to change it, or untick it to leave it out."
+FIXED = "The model came with these roles. Change them in the widget that fits it."
 MOST_REPORTED, MOST_WRAPPED = 50, 200
-WIDEST_NAME, ROLE_WIDTH = 200, 140
+WIDEST_NAME, ROLE_WIDTH = 200, 150
 Changed = Callable[[Overrides], None]
 
 
@@ -32,7 +48,13 @@ class ColumnsModel(QAbstractTableModel):
         super().__init__()
         self.uses: list[ColumnUse] = []
         self.choices: Overrides = {}
+        # The names of the columns that hold text, in which a date can be read either way.
+        self.text_columns: Collection[str] = ()
         self._changed = changed
+
+    def roles(self, row: int) -> list[bool | str]:
+        is_text = self.uses[row].name in self.text_columns
+        return [role for role in ROLES if is_text or role not in FOR_TEXT]
 
     def rowCount(self, parent: QModelIndex | None = None) -> int:
         return len(self.uses)
@@ -61,8 +83,8 @@ class ColumnsModel(QAbstractTableModel):
         """A tick in the first column, or a key of `ROLES` in the second."""
         use = self.uses[index.row()]
         choice = value if index.column() else not self.choices.get(use.name, use.used)
-        self.choose({**self.choices, use.name: choice})
-        self.dataChanged.emit(index.siblingAtColumn(0), index.siblingAtColumn(1))
+        self.choose(combined_choices(self.choices, {use.name: choice}))
+        self.dataChanged.emit(self.index(0, 0), self.index(len(self.uses) - 1, 1))
         return True
 
     def choose(self, choices: Overrides) -> None:
@@ -73,11 +95,11 @@ class ColumnsModel(QAbstractTableModel):
 
 class RolePicker(QStyledItemDelegate):
     def createEditor(self, parent: QWidget, option: Any, index: QModelIndex) -> QWidget:
-        combo = QComboBox(parent)
-        combo.addItems(ROLES.values())
-        combo.setCurrentText(index.data().removesuffix(" ▾"))
         model, place = index.model(), (index.row(), index.column())
-        combo.activated.connect(lambda at: model.setData(model.index(*place), list(ROLES)[at]))
+        combo, roles = QComboBox(parent), model.roles(index.row())
+        combo.addItems([ROLES[role] for role in roles])
+        combo.setCurrentText(index.data().removesuffix(" ▾"))
+        combo.activated.connect(lambda at: model.setData(model.index(*place), roles[at]))
         combo.activated.connect(lambda: self.closeEditor.emit(combo))
         return combo
 
@@ -103,14 +125,13 @@ class ColumnsPanel(QWidget):
         self.view.clicked.connect(self._clicked)
         self.reset_button = QPushButton("Undo My Choices", autoDefault=False)
         self.reset_button.clicked.connect(lambda: self.model.choose({}))
+        self.hint = plain_label()
         layout = QVBoxLayout(self)
+        layout.addWidget(self.hint)
         layout.addWidget(self.view)
         layout.addWidget(self.reset_button, alignment=Qt.AlignLeft)
         self.reset_button.setVisible(changed is not None)
-        if changed:
-            self.view.setToolTip(
-                "Click a column's role to change it, or untick it to leave it out."
-            )
+        self._takes_choices = changed is not None
 
     def _wrap(self) -> None:
         for row in range(min(len(self.uses), MOST_WRAPPED)):
@@ -136,7 +157,11 @@ class ColumnsPanel(QWidget):
         self.view.setColumnWidth(1, ROLE_WIDTH)
         self._wrap()
         self.view.verticalScrollBar().setValue(scrolled)
+        is_editable = any(use.overridable for use in uses)
+        is_fixed = any(use.used for use in uses) and not is_editable
+        self.hint.setText(FIXED if is_fixed else HOW_TO_EDIT * is_editable)
         self.reset_button.setEnabled(bool(choices))
+        self.reset_button.setVisible(self._takes_choices and (bool(choices) or not is_fixed))
 
     def report_rows(self) -> list[list[str]]:
         """The columns left out come first, since a wide table's list is cut short."""

@@ -6,6 +6,7 @@ import numpy as np
 from AnyQt.QtCore import pyqtSignal as Signal
 from AnyQt.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
+from ...columns.added import STAKE
 from ...findings.flagged import Findings
 from .rows import select_positions, selected_positions
 from .texts import TextTable
@@ -15,9 +16,12 @@ def kind_lines(findings: Findings) -> list[list[str]]:
     """The titles, and a line for each kind."""
     amount = findings.amount
     lines = [["Kind", "Rows", *([f"Total {amount[0]}"] if amount else [])]]
+    lines[0] += [] if findings.stakes is None else [STAKE]
     for kind in findings.kinds or ():
         name = "(Set aside) " * (kind.name in findings.reaches) + kind.name
         total = [findings.total_text(kind.rows)] if amount else []
+        if findings.stakes is not None:
+            total.append(findings.money_text(findings.stake(kind.rows)))
         lines.append([name, f"{len(kind.rows):,}", *total])
     return lines
 

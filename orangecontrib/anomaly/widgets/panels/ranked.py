@@ -11,18 +11,20 @@ from AnyQt.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 from Orange.data import Variable
 from Orange.widgets.utils.concurrent import TaskState
 
+from ...columns.added import STAKE
 from ...columns.reading import as_labels, as_numbers, distinct_texts
 from ...columns.times import utc_offset
 from ...columns.wording import number_text
 from ...estimators.checks import DataError
 from ...findings.flagged import Findings
-from ...findings.kinds import varied
+from ...findings.kinds import Kind, varied
 from ..base.background import explanation
 from ..base.controls import line_edit, plain_label
 from ..base.tasks import TaskMixin
-from .rows import RowsModel, row_view, select_positions, selected_positions
+from .explainer import Explainer
+from .rows import RowsModel, fit_columns, row_view, select_positions, selected_positions
 
-RANK, SCORE, FLAG, REASON = range(4)
+RANK, SCORE, FLAG, MONEY, REASON = range(5)
 TYPING_MILLISECONDS = 250
 
 
@@ -40,15 +42,18 @@ class RankedList(QWidget, TaskMixin):
         self._selection: list[int] = []
         self._varied = self._listing = False
         self._sorting = RANK, Qt.AscendingOrder
+        self.explainer = Explainer(self)
         self.rows = RowsModel(
             {
                 "Rank": lambda row: number_text(self.findings.ranking.ranks[row]),
                 "Score": lambda row: number_text(self.findings.ranking.scores[row], 4),
                 "Outlier": self._flag_text,
-                "Reason": lambda row: self.findings.reason(row),
+                STAKE: self._stake_text,
+                "Reason": self.explainer.reason,
             },
-            lambda row, name: name in self.findings.odd_columns(row),
+            lambda row, name: self.explainer.is_odd(row, name, self.findings.threshold),
         )
+        self.explainer.explained.connect(self.rows.cells_changed)
         self.view = row_view(self.rows)
         self.view.verticalHeader().hide()
         self.view.selectionFinished.connect(self._rows_selected)
@@ -56,7 +61,6 @@ class RankedList(QWidget, TaskMixin):
         header.setSectionsClickable(True)
         header.setSortIndicatorShown(True)
         header.setSortIndicator(*self._sorting)
-        header.setMaximumSectionSize(900)
         header.sortIndicatorChanged.connect(self.sort)
         self.search = line_edit("Search the list")
         self.search.setClearButtonEnabled(True)
@@ -93,6 +97,11 @@ class RankedList(QWidget, TaskMixin):
         score = self.findings.ranking.scores[row]
         return "?" if np.isnan(score) else "Yes" if score > self.findings.threshold else "No"
 
+    def _stake_text(self, row: int) -> str:
+        stake = self.findings.ranking.stakes.get(row)
+        is_shown = stake is not None and self._flag_text(row) == "Yes"
+        return self.findings.money_text(stake) if is_shown else ""  # type: ignore[arg-type]
+
     def show_findings(
         self,
         findings: Findings | None,
@@ -104,6 +113,7 @@ class RankedList(QWidget, TaskMixin):
         self._kinds, self._varied, self._selection = kinds, is_varied, selection
         if not (earlier and findings and earlier.ranking is findings.ranking):
             self.cancel()
+            self.explainer.use(findings.ranking if findings else None)
             self._text_keys = {}
             self._listing = True
             self.rows.show_rows(findings and findings.ranking.table, np.empty(0, int))
@@ -134,7 +144,7 @@ class RankedList(QWidget, TaskMixin):
         self._listing = True
         if not np.array_equal(rows, self.rows.rows):
             was_empty = not self.rows.rowCount()
-            self.rows.show_rows(table, rows)
+            self.rows.show_rows(table, rows, first=[self.findings.ranking.money_column])
             if was_empty:
                 self._fit_columns()
         self.rows.cells_changed()
@@ -145,19 +155,23 @@ class RankedList(QWidget, TaskMixin):
         self.relisted.emit()
 
     def _fit_columns(self) -> None:
-        self.view.resizeColumnsToContents()
-        for column in range(self.rows.columnCount()):
-            self.view.setColumnWidth(column, min(self.view.columnWidth(column), 240))
-        self.view.setColumnWidth(REASON, 430)
+        fit_columns(self.view, REASON)
+        self.view.setColumnHidden(MONEY, self.findings.ranking.money_column is None)
         self.view.setColumnHidden(REASON, self.findings.ranking.model is None)
 
     def _narrowed(self) -> np.ndarray:
-        findings, ranking = self.findings, self.findings.ranking
+        findings, order = self.findings, self.findings.order
         chosen = [kind for kind in findings.kinds or () if kind.name in self._kinds]
         shown = findings.of_kinds(self._kinds) if chosen else ~findings.is_aside
-        first = varied(chosen or findings.open_kinds if self._varied else [], ranking.scores)
+        first = self._taking_turns(chosen or findings.open_kinds) if self._varied else order[:0]
         shown[first] = False
-        return np.r_[first, ranking.order[shown[ranking.order]]]
+        return np.r_[first, order[shown[order]]]
+
+    def _taking_turns(self, kinds: list[Kind]) -> np.ndarray:
+        order, places = self.findings.order, np.zeros(len(self.findings.ranking.table))
+        places[order] = np.arange(len(order))
+        reordered = [Kind(kind.name, kind.rows[np.argsort(places[kind.rows])]) for kind in kinds]
+        return varied(reordered, -places)
 
     def _searched(self, rows: np.ndarray) -> np.ndarray:
         wanted, findings = self.search.text().strip().casefold(), self.findings
@@ -179,7 +193,8 @@ class RankedList(QWidget, TaskMixin):
         if column <= REASON:
             scores = findings.ranking.scores
             flags = 1.0 * (scores > findings.threshold)
-            keys = (-scores, scores, flags, findings.kind_codes)[column]
+            stakes = flags if findings.stakes is None else findings.stakes
+            keys = (-scores, scores, flags, stakes, findings.kind_codes)[column]
         else:
             variable = self.rows.variables[column - REASON - 1]
             values = findings.ranking.table.get_column(variable)

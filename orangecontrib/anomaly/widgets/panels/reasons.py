@@ -7,7 +7,7 @@ from Orange.widgets.utils.concurrent import TaskState
 from ...estimators.progress import listening
 from ...findings.ranking import MOST_REASONS
 from ...model.anomaly_model import AnomalyModel
-from ...model.reasons import Reason, headline, sentence
+from ...model.reasons import NO_COLUMN, Reason, headline, sentence
 from ..base.background import explanation, listener_of
 from ..base.tasks import TaskMixin
 from ..plots.bars import Bars
@@ -46,7 +46,11 @@ class ReasonBars(Bars, TaskMixin):
         self.worded.emit(f"Row {self._number:,}: {sentence(result)}")
         shown = (reason for reason in result if reason.weight > 0.01)
         bars = {headline(reason): 100 * reason.weight for reason in shown}
-        self.show_bars(bars, "No single column stands out.")
+        if len(bars) > 1:
+            self.show_bars(bars)
+        else:
+            self.name_axes("", "")
+            self.show_bars({}, f"{result[0].column} alone sets it apart." if bars else NO_COLUMN)
 
     def on_exception(self, ex: Exception) -> None:
         self.show_bars({}, explanation(ex))

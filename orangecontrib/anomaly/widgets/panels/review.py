@@ -123,7 +123,10 @@ class ReviewPanel(QWidget):
         self._kind, button, count = kind, self.buttons[KIND_TEXT], len(self._open_rows(kind))
         button.setEnabled(count > 0)
         button.setText(f"{KIND_TEXT} (K)")
-        button.setToolTip("Dismisses the flagged, unanswered rows that are odd in the same way.")
+        button.setToolTip(
+            "Dismisses the unanswered rows that are odd in the same way: the flagged ones or, if "
+            "this row is not flagged, the highest of the others."
+        )
         if kind and count:
             name = self.fontMetrics().elidedText(kind.name, Qt.ElideRight, 170).replace("&", "&&")
             button.setText(f"{KIND_TEXT} (K): {count:,} × {name}")

@@ -1,6 +1,6 @@
 """A list of a table's rows that reads only the cells in view."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from html import escape
 from typing import Any
 
@@ -15,6 +15,7 @@ from ...columns.reading import cell_text
 from ..plots.frame import VERMILION, translucent
 
 MOST_COLUMNS = 200
+WIDEST, REASON_WIDTH = 240, 540
 Cell = Callable[[int], str]
 
 
@@ -29,8 +30,17 @@ def row_view(model: QAbstractTableModel) -> TableView:
     return view
 
 
+def fit_columns(view: TableView, reason: int) -> None:
+    """`reason` is the column of reasons, which may be empty as yet."""
+    view.horizontalHeader().setMaximumSectionSize(2 * REASON_WIDTH)
+    view.resizeColumnsToContents()
+    for column in range(view.model().columnCount()):
+        view.setColumnWidth(column, min(view.columnWidth(column), WIDEST))
+    view.setColumnWidth(reason, REASON_WIDTH)
+
+
 class RowsModel(QAbstractTableModel):
-    """Shows the given rows: first the `leading` columns, then the user's own."""
+    """Shows some of a table's rows: first the `leading` columns, then the user's."""
 
     def __init__(
         self, leading: Mapping[str, Cell], is_odd: Callable[[int, str], bool] | None = None
@@ -44,13 +54,19 @@ class RowsModel(QAbstractTableModel):
         self.rows = np.empty(0, int)
 
     def show_rows(
-        self, table: Table | None, rows: np.ndarray, variables: Sequence[Variable] = ()
+        self,
+        table: Table | None,
+        rows: np.ndarray,
+        variables: Sequence[Variable] = (),
+        first: Collection[str | None] = (),
     ) -> None:
+        """Without `variables`, it shows the user's columns, led by those named in `first`."""
         self.beginResetModel()
         self._table, self.rows, self._variables = table, rows, list(variables)
         if table is not None and not variables:
-            own = (*table.domain.class_vars, *table.domain.metas, *table.domain.attributes)
-            self._variables = [var for var in own if not added_role(var)][:MOST_COLUMNS]
+            ordered = (*table.domain.class_vars, *table.domain.metas, *table.domain.attributes)
+            users = (var for var in ordered if not added_role(var))
+            self._variables = sorted(users, key=lambda v: v.name not in first)[:MOST_COLUMNS]
         self.endResetModel()
 
     def cells_changed(self) -> None:
@@ -69,15 +85,14 @@ class RowsModel(QAbstractTableModel):
         return self._variables
 
     def title(self, column: int) -> str:
-        own = column - len(self._leading)
-        return self._leading[column][0] if own < 0 else self._variables[own].name
+        place = column - len(self._leading)
+        return self._leading[column][0] if place < 0 else self._variables[place].name
 
     def _text(self, position: int, column: int) -> str:
-        row, own = int(self.rows[position]), column - len(self._leading)
-        if own < 0:
+        row, place = int(self.rows[position]), column - len(self._leading)
+        if place < 0:
             return self._leading[column][1](row)
-        variable = self._variables[own]
-        return cell_text(self._table, row, variable)
+        return cell_text(self._table, row, self._variables[place])
 
     def headerData(self, section: int, orientation: Any, role: int = Qt.DisplayRole) -> Any:
         if role != Qt.DisplayRole:

@@ -31,6 +31,7 @@ class Bars(Plot):
         self.clear()
         self.names = list(bars)[:MOST_BARS]
         values = np.nan_to_num([bars[name] for name in self.names])
+        self.showAxis("bottom", bool(bars))
         places = np.arange(len(values))
         if len(values):
             self.addItem(

@@ -60,8 +60,8 @@ class ScoreHistogram(Plot):
             return
         edges = bin_edges(np.clip(scores, -1e100, 1e100), threshold)
         self._entries, tallest = {}, 1
-        for name, own in groups.items():
-            counts = np.bincount(np.searchsorted(edges[1:-1], own), minlength=len(edges) - 1)
+        for name, members in groups.items():
+            counts = np.bincount(np.searchsorted(edges[1:-1], members), minlength=len(edges) - 1)
             brush, tallest = translucent(COLOURS[name], 190), max(tallest, counts.max())
             heights = np.log1p(counts)
             self.addItem(

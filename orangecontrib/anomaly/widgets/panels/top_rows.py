@@ -1,0 +1,46 @@
+"""A detector's highest rows, with their reasons."""
+
+import numpy as np
+from AnyQt.QtWidgets import QVBoxLayout, QWidget
+
+from ...columns.wording import number_text
+from ...findings.ranking import Ranking
+from .explainer import Explainer
+from .rows import RowsModel, fit_columns, row_view
+
+MOST_ROWS = 50
+
+
+class TopRows(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._ranking: Ranking | None = None
+        self._scores, self._threshold = np.empty(0), 0.0
+        self.explainer = Explainer(self)
+        self.rows = RowsModel(
+            {
+                "Score": lambda row: number_text(self._scores[row], 4),
+                "Outlier": lambda row: "Yes" if self._scores[row] > self._threshold else "No",
+                "Reason": self.explainer.reason,
+            },
+            lambda row, column: self.explainer.is_odd(row, column, self._threshold),
+        )
+        self.explainer.explained.connect(self.rows.cells_changed)
+        self.view = row_view(self.rows)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.view)
+
+    def show_ranking(self, ranking: Ranking | None, threshold: float = 0.0) -> None:
+        earlier, self._ranking, self._threshold = self._ranking, ranking, threshold
+        self.explainer.use(ranking)
+        if ranking is None:
+            self.rows.show_rows(None, np.empty(0, int))
+            self._scores = np.empty(0)
+        elif ranking is earlier:
+            self.rows.cells_changed()
+        else:
+            self._scores = ranking.scores
+            count = min(MOST_ROWS, len(ranking.known_scores))
+            self.rows.show_rows(ranking.table, ranking.order[:count], first=[ranking.money_column])
+            fit_columns(self.view, reason=2)
