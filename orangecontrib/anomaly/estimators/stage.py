@@ -16,3 +16,9 @@ class Stage:
     threshold: float
     # Indices of the training rows that play each named role, such as "Support vector".
     roles: dict[str, np.ndarray] = field(default_factory=dict)
+    # What this stage did, for a learner of the method.
+    story: str = ""
+
+
+def counted(count: int, singular: str, plural: str = "") -> str:
+    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"

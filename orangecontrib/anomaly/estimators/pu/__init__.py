@@ -6,7 +6,7 @@ from .baselines.spy_em import SpyEM
 from .boosted import BoostedPU
 from .convex import ConvexPU
 from .estimate import Curve
-from .labelling import Step
+from .history import Step
 from .prior import ClassPrior
 from .self_learning import SelfLearningPU
 

@@ -1,8 +1,9 @@
-"""The classifier of one self-learning step: the forest, or the user's own."""
+"""The classifier of one self-learning step: the forest, or the user's."""
 
 import copy
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -38,6 +39,12 @@ class Committee:
     members: tuple[RowFunction, ...]
     weights: tuple[float, ...]
 
+    @classmethod
+    def of(cls, members: Sequence[RowFunction], weights: np.ndarray) -> Self:
+        """Members without weight are left out, so that a saved model does not carry them."""
+        voting = np.flatnonzero(weights)
+        return cls(tuple(members[index] for index in voting), tuple(weights[voting].tolist()))
+
     def __call__(self, X: np.ndarray) -> np.ndarray:
         total = np.zeros(len(X))
         for member, weight in zip(self.members, self.weights, strict=True):
@@ -53,7 +60,7 @@ class Trainer:
     centre: np.ndarray
     classifier: Any
     rng: np.random.Generator
-    # Answers about other rows, which follow X's own. They teach, but count in no estimate.
+    # Answers about other rows, which follow the table's in X. They teach, but count in no estimate.
     earlier: np.ndarray
 
     def fit(

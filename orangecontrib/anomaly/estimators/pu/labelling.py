@@ -1,6 +1,6 @@
 """The labels that self-learning has given so far."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,15 +8,17 @@ KNOWN = -1
 OPEN = np.iinfo(np.int32).max
 
 
-@dataclass(frozen=True)
-class Step:
-    """One step of self-learning; step 0 is the seeding."""
+class Snapshot(NamedTuple):
+    """Masks over the rows at one moment. Known-normal rows count as labelled."""
 
-    anomalies_added: int
-    normals_added: int
-    questions: int
-    error: float  # of this step's classifier on the answers; nan without any
-    weight: float  # of this step's classifier in the model
+    labelled: np.ndarray
+    anomaly: np.ndarray
+    answered: np.ndarray
+
+    def with_rows(self, rows: np.ndarray, part: "Snapshot") -> "Snapshot":
+        masks = np.array(self)
+        masks[:, rows] = part
+        return Snapshot(*masks)
 
 
 class Labelling:
@@ -28,6 +30,11 @@ class Labelling:
         self.answered = np.zeros(len(known), bool)
         # Anomalies that were reported without being asked about. They say nothing of the share.
         self.reported = np.zeros(len(known), bool)
+        # Labels that answers turned into "anomaly", less those that they turned into "normal".
+        self.gained = 0
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot(~self.open, self.anomaly.copy(), self.answered.copy())
 
     @property
     def open(self) -> np.ndarray:
@@ -43,6 +50,8 @@ class Labelling:
     def answer(self, rows: np.ndarray, anomaly: np.ndarray, step: int) -> None:
         """An answer that confirms a label leaves the row at its step."""
         news = self.open[rows] | (self.anomaly[rows] != anomaly)
+        labelled = ~self.open[rows]
+        self.gained += int(anomaly[labelled].sum() - self.anomaly[rows[labelled]].sum())
         self.take(rows[news], anomaly[news], step)
         self.answered[rows] = True
 

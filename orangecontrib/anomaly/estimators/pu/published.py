@@ -1,4 +1,4 @@
-"""Algorithms 1 and 2 of Zhang et al. 2019."""
+"""Algorithms 1 and 2 of Zhang et al. 2019. The manual's PU page lists the departures."""
 
 from dataclasses import replace
 
@@ -12,61 +12,69 @@ from .rounds import Learned, Rounds
 
 STEP_FOREST = Forest(50, (RANDOM_FOREST,))
 FINAL_FOREST = Forest(100, (RANDOM_FOREST,))
-# The bounds on r, the share of the unlabeled rows that is labelled by rank.
-RANKED_SHARE = (0.5, 0.95)
-MIN_WEIGHT = 0.05
+# The last step needs some rows to split.
+MOST_RANKED = 0.95
+# At an error of ½ or more, equation 17 would give no weight, or a negative one.
+WORST_ERROR = 0.49
 
 
-def ranked_share(estimate: Estimate) -> float:
-    """Equation 11's r, with the ends of the interval standing for the prior's error."""
+def ranked_share(estimate: Estimate, reliable_share: float) -> float:
+    """Equation 11's r, with the ends of the interval standing for the prior's error.
+
+    It is at least halfway from the seeds' share to 1: at or below that share, the loop is empty.
+    """
     if estimate.prior > 0.5:
         bound = (1 - estimate.high) / (1 - estimate.prior) if estimate.prior < 1 else 1
     else:
         bound = estimate.low / estimate.prior
-    return float(np.clip(bound, *RANKED_SHARE))
+    return min(max(bound, (1 + reliable_share) / 2), MOST_RANKED)
 
 
-def boosting_weight(mistakes: np.ndarray, answers: np.ndarray) -> np.ndarray:
-    """Equation 17's ½ ln((1 − e)/e), with e smoothed so that the weight is finite and above 0."""
-    return np.maximum(np.log((answers - mistakes + 1) / (mistakes + 1)) / 2, MIN_WEIGHT)
+def boosting_weights(errors: np.ndarray, all_answers: int) -> np.ndarray:
+    """Equation 17's ½ ln((1 − e)/e). An error of 0 counts as half a mistake in all the answers."""
+    bounded = np.clip(np.nan_to_num(errors, nan=WORST_ERROR), 0.5 / all_answers, WORST_ERROR)
+    return np.log((1 - bounded) / bounded) / 2
 
 
 def as_published(rounds: Rounds, seeding: np.ndarray) -> Learned:
     """Seed, label the surest rows step by step, then split the rest by predicted class."""
     sample, labels, plan = rounds.sample, rounds.labels, rounds.plan
     backed = DistanceBacked(Committee((), ()), sample.centre, sample.distance)
-    # Opinions of labelled rows are used only to estimate the error.
-    held_out = plan.boosting and bool(plan.analyst.budget or labels.answered.any())
-
-    def weights() -> np.ndarray:
-        """Each α is fixed at its own step. Algorithm 1 uses the latest classifier alone."""
-        if not any(rounds.answers):
-            return np.eye(len(rounds.models))[-1]
-        alphas = boosting_weight(np.array(rounds.mistakes), np.array(rounds.answers))
-        return alphas / alphas.sum()
-
-    def ranking() -> np.ndarray:
-        return sample.distance.tie_break(sample.distances) + weights() @ np.array(rounds.opinions)
-
+    all_answers = min(plan.analyst.budget + int(labels.answered.sum()), rounds.unlabeled)
+    boosting = plan.boosting and all_answers > 0
     seeds = plan.reliable_share * rounds.expected
-    # K a step leads from the seeds to a share r of the expected anomalies.
-    speed = max(ranked_share(rounds.estimate) * rounds.expected - seeds, 0) / max(plan.steps - 1, 1)
-    normal_speed = speed * (rounds.unlabeled - rounds.expected) / (rounds.expected or 1)
+    share = ranked_share(rounds.estimate, plan.reliable_share)
+    # What the ranked steps add in equal parts, so that a share r of each class ends up labelled.
+    anomalies = max(share * rounds.expected - seeds, 0)
+    normals = share * (rounds.unlabeled - rounds.expected)
+    ranking, committees = seeding, []
     for step in range(plan.steps + 1):
         with rounds.progress(step):
-            if step == 0:
-                labels.take_ends(seeding, seeds, 0, 0)
-            elif step < plan.steps:
-                labels.take_ends(ranking(), seeds + step * speed, step * normal_speed, step)
-            else:
-                rest = np.flatnonzero(labels.open)
-                labels.take(rest, ranking()[rest] > 0.5, step)
             last = step == plan.steps
-            rounds.train(labels.anomaly, FINAL_FOREST if last else STEP_FOREST, held_out)
+            if last:
+                rest = np.flatnonzero(labels.open)
+                labels.take(rest, ranking[rest] > 0.5, step)
+            else:
+                done = step / max(plan.steps - 1, 1)
+                # As in the paper, no other row makes up for a label that an answer overturns.
+                totals = seeds + done * anomalies + labels.gained, done * normals - labels.gained
+                labels.take_ends(ranking, *totals, step)
+            # Opinions of labelled rows are used only to estimate the error.
+            rounds.train(labels.anomaly, FINAL_FOREST if last else STEP_FOREST, held_out=boosting)
             doubt = -np.abs(rounds.opinions[-1] - 0.5)
             if not last:
                 rounds.ask(step + 1, doubt)
             rounds.judge(backed)
-    pairs = zip(rounds.models, weights().tolist(), strict=True)
-    committee = Committee(*zip(*(pair for pair in pairs if pair[1] > 0), strict=True))
-    return Learned(replace(backed, model=committee), 0.5, doubt, weights())
+            weights = _weights(rounds.errors, all_answers)
+            committees.append(Committee.of(rounds.models, weights))
+            ranking = backed.adjusted(weights @ np.array(rounds.opinions), sample.distances)
+    function = replace(backed, model=committees[-1])
+    return Learned(function, 0.5, doubt, weights, tuple(committees) if boosting else ())
+
+
+def _weights(errors: list[float], all_answers: int) -> np.ndarray:
+    """Until there is an answer, as in Algorithm 1, the latest classifier stands alone."""
+    if np.isnan(errors).all():
+        return np.eye(len(errors))[-1]
+    alphas = boosting_weights(np.array(errors), all_answers)
+    return alphas / alphas.sum()

@@ -14,7 +14,7 @@ from .backed import DistanceBacked
 from .classifier import Trainer
 from .estimate import Estimate
 from .forest import EXTRA_TREES, RANDOM_FOREST, Forest
-from .labelling import Labelling
+from .labelling import Labelling, Snapshot
 from .sample import Sample
 
 # Earlier anomalies are told from this many random rows. A full vote counts as this many SD.
@@ -40,6 +40,8 @@ class Learned:
     doubt: np.ndarray
     # Of each step's classifier in the model.
     weights: np.ndarray
+    # With boosting, the model after each step.
+    committees: tuple[RowFunction, ...] = ()
 
 
 class Rounds:
@@ -51,9 +53,9 @@ class Rounds:
         self.rng = sample.rng()
         self.models: list[RowFunction] = []
         self.opinions: list[np.ndarray] = []
-        # For each classifier: its mistakes, and the number of answers that it was judged on.
-        self.mistakes: list[int] = []
-        self.answers: list[int] = []
+        # For each classifier: the labels that it learnt, and its error on the answers up to then.
+        self.snapshots: list[Snapshot] = []
+        self.errors: list[float] = []
         self.questions = [0] * (plan.steps + 1)
         self.importances: np.ndarray | None = None
 
@@ -87,6 +89,7 @@ class Rounds:
             held_out,
         )
         self.models.append(model)
+        self.snapshots.append(self.labels.snapshot())
         self.opinions.append(opinion)
 
     def ask(self, step: int, doubt: np.ndarray) -> bool:
@@ -108,11 +111,11 @@ class Rounds:
         return bool(len(rows))
 
     def judge(self, backed: DistanceBacked, threshold: float = 0.5) -> None:
-        """Count the latest classifier's mistakes on the answers so far, out of sample."""
+        """Measure the latest classifier's error on the answers so far, out of sample."""
         answered = self.labels.answered & self.plan.boosting
         predicted = backed.adjusted(self.opinions[-1], self.sample.distances)[answered] > threshold
-        self.mistakes.append(int((predicted != self.labels.anomaly[answered]).sum()))
-        self.answers.append(int(answered.sum()))
+        wrong = predicted != self.labels.anomaly[answered]
+        self.errors.append(float(wrong.mean()) if len(wrong) else np.nan)
 
     def column_importances(self) -> np.ndarray:
         """From the last forest, or from one fitted to the final labels for this purpose."""

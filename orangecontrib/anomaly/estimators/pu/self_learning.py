@@ -1,13 +1,11 @@
 """Self-learning from known-normal and unlabeled rows (Algorithm 1 of Zhang et al. 2019)."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..blocks import RowFunction
 from ..checks import DataError, check_choice
 from ..contract import clipped
 from ..corrections import Corrected, Corrections
@@ -21,11 +19,12 @@ from .cautions import estimate_cautions, labelled_cautions
 from .classifier import Trainer
 from .convex import check_pretraining, pretrain
 from .doubtful import doubtful_rows
-from .estimator import PUEstimator, roles
+from .estimator import PUEstimator
 from .fitting import fitting
 from .forest import MAX_DRAWS
 from .guided import guided
-from .labelling import KNOWN, Step
+from .history import History
+from .labelling import KNOWN
 from .prior import estimate_prior
 from .published import as_published
 from .rounds import Learned, Plan, Rounds
@@ -62,7 +61,7 @@ class SelfLearningPU(PUEstimator):
     ----------
     steps_ : list of Step
     labelled_at_ : ndarray
-        The step at which each training row was labelled; -1 for known-normal rows.
+        The step at which each training row got its final label; -1 for known-normal rows.
     labelled_anomaly_ : ndarray
         Whether that label was "anomaly".
     reliable_ : ndarray
@@ -70,6 +69,8 @@ class SelfLearningPU(PUEstimator):
     feature_importances_ : ndarray
     precision_, recall_ : float
         Estimates for the flags among the unlabeled rows; nan if there is nothing to divide by.
+    chances_ : ndarray
+        Each unlabeled row's estimated chance of being an anomaly; nan outside the fitted sample.
     doubtful_ : ndarray
         Indices of the known-normal rows that look most anomalous, the oddest first.
 
@@ -144,14 +145,16 @@ class SelfLearningPU(PUEstimator):
         earlier: Earlier | None,
     ) -> tuple[Rounds, Learned]:
         self.earlier_ = earlier or (rows[:0], np.zeros(0, bool))
-        given = checked_answers(answers, len(rows))
+        verdicts = checked_answers(answers, len(rows))
         # An answer is the later word on a row that was also marked as known normal.
-        self.known_[[row for row, anomaly in given.items() if anomaly]] = False
+        self.known_[[row for row, anomaly in verdicts.items() if anomaly]] = False
         checked_known(self.known_, len(rows))
-        given = {row: anomaly for row, anomaly in given.items() if not self.known_[row]}
-        sample = self._sample(rows, given)
+        verdicts = {row: anomaly for row, anomaly in verdicts.items() if not self.known_[row]}
+        sample = self._sample(rows, verdicts)
         with fitting():
-            run = self._started(sample, given, given if all(given.values()) else reported, analyst)
+            run = self._started(
+                sample, verdicts, verdicts if all(verdicts.values()) else reported, analyst
+            )
             with portion(0.3, 0.35):
                 seeding = self._seeding(run)
             with portion(0.35, 0.7):
@@ -164,7 +167,7 @@ class SelfLearningPU(PUEstimator):
         return run, learned
 
     def _started(
-        self, sample: Sample, given: dict[int, bool], reported: Collection[int], analyst: Analyst
+        self, sample: Sample, verdicts: dict[int, bool], reported: Collection[int], analyst: Analyst
     ) -> Rounds:
         with portion(0, 0.3):
             estimate = estimate_prior(sample, self.prior)
@@ -177,8 +180,8 @@ class SelfLearningPU(PUEstimator):
         steps = self.steps or (STEPS if analyst.budget or self.procedure == "published" else 1)
         plan = Plan(steps, self.reliable_share, self.prior == "auto", self._boosting, analyst)
         run = Rounds(sample, estimate, trainer, plan)
-        answered = np.flatnonzero(np.isin(sample.rows, list(given)))
-        run.labels.answer(answered, np.array([given[r] for r in sample.rows[answered]], bool), 0)
+        answered = np.flatnonzero(np.isin(sample.rows, list(verdicts)))
+        run.labels.answer(answered, np.array([verdicts[r] for r in sample.rows[answered]], bool), 0)
         run.labels.reported = np.isin(sample.rows, list(reported)) & run.labels.anomaly
         self.cautions_ += labelled_cautions(sample, run.labels.reported)
         return run
@@ -192,10 +195,12 @@ class SelfLearningPU(PUEstimator):
 
     def _assess(self, run: Rounds, learned: Learned, rows: np.ndarray) -> None:
         sample, scores = run.sample, self.training_scores_
-        own = sample.unlabeled
+        unlabeled = sample.unlabeled
         truths = plausible_truths(run)
+        self.chances_ = np.full(len(rows), np.nan)
+        self.chances_[sample.rows[unlabeled]] = truths[:, unlabeled].mean(axis=0)
         self.quality_ = QualityCurve.of(
-            scores[sample.rows[own]], truths[:, own], sample.copies[own]
+            scores[sample.rows[unlabeled]], truths[:, unlabeled], sample.copies[unlabeled]
         )
         # A classifier is surer of its training rows than it will be of new ones.
         unseen = learned.function.adjusted(learned.weights @ run.opinions, sample.distances)
@@ -223,24 +228,8 @@ class SelfLearningPU(PUEstimator):
         self.labelled_anomaly_ = (self.training_scores_ > self.threshold_) & ~self.known_
         self.labelled_anomaly_[rows] = run.labels.anomaly
         self.reliable_ = np.flatnonzero(self.labelled_anomaly_ & (self.labelled_at_ == 0))
-        self.step_scores_: list[RowFunction] = [
-            replace(learned.function, model=model) for model in run.models[:-1]
-        ]
-        self.steps_ = []
-        errors = [m / n if n else np.nan for m, n in zip(run.mistakes, run.answers, strict=True)]
-        for step, (error, weight) in enumerate(zip(errors, learned.weights, strict=True)):
-            added = self.labelled_anomaly_[self.labelled_at_ == step]
-            counts = int(added.sum()), int((~added).sum()), run.questions[step]
-            self.steps_.append(Step(*counts, float(error), float(weight)))
+        self.history_ = History.of(run, learned, self.known_, self.labelled_anomaly_)
+        self.steps_ = self.history_.steps
 
     def stages(self, X: np.ndarray) -> list[Stage]:
-        models = [
-            *((score, 0.5) for score in self.step_scores_),
-            (self.score_function_, self.threshold_),
-        ]
-        stages = []
-        for step, (score, threshold) in enumerate(models):
-            taken, anomaly = self.labelled_at_ <= step, self.labelled_anomaly_
-            name = f"Step {step}" if step else "Seeding"
-            stages.append(Stage(name, score, threshold, roles(taken & ~anomaly, taken & anomaly)))
-        return stages
+        return self.history_.stages(X, self.score_function_, self.threshold_)
