@@ -7,11 +7,22 @@ from Orange.classification import LogisticRegressionLearner
 from Orange.data import Table
 from Orange.evaluation import CrossValidation
 from Orange.regression import LinearRegressionLearner
+from sklearn.metrics import f1_score
 
 from orangecontrib.anomaly.estimators import ClassPrior
 from orangecontrib.anomaly.learners import SelfLearningPULearner
 from orangecontrib.anomaly.widgets.owpubaselines import METHODS
-from tests.tables import FEATURES, PLANTED, SAMPLES, readings, scores_of, to_table, top, with_truth
+from tests.tables import (
+    FEATURES,
+    PLANTED,
+    SAMPLES,
+    flags_of,
+    readings,
+    scores_of,
+    to_table,
+    top,
+    with_truth,
+)
 from tests.widgets.kinds import (
     PU_SCORING,
     OWClassPrior,
@@ -30,7 +41,7 @@ def known(table):
     return table.get_column("PU set") == 1
 
 
-@pytest.mark.parametrize("method", ["Automatic", "Best bin", "Penalised L1"])
+@pytest.mark.parametrize("method", ["Automatic", "Best bin", "Penalised L1 (the paper's)"])
 def test_the_prior_is_reported_with_its_interval(method, drive):
     driven = drive(OWClassPrior, to_table(readings())).pick("method", method)
     (prior,) = driven["Prior"]
@@ -142,6 +153,14 @@ def test_steps_are_recorded(drive):
     assert set(np.flatnonzero(answers == 1)) <= set(PLANTED)
     assert set(driven.widget.features.names) == set(FEATURES)
     assert driven.widget.taken.is_drawn
+    assert driven.widget.f1.is_drawn
+    true = f1_score(np.isin(np.arange(120), PLANTED)[~np.isnan(at)], flags_of(data)[~np.isnan(at)])
+    assert steps.get_column("True F1")[-1] == pytest.approx(true)
+    assert steps.get_column("Estimated F1")[-1] == pytest.approx(true, abs=0.2)
+    assert "there is no boosting" in driven.summary
+    assert np.isnan(steps.get_column("Weight")).all()
+    assert not driven.widget.weights.is_drawn
+    assert "Algorithm 2" in driven.pick("procedure", "As published").summary
     assert driven.widget.weights.is_drawn
 
 

@@ -1,16 +1,20 @@
 """A learner's score over a plane of two features, at each stage of its fit."""
 
 import copy
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from Orange.data import Domain, Table, Variable
 
 from ..columns.reading import all_variables
+from ..columns.wording import percent
 from ..estimators.blocks import Constant
 from ..estimators.checks import DataError
 from ..estimators.progress import portion
 from ..estimators.stage import Stage
+from ..estimators.svm.one_class import BOUNDARY
+from ..estimators.threshold import BREAK
 from ..model.pipeline import Pipeline, combined
 from ..model.scorers.method import MethodScorer
 from .base import AnomalyLearner
@@ -30,14 +34,21 @@ class Plane:
 
     @classmethod
     def of(cls, table: Table, x: Variable, y: Variable, most_drawn: int) -> "Plane":
-        points = np.column_stack([table.get_column(x), table.get_column(y)])
-        placed = np.flatnonzero((np.abs(points) < 1e30).all(axis=1))
+        points, placed = _placed(table, (x, y))
         if not len(placed):
             raise DataError(f"No row has both '{x.name}' and '{y.name}'. Pick other features.")
         low, high = points[placed].min(axis=0), points[placed].max(axis=0)
         margin = np.where(high > low, MARGIN * (high - low), np.maximum(np.abs(low), 1) / 10)
         drawn = np.sort(np.random.default_rng(0).permutation(placed)[:most_drawn])
         return cls((x, y), points, drawn, np.column_stack([low - margin, high + margin]))
+
+    def with_rows(self, table: Table, changed: Sequence[int]) -> "Plane":
+        """For the table with these rows moved or added. The frame grows only if it must."""
+        points, placed = _placed(table, self.features)
+        drawn = np.intersect1d(np.r_[self.drawn, np.array(changed, int)], placed)
+        held = np.vstack([self.extent.T, points[drawn]])
+        extent = np.column_stack([held.min(axis=0), held.max(axis=0)])
+        return Plane(self.features, points, drawn, extent)
 
     def grid(self) -> Table:
         """The centres of the grid's cells."""
@@ -47,14 +58,33 @@ class Plane:
         return Table.from_numpy(Domain(self.features), cells)
 
 
+def _placed(table: Table, features: Sequence[Variable]) -> tuple[np.ndarray, np.ndarray]:
+    """Every row's two values, and the rows that have both."""
+    points = np.column_stack([table.get_column(feature) for feature in features])
+    return points, np.flatnonzero((np.abs(points) < 1e30).all(axis=1))
+
+
 @dataclass(frozen=True)
 class Surface:
     stage: str
+    story: str
     grid: np.ndarray
     threshold: float
     # Masks over the drawn rows.
     flagged: np.ndarray
     roles: dict[str, np.ndarray]
+
+
+def line_name(learner: AnomalyLearner) -> str:
+    """What the learner's threshold is."""
+    rule = learner.params.get("contamination")
+    if rule == BOUNDARY:
+        return "the model's boundary"
+    if rule == BREAK:
+        return "where scores break off"
+    if rule is not None:
+        return f"the top {percent(rule)} of scores"
+    return "half the votes" if learner.params.get("procedure") == "published" else "the threshold"
 
 
 def surfaces(learner: AnomalyLearner, table: Table, plane: Plane) -> list[Surface]:
@@ -83,7 +113,9 @@ def surfaces(learner: AnomalyLearner, table: Table, plane: Plane) -> list[Surfac
             roles["Taken as normal"] = roles["Known normal"] & ~known
         roles["Known normal"] = known
         flagged = at_points > threshold
-        return Surface(stage.name, on_grid.reshape(GRID, GRID), threshold, flagged, roles)
+        return Surface(
+            stage.name, stage.story, on_grid.reshape(GRID, GRID), threshold, flagged, roles
+        )
 
     with portion(0.8, 0.8):
         finished = [Stage("Fitted", Constant(0.0), fit.model.threshold)]

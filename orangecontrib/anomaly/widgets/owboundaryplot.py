@@ -1,27 +1,28 @@
-from dataclasses import dataclass
 from functools import partial
+from html import escape
 from typing import Any
 
 import numpy as np
-from AnyQt.QtCore import QRectF, QSize, Qt, QTimer
-from AnyQt.QtWidgets import QApplication, QHBoxLayout, QPushButton, QSlider
+from AnyQt.QtCore import QPointF, QRectF, QSize, Qt, QTimer
+from AnyQt.QtWidgets import QApplication, QSizePolicy
 from Orange.base import Learner
 from Orange.data import Table
+from Orange.widgets import gui
+from Orange.widgets.settings import Setting
 from Orange.widgets.widget import MultiInput, Output
 
 from ..columns.added import added_columns
 from ..estimators.checks import DataError
-from ..estimators.progress import portion
-from ..learners.base import AnomalyLearner
-from ..learners.surfaces import Plane, Surface, surfaces
-from ..learners.training import check_rows
 from .base.background import BackgroundWidget, Job, Outcome
+from .base.controls import plain_label
 from .base.options import FEATURES, Choice
+from .jobs.boundaries import Comparison, compare
+from .jobs.points import Edit, edited_length, fingerprint
+from .panels.player import Player
 from .plots.surfaces import SurfaceGrid
 
 MOST_LEARNERS = 6
-MOST_DRAWN = 5_000
-FRAME_MILLISECONDS = 700
+OTHER_EDITS = "Points that you edited in another table are kept, and return with that table."
 
 
 def _axis_option(label: str, axis: int) -> Choice:
@@ -32,16 +33,9 @@ def _axis_option(label: str, axis: int) -> Choice:
     return Choice("", label, "Every learner is fitted on these two alone.", choices, group=FEATURES)
 
 
-@dataclass(frozen=True)
-class Comparison:
-    plane: Plane
-    names: list[str]
-    stages: list[list[Surface]]
-
-
 class OWBoundaryPlot(BackgroundWidget):
     name = "Boundary Plot"
-    description = "Compare the score surfaces of several learners on two features."
+    description = "Watch learners draw their boundaries on two features, step by step."
     icon = "icons/BoundaryPlot.svg"
     priority = 90
     keywords = "decision boundary, contour, surface, teaching, compare"
@@ -51,15 +45,23 @@ class OWBoundaryPlot(BackgroundWidget):
 
     class Outputs:
         selected_data = Output("Selected Data", Table, default=True)
+        data = Output("Data", Table)
 
     x_feature = _axis_option("Across", 0)
     y_feature = _axis_option("Up", 1)
+    speed = Setting("Medium", schema_only=True)
+    editing = Setting(False, schema_only=True)
+    # For each table's fingerprint, its edits in the order in which they were made.
+    edits = Setting({}, schema_only=True)
 
     def __init__(self) -> None:
         self.learners: list[Learner] = []
         self.comparison: Comparison | None = None
         self.selected = np.zeros(0, bool)
         self._selected_in: Table | None = None
+        # The row that is being dragged, and the edits from before it was taken up.
+        self._held: tuple[int, list[Edit]] | None = None
+        self._started_with: list[Edit] = []
         super().__init__()
 
     @Inputs.learners
@@ -75,30 +77,81 @@ class OWBoundaryPlot(BackgroundWidget):
         del self.learners[index]
 
     def sizeHint(self) -> QSize:
-        return QSize(1200, 600)
+        return QSize(1240, 640)
 
     def build(self) -> None:
         self.plot = self.add_plot(SurfaceGrid(), "Surfaces")
         self.plot.selected.connect(self.select)
-        self.timer = QTimer(self, interval=FRAME_MILLISECONDS, timeout=self._next_stage)
-        self.play_button = QPushButton("Play", checkable=True, autoDefault=False)
-        self.play_button.toggled.connect(self._play)
-        self.slider = QSlider(Qt.Horizontal, pageStep=1, tickPosition=QSlider.TicksBelow)
-        self.slider.setToolTip("Step through Eta's rounds and the self-learning steps.")
-        self.slider.valueChanged.connect(self._show_stage)
-        reset_button = QPushButton("Reset Zoom", autoDefault=False)
-        reset_button.clicked.connect(self.plot.reset_zoom)
-        row = QHBoxLayout()
-        for part in (self.play_button, self.slider, reset_button):
-            row.addWidget(part)
-        self.mainArea.layout().addLayout(row)
+        self.plot.added.connect(self.add_point)
+        self.plot.grabbed.connect(self.grab_point)
+        self.plot.dragged.connect(self.drag_point)
+        self.plot.dropped.connect(self.drop_point)
+        self.plot.set_editing(self.editing)
+        # A task must not start inside `on_done`.
+        self._catch_up = QTimer(self, singleShot=True, timeout=self.commit.now)
+        self.story = plain_label()
+        # The sentences wrap to the controls' width, and must not widen them.
+        policy = self.story.sizePolicy()
+        policy.setHorizontalPolicy(QSizePolicy.Ignored)
+        self.story.setSizePolicy(policy)
+        self.player = Player(self.speed)
+        self.player.moved.connect(self._show_stage)
+        self.player.speed.currentTextChanged.connect(partial(setattr, self, "speed"))
+        self.mainArea.layout().addWidget(self.player)
 
-    def box_notes(self) -> dict[str, str]:
-        return {FEATURES: "Drag to select rows; hold Shift to add. Scroll to zoom."}
+        box = gui.vBox(None, "Points")
+        self.controlArea.layout().insertWidget(1, box)
+        tip = "Click on empty ground to add a point. Drag a point to move it."
+        gui.checkBox(box, self, "editing", "Add and move points", tooltip=tip)
+        self.controls.editing.toggled.connect(self.plot.set_editing)
+        button = partial(gui.button, gui.hBox(box), self, autoDefault=False)
+        self.undo_button = button("Undo", lambda: self._set_edits(self.edits_here()[:-1]))
+        self.reset_button = button("Reset Points", lambda: self._set_edits([]))
+        button("Reset Zoom", self.plot.reset_zoom)
+        box.layout().addWidget(plain_label("Drag over rows to select them. Scroll to zoom."))
+        # Beside the panels, where a longer sentence does not move them.
+        box = gui.vBox(None, "What this step did")
+        box.layout().addWidget(self.story)
+        self.controlArea.layout().insertWidget(2, box)
 
     def inputs_changed(self) -> None:
+        self._held = None
         if self.data is not self._selected_in:
-            self._selected_in, self.selected = self.data, np.zeros(len(self.data or ()), bool)
+            self._selected_in, self.selected = self.data, np.zeros(0, bool)
+
+    def edits_here(self) -> list[Edit]:
+        return self.edits.get(self.guessed(fingerprint), []) if self.edits else []
+
+    def _set_edits(self, edits: list[Edit]) -> None:
+        every = self.edits | {self.guessed(fingerprint): edits}
+        self.edits = {table: kept for table, kept in every.items() if kept}
+        # During a drag, a fit is left to finish: were each move to restart it, none would.
+        if self._held is None or self.task is None:
+            self.commit.now()
+
+    def _edit(self, row: int, place: QPointF, earlier: list[Edit]) -> None:
+        if self.comparison is not None:
+            x, y = (feature.name for feature in self.comparison.plane.features)
+            self.plot.show_hand(place)
+            self._set_edits([*earlier, {"row": row, "values": {x: place.x(), y: place.y()}}])
+
+    def add_point(self, place: QPointF) -> None:
+        self._edit(edited_length(self.data, self.edits_here()), place, self.edits_here())
+
+    def grab_point(self, index: int) -> None:
+        if self.comparison is not None:
+            row, edits = int(self.comparison.plane.drawn[index]), self.edits_here()
+            # A point that was just undone stays in view until the fit is done.
+            self._held = (row, edits) if row < edited_length(self.data, edits) else None
+
+    def drag_point(self, place: QPointF) -> None:
+        if self._held is not None:
+            self._edit(self._held[0], place, self._held[1])
+
+    def drop_point(self, place: QPointF) -> None:
+        held, self._held = self._held, None
+        if held is not None:
+            self._edit(held[0], place, held[1])
 
     def numeric_features(self) -> list[str]:
         if self.data is None:
@@ -121,44 +174,46 @@ class OWBoundaryPlot(BackgroundWidget):
             raise DataError(f"The plot shows up to {MOST_LEARNERS} learners. Disconnect some.")
         if not self.learners:
             return partial(Outcome, notes=["Connect the Learner output of an Anomaly widget."])
-        return partial(_compare, self.data, axes, list(self.learners))
+        self._started_with = self.edits_here()
+        return partial(compare, self.data, self.edits_here(), axes, list(self.learners))
+
+    def on_done(self, result: Outcome) -> None:
+        if result.result is not None and len(self.edits) > bool(self.edits_here()):
+            result.notes.append(OTHER_EDITS)
+        super().on_done(result)
+        if result.result is None:
+            self._held = None
+        elif self._held is not None and self.edits_here() != self._started_with:
+            self._catch_up.start()
 
     def draw(self, result: Comparison | None) -> None:
-        self.comparison = None
-        self.play_button.setChecked(False)
-        last = max(map(len, result.stages)) - 1 if result else 0
-        self.slider.setMaximum(last)
-        self.slider.setValue(last)
-        self.slider.setEnabled(last > 0)
-        self.play_button.setEnabled(last > 0)
+        self.comparison = result
+        self.player.set_steps(max(map(len, result.stages)) if result else 0)
+        for button in (self.undo_button, self.reset_button):
+            button.setEnabled(bool(self.edits_here()))
         if result is None:
             self.plot.clear_panels()
+            self.story.clear()
             return
-        self.comparison, plane = result, result.plane
+        plane, size = result.plane, len(result.table)
+        self.selected = np.r_[self.selected, np.zeros(size, bool)][:size]
         axes = [variable.name for variable in plane.features]
         self.plot.arrange(len(result.names), axes, plane.extent, plane.points[plane.drawn])
         self.plot.highlight(self.selected[plane.drawn])
+        if self._held is None:
+            self.plot.show_hand(None)
         self._show_stage()
 
     def _show_stage(self) -> None:
-        if self.comparison is None:
+        if (comparison := self.comparison) is None:
             return
-        shown = [own[min(self.slider.value(), len(own) - 1)] for own in self.comparison.stages]
-        states = [f"{surface.stage}: {surface.flagged.sum():,} flagged" for surface in shown]
-        self.plot.show_surfaces(list(zip(self.comparison.names, states, strict=True)), shown)
-
-    def _play(self, playing: bool) -> None:
-        self.play_button.setText("Pause" if playing else "Play")
-        if not playing:
-            self.timer.stop()
-            return
-        if self.slider.value() == self.slider.maximum():
-            self.slider.setValue(0)
-        self.timer.start()
-
-    def _next_stage(self) -> None:
-        self.slider.setValue(self.slider.value() + 1)
-        self.play_button.setChecked(self.slider.value() < self.slider.maximum())
+        shown = comparison.at(self.player.step)
+        titles = [
+            (name, f"{surface.stage}: {surface.flagged.sum():,} flagged", f"Line: {line}")
+            for name, surface, line in zip(comparison.names, shown, comparison.lines, strict=True)
+        ]
+        self.plot.show_surfaces(titles, shown)
+        self.story.setText("\n\n".join(comparison.stories(self.player.step)))
 
     def select(self, area: QRectF) -> None:
         if self.comparison is None:
@@ -171,36 +226,20 @@ class OWBoundaryPlot(BackgroundWidget):
         self.send_outputs({})
 
     def send_outputs(self, outputs: dict[str, Any]) -> None:
-        chosen = self.data is not None and self.comparison is not None and self.selected.any()
-        self.Outputs.selected_data.send(self.data[self.selected] if chosen else None)  # type: ignore
+        # Downstream gets a dragged point once it has been let go.
+        if self._held is not None and self.comparison is not None:
+            return
+        table = None if self.comparison is None else self.comparison.table
+        chosen = table[self.selected] if table is not None and self.selected.any() else None
+        self.Outputs.selected_data.send(chosen)
+        self.Outputs.data.send(table)
+
+    def send_report(self) -> None:
+        super().send_report()
+        for line in filter(None, self.story.text().splitlines()):
+            self.report_paragraph(escape(line))
 
     def onDeleteWidget(self) -> None:
-        self.timer.stop()
+        self.player.timer.stop()
+        self._catch_up.stop()
         super().onDeleteWidget()
-
-
-def _compare(table: Table, axes: list[str], learners: list[Learner]) -> Outcome:
-    check_rows(len(table), "rows")
-    plane = Plane.of(table, table.domain[axes[0]], table.domain[axes[1]], MOST_DRAWN)
-    comparison, problems, notes = Comparison(plane, [], []), [], []
-    for index, learner in enumerate(learners):
-        try:
-            if not isinstance(learner, AnomalyLearner):
-                raise DataError("It gives no outlier score. Use widgets of the Anomaly category.")
-            with portion(index / len(learners), (index + 1) / len(learners)):
-                comparison.stages.append(surfaces(learner, table, plane))
-            comparison.names.append(learner.name)
-        except DataError as error:
-            problems.append(f"'{learner.name}' is not shown. {error}")
-    if not comparison.names:
-        raise DataError("\n".join(problems))
-    if len(plane.drawn) < len(table):
-        notes.append(
-            f"{len(plane.drawn):,} of the {len(table):,} rows are drawn and counted: at most "
-            f"{MOST_DRAWN:,}, and none that lacks a value. A selection takes every row in its area."
-        )
-    summary = [
-        f"Each learner is fitted here on '{axes[0]}' and '{axes[1]}' alone. With more columns, "
-        "its own widget may flag other rows."
-    ]
-    return Outcome({}, summary, problems, notes, comparison)

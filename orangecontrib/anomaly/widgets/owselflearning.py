@@ -1,5 +1,6 @@
 from typing import Any
 
+import numpy as np
 from AnyQt.QtCore import QSize
 from AnyQt.QtWidgets import QVBoxLayout, QWidget
 from Orange.base import Learner
@@ -15,6 +16,7 @@ from .base.pu import PUWidget
 from .base.pu_options import FALSE_ALARMS, false_alarms_option, label_source, pretraining_options
 from .base.reviewing import MODES, ReviewingInputs, ReviewingOutputs, ReviewingWidget
 from .jobs.self_learning import SelfLearning
+from .jobs.step_figures import ESTIMATED_F1, TRUE_F1
 from .plots.bars import Bars
 from .plots.frame import BLUE, GREEN, GREY, VERMILION
 from .plots.steps import StepBars
@@ -106,10 +108,11 @@ class OWSelfLearning(ReviewingWidget, PUWidget):
         super().build()
         page = QWidget()
         self.taken = self.add_plot(StepBars("Rows taken", ",.0f"), "Steps", page)
-        self.weights = self.add_plot(StepBars("Classifier", ".2f"), "Steps", page)
+        self.f1 = self.add_plot(StepBars("F1", ".2f"), "Steps", page)
         layout = QVBoxLayout(page)
         layout.addWidget(self.taken)
-        layout.addWidget(self.weights)
+        layout.addWidget(self.f1)
+        self.weights = self.add_plot(StepBars("Classifier", ".2f"), "Weights")
         self.features = self.add_plot(Bars("Importance (%)"), "Features")
         self._show_review_tabs()
 
@@ -150,13 +153,20 @@ class OWSelfLearning(ReviewingWidget, PUWidget):
     def draw(self, result: Any) -> None:
         super().draw(result)
         self.show_desk(result and result.desk, self.mode == "review")
+        is_boosted = result is not None and not np.isnan(result.steps.get_column("Weight")).all()
+        self.show_tab(self.weights, is_boosted)
         if result is None:
-            self.taken.show_steps({})
-            self.weights.show_steps({})
+            for plot in (self.taken, self.f1, self.weights):
+                plot.show_steps({})
             self.features.show_bars({})
             return
-        _, anomalies, normals, _, errors, weights = results.steps_table(result).X.T
+        column = result.steps.get_column
+        normals, anomalies = column("Normals added"), column("Anomalies added")
         self.taken.show_steps({"As normal": (normals, BLUE), "As anomaly": (anomalies, VERMILION)})
-        self.weights.show_steps({"Weight": (weights, GREEN), "Estimated error": (errors, GREY)})
+        self.f1.show_steps(
+            {ESTIMATED_F1: (column(ESTIMATED_F1), GREY), TRUE_F1: (column(TRUE_F1), GREEN)}
+        )
+        weights = {"Weight": (column("Weight"), GREEN), "Error": (column("Estimated error"), GREY)}
+        self.weights.show_steps(weights if is_boosted else {})
         importances = results.column_importances(result)
         self.features.show_bars({name: 100 * value for name, value in importances.items()})

@@ -55,11 +55,14 @@ class Labels(Option):
 
     def display(self, control: Any, widget: Any) -> None:
         guess, stored = self.guess(widget), self.stored(widget)
-        guessed = getattr(guess, "column", None) or self.other.lower()
+        guessed = guess.column if guess else self.other.lower()
         columns = all_variables(widget.data.domain) if widget.data is not None else ()
         choices = {GUESS: f"Automatic: {guessed}", OTHER: self.other}
         choices |= {variable.name: variable.name for variable in columns}
         key = GUESS if stored is None else stored["column"] if isinstance(stored, dict) else OTHER
+        if widget.data is None and isinstance(stored, dict):
+            # A Learner output needs no table, and without one no column is missing.
+            choices[key] = key
         fill(control.combo, choices, key)
         control.show_values(widget.data, self.value(widget), guess)
 
@@ -85,16 +88,18 @@ class LabelPicker(QWidget):
     def _items(self) -> list[QListWidgetItem]:
         return [self.values.item(row) for row in range(self.values.count())]
 
-    def show_values(self, table: Table | None, picked: object, guess: object) -> None:
+    def show_values(
+        self, table: Table | None, picked: ColumnValues | None, guess: ColumnValues | None
+    ) -> None:
         self._guess = guess
-        column, values = getattr(picked, "column", None), getattr(picked, "values", ())
+        column, values = (picked.column, picked.values) if picked else (None, ())
         if table is not self._listed[0] or column != self._listed[1]:
             self._listed = table, column
             self.values.clear()
             counts = commonest_values(table, column, MOST_VALUES) if table and column else {}
-            for value, count in counts.items():
-                item = QListWidgetItem(f"{value} ({count:,})", self.values)
-                item.setData(Qt.UserRole, value)
+            texts = {value: f"{value} ({count:,})" for value, count in counts.items()}
+            for value, text in ({v: v for v in values} if table is None else texts).items():
+                QListWidgetItem(text, self.values).setData(Qt.UserRole, value)
         ticked = set(map(canonical, values))
         for item in self._items():
             is_ticked = canonical(item.data(Qt.UserRole)) in ticked
@@ -108,7 +113,7 @@ class LabelPicker(QWidget):
         if key in (GUESS, OTHER):
             self._changed(None if key == GUESS else OTHER.strip())
         else:
-            guessed = getattr(self._guess, "column", None) == key
+            guessed = self._guess is not None and self._guess.column == key
             self._changed({"column": key, "values": list(self._guess.values) if guessed else []})
 
     def _value_ticked(self) -> None:

@@ -11,7 +11,11 @@ from .labels import Labels
 from .options import EXPERT, KNOWN, THRESHOLD, Choice, Percent
 
 FALSE_ALARMS = {"false-alarms": "A share of false alarms"}
-PRIOR_METHODS = {"auto": "Automatic", "best-bin": "Best bin", "penalised-l1": "Penalised L1"}
+PRIOR_METHODS = {
+    "auto": "Automatic",
+    "best-bin": "Best bin",
+    "penalised-l1": "Penalised L1 (the paper's)",
+}
 BASES = {"gaussian": "Gaussian (curved boundary)", "raw": "Raw (straight boundary)"}
 LOSSES = {"squared": "Squared", "double-hinge": "Double hinge"}
 
@@ -75,7 +79,7 @@ def upstream_lines(chain: Chain, settings: Mapping[str, Any]) -> list[str]:
 
 def _setting_text(name: str, value: Any) -> str:
     if name == "prior" and isinstance(value, str):
-        return f"the prior's method ({PRIOR_METHODS.get(value, value)})"
+        return f"the prior's method ({PRIOR_METHODS.get(value, value).split(' (')[0]})"
     if name in ("prior", "reliable_share"):
         return f"the {'normal' if name == 'prior' else 'reliable'} share ({percent(value)})"
     return f"the {name} ({(BASES | LOSSES).get(value, value).split(' (')[0]})"

@@ -18,11 +18,13 @@ from ...model.quality import count_cautions
 from ..base.background import Outcome
 from ..base.pu import Extension, expected_line
 from .desk import Answered, Desk, absent_notes, add_answers, ignored_columns
+from .step_figures import procedure_line, steps_with_f1
 
 
 @dataclass(frozen=True)
 class Asking(Fit):
     desk: Desk
+    steps: Table
 
 
 @dataclass
@@ -59,7 +61,7 @@ class SelfLearning(Extension):
             if is_boosted and not self.in_review:
                 codes = np.where(np.isnan(codes), _from_columns(fit), codes)
             add_answers(outcome, self.answered, codes, ignored_columns(outputs["Learner"]))
-        outputs["Steps"] = results.steps_table(fit)
+        outputs["Steps"] = steps_with_f1(fit, outputs["Learner"].normal_value)
         outputs["Doubtful Labels"] = outputs["Data"][
             fit.training.table_rows(fit.estimator.doubtful_)
         ]
@@ -74,7 +76,7 @@ class SelfLearning(Extension):
             used = [*fit.estimator.answers_.values(), *fit.estimator.earlier_[1]]
             expected += f" Answers used: {len(used):,} ({sum(used):,} say anomaly)."
         quality = fit.model.quality.on(fit.scores).sentence(fit.model.threshold)
-        outcome.summary[1:1] = quality, expected
+        outcome.summary[1:1] = quality, expected, procedure_line(fit)
         if (classifier := outputs["Learner"].params["classifier"]) is not None:
             outcome.summary.append(f"Base learner: {classifier.name}.")
         questions = NOWHERE
@@ -86,7 +88,9 @@ class SelfLearning(Extension):
                 "Your answers are kept, and used when Feedback is 'I answer here'."
             )
         desk = Desk(Ranking(fit.training.table, fit.scores, fit.model), questions, self.answered)
-        return replace(outcome, result=Asking(**vars(fit) | {"desk": desk}))
+        return replace(
+            outcome, result=Asking(**vars(fit) | {"desk": desk, "steps": outputs["Steps"]})
+        )
 
 
 def _questions(fit: Fit, copy_groups: np.ndarray) -> np.ndarray:
