@@ -3,14 +3,8 @@
 tests/test_examples.py checks what each annotation claims.
 """
 
-from pathlib import Path
-
-import numpy as np
-
+from scripts.paper_examples import FOLDER, SELF_LEARNING, compare, overlap, paint, table_two
 from support.ows import Sketch
-
-FOLDER = Path(__file__).parents[1] / "orangecontrib/anomaly/tutorials"
-SELF_LEARNING = "Self-Learning / Boosted PU"
 
 
 def find_outliers() -> Sketch:
@@ -54,66 +48,6 @@ def pu_chain() -> Sketch:
     return flow
 
 
-def _tested(flow: Sketch, file: int, learners: list[int], place: tuple, anomaly: str) -> int:
-    test = flow.add("Test and Score", *place, class_selection=anomaly, n_folds=1)
-    flow.link(file, test)
-    for learner in learners:
-        flow.link(learner, test, "Learner")
-    return test
-
-
-def compare() -> Sketch:
-    flow = Sketch(
-        "Anomaly 3: Compare methods",
-        "Among satellite pixels, which method ranks the three rare kinds of ground highest?",
-        "Open Test and Score, then ROC Analysis. Change the method in the widget named LOF. "
-        "Right-click the header of the scores to add average precision.",
-        "Automatic has the highest AUC, about 0.7. LOF is little better than chance: it looks for "
-        "rows that differ from their neighbours, and these anomalies lie in groups. F1 is low, "
-        "since 5% are flagged and 30% are anomalies. It is for the target class 'anomaly'.",
-    )
-    file = flow.file("data/satellite.tab")
-    learners = [
-        flow.add("Anomaly Detector", 1, 1, "Automatic"),
-        flow.add("Robust OCSVM", 1, 2),
-        flow.add("Eta OCSVM", 1, 3),
-        flow.add("Anomaly Detector", 1, 4, "LOF", method="lof"),
-    ]
-    test = _tested(flow, file, learners, (2.3, 1.5), "anomaly")
-    flow.link(test, flow.add("ROC Analysis", 3.4, 1.5), "Evaluation Results")
-    return flow
-
-
-def table_two() -> Sketch:
-    flow = Sketch(
-        "Anomaly 4: Rebuild the PU paper's comparison",
-        "How close to a forest that sees every label can we get from some normal rows alone? "
-        "(Table II of Zhang et al. 2019, on a sample.)",
-        "Open Test and Score and sort by F1, which is for the anomalies. Then change the feedback "
-        "or the method in a widget.",
-        "Random Forest, with all labels, is the ceiling. Self-Learning and Boosted PU come within "
-        "0.1 of its F1, and beat the one-class SVM, which sees only the known-normal rows.",
-    )
-    file = flow.file("data/shuttle.tab")
-    checked = flow.select_rows(0.5, 1.1, "checked", "ok")
-    svm = flow.add("Anomaly Detector", 1.5, 1.4, "One-class SVM", method="svm")
-    known = {"known": {"column": "checked", "values": ["ok"]}}
-    learners = [
-        svm,
-        flow.add("PU Baselines", 0, 2.2, "S-EM", method="spy-em", **known),
-        flow.add("PU Baselines", 0, 3.2, "LPU", method="lpu", **known),
-        flow.add("PU Baselines", 0, 4.2, "Bagging", **known),
-        flow.add("PU Pretraining", 0.2, 5.2, "Convex PU", basis="raw", **known),
-        flow.add(SELF_LEARNING, 1, 5.4, "Self-Learning", **known),
-        flow.add(SELF_LEARNING, 1.8, 5.4, "Boosted PU", mode="column", **known),
-        flow.add("Random Forest", 2.6, 5.4, n_estimators=100, use_random_state=True),
-    ]
-    flow.chain(file, checked)
-    flow.link(checked, svm, "Matching Data", "Known Normal")
-    _tested(flow, file, learners, (3.4, 1.6), "anomaly")
-    return flow
-
-
 def review() -> Sketch:
     flow = Sketch(
         "Anomaly 5: Answer the model's questions",
@@ -130,53 +64,6 @@ def review() -> Sketch:
     pixels = flow.file("data/satellite.tab", 1.8, "Satellite pixels")
     flow.chain(tumours, review, flow.add("Outlier Score", 2.4, 0.3))
     flow.chain(pixels, learning, flow.add("Outlier Score", 2.4, 1.8, "Outlier Score (PU)"))
-    return flow
-
-
-def paint() -> Sketch:
-    flow = Sketch(
-        "Anomaly 6: Paint your own outliers",
-        "What do a few outliers in the training data do to a one-class SVM?",
-        "Put Paint Data and Boundary Plot side by side. With the Put tool, add about six points "
-        "close together in an empty corner. Then press Play.",
-        "The standard SVM bends its boundary out to the new points and takes some of them for "
-        "normal. Robust and Eta hold, and flag them all. Play shows Eta discarding rows round "
-        "by round.",
-    )
-    cloud = np.random.default_rng(0).normal(0.4, 0.1, (150, 2)).round(3)
-    data = flow.add("Paint Data", 0, 0, data=[[x, y, 0.0] for x, y in cloud.tolist()])
-    width = {"gamma_from": "manual", "gamma": 0.15}
-    tenth = {"contamination": 10.0, **width}
-    learners = [
-        flow.add("Anomaly Detector", 0.8, 1.2, "Standard SVM", method="svm", nu=10.0, **tenth),
-        flow.add("Robust OCSVM", 0.8, 2.2, **tenth),
-        flow.add("Eta OCSVM", 0.8, 3.2, beta=70.0, first_round="all", **tenth),
-    ]
-    plot = flow.add("Boundary Plot", 2.6, 1.2)
-    flow.link(data, plot)
-    for learner in learners:
-        flow.link(learner, plot, "Learner", "Learners")
-    return flow
-
-
-def overlap() -> Sketch:
-    flow = Sketch(
-        "Anomaly 7: Overlap and the prior",
-        "A fifth of the unlabeled rows are anomalies. What if they resemble the normal rows, or "
-        "if the prior is wrong?",
-        "Watch F1 in Outlier Score, and Boundary Plot. In Select Rows, change the overlap from "
-        "'little' to 'some' and 'much'. Back at 'some', set the normal share by hand to 50% in "
-        "Class-Prior Estimation.",
-        "With little overlap the estimate is close to 20% and F1 is above 0.9. More overlap lowers "
-        "F1 and widens the interval. Too low a normal share flags too many rows, so precision "
-        "falls.",
-    )
-    file, rows = flow.file("data/overlap.tab"), flow.select_rows(0.85, 0, "overlap", "little")
-    prior, learning = flow.add("Class-Prior Estimation", 1.7, 1), flow.add(SELF_LEARNING, 2.6, 2.3)
-    plot = flow.add("Boundary Plot", 3.7, 1)
-    flow.chain(file, rows, prior, learning, flow.add("Outlier Score", 3.7, 2.6))
-    flow.link(prior, plot)
-    flow.link(learning, plot, "Learner", "Learners")
     return flow
 
 

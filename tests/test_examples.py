@@ -1,32 +1,20 @@
-"""Each example runs through the real signal manager, and does what its annotation says."""
+"""Each example runs through the real signal manager, and does what its annotation says.
+
+The examples of the lessons are in test_teaching.py.
+"""
 
 import re
 
 import numpy as np
-import pytest
 from AnyQt.QtCore import Qt
 from openpyxl import load_workbook
 from Orange.canvas.config import Config
-from Orange.evaluation import AUC, F1
+from Orange.evaluation import F1
 from orangecanvas.application.examples import workflows
 from sklearn.metrics import f1_score
 
-from support.canvas import EXAMPLES, Canvas
+from support.canvas import EXAMPLES
 from tests.tables import flags_of
-
-
-@pytest.fixture
-def example(qtbot):
-    opened = []
-
-    def open_example(number):
-        opened.append(Canvas(EXAMPLES[number - 1]))
-        assert opened[-1].errors() == []
-        return opened[-1]
-
-    yield open_example
-    for canvas in opened:
-        canvas.close()
 
 
 def judged(canvas):
@@ -59,80 +47,43 @@ def test_known_normal_rows(example):
     assert canvas["Scatter Plot"].get_subset_mask().sum() > 80
 
 
-def test_compare_methods(example):
-    canvas = example(3)
-    results = canvas.output("Test and Score", "Evaluation Results")
-    assert len(results.learner_names) == 4
-    automatic, robust, eta, lof = AUC(results)
-    assert automatic > max(robust, eta) > 0.65
-    # The lesson: anomalies that lie in groups hide from a local method.
-    assert automatic > lof + 0.1
-    assert (F1(results, target=0) < np.minimum(AUC(results), F1(results, average="weighted"))).all()
-    assert canvas["Test and Score"].class_selection == "anomaly"
-    assert canvas["ROC Analysis"].target_cb.currentText() == "anomaly"
-
-
 def test_pu_comparison(example):
-    results = example(4).output("Test and Score", "Evaluation Results")
+    canvas = example(4)
+    results = canvas.output("Test and Score", "Evaluation Results")
     f1 = dict(zip(results.learner_names, F1(results, target=0), strict=True))
-    assert len(f1) == 8
-    for name in ("Self-Learning PU", "Boosted PU"):
-        assert f1[name] > max(f1["Random Forest"] - 0.1, f1["Standard OCSVM"])
+    assert len(f1) == 9
+    beaten = max(f1[name] for name in ("Standard OCSVM", "S-EM", "LPU", "Convex PU"))
+    published = {"Self-Learning PU (as published)", "Boosted PU (as published)"}
+    for name in (*published, "Automatic PU"):
+        assert f1[name] > max(f1["Random Forest"] - 0.1, beaten)
+    for title in ("Self-Learning (as published)", "Boosted PU (as published)"):
+        assert canvas.output(title, "Learner").params["procedure"] == "published"
+    assert canvas.output("Boosted PU (as published)", "Learner").feedback
+    picker = canvas["Automatic PU"].controls.known
+    assert (picker.combo.currentText(), picker.values.item(0).text()) == ("checked", "ok")
 
 
-@pytest.mark.parametrize(
-    ("title", "score"), [("Review", "Outlier Score"), ("Boosted PU", "Outlier Score (PU)")]
-)
-def test_review(example, qtbot, title, score):
+def test_review(example, qtbot):
     canvas = example(5)
-    widget = canvas[title]
+    scored = {"Review": "Outlier Score", "Boosted PU": "Outlier Score (PU)"}
 
-    def f1():
-        return f1_score(widget.data.Y == 0, flags_of(canvas.output(score, "Data")))
+    def f1(title):
+        return f1_score(canvas[title].data.Y == 0, flags_of(canvas.output(scored[title], "Data")))
 
-    before = f1()
-    for count in range(50):
-        qtbot.keyClick(widget.review, Qt.Key_N if widget.data.Y[widget.review.row] else Qt.Key_A)
-        if count % 10 == 9:
+    for title in scored:
+        widget, before = canvas[title], f1(title)
+        for _ in range(5):
+            # Otherwise the first key starts a fit that the others overtake.
+            widget.auto_apply = False
+            for _ in range(10):
+                is_normal = widget.data.Y[widget.review.row]
+                qtbot.keyClick(widget.review, Qt.Key_N if is_normal else Qt.Key_A)
+            widget.commit.now()
             canvas.settle()
-    assert len(widget.answers) == 50
-    assert f1() > before
-    qtbot.waitUntil(lambda: widget.review.card.card is not None)
-    assert f"{widget.data.domain.class_var.name}: " in widget.review.card.title.text()
-
-
-@pytest.mark.parametrize("corner", [(0.85, 0.85), (0.9, 0.1)])
-def test_paint_outliers(example, corner):
-    canvas = example(6)
-    paint = canvas["Paint Data"]
-    points = np.random.default_rng(0).normal(corner, 0.025, (6, 2))
-    paint.data = [*paint.data, *([x, y, 0.0] for x, y in points)]
-    paint.commit.now()
-    canvas.settle()
-    standard, robust, eta = canvas["Boundary Plot"].comparison.stages
-    assert not standard[-1].flagged[-6:].all()
-    assert robust[-1].flagged[-6:].all()
-    assert eta[-1].flagged[-6:].all()
-    assert eta[0].roles["Discarded"].sum() < eta[-1].roles["Discarded"].sum()
-
-
-def test_overlap_and_prior(example):
-    canvas = example(7)
-
-    def choose(index):
-        canvas["Select Rows"].cond_list.cellWidget(0, 2).setCurrentIndex(index)
-        canvas["Select Rows"].conditions_changed()
-        (prior,) = canvas.output("Class-Prior Estimation", "Prior")
-        width = prior["Normal share, high"] - prior["Normal share, low"]
-        return judged(canvas) | {"share": prior["Anomaly share"], "width": width}
-
-    little, much, some = choose(1), choose(3), choose(2)
-    assert little["share"] == pytest.approx(0.2, abs=0.03)
-    assert little["F1"] > max(0.9, some["F1"]) and some["F1"] > much["F1"]
-    assert little["width"] < min(some["width"], much["width"])
-    canvas["Class-Prior Estimation"].set_options(manual=True, prior=50.0)
-    assert judged(canvas)["precision"] < some["precision"] - 0.1
-    assert canvas.errors() == []
+        assert len(widget.answers) == 50
+        assert f1(title) > before
+        qtbot.waitUntil(lambda review=widget.review: review.card.card is not None)
+        assert f"{widget.data.domain.class_var.name}: " in widget.review.card.title.text()
 
 
 def test_messy_spreadsheet(example):
