@@ -35,7 +35,7 @@ class Delay:
 
 
 @dataclass(frozen=True)
-class Dates(Times):
+class Calendar(Times):
     # In days since 1970: the ends of the training dates, and the few that lay apart from them.
     period: tuple[float, float] = (-np.inf, np.inf)
     strays: np.ndarray = field(default_factory=lambda: np.empty(0))
@@ -58,7 +58,7 @@ class Dates(Times):
         return replace(encoded, novelty=(years > 0) + years)
 
 
-def with_calendars(clocks: list[tuple[Times, np.ndarray]]) -> list[Dates]:
+def with_calendars(clocks: list[tuple[Times, np.ndarray]]) -> list[Calendar]:
     """From each column of times with its training seconds."""
     found = []
     for encoder, seconds in clocks:
@@ -67,7 +67,7 @@ def with_calendars(clocks: list[tuple[Times, np.ndarray]]) -> list[Dates]:
             _delay(seconds, other, earlier) for other, earlier in clocks if other is not encoder
         )
         delay = min(filter(None, delays), key=lambda d: (d.centre, d.since), default=None)
-        found.append(Dates(**vars(encoder), period=period, strays=strays, delay=delay))
+        found.append(Calendar(**vars(encoder), period=period, strays=strays, delay=delay))
     return found
 
 

@@ -12,6 +12,7 @@ from .categories import presence
 from .choice import AMOUNT
 from .encoded import Encoded, Encoder
 from .reading import Column, as_numbers, distinct_texts
+from .times import as_seconds
 
 # Values beyond this, inf included, take no part in a column's mean and spread.
 HUGE = 1e30
@@ -95,7 +96,8 @@ class Numbers(Encoder):
 
     def read(self, column: Column) -> np.ndarray:
         """In the user's units."""
-        values = as_numbers(*column, self.mark)
+        is_date = self.variable.is_time and self.variable.have_date
+        values = as_seconds(*column) if is_date else as_numbers(*column, self.mark)
         return np.where(np.isin(values, self.fillers), np.nan, values) if self.fillers else values
 
     def placed(self, values: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..columns.calendar import Dates, day_of_month
+from ..columns.calendar import Calendar, day_of_month
 from ..columns.categories import Categories
 from ..columns.encoded import Encoder
 from ..columns.numbers import Numbers
@@ -47,7 +47,7 @@ class CellLayout:
         )
         for owner, encoder in enumerate(self.encoders):
             aspects = [*clock] if isinstance(encoder, Times) else []
-            if isinstance(encoder, Dates):
+            if isinstance(encoder, Calendar):
                 aspects += [Aspect.DAY_OF_MONTH] * encoder.spans_months
                 aspects += [Aspect.DELAY] * bool(encoder.delay)
             if isinstance(encoder, Numbers) and encoder.is_signed:
@@ -78,7 +78,7 @@ class CellLayout:
             return is_negative if part.aspect else encoder.standard(values)
         if not isinstance(encoder, Times):
             return values
-        if isinstance(encoder, Dates) and encoder.delay and part.aspect is Aspect.DELAY:
+        if isinstance(encoder, Calendar) and encoder.delay and part.aspect is Aspect.DELAY:
             return encoder.delay.standard(values - cells[:, self.place_of(encoder.delay.since)])
         if part.aspect is Aspect.DAY_OF_MONTH:
             return day_of_month(values)

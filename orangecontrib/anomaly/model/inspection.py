@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from Orange.data import Table, TimeVariable
 
-from ..columns.calendar import Dates
+from ..columns.calendar import Calendar
 from ..columns.categories import Categories, value_spelling
 from ..columns.numbers import Numbers
 from ..columns.preparation import Preparation
@@ -86,7 +86,7 @@ class Inspection:
         if isinstance(encoder, Numbers):
             middle = np.exp(encoder.median) if encoder.floor else encoder.median
             reason = _beside_sizes(reason, encoder, np.array([middle, *encoder.typical]))
-        elif isinstance(encoder, Dates) and encoder.years_off(np.array([code]))[0]:
+        elif isinstance(encoder, Calendar) and encoder.years_off(np.array([code]))[0]:
             return _beside_dates(reason, code, DAY * np.r_[np.mean(encoder.period), encoder.period])
         elif isinstance(encoder, Categories):
             usual = encoder.typical
@@ -126,7 +126,7 @@ class Inspection:
         (owner, aspect), encoder = self.layout.parts[column], self.layout.encoder_of(column)
         reason = replace(self._plain(row, owner), basis=Basis.REST_OF_ROW)
         usual = guess + margin * np.array([0, -1, 1])
-        if isinstance(encoder, Dates) and encoder.delay:
+        if isinstance(encoder, Calendar) and encoder.delay:
             seconds = self.prepared.cells[row]
             start = seconds[self.layout.place_of(encoder.delay.since)]
             return _beside_dates(reason, seconds[owner], start + encoder.delay.restored(usual))

@@ -69,7 +69,7 @@ CLASSES: dict[str, type] = {
     "numbers": numbers.Numbers,
     "categories": categories.Categories,
     "time of day": times.Times,
-    "dates": calendar.Dates,
+    "calendar": calendar.Calendar,
     "delay": calendar.Delay,
     "twin": safeguards.Twin,
     "origin": safeguards.Origin,
