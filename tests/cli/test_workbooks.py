@@ -61,11 +61,11 @@ def test_serials_in_a_date_format(same_scores, clock_model, readings, date_1904,
 
 @pytest.mark.parametrize("serial", [2025, 45718, 45740, 45718.5, 100_001])
 @pytest.mark.parametrize("name", ["in.xlsx", "in.csv"])
-def test_bare_serials(same_scores, same_refusal, clock_model, readings, serial, name):
+def test_bare_serials(same_refusal, clock_model, readings, serial, name):
     readings["time"] = serial
     saved(readings)
     readings.to_csv("in.csv", index=False, encoding="utf-8-sig")
-    same_scores(name)
+    assert f"'{serial}' is not a time" in same_refusal(name)
     assert f"row 1, column 'time': '{serial}' is not a time" in same_refusal(name, clock_model)
 
 

@@ -16,7 +16,7 @@ from ..columns.features import features
 from ..columns.labels import KnownAnomaly
 from ..columns.totals import totals_rows
 from ..estimators.blocks import OneColumn
-from ..estimators.threshold import SHARE, Cut
+from ..estimators.threshold import BREAK, SHARE, Cut
 from ..model.anomaly_model import AnomalyModel, model_behind
 from .base import AnomalyLearner
 from .fit import Fit, Scoring, method_scorer
@@ -28,9 +28,9 @@ class ColumnLearner(AnomalyLearner):
 
     _default_name = "Earlier scores"
 
-    def __init__(self, score: ContinuousVariable, share: float, **arguments: Any) -> None:
+    def __init__(self, score: ContinuousVariable, cut: Cut, **arguments: Any) -> None:
         super().__init__(**arguments)
-        self.score, self.share = score, share
+        self.score, self.cut = score, cut
 
     def _prepare(self, table: Table, dismissed: np.ndarray) -> Training:
         check_table(table)
@@ -45,7 +45,7 @@ class ColumnLearner(AnomalyLearner):
         column = training.preparation.spans[at].start
         scores = training.X[:, column]
         scorer = method_scorer(OneColumn(column), scores)
-        return Scoring((scorer,), scores, Cut(SHARE, self.share).threshold, watched=[at])
+        return Scoring((scorer,), scores, self.cut.threshold, watched=[at])
 
 
 @dataclass(frozen=True)
@@ -82,9 +82,10 @@ def upstream_of(table: Table) -> Upstream | None:
     name, value = get_unique_names(table.domain, added.EARLIER_SCORE), variable.compute_value
     earlier = added.marked(ContinuousVariable(name, compute_value=value or Identity(variable)))
     flag = added.added_column(table, added.FLAG)
-    share = np.mean(KnownAnomaly(flag.name, ["yes"]).read(table)[0]) if flag else 0.05
+    flagged = KnownAnomaly(flag.name, ["yes"]).read(table)[0] if flag else None
+    cut = Cut(BREAK) if flagged is None else Cut(SHARE, float(flagged.mean()))
     table = added.with_columns(table, [(earlier, scores)], drop=(added.SCORE,))
-    return Upstream(table, scores, None, ColumnLearner(earlier, float(share)))
+    return Upstream(table, scores, None, ColumnLearner(earlier, cut))
 
 
 def as_fit(model: AnomalyModel, table: Table, scores: np.ndarray | None = None) -> Fit:

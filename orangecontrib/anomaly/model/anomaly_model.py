@@ -199,7 +199,9 @@ class AnomalyModel(Model):
         earlier = added.with_role(table.domain, added.SCORE)
         if earlier is not None and earlier.compute_value != score.compute_value:
             table = added.set_aside(table, earlier)
-        return added.with_columns(table, columns, drop=(added.RANK, added.REASON, added.KIND))
+        return added.with_columns(
+            table, columns, drop=(added.RANK, added.REASON, added.KIND, added.STAKE)
+        )
 
     def __call__(self, data: Any, ret: int = Model.Value) -> Any:
         """A table is scored as it comes: Orange's conversion would blank what is new in it."""

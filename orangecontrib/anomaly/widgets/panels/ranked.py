@@ -13,8 +13,8 @@ from Orange.widgets.utils.concurrent import TaskState
 
 from ...columns.added import STAKE
 from ...columns.reading import as_labels, as_numbers, distinct_texts
-from ...columns.times import utc_offset
 from ...columns.wording import number_text
+from ...columns.zones import utc_offset
 from ...estimators.checks import DataError
 from ...findings.flagged import Findings
 from ...findings.kinds import Kind, varied
@@ -223,7 +223,7 @@ def _matches(variable: Variable, values: np.ndarray, wanted: str) -> np.ndarray:
             low, high = period.start_time.timestamp(), period.end_time.timestamp()
         except ValueError:
             return np.zeros(len(values), bool)
-        seconds = values.astype(float) + utc_offset(variable)
+        seconds = values.astype(float) + utc_offset(variable, values)
         return (low <= seconds) & (seconds < high)
     if variable.is_continuous:
         return values == pd.to_numeric(wanted.replace(",", ""), errors="coerce")
