@@ -32,6 +32,7 @@ KINDS = {
     "Unexpected Values": f"{OURS}.owunexpectedvalues.OWUnexpectedValues",
     "Outlier Score": f"{OURS}.owoutlierscore.OWOutlierScore",
     "Review": f"{OURS}.owreview.OWReview",
+    "Audit Tests": f"{OURS}.owaudittests.OWAuditTests",
     "Incident Timeline": f"{OURS}.owincidenttimeline.OWIncidentTimeline",
     "Robust OCSVM": f"{OURS}.owrobustocsvm.OWRobustOCSVM",
     "Eta OCSVM": f"{OURS}.owetaocsvm.OWEtaOCSVM",

@@ -35,6 +35,7 @@ LAYERS = [
     ["model"],
     ["storage"],
     ["learners"],
+    ["audit"],
     ["findings"],
     ["widgets", "cli"],
     ["tutorials"],
@@ -86,7 +87,10 @@ def test_no_object_uses_the_underscore_members_of_another(folder):
     ("folders", "pattern"),
     [
         (["widgets", "cli"], r"\.pipeline\b|\.preparation\.(encoders|readers)"),
-        (["columns", "answers", "model", "learners", "findings", "widgets", "cli"], r"hasattr\("),
+        (
+            ["columns", "answers", "model", "learners", "audit", "findings", "widgets", "cli"],
+            r"hasattr\(",
+        ),
     ],
 )
 def test_nobody_reaches_behind_a_model_or_probes_a_type(folders, pattern):

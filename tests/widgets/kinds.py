@@ -1,4 +1,5 @@
 from orangecontrib.anomaly.widgets.owanomalydetector import OWAnomalyDetector
+from orangecontrib.anomaly.widgets.owaudittests import OWAuditTests
 from orangecontrib.anomaly.widgets.owboundaryplot import OWBoundaryPlot
 from orangecontrib.anomaly.widgets.owclassprior import OWClassPrior
 from orangecontrib.anomaly.widgets.owetaocsvm import OWEtaOCSVM
@@ -16,4 +17,4 @@ PU_SCORING = [OWPUPretraining, OWSelfLearning, OWPUBaselines]
 SCORING = [*DETECTING, OWUnexpectedValues, *PU_SCORING]
 PU = [OWClassPrior, *PU_SCORING]
 FITTING = [*DETECTING, OWUnexpectedValues, OWReview, *PU]
-WIDGETS = [*FITTING, OWOutlierScore, OWBoundaryPlot, OWIncidentTimeline]
+WIDGETS = [*FITTING, OWOutlierScore, OWBoundaryPlot, OWIncidentTimeline, OWAuditTests]

@@ -25,7 +25,17 @@ KEY = "Review key"
 KIND = "Outlier kind"
 INCIDENT = "Incident rank"
 STAKE = "Money at stake"
-ROLES = SCORE, FLAG, RANK, REASON, PU_SET, STEP, ANSWER, NOTE, DATE, KEY, KIND, INCIDENT, STAKE
+AUDIT_ROLES = {
+    AUDIT_FINDING := "Audit finding",
+    AUDIT_TEST := "Audit test",
+    AUDIT_EVIDENCE := "Audit evidence",
+    AUDIT_REASON := "Audit reason",
+    AUDIT_STAKE := "Audit at stake",
+    AUDIT_ALSO := "Audit also in",
+    AUDIT_SCORE := "Audit score",
+}
+ROLES = {SCORE, FLAG, RANK, REASON, PU_SET, STEP, ANSWER, NOTE, DATE, KEY, KIND, INCIDENT, STAKE}
+ROLES |= AUDIT_ROLES
 FLAG_WORDS = ["no", "yes", "false", "true"]
 ROLE_ATTRIBUTE, CHOICES_ATTRIBUTE = "anomaly-role", "use_columns"
 
@@ -54,7 +64,7 @@ def added_columns(table: Table) -> dict[str, str]:
     marked_roles = {var.name: marked_as for var in variables if (marked_as := role(var))}
     alike = [(re.sub(r" \(\d+\)$", "", var.name), var) for var in variables if not role(var)]
     named = dict(sorted(alike, key=lambda pair: pair[1].name))
-    if not ({SCORE, FLAG} <= set(named) or PU_SET in named):
+    if not ({SCORE, FLAG} <= set(named) or PU_SET in named or set(named) >= AUDIT_ROLES):
         return marked_roles
     found = {
         var.name: name for name, var in named.items() if name.removesuffix(" (earlier)") in ROLES

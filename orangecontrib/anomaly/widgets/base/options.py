@@ -12,6 +12,8 @@ from .controls import SliderBox, SpinBox, combo_box, fill, line_edit
 
 # The boxes of the control area, from the top.
 GROUPS = (
+    PAYMENTS := "Columns",
+    TESTS := "Tests",
     FEATURES := "Features",
     SCORES := "Scores",
     TIME := "Timeline",

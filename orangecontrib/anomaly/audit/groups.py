@@ -1,0 +1,98 @@
+"""What a test finds: groups of rows, ranked, with each row's money counted once."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from .fields import AMOUNT, DATE, NUMBER, PARTY
+from .payments import DECIMALS
+
+DUPLICATE, NEAR_DUPLICATE, SPLIT = "duplicate", "near duplicate", "split"
+JUST_UNDER, ROUND, WEEKEND = "just under the limit", "round amounts", "weekends"
+RELATIVE_SIZE, NEW_PARTY = "relative size", "new or one-off party"
+LIMIT = "approval limit"
+# The tests, and what each cannot do without.
+NEEDS = {
+    DUPLICATE: (PARTY, NUMBER),
+    NEAR_DUPLICATE: (PARTY,),
+    SPLIT: (PARTY, DATE, LIMIT),
+    JUST_UNDER: (PARTY, LIMIT),
+    ROUND: (PARTY,),
+    WEEKEND: (PARTY, DATE),
+    RELATIVE_SIZE: (PARTY,),
+    NEW_PARTY: (PARTY,),
+}
+KINDS = tuple(NEEDS)
+STRONG, MEDIUM, WEAK = "strong", "medium", "weak"
+# What the money at stake is multiplied by for the ranking.
+WEIGHTS = {STRONG: 1.0, MEDIUM: 0.1, WEAK: 0.01}
+
+
+@dataclass(frozen=True)
+class Group:
+    kind: str
+    # Indices into the table.
+    rows: np.ndarray
+    evidence: str
+    reason: str
+    # What is at stake, and the part of it that no stronger finding counts.
+    money: float
+    counted: float
+
+
+def members(
+    kind: str, rows: pd.DataFrame, group: object, evidence: object, reason: object, staked: object
+) -> pd.DataFrame:
+    """A test's result: a line for each row of each group. `staked` marks the money at stake.
+
+    The arguments after `rows` are one value for all, or one for each row.
+    """
+    found = pd.DataFrame(index=rows.index).assign(
+        kind=kind, group=group, evidence=evidence, reason=reason, staked=staked
+    )
+    found["stake"] = rows[AMOUNT].where(found.pop("staked").astype(bool), 0.0)
+    return found.rename_axis("row").reset_index()
+
+
+def ranked(results: list[pd.DataFrame]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The findings, the first in rank first; and their members, by finding.
+
+    Of the findings that list a row, it is at home in one, and its money counts only there.
+    """
+    nothing = members("", pd.DataFrame({AMOUNT: np.empty(0)}), 0, "", "", False)
+    parts = [part.assign(test=at) for at, part in enumerate(results) if len(part)]
+    lines = pd.concat(parts or [nothing.assign(test=0)], ignore_index=True)
+    lines["finding"] = lines.groupby(["test", "group"], sort=False).ngroup()
+    findings = lines.groupby("finding").agg(
+        kind=("kind", "first"),
+        evidence=("evidence", "first"),
+        reason=("reason", "first"),
+        test=("test", "first"),
+        size=("row", "size"),
+        money=("stake", "sum"),
+    )
+    weight = findings["evidence"].map(WEIGHTS).astype(float)
+    # An exact repeat is a fact, whatever its cause, so it keeps its rows.
+    claims = np.lexsort((findings["test"], -weight, findings["kind"] != DUPLICATE))
+    lines = lines.iloc[np.argsort(np.argsort(claims)[lines["finding"]], kind="stable")]
+    lines = lines.assign(is_home=~lines["row"].duplicated())
+    lines["counted"] = lines["stake"].where(lines["is_home"], 0.0)
+    findings["counted"] = lines.groupby("finding")["counted"].sum()
+    findings["priority"] = weight * findings["money"]
+    findings = findings.round({"money": DECIMALS, "counted": DECIMALS})
+    order = np.argsort(-findings["priority"].to_numpy(), kind="stable")
+    lines["finding"] = np.argsort(order)[lines["finding"]]
+    lines = lines.sort_values("finding", kind="stable", ignore_index=True)
+    return (
+        findings.iloc[order].drop(columns="test").reset_index(drop=True),
+        lines[["finding", "row", "stake", "is_home", "counted"]],
+    )
+
+
+def money_text(amount: float) -> str:
+    return f"{round(amount, 2) + 0.0:,.2f}"
+
+
+def date_text(day: float) -> str:
+    return "" if np.isnan(day) else str(np.datetime64(int(day), "D"))

@@ -1,0 +1,165 @@
+"""Findings as columns of the data, which carry them through sorting, filters and other widgets."""
+
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from Orange.data import ContinuousVariable, DiscreteVariable, StringVariable, Table, Variable
+
+from ..columns import added
+from ..columns.reading import as_numbers, distinct_texts, find
+from ..columns.wording import rows_text
+from .account import account
+from .groups import KINDS, WEIGHTS
+from .run import Audit
+
+# The attribute of the column of findings that tells how they were made, as JSON.
+RECORD = "audit-record"
+_ALSO = re.compile(r"(\d+) \(([^)]+)\)")
+
+
+def with_marks(audit: Audit) -> Table:
+    """A row names the finding in which it is at home, and apart from that any others."""
+    table, findings, members = audit.payments.table, audit.findings, audit.members
+    home, away = members[members["is_home"]], members[~members["is_home"]]
+    of_row = findings.iloc[home["finding"]]
+
+    def column(values: Any, blank: object = np.nan) -> np.ndarray:
+        filled = np.full(len(table), blank, object if blank == "" else float)
+        filled[home["row"].to_numpy(int)] = values
+        return filled
+
+    also, kinds = column("", ""), findings["kind"].tolist()
+    for row, at in zip(away["row"].tolist(), away["finding"].tolist(), strict=True):
+        also[row] += f"{', ' * bool(also[row])}{at + 1} ({kinds[at]})"
+    rank = ContinuousVariable(added.AUDIT_FINDING, 0)
+    rank.attributes[RECORD] = json.dumps(
+        {
+            "rows": len(table),
+            "fields": {field: var.name for field, var in audit.payments.fields.items() if var},
+            "account": account(audit),
+            "lacking": audit.lacking,
+            "cautions": audit.cautions,
+        }
+    )
+    columns = {
+        rank: column(home["finding"] + 1),
+        DiscreteVariable(added.AUDIT_TEST, [kind.capitalize() for kind in KINDS]): column(
+            pd.Index(KINDS).get_indexer(of_row["kind"])
+        ),
+        DiscreteVariable(added.AUDIT_EVIDENCE, [level.capitalize() for level in WEIGHTS]): column(
+            pd.Index(list(WEIGHTS)).get_indexer(of_row["evidence"])
+        ),
+        StringVariable(added.AUDIT_REASON): column(of_row["reason"], ""),
+        ContinuousVariable(added.AUDIT_STAKE, 2): column(home["counted"], 0.0),
+        StringVariable(added.AUDIT_ALSO): also,
+        ContinuousVariable(added.AUDIT_SCORE, 3): column(np.log10(1 + of_row["priority"]), 0.0),
+    }
+    return added.with_columns(table, [(added.marked(v), cells) for v, cells in columns.items()])
+
+
+@dataclass(frozen=True)
+class Marks:
+    """The findings that a table brings along."""
+
+    table: Table
+    # A line for each listed row, by rank: finding, test, evidence, reason, stake and also.
+    listed: pd.DataFrame
+    # Empty after a trip through a file that keeps no attributes.
+    record: dict[str, Any]
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        return self.listed.index.to_numpy(int)
+
+    @cached_property
+    def is_listed(self) -> np.ndarray:
+        return np.isin(np.arange(len(self.table)), self.rows)
+
+    @cached_property
+    def members(self) -> pd.DataFrame:
+        """The finding and the test for every time that a row is listed."""
+        also = self.listed["also"]
+        away = pd.DataFrame(
+            [
+                (row, int(finding), test.capitalize())
+                for row, text in also[also != ""].items()
+                for finding, test in _ALSO.findall(text)
+            ],
+            columns=["row", "finding", "test"],
+        )
+        home = self.listed[["finding", "test"]]
+        return pd.concat([home, away.set_index("row")]) if len(away) else home
+
+    def at_home_with(self, row: int) -> np.ndarray:
+        """The rows that one answer settles; none for a row in no finding."""
+        if not self.is_listed[row]:
+            return np.empty(0, int)
+        return self.rows[self.listed["finding"].to_numpy() == self.listed.at[row, "finding"]]
+
+    def related(self, row: int) -> np.ndarray:
+        """All rows of the row's finding, with those that are at home in a stronger one."""
+        in_finding = self.members["finding"].to_numpy() == self.listed.at[row, "finding"]
+        return np.sort(self.members.index.to_numpy(int)[in_finding])
+
+    def sentence(self, row: int) -> str:
+        if not self.is_listed[row]:
+            return ""
+        finding, test, reason = (self.listed.at[row, key] for key in ("finding", "test", "reason"))
+        return f"{test}, finding {finding:,}: {reason[:1].lower()}{reason[1:]}."
+
+    def stake(self, rows: np.ndarray) -> float:
+        return float(self.listed["stake"].reindex(rows).sum())
+
+    def variable(self, field: str) -> Variable | None:
+        name = self.record.get("fields", {}).get(field)
+        return find(self.table.domain, name) if name else None
+
+    def cautions(self) -> list[str]:
+        if not self.record:
+            return [
+                "The findings of Audit Tests came without their settings and population. Connect "
+                "the widget itself rather than a saved file."
+            ]
+        cautions = list(self.record["cautions"])
+        if self.record["rows"] != len(self.table):
+            cautions.append(
+                f"Audit Tests saw {rows_text(self.record['rows'])}, and this table has "
+                f"{len(self.table):,}. The lists and their totals cover only this table."
+            )
+        return cautions
+
+
+def marks_of(table: Table) -> Marks | None:
+    variables = {role: table.domain[name] for name, role in added.added_columns(table).items()}
+    if added.AUDIT_FINDING not in variables:
+        return None
+
+    def numbers(role: str) -> np.ndarray:
+        var = variables.get(role)
+        return as_numbers(var, table.get_column(var)) if var else np.full(len(table), np.nan)
+
+    def texts(role: str, blank: str = "") -> np.ndarray | str:
+        if (variable := variables.get(role)) is None:
+            return blank
+        places, distinct = distinct_texts(variable, table.get_column(variable)[rows])
+        return np.append(distinct.to_numpy(), blank)[places]
+
+    findings, record = numbers(added.AUDIT_FINDING), {}
+    rows = np.argsort(findings, kind="stable")[: np.count_nonzero(np.isfinite(findings))]
+    listed = pd.DataFrame(index=rows).assign(
+        finding=findings[rows].astype(int),
+        test=texts(added.AUDIT_TEST, "Audit test"),
+        evidence=texts(added.AUDIT_EVIDENCE),
+        reason=texts(added.AUDIT_REASON),
+        stake=np.nan_to_num(numbers(added.AUDIT_STAKE)[rows]),
+        also=texts(added.AUDIT_ALSO),
+    )
+    with suppress(ValueError, TypeError):
+        record = json.loads(variables[added.AUDIT_FINDING].attributes.get(RECORD, "{}"))
+    return Marks(table, listed, record)

@@ -1,0 +1,47 @@
+"""Parties, or payers, ranked by what was found among their payments."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import xlogy
+
+from ..columns import added
+from ..columns.reading import as_labels
+from .fields import AMOUNT
+from .groups import MEDIUM, STRONG, WEAK
+from .run import Audit
+
+# What a finding counts as. A row that the score flags counts as a weak one.
+POINTS = {STRONG: 1.0, MEDIUM: 0.5, WEAK: 0.2}
+
+
+def flagged_upstream(audit: Audit) -> np.ndarray | None:
+    """A mask of the rows that a widget before has flagged, if there was one."""
+    table = audit.payments.table
+    flag = added.added_column(table, added.FLAG)
+    return as_labels(flag, table.get_column(flag)).isin(["yes", "true"]) if flag else None
+
+
+def ranked_parties(audit: Audit, who: str, is_flagged: np.ndarray | None) -> pd.DataFrame:
+    """By code, those first whose points lie furthest above what their number of rows leads to."""
+    frame = audit.payments.frame.assign(flagged=False if is_flagged is None else is_flagged)
+    rows = frame[frame[AMOUNT].notna() & (frame[who] >= 0)]
+    parties = rows.groupby(who).agg(
+        rows=(AMOUNT, "size"), total=(AMOUNT, "sum"), flagged=("flagged", "sum")
+    )
+    home = audit.members[audit.members["is_home"]]
+    home = home.assign(party=frame[who].to_numpy()[home["row"].to_numpy(int)])
+    findings = home.drop_duplicates(["party", "finding"])
+    levels = audit.findings["evidence"].iloc[findings["finding"]].map(POINTS).to_numpy(float)
+    by_party = findings.assign(points=levels).groupby("party")["points"]
+
+    def of_all(values: pd.Series) -> pd.Series:
+        return values.reindex(parties.index, fill_value=0)
+
+    parties["findings"] = of_all(by_party.size())
+    parties["stake"] = of_all(home.groupby("party")["counted"].sum())
+    points = of_all(by_party.sum()) + POINTS[WEAK] * parties["flagged"]
+    expected = parties["rows"] * (points.sum() / max(len(rows), 1) or 1)
+    parties["ratio"] = points / expected
+    # Half the Poisson deviance, negative for fewer than expected.
+    surprise = np.sign(points - expected) * (xlogy(points, parties["ratio"]) - points + expected)
+    return parties.iloc[np.lexsort((-parties["stake"], -surprise, points == 0))]

@@ -1,0 +1,41 @@
+"""The work of Audit Tests."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+from Orange.data import Table
+
+from ...audit import Audit, AuditTests, account
+from ...audit.fields import PARTY, PAYER
+from ...audit.marks import with_marks
+from ...audit.parties import flagged_upstream, ranked_parties
+from ...audit.tables import findings_table, summary_table
+from ...estimators.progress import checkpoint, portion
+from ..base.background import Outcome
+
+
+@dataclass(frozen=True)
+class Audited:
+    audit: Audit
+    # The data with the findings as columns, and the list of findings.
+    marked: Table
+    findings: Table
+    # For the party and for the payer, where there is a column.
+    parties: dict[str, pd.DataFrame]
+    has_flags: bool
+
+
+def run_tests(tests: AuditTests, table: Table, earlier: Table | None) -> Outcome:
+    with portion(0, 0.8):
+        audit = tests.run(table, earlier)
+    is_flagged, fields = flagged_upstream(audit), audit.payments.fields
+    parties = {who: ranked_parties(audit, who, is_flagged) for who in (PARTY, PAYER) if fields[who]}
+    checkpoint(0.9)
+    marked, findings = with_marks(audit), findings_table(audit)
+    outputs = {"Data": marked, "Findings": findings, "Summary": summary_table(audit)}
+    summary = [f"{account.population(audit)} {account.found(audit)}"]
+    cautions = list(audit.cautions)
+    if fields[PARTY] is None:
+        cautions.append("No column names who was paid, and most tests need one. Choose the Party.")
+    result = Audited(audit, marked, findings, parties, is_flagged is not None)
+    return Outcome(outputs, summary, cautions, [], result)

@@ -1,0 +1,244 @@
+from functools import partial
+from html import escape
+from typing import Any
+
+import numpy as np
+from AnyQt.QtCore import QSize
+from AnyQt.QtWidgets import QPushButton, QVBoxLayout, QWidget
+from Orange.data import Table
+from Orange.widgets.settings import Setting
+from Orange.widgets.widget import Input, Msg, Output
+
+from ..audit import AuditTests
+from ..audit.account import account
+from ..audit.digits import DIGITS, EXPECTED
+from ..audit.fields import AMOUNT, DATE, FIELDS, NUMBER, PARTY, PAYER
+from ..audit.run import MOST_DAYS
+from ..columns.added import users_variables
+from ..columns.date_spellings import ORDERS
+from ..columns.wording import number_text, rows_text
+from .base.background import BackgroundWidget, Job
+from .base.controls import plain_label
+from .base.options import EXPERT, PAYMENTS, TESTS, Choice, Number
+from .jobs.audit import Audited, run_tests
+from .panels.audit import FindingsPanel, PartiesPanel, finding_columns, lines_of_tests
+from .panels.export import WorkbookButton
+from .plots.audit import DigitsPlot
+
+# A key of the combo boxes. A space keeps it apart from the names of columns.
+NO_COLUMN = " none"
+MOST_REPORTED = 20
+# What can be selected, besides the fields PARTY and PAYER.
+FINDINGS, FIRST_DIGITS = "findings", "digits"
+
+
+def _columns(field: str, widget: "OWAuditTests") -> dict[str, str]:
+    automatic = "Automatic"
+    if widget.audited and not getattr(widget, field):
+        guess = widget.audited.audit.payments.fields[field]
+        automatic += f": {guess.name if guess else 'none found'}"
+    names = {variable.name: variable.name for variable in widget.guessed(users_variables) or ()}
+    return {"": automatic} | ({} if field == AMOUNT else {NO_COLUMN: "None"}) | names
+
+
+def _field(field: str, tip: str) -> Choice:
+    return Choice("", field.capitalize(), tip, partial(_columns, field), group=PAYMENTS)
+
+
+class OWAuditTests(BackgroundWidget):
+    name = "Audit Tests"
+    description = "Find duplicate and split payments, and run an auditor's other first tests."
+    icon = "icons/AuditTests.svg"
+    priority = 15
+    keywords = "audit, duplicate, split, benford, invoice, payment, vendor, fraud, working paper"
+
+    class Inputs(BackgroundWidget.Inputs):
+        earlier = Input("Earlier Data", Table, explicit=True)
+
+    class Outputs:
+        data = Output("Data", Table, default=True)
+        findings = Output("Findings", Table)
+        selected_data = Output("Selected Data", Table)
+        summary = Output("Summary", Table)
+
+    class Error(BackgroundWidget.Error):
+        not_saved = Msg("{}")
+
+    class Information(BackgroundWidget.Information):
+        saved = Msg("Saved {}")
+
+    # The tests whose findings are listed; none for all.
+    chosen_tests = Setting([], schema_only=True)
+    ranked_field = Setting(PARTY, schema_only=True)
+    # What is selected, its keys, and the `_stamp` of the findings among which it was picked.
+    selection = Setting({}, schema_only=True)
+    party = _field(PARTY, "Who was paid: a vendor or a merchant.")
+    payer = _field(PAYER, "Who paid, if there are several: a card or an employee.")
+    date = _field(DATE, "The date of the invoice or of the payment.")
+    number = _field(NUMBER, "The number of the invoice.")
+    amount = _field(AMOUNT, "Payments are positive, and credits negative.")
+    limit = Number(
+        0.0,
+        "Approval limit",
+        "The amount from which a payment needs approval. Splits stay under it.",
+        (0, 1e11),
+        decimals=2,
+        zero="None",
+        group=TESTS,
+    )
+    days = Number(
+        1,
+        "Days within a split",
+        "The most days from its first piece to its last. With 0 they are on one day.",
+        (0, MOST_DAYS),
+        group=TESTS,
+        when=lambda widget: widget.limit,
+    )
+    date_order = Choice(
+        "",
+        "Order of dates",
+        "For dates such as 01/07/2025, which can be read in several ways.",
+        {"": "Automatic"} | {order: order.capitalize() for order in ORDERS},
+        group=EXPERT,
+    )
+
+    def __init__(self) -> None:
+        self.earlier: Table | None = None
+        self.audited: Audited | None = None
+        super().__init__()
+
+    @Inputs.earlier
+    def set_earlier(self, table: Table | None) -> None:
+        self.earlier = table
+
+    def sizeHint(self) -> QSize:
+        return QSize(1200, 690)
+
+    def build(self) -> None:
+        self.findings, self.parties = FindingsPanel(), PartiesPanel()
+        self.findings.narrowed.connect(self._narrow)
+        self.findings.selected.connect(partial(self._select, FINDINGS))
+        self.parties.switched.connect(self._switch)
+        self.parties.selected.connect(lambda codes: self._select(self.parties.field, codes))
+        self.tabs.addTab(self.findings, "Findings")
+        self.tabs.addTab(self.parties, "Parties")
+        page, self.digits_note = QWidget(), plain_label()
+        self.digits = self.add_plot(DigitsPlot(), "First Digits", page)
+        self.digits.clicked.connect(lambda pair: self._select(FIRST_DIGITS, [pair] * bool(pair)))
+        self.add_plot(self.parties.plot, "Parties", self.parties)
+        layout = QVBoxLayout(page)
+        layout.addWidget(self.digits_note)
+        layout.addWidget(self.digits, 1)
+        self.suggestion = QPushButton(autoDefault=False, clicked=self._use_suggestion)
+        self.suggestion.setToolTip(
+            "Amounts bunch just below this figure. Check it with the policy."
+        )
+        self.controls.limit.parentWidget().layout().addWidget(self.suggestion, 9, 0, 1, 2)
+        self.workbook = WorkbookButton()
+        self.controlArea.layout().addWidget(self.workbook)
+        self.workbook.saved.connect(
+            lambda path: (self.Error.not_saved.clear(), self.Information.saved(path))
+        )
+        self.workbook.failed.connect(
+            lambda text: (self.Information.saved.clear(), self.Error.not_saved(text))
+        )
+
+    def job(self) -> Job:
+        assert self.data is not None
+        arguments = self.form.arguments()
+        arguments |= {field: False for field in FIELDS if arguments[field] == NO_COLUMN}
+        self.workbook.offer(None)
+        return partial(run_tests, AuditTests(**arguments), self.data, self.earlier)
+
+    def draw(self, result: Audited | None) -> None:
+        self.audited = result
+        if result and self.selection.get("among") != self._stamp():
+            self.selection = {}
+        self.form.refresh()
+        suggested = result.audit.suggested_limit if result and not self.limit else None
+        self.suggestion.setVisible(bool(suggested))
+        self.suggestion.setText(f"Use {number_text(suggested or 0)} as the Limit")
+        self.workbook.offer(result.marked if result else None)
+        self.findings.show_audit(result, self.chosen_tests)
+        self.parties.show_audit(result, self.ranked_field)
+        self._show_selection()
+
+    def _use_suggestion(self) -> None:
+        assert self.audited is not None
+        self.set_options(limit=self.audited.audit.suggested_limit)
+
+    def _stamp(self) -> list[Any]:
+        """Ranks and codes mean something else in another table, or with other settings."""
+        assert self.audited is not None
+        audit = self.audited.audit
+        total = round(float(audit.payments.frame[AMOUNT].sum()))
+        return [len(self.audited.marked), total, int(audit.first_rows.sum()), *self.fit_settings()]
+
+    def _keys(self, what: str) -> list[int]:
+        return self.selection["keys"] if self.selection.get("what") == what else []
+
+    def _narrow(self, kinds: list[str]) -> None:
+        self.chosen_tests = kinds
+        self.findings.narrow(kinds)
+        self._select(FINDINGS, [])
+
+    def _switch(self, field: str) -> None:
+        self.ranked_field = field
+        self.parties.show_audit(self.audited, field)
+        self._select(field, [])
+
+    def _select(self, what: str, keys: list[int]) -> None:
+        if self.audited is None:
+            return
+        self.selection = {"what": what, "keys": keys, "among": self._stamp()} if keys else {}
+        self._show_selection()
+        if self.outcome is not None:
+            self.Outputs.selected_data.send(self._selected())
+
+    def _show_selection(self) -> None:
+        self.findings.select(self._keys(FINDINGS))
+        self.parties.select(self._keys(self.parties.field) if self.parties.field else [])
+        if self.audited is None:
+            self.digits.show_nothing()
+            self.digits_note.setText("")
+            return
+        digits, (pair, *_) = self.audited.audit.digits, self._keys(FIRST_DIGITS) or [0]
+        self.digits.show_shares(DIGITS, digits.shares, EXPECTED, pair)
+        picked = "Click a bar to select its rows."
+        if pair:
+            at = pair - DIGITS[0]
+            expected = EXPECTED[at] * digits.counts.sum()
+            picked = f"{pair}: {rows_text(digits.counts[at])}, against {expected:,.0f} expected."
+        self.digits_note.setText(f"{digits.sentence()}\n{picked}")
+
+    def _selected(self) -> Table | None:
+        """The rows of what is selected or, with nothing, those of the selected tests."""
+        if self.audited is None:
+            return None
+        audit, what = self.audited.audit, self.selection.get("what", FINDINGS)
+        if what == FINDINGS:
+            findings = self._keys(what) or np.flatnonzero(
+                audit.findings["kind"].isin(self.chosen_tests)
+            )
+            rows = audit.members["row"][audit.members["finding"].isin(findings)].unique()
+        else:
+            codes = audit.digits.by_row if what == FIRST_DIGITS else audit.payments.frame[what]
+            rows = np.flatnonzero(np.isin(codes, self._keys(what)))
+        return self.audited.marked[rows] if len(rows) else None
+
+    def send_outputs(self, outputs: dict[str, Any]) -> None:
+        super().send_outputs(outputs | {"Selected Data": self._selected()})
+
+    def send_report(self) -> None:
+        if self.audited is None:
+            return
+        audit, columns = self.audited.audit, finding_columns(self.audited)
+        for heading, text in account(audit).items():
+            self.report_paragraph(heading, escape(text))
+        for caution in audit.cautions:
+            self.report_paragraph(escape(caution))
+        self.report_rows("Tests", lines_of_tests(audit))
+        ranks = range(min(len(audit.findings), MOST_REPORTED))
+        lines = [[cell(at) for cell in columns.values()] for at in ranks]
+        self.report_rows("First findings", [list(columns), *lines])
+        self.report_plot(self.digits.scene())
