@@ -31,7 +31,7 @@ def found(audit: Audit) -> str:
 def left_out(audit: Audit) -> str:
     payments = audit.payments
     lines = [
-        f"{why}: {rows_text(count)}, totalling {money_text(total)}, in the population but not tested."
+        f"{why}: {rows_text(count)}, totalling {money_text(total)}, counted but not tested."
         for why, count, total in payments.left_out()
     ]
     if count := np.count_nonzero(payments.frame[AMOUNT].isna() & ~payments.is_total):

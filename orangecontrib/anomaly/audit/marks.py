@@ -1,8 +1,6 @@
 """Findings as columns of the data, which carry them through sorting, filters and other widgets."""
 
-import json
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -18,8 +16,9 @@ from .account import account
 from .groups import KINDS, WEIGHTS
 from .run import Audit
 
-# The attribute of the column of findings that tells how they were made, as JSON.
-RECORD = "audit-record"
+# The attribute of the column of findings that tells how they were made. With the underscore,
+# Data Table does not show it in its header.
+RECORD = "_audit-record"
 _ALSO = re.compile(r"(\d+) \(([^)]+)\)")
 
 
@@ -38,15 +37,13 @@ def with_marks(audit: Audit) -> Table:
     for row, at in zip(away["row"].tolist(), away["finding"].tolist(), strict=True):
         also[row] += f"{', ' * bool(also[row])}{at + 1} ({kinds[at]})"
     rank = ContinuousVariable(added.AUDIT_FINDING, 0)
-    rank.attributes[RECORD] = json.dumps(
-        {
-            "rows": len(table),
-            "fields": {field: var.name for field, var in audit.payments.fields.items() if var},
-            "account": account(audit),
-            "lacking": audit.lacking,
-            "cautions": audit.cautions,
-        }
-    )
+    rank.attributes[RECORD] = {
+        "rows": len(table),
+        "fields": {field: var.name for field, var in audit.payments.fields.items() if var},
+        "account": account(audit),
+        "lacking": audit.lacking,
+        "cautions": audit.cautions,
+    }
     columns = {
         rank: column(home["finding"] + 1),
         DiscreteVariable(added.AUDIT_TEST, [kind.capitalize() for kind in KINDS]): column(
@@ -150,7 +147,7 @@ def marks_of(table: Table) -> Marks | None:
         places, distinct = distinct_texts(variable, table.get_column(variable)[rows])
         return np.append(distinct.to_numpy(), blank)[places]
 
-    findings, record = numbers(added.AUDIT_FINDING), {}
+    findings = numbers(added.AUDIT_FINDING)
     rows = np.argsort(findings, kind="stable")[: np.count_nonzero(np.isfinite(findings))]
     listed = pd.DataFrame(index=rows).assign(
         finding=findings[rows].astype(int),
@@ -160,6 +157,5 @@ def marks_of(table: Table) -> Marks | None:
         stake=np.nan_to_num(numbers(added.AUDIT_STAKE)[rows]),
         also=texts(added.AUDIT_ALSO),
     )
-    with suppress(ValueError, TypeError):
-        record = json.loads(variables[added.AUDIT_FINDING].attributes.get(RECORD, "{}"))
-    return Marks(table, listed, record)
+    record = variables[added.AUDIT_FINDING].attributes.get(RECORD)
+    return Marks(table, listed, record if isinstance(record, dict) else {})

@@ -168,7 +168,10 @@ class AuditTests:
                 yield habits.weekends(paid, who)
         checkpoint(0.9)
         yield sizes.relative_size(paid)
-        yield sizes.one_off_parties(paid) if is_known is None else sizes.new_parties(paid, is_known)
+        if is_known is None:
+            yield sizes.one_off_parties(paid, payments.population)
+        else:
+            yield sizes.new_parties(paid, is_known)
 
 
 def _known_parties(payments: Payments, earlier: Table | None) -> np.ndarray | None:

@@ -29,9 +29,9 @@ def relative_size(paid: pd.DataFrame) -> pd.DataFrame:
     return members(RELATIVE_SIZE, rows, rows[PARTY], WEAK, reasons, ~rows[PARTY].duplicated())
 
 
-def one_off_parties(paid: pd.DataFrame) -> pd.DataFrame:
+def one_off_parties(paid: pd.DataFrame, everything: pd.DataFrame) -> pd.DataFrame:
     large = paid[AMOUNT].quantile(VERY_LARGE)
-    rows = paid[~paid[PARTY].duplicated(keep=False) & (paid[AMOUNT] > large)]
+    rows = paid[~everything[PARTY].duplicated(keep=False)[paid.index] & (paid[AMOUNT] > large)]
     reason = f"The only payment to this party, and over {money_text(large)}"
     return members(NEW_PARTY, rows, rows[PARTY], WEAK, reason, True)
 
