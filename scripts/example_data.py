@@ -118,6 +118,13 @@ def temperatures(folder: str) -> None:
     write_tab("machine.tab", table, {"Time": ("t", ""), "Known incident": ("no yes", "meta")})
 
 
+def payments(folder: str) -> None:
+    """Whole vendors, since the tests compare a vendor's payments. The cells stay as they are."""
+    table = pd.read_csv(Path(folder, "exports", "payments.csv.gz"), dtype=str, na_filter=False)
+    is_small = table.groupby("VendorNum").VendorNum.transform("size") <= 150
+    table[table.VendorNum.str.endswith("7") & is_small].to_csv(FOLDER / "payments.csv", index=False)
+
+
 if __name__ == "__main__":
     (data_folder,) = sys.argv[1:]
     tumours()
@@ -129,3 +136,4 @@ if __name__ == "__main__":
     sales(data_folder)
     penguins(data_folder)
     temperatures(data_folder)
+    payments(data_folder)

@@ -36,7 +36,8 @@ def audit():
 
 def test_each_case_is_found_and_nothing_else(audit):
     assert sorted((g.kind, sorted(g.rows)) for g in audit.groups()) == sorted(ledger()[1].items())
-    assert audit.groups()[0].kind == "duplicate"
+    # By money alone, the one-off party would be first and the duplicate fourth.
+    assert [group.kind for group in audit.groups()[:2]] == ["just under the limit", "duplicate"]
 
 
 def test_the_example_runs():
