@@ -247,9 +247,9 @@ def test_first_digits():
 
 
 def test_parties_are_ranked_allowing_for_how_busy_they_are():
-    rows = [("Busy", at, f"{at + 1}", 10.5 + at) for at in range(300)]
-    rows += [*rows[:3], *[("Quiet", 1, "1", 5.5), ("Quiet", 9, "2", 6.5)] * 2]
-    rows += [("Odd", day, f"{day}", 20.25 + day) for day in (1, 2)]
+    rows = [("Busy", at, f"{at + 1}", 10.5 - at / 100) for at in range(300)]
+    rows += [*rows[:3], *[("Quiet", 1, "1", 15.5), ("Quiet", 9, "2", 16.5)] * 2]
+    rows += [("Odd", day, f"{day}", 9.25) for day in (1, 2)]
     audit = AuditTests(**NAMED | {"date": False}).run(table_of(frame_of(rows)))
     ranked = ranked_parties(audit, "party", np.arange(len(rows)) >= len(rows) - 2)
     assert audit.payments.texts["party"][ranked.index].tolist() == ["Quiet", "Odd", "Busy"]

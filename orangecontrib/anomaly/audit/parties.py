@@ -31,7 +31,9 @@ def ranked_parties(audit: Audit, who: str, is_flagged: np.ndarray | None) -> pd.
     home = audit.members[audit.members["is_home"]]
     home = home.assign(party=frame[who].to_numpy()[home["row"].to_numpy(int)])
     findings = home.drop_duplicates(["party", "finding"])
-    levels = audit.findings["evidence"].iloc[findings["finding"]].map(POINTS).to_numpy(float)
+    # A finding with less money than a usual payment counts for less.
+    size = (audit.findings["money"] / audit.payments.standing[AMOUNT].median()).clip(upper=1)
+    levels = (audit.findings["evidence"].map(POINTS) * size).to_numpy(float)[findings["finding"]]
     by_party = findings.assign(points=levels).groupby("party")["points"]
 
     def of_all(values: pd.Series) -> pd.Series:
