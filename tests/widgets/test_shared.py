@@ -16,6 +16,7 @@ from orangewidget.io import PngFormat, SvgFormat
 from orangewidget.workflow.discovery import WidgetDiscovery
 
 from orangecontrib.anomaly import widgets
+from orangecontrib.anomaly.audit import AuditTests
 from orangecontrib.anomaly.columns.preparation import Preparation
 from orangecontrib.anomaly.estimators.limits import LIMITS
 from orangecontrib.anomaly.estimators.progress import checkpoint
@@ -40,6 +41,7 @@ from tests.widgets.kinds import (
     PU,
     SCORING,
     WIDGETS,
+    OWAuditTests,
     OWBoundaryPlot,
     OWIncidentTimeline,
     OWOutlierScore,
@@ -73,6 +75,10 @@ def ready(drive):
         return driven
 
     return open_widget
+
+
+def reading_step(kind):
+    return (AuditTests, "run") if kind is OWAuditTests else (Preparation, "apply")
 
 
 def is_empty(driven, but=()):
@@ -145,7 +151,7 @@ def test_cancel_stops_the_work_and_restart_finishes_it(kind, ready, qtbot, monke
             stopped.set()
 
     with monkeypatch.context() as patched:
-        patched.setattr(Preparation, "apply", endless)
+        patched.setattr(*reading_step(kind), endless)
         driven.send("Data", table[1:])
         qtbot.waitUntil(started.is_set)
         driven.widget.cancel_button.click()
@@ -162,7 +168,7 @@ def test_a_failure_gives_a_message_and_empty_outputs(kind, ready, monkeypatch):
     table = to_table(readings())
     driven = ready(kind, table).send("Data", table)
     driven.wait()
-    monkeypatch.setattr(Preparation, "apply", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(*reading_step(kind), lambda *_, **__: 1 / 0)
     assert "computation failed" in driven.send("Data", table).messages("Error")
     assert is_empty(driven)
 
@@ -173,7 +179,8 @@ def test_bad_tables_give_a_message_and_empty_outputs(kind, ready, tmp_path):
     driven = ready(kind, table).send("Data", table)
     bad = [table[:0], to_table(readings()[["checked"]])]
     bad += [read(tmp_path, text) for text in MISREAD.values()]
-    for data in bad + [table[:1], table[:2]] * (kind not in (OWOutlierScore, OWIncidentTimeline)):
+    fits = kind not in (OWOutlierScore, OWIncidentTimeline, OWAuditTests)
+    for data in bad + [table[:1], table[:2]] * fits:
         driven.wait()
         message = driven.send("Data", data).messages("Error")
         assert message

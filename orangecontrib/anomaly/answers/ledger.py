@@ -99,7 +99,9 @@ class Ledger:
     def found(self) -> np.ndarray:
         """For each row of this table that was judged by itself: whether it was an anomaly."""
         judged = (
-            c for c in self.cases if len(c.rows) and c.code != SKIP and "kind" not in c.answer
+            c
+            for c in self.cases
+            if len(c.rows) and c.code != SKIP and not c.answer.keys() & {"kind", "follows"}
         )
         return np.array([case.code == ANOMALY for case in judged], bool)
 

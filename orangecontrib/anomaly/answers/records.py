@@ -7,6 +7,7 @@
 `copies`       How many rows were equal in every column, of the `table_rows` that the table had.
 `note`, `date` As the analyst gave them.
 `kind`         The kind that was dismissed with it.
+`follows`      Whether it came with the answer before, for another row of one audit finding.
 `revised`      Whether it was given in place of an earlier answer.
 `times`        The names of the `values` that are times.
 `zero`         Whether the numbers that it does not list are 0, as in a wide table.

@@ -34,7 +34,7 @@ def left_out(audit: Audit) -> str:
         f"{why}: {rows_text(count)}, totalling {money_text(total)}, counted but not tested."
         for why, count, total in payments.left_out()
     ]
-    if count := np.count_nonzero(payments.frame[AMOUNT].isna() & ~payments.is_total):
+    if count := int((payments.frame[AMOUNT].isna() & ~payments.is_total).sum()):
         lines.append(f"Without an amount: {rows_text(count)}.")
     return " ".join(filter(None, [*lines, totals_note(payments.is_total)])) or "Nothing."
 

@@ -13,6 +13,7 @@ from ..columns import added
 from ..columns.reading import as_numbers, distinct_texts, find
 from ..columns.wording import rows_text
 from .account import account
+from .fields import AMOUNT, FIELDS
 from .groups import KINDS, WEIGHTS
 from .run import Audit
 
@@ -114,8 +115,11 @@ class Marks:
         return float(self.listed["stake"].reindex(rows).sum())
 
     def variable(self, field: str) -> Variable | None:
-        name = self.record.get("fields", {}).get(field)
-        return find(self.table.domain, name) if name else None
+        return _audited_column(self.table, field)
+
+    @property
+    def field_names(self) -> list[str]:
+        return [variable.name for field in FIELDS if (variable := self.variable(field))]
 
     def cautions(self) -> list[str]:
         if not self.record:
@@ -157,5 +161,20 @@ def marks_of(table: Table) -> Marks | None:
         stake=np.nan_to_num(numbers(added.AUDIT_STAKE)[rows]),
         also=texts(added.AUDIT_ALSO),
     )
-    record = variables[added.AUDIT_FINDING].attributes.get(RECORD)
-    return Marks(table, listed, record if isinstance(record, dict) else {})
+    return Marks(table, listed, _record(table))
+
+
+def _record(table: Table) -> dict[str, Any]:
+    variable = added.with_role(table.domain, added.AUDIT_FINDING)
+    record = variable and variable.attributes.get(RECORD)
+    return record if isinstance(record, dict) else {}
+
+
+def _audited_column(table: Table, field: str) -> Variable | None:
+    name = _record(table).get("fields", {}).get(field)
+    return find(table.domain, name) if name else None
+
+
+def audited_amount(table: Table) -> Variable | None:
+    """Quick enough for the window's thread."""
+    return _audited_column(table, AMOUNT)

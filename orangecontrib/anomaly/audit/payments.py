@@ -74,7 +74,9 @@ def read_payments(table: Table, fields: Fields, date_order: str | None) -> Payme
         raise DataError(f"'{amount.name}' has no amounts. Choose another column under Amount.")
     days, cautions = _days(table, fields[DATE], date_order, ~is_total)
     frame, texts = pd.DataFrame({AMOUNT: amounts.round(DECIMALS), DATE: days}), {}
-    for done, (field, read) in enumerate(((PARTY, _names), (PAYER, _names), (NUMBER, _numbers))):
+    for done, (field, read) in enumerate(
+        ((PARTY, named_codes), (PAYER, named_codes), (NUMBER, _numbers))
+    ):
         checkpoint(done / 4)
         frame[field], texts[field] = -1, np.empty(0, object)
         if variable := fields[field]:
@@ -120,7 +122,7 @@ def cell_as_text(variable: Variable, value: object) -> str:
     return identifier_text(value) if is_plain else variable.str_val(value).strip()  # type: ignore[arg-type]
 
 
-def _names(variable: Variable, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def named_codes(variable: Variable, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Spellings that differ in case or spacing are one party, named as it first appears."""
     codes = as_labels(variable, values).codes.astype(int)
     distinct, first = np.unique(codes, return_index=True)

@@ -131,7 +131,8 @@ class AuditTests:
         checkpoint(0.9)
         digits = FirstDigits.of(payments.frame[AMOUNT].mask(payments.is_reversed).to_numpy())
         extras = digits, suggested_limit(standing), is_known is not None, cautions
-        return Audit(self, payments, *ranked(results), lacking, *extras)
+        findings, members = ranked(results)
+        return Audit(self, payments, findings, members, lacking, *extras)
 
     def _lacking(self, payments: Payments) -> dict[str, str]:
         present = {field for field, variable in payments.fields.items() if variable}

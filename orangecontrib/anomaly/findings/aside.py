@@ -62,7 +62,7 @@ class Aside:
 
     def plain_kinds(self, threshold: float) -> list[Kind]:
         """As they are with none set aside."""
-        rows = self.money_filter.passing(self.ranking, self.ranking.flagged(threshold))
+        rows = self.money_filter.passing(self.ranking, self.ranking.listed(threshold))
         return self.ranking.kinds_among(rows)
 
     def _named(self, threshold: float) -> dict[int, Kind]:
@@ -77,7 +77,7 @@ class Aside:
 
     def _regrouped(self, named: dict[int, Kind], threshold: float) -> list[Kind]:
         groups: dict[str, list[int]] = {}
-        for row in self.ranking.flagged(threshold).tolist():
+        for row in self.ranking.listed(threshold).tolist():
             if row in named:
                 groups.setdefault(named[row].name, []).append(row)
         return [replace(named[rows[0]], rows=np.array(rows)) for rows in groups.values()]

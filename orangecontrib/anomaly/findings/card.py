@@ -10,6 +10,8 @@ from Orange.data import Table, Variable
 from ..answers.ledger import Case, Ledger
 from ..answers.records import SKIP
 from ..answers.teaching import prepared_answers, source_columns
+from ..audit.groups import money_text
+from ..audit.tables import Compared, compared
 from ..columns.added import added_columns
 from ..columns.reading import all_variables, cell_text
 from ..columns.wording import value_text
@@ -43,11 +45,17 @@ class Card:
     # The odd ones first.
     values: list[Value]
     similar: list[Similar]
+    # The rows of the finding of Audit Tests that this row is in.
+    related: Compared | None = None
 
 
 def card_of(ranking: Ranking, row: int, ledger: Ledger, hidden: Collection[str]) -> Card:
     assert ranking.model is not None
     table, one = ranking.table, ranking.table[row : row + 1]
+    if (marks := ranking.marks) and marks.is_listed[row]:
+        related = compared(table, marks.related(row), marks.field_names, hidden)
+        stake = money_text(marks.stake(marks.at_home_with(row)))
+        return Card(row, {}, f"{marks.sentence(row)} At stake: {stake}.", [], [], related)
     reasons = [r for r in ranking.explained(np.array([row]))[row] if r.column not in hidden]
     odd = [reason.column for reason in counting(reasons)]
     judged = ranking.model.expectations(one) | {r.column: r for r in reasons if r.word}

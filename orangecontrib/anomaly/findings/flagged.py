@@ -14,6 +14,7 @@ from Orange.data import (
     Variable,
 )
 
+from ..audit.groups import money_text
 from ..columns import added
 from ..columns.identifiers import is_identifier
 from ..columns.reading import quoted
@@ -71,13 +72,23 @@ class Findings:
         return self.of_kinds(self.reaches)
 
     @cached_property
+    def listed(self) -> np.ndarray:
+        return self.ranking.listed(self.threshold)
+
+    @cached_property
+    def is_listed(self) -> np.ndarray:
+        mask = np.zeros(len(self.ranking.table), bool)
+        mask[self.listed] = True
+        return mask
+
+    @cached_property
     def passing(self) -> np.ndarray:
         """The flagged rows that pass the filter, the highest score first."""
-        return self.money_filter.passing(self.ranking, self.ranking.flagged(self.threshold))
+        return self.money_filter.passing(self.ranking, self.listed)
 
     @cached_property
     def is_filtered_out(self) -> np.ndarray:
-        mask = self.ranking.scores > self.threshold
+        mask = self.is_listed.copy()
         mask[self.passing] = False
         return mask
 
@@ -90,7 +101,7 @@ class Findings:
     @cached_property
     def rows(self) -> np.ndarray:
         """The flagged rows that are neither filtered out nor set aside, in that order."""
-        return self.order[((self.ranking.scores > self.threshold) & ~self.is_aside)[self.order]]
+        return self.order[(self.is_listed & ~self.is_aside)[self.order]]
 
     @property
     def open_kinds(self) -> list[Kind]:
@@ -102,12 +113,14 @@ class Findings:
 
     def reason(self, row: int) -> str:
         """Empty for a row that has not been explained."""
+        if self.ranking.marks and self.ranking.in_audit[row]:
+            return self.ranking.marks.sentence(row)
         reasons = self.ranking.reasons.get(row)
         return "" if reasons is None else sentence(reasons)
 
     def counted(self, row: int) -> list[Reason]:
         """The reasons that the row's sentence names."""
-        return counting(self.ranking.reasons.get(row, []))
+        return [] if self.ranking.in_audit[row] else counting(self.ranking.reasons.get(row, []))
 
     def odd_columns(self, row: int) -> list[str]:
         return [reason.column for reason in self.counted(row)]
@@ -139,6 +152,7 @@ class Findings:
     def is_identifier(self, variable: Variable) -> bool:
         amounts = self.ranking.used_as_amounts
         is_totalled = self.amount is not None and self.amount[0] == variable.name
+        is_totalled |= variable.name == self.ranking.money_column
         table = self.ranking.table
         return not is_totalled and is_identifier(table, variable, variable.name in amounts)
 
@@ -167,7 +181,7 @@ class Findings:
         kinds, scores = self.kinds or [], self.ranking.scores
         numbers = {
             ContinuousVariable("Rows", 0): [len(kind.rows) for kind in kinds],
-            ContinuousVariable("Highest score"): [scores[kind.rows[0]] for kind in kinds],
+            ContinuousVariable("Highest score"): [scores[kind.rows].max() for kind in kinds],
             DiscreteVariable("Set aside", ("No", "Yes")): [k.name in self.reaches for k in kinds],
         }
         if self.amount:
@@ -190,17 +204,24 @@ class Findings:
         if column and (count := int(self.is_filtered_out.sum())):
             why = self.money_filter.failing(column)
             lines.append(f"Filtered out: {rows_text(count)}, in which {why}.")
-        if self.stakes is not None and len(self.rows):
-            stakes = self.stakes[self.rows]
+        is_found, marks = self.ranking.in_audit[self.rows], self.ranking.marks
+        if marks and is_found.any():
+            stake = money_text(marks.stake(self.rows))
+            lines.append(f"From Audit Tests: {rows_text(is_found.sum())}, with {stake} at stake.")
+        if self.stakes is not None and not is_found.all():
+            stakes = self.stakes[self.rows[~is_found]]
             sums = {"above": stakes[stakes > 0].sum(), "below": -stakes[stakes < 0].sum()}
             parts = [f"{self.money_text(total)} {side}" for side, total in sums.items() if total]
             if parts:
-                lines.append(f"{added.STAKE}: {' and '.join(parts)} the expected {column}.")
+                lead = added.STAKE + " in the other rows" * bool(is_found.any())
+                lines.append(f"{lead}: {' and '.join(parts)} the expected {column}.")
         return lines
 
     def score_meaning(self) -> str:
-        meaning = "The higher the score, the more unusual the row"
-        if column := self.ranking.money_column:
+        if self.ranking.is_by_audit:
+            return "The score is that of Audit Tests: it rises with money and with evidence."
+        meaning, model = "The higher the score, the more unusual the row", self.ranking.model
+        if model and model.money_column and (column := self.ranking.money_column):
             meaning += f", and a large {column} counts for more"
         middle = number_text(self.ranking.median_score)
         return f"{meaning}. An ordinary row scores about {middle}."
@@ -249,7 +270,7 @@ class Findings:
         return " ".join(filter(None, [checked, self.ranking.totals_note]))
 
     def _found(self) -> str:
-        count, kinds = len(self.ranking.flagged(self.threshold)), self.open_kinds
+        count, kinds = len(self.listed), self.open_kinds
         if not count:
             return "No row is flagged."
         share = percent(count / len(self.ranking.table))

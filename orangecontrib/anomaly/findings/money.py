@@ -22,7 +22,10 @@ class MoneyFilter:
 
     def passing(self, ranking: Ranking, rows: np.ndarray) -> np.ndarray:
         rows = rows[~self._is_small(ranking)[rows]]
-        return rows[ranking.money_at_stake(rows) > 0] if self.high_only else rows
+        if not self.high_only:
+            return rows
+        # The first payment of a duplicate has nothing at stake, and belongs beside the second.
+        return rows[(ranking.money_at_stake(rows) > 0) | ranking.in_audit[rows]]
 
     def _is_small(self, ranking: Ranking) -> np.ndarray:
         if not self.smallest:
@@ -52,10 +55,12 @@ class MoneyFilter:
 
 
 def ordered(ranking: Ranking, order: str, flagged: np.ndarray) -> np.ndarray:
-    """All rows. Only the `flagged` have money at stake, so by money the others follow them."""
-    if order == BY_SURPRISE:
-        return ranking.order_by_surprise
-    if order == BY_SCORE:
-        return ranking.order
-    first = flagged[np.argsort(-np.abs(ranking.money_at_stake(flagged)), kind="stable")]
-    return np.r_[first, ranking.order[~np.isin(ranking.order, flagged)]]
+    """All rows. Only the `flagged` have money at stake, so by money the others follow them.
+
+    In the other orders, the findings of Audit Tests lead.
+    """
+    rest = ranking.order_by_surprise if order == BY_SURPRISE else ranking.order
+    first = flagged[ranking.in_audit[flagged]]
+    if order == BY_MONEY:
+        first = flagged[np.argsort(-np.abs(ranking.money_at_stake(flagged)), kind="stable")]
+    return np.r_[first, rest[~np.isin(rest, first)]] if len(first) else rest

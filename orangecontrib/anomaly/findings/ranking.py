@@ -7,10 +7,12 @@ import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Table, Variable
 from Orange.preprocess.transformation import Normalizer
 
+from ..answers.records import ANSWERS, NORMAL
+from ..audit.marks import Marks, audited_amount, marks_of
 from ..columns import added
 from ..columns.choice import AMOUNT, MONEY, ColumnUse
 from ..columns.identifiers import rounding_warning
-from ..columns.reading import all_variables, as_numbers, find
+from ..columns.reading import all_variables, as_labels, as_numbers, find
 from ..columns.totals import totals_note, totals_rows
 from ..estimators.checks import DataError
 from ..estimators.progress import portion
@@ -44,6 +46,25 @@ class Ranking:
     totals: np.ndarray | None = None
     # The money at stake by row, filled like the reasons.
     stakes: dict[int, float] = field(default_factory=dict)
+    # Whether the scores are those of Audit Tests.
+    is_by_audit: bool = False
+
+    @cached_property
+    def marks(self) -> Marks | None:
+        return marks_of(self.table)
+
+    @cached_property
+    def in_audit(self) -> np.ndarray:
+        """A mask of the rows in the findings of Audit Tests."""
+        return self.marks.is_listed if self.marks else np.zeros(len(self.table), bool)
+
+    @cached_property
+    def answers(self) -> np.ndarray:
+        """Each row's code from a review before; unknown without one."""
+        if (variable := added.added_column(self.table, added.ANSWER)) is None:
+            return np.full(len(self.table), np.nan)
+        codes = as_labels(variable, self.table.get_column(variable)).set_categories(ANSWERS).codes
+        return np.where(codes < 0, np.nan, codes)
 
     @cached_property
     def known_scores(self) -> np.ndarray:
@@ -89,7 +110,11 @@ class Ranking:
         return self.numbers(self.money_column)
 
     def money_at_stake(self, rows: np.ndarray) -> np.ndarray:
-        assert self.model is not None
+        """A row in a finding of Audit Tests has that finding's figure, and no other."""
+        if self.marks:
+            self.stakes.update(self.marks.listed["stake"][rows[self.in_audit[rows]]].to_dict())
+        if self.model is None:
+            return np.array([self.stakes.get(row, np.nan) for row in rows.tolist()], float)
         new = [row for row in rows.tolist() if row not in self.stakes]
         for start in range(0, len(new), STAKES_A_BATCH):
             batch = new[start : start + STAKES_A_BATCH]
@@ -100,7 +125,8 @@ class Ranking:
 
     @cached_property
     def order_by_surprise(self) -> np.ndarray:
-        assert self.model is not None
+        if self.model is None:
+            return self.order
         surprise = np.where(np.isnan(self.scores), np.nan, self.model.surprise(self.table))
         return np.argsort(-surprise, kind="stable")
 
@@ -141,6 +167,16 @@ class Ranking:
     def flagged(self, threshold: float) -> np.ndarray:
         return self.order[: np.count_nonzero(self.scores > threshold)]
 
+    def listed(self, threshold: float) -> np.ndarray:
+        """The findings of Audit Tests that no review has dismissed, then the other flagged rows."""
+        flagged = self.flagged(threshold)
+        if self.marks is None:
+            return flagged
+        found = self.marks.rows[self.answers[self.marks.rows] != NORMAL]
+        if self.is_by_audit:
+            return found[self.scores[found] > threshold]
+        return np.r_[found, flagged[~self.in_audit[flagged]]]
+
     def explained(self, rows: np.ndarray) -> dict[int, list[Reason]]:
         assert self.model is not None
         new = [row for row in rows.tolist() if row not in self.reasons]
@@ -152,10 +188,20 @@ class Ranking:
         return {row: self.reasons[row] for row in rows.tolist()}
 
     def kinds(self, threshold: float) -> list[Kind]:
-        return self.kinds_among(self.flagged(threshold))
+        return self.kinds_among(self.listed(threshold))
 
     def kinds_among(self, rows: np.ndarray) -> list[Kind]:
         """Of these rows, which come highest first, or of as many as get reasons."""
+        tests = self._tests_among(rows[self.in_audit[rows]])
+        return tests + (self._oddities_among(rows[~self.in_audit[rows]]) if self.model else [])
+
+    def _tests_among(self, rows: np.ndarray) -> list[Kind]:
+        if self.marks is None:
+            return []
+        tests = self.marks.listed["test"][rows].to_numpy()
+        return [Kind(test, rows[tests == test]) for test in dict.fromkeys(tests)]
+
+    def _oddities_among(self, rows: np.ndarray) -> list[Kind]:
         rows = rows[:MOST_EXPLAINED]
         key = rows.tobytes()
         if (kinds := self._kinds.get(key)) is None:
@@ -166,6 +212,8 @@ class Ranking:
 
     def kind_of(self, row: int, threshold: float) -> Kind | None:
         """A row that is not flagged is grouped with the highest such rows, never with flagged."""
+        if self.marks and self.in_audit[row]:
+            return next(kind for kind in self._tests_among(self.marks.rows) if row in kind.rows)
         rows = self.flagged(threshold)
         if not self.scores[row] > threshold:
             count = np.clip(int(RUNNERS_UP * len(self.order)), FEWEST_RUNNERS_UP, MOST_RUNNERS_UP)
@@ -183,9 +231,11 @@ class Ranking:
 
 
 def money_column_in(table: Table | None, model: object) -> str | None:
-    """The table's name for the model's column of money, if it has that column."""
+    """The table's name for the model's column of money, or else for that of Audit Tests."""
     name = model.money_column if isinstance(model, AnomalyModel) else None
     variable = find(table.domain, name) if name and table is not None else None
+    if variable is None and table is not None:
+        variable = audited_amount(table)
     return None if variable is None else variable.name
 
 
@@ -214,6 +264,8 @@ def by_column(table: Table, name: str | None, low_is_anomalous: bool) -> Ranking
     if variable is None or not variable.is_continuous:
         raise DataError(f"The data has no numeric column '{name}'. Pick another column of scores.")
     scores, model = table.get_column(variable).astype(float), model_behind(variable)
+    is_by_audit = added.added_columns(table).get(variable.name) == added.AUDIT_SCORE
+    low_is_anomalous &= not is_by_audit
     if model is None and (low_is_anomalous or name != added.SCORE):
         sign = -1 if low_is_anomalous else 1
         signed = ContinuousVariable(added.SCORE, compute_value=Normalizer(variable, 0, sign))
@@ -223,10 +275,11 @@ def by_column(table: Table, name: str | None, low_is_anomalous: bool) -> Ranking
     notes = [f"Rows with an unknown score, and so no flag: {blank:,}."] if blank else []
     # An infinite score ranks first, and leaves room for a threshold below it.
     scores = np.where(totals, np.nan, np.clip(scores, -1e300, 1e300))
-    return Ranking(table, scores, model, variable, notes, totals=totals)
+    return Ranking(table, scores, model, variable, notes, totals=totals, is_by_audit=is_by_audit)
 
 
 def guess_score_column(table: Table) -> str | None:
     named = [var for var in all_variables(table.domain) if "score" in var.name.lower()]
     candidates = [added.with_role(table.domain, added.SCORE), find(table.domain, added.SCORE)]
+    candidates.append(added.with_role(table.domain, added.AUDIT_SCORE))
     return next((var.name for var in (*candidates, *named) if var and var.is_continuous), None)

@@ -18,9 +18,8 @@ DATE, CLOCK, GENERAL = "yyyy-mm-dd", "hh:mm:ss", "General"
 Cell = tuple[str | float, str]
 
 
-def cells_of(findings: Findings, variable: Variable) -> list[Cell]:
-    """For the rows that are handed on."""
-    values = findings.ranking.table.get_column(variable)[findings.rows]
+def cells_of(findings: Findings, variable: Variable, rows: np.ndarray) -> list[Cell]:
+    values = findings.ranking.table.get_column(variable)[rows]
     model = findings.ranking.model
     if variable.is_time and (variable.have_date or variable.have_time):
         seconds = values.astype(float)
@@ -35,8 +34,10 @@ def cells_of(findings: Findings, variable: Variable) -> list[Cell]:
         form = number_format(decimals_of(values.astype(float)))
         return [(float(value), form if 1e9 <= abs(value) < 1e15 else GENERAL) for value in values]
     texts = ["" if text == "?" else text for text in map(variable.str_val, values)]
-    if model and (mark := model.decimal_marks.get(variable.name)):
-        numbers = as_numbers(variable, values, mark)
+    mark = model.decimal_marks.get(variable.name) if model else None
+    if mark or variable.name == findings.ranking.money_column:
+        ranking = findings.ranking
+        numbers = as_numbers(variable, values, mark) if mark else ranking.money[rows]
         decimals = decimals_of(numbers)
         return [_signed(*cell, decimals) for cell in zip(numbers.tolist(), texts, strict=True)]
     return [(text, "") for text in texts]

@@ -9,18 +9,23 @@ from typing import Any
 import numpy as np
 from xlsxwriter import Workbook
 
-from ..columns.added import STAKE
+from ..answers.records import ANSWERS
+from ..audit.marks import Marks
+from ..columns.added import ANSWER, NOTE, STAKE, added_columns
 from ..estimators.checks import DataError
 from .flagged import Findings
 from .replacing import replace_file
 from .sheet_cells import GENERAL, Cell, cells_of, number_format
+from .working_paper import MONEY, SIGNATURES, AuditTotals, Totals, is_audit_alone, summary_of
 
 MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 1_000_000, 16_000, 5_000_000
 
 
 def save_workbook(findings: Findings, path: Path) -> None:
     """Nothing is written to `path` until the whole workbook is ready."""
-    rows, columns = len(findings.rows), len(findings.user_variables)
+    marks, answers = findings.ranking.marks, findings.ranking.answers
+    rows = max(len(findings.rows), len(marks.rows) if marks else 0)
+    columns = len(findings.user_variables)
     if rows > MOST_ROWS or columns > MOST_COLUMNS or rows * columns > MOST_CELLS:
         raise DataError(
             f"{rows:,} flagged rows of {columns:,} columns are too many for a workbook. Flag "
@@ -28,10 +33,18 @@ def save_workbook(findings: Findings, path: Path) -> None:
         )
     content = BytesIO()
     book = Book(content)
-    book.add_summary(findings.account())
+    book.add_summary(summary_of(findings))
+    if marks:
+        totals = AuditTotals(marks, answers)
+        for sums in filter(None, [totals.by_test(), totals.by_party()]):
+            book.add_totals(sums)
+        _add_audit(book, findings, marks)
     if findings.kinds is not None:
         _add_kinds(book, findings)
-    _add_rows(book, findings)
+    if not is_audit_alone(findings):
+        _add_rows(book, findings)
+    if not np.isnan(answers).all():
+        _add_review(book, findings)
     book.file.close()
     replace_file(path, content.getvalue())
 
@@ -56,6 +69,22 @@ class Book:
         ):
             for column, text in enumerate(texts):
                 sheet.write_string(row, column, text)
+            if texts[0] in SIGNATURES:
+                sheet.set_row(row, 36)
+                sheet.write_blank(row, 1, None, self.style(bottom=1))
+
+    def add_totals(self, totals: Totals) -> None:
+        """The filter stops above the total."""
+        first, *others = totals.titles
+        widths = [(first, 30), *((title, 18) for title in others)]
+        *lines, total = totals.lines
+        sheet = self.add_list(totals.name, widths, len(lines))
+        for at, cells in enumerate(lines, 1):
+            self.write(sheet, at, cells)
+        for column, (value, form) in enumerate(total):
+            sheet.write(
+                len(lines) + 1, column, value, self.style(bold=True, top=1, num_format=form)
+            )
 
     def add_list(self, name: str, widths: Sequence[tuple[str, int]], rows: int) -> Any:
         sheet = self.file.add_worksheet(name)
@@ -111,7 +140,7 @@ def _add_rows(book: Book, findings: Findings) -> None:
     leading = [("Rank", 7), ("Row", 8), ("Score", 12)]
     leading += [(STAKE, 18)] if findings.stakes is not None else []
     leading += [("Kind", 28), ("Reason", 70)] if findings.kinds is not None else []
-    columns = [cells_of(findings, variable) for variable in variables]
+    columns = [cells_of(findings, variable, rows) for variable in variables]
     widths = [(var.name, _width(cells)) for var, cells in zip(variables, columns, strict=True)]
     sheet = book.add_list("Ranked rows", [*leading, *widths], len(rows))
     places = {var.name: place for place, var in enumerate(variables, len(leading))}
@@ -129,6 +158,57 @@ def _add_rows(book: Book, findings: Findings) -> None:
         shaded = [places[name] for name in findings.odd_columns(row) if name in places]
         cells += [column[at] for column in columns]
         book.write(sheet, at + 1, cells, shaded)
+
+
+def _add_audit(book: Book, findings: Findings, marks: Marks) -> None:
+    leading = [("Finding", 9), ("Test", 22), ("Evidence", 10), ("Row", 8), ("At stake", 16)]
+    leading += [("Reason", 60), ("Also in finding", 24)]
+    lines: list[list[Cell]] = [
+        [
+            (line.finding, "0"),
+            (line.test, ""),
+            (line.evidence, ""),
+            (line.Index + 1, "0"),
+            (line.stake, MONEY),
+            (line.reason, ""),
+            (line.also, ""),
+        ]
+        for line in marks.listed.itertuples()
+    ]
+    _add_beside(book, "Audit findings", leading, lines, findings, marks.rows, ())
+
+
+def _add_review(book: Book, findings: Findings) -> None:
+    table, answers = findings.ranking.table, findings.ranking.answers
+    rows, ours = np.flatnonzero(~np.isnan(answers)), added_columns(table)
+    notes: list[Cell] = [("", "")] * len(rows)
+    for name in (name for name, role in ours.items() if role == NOTE):
+        notes = cells_of(findings, table.domain[name], rows)
+    lines: list[list[Cell]] = [
+        [(row + 1, "0"), (ANSWERS[int(answers[row])].title(), ""), note]
+        for row, note in zip(rows.tolist(), notes, strict=True)
+    ]
+    shown = [name for name, role in ours.items() if role in (ANSWER, NOTE)]
+    leading = [("Row", 8), ("Answer", 10), ("Note", 50)]
+    _add_beside(book, "Review", leading, lines, findings, rows, shown)
+
+
+def _add_beside(
+    book: Book,
+    name: str,
+    leading: list[tuple[str, int]],
+    lines: list[list[Cell]],
+    findings: Findings,
+    rows: np.ndarray,
+    omitted: Sequence[str],
+) -> None:
+    """A sheet of the lines, each followed by its row's own columns."""
+    variables = [variable for variable in findings.user_variables if variable.name not in omitted]
+    columns = [cells_of(findings, variable, rows) for variable in variables]
+    widths = [(var.name, _width(cells)) for var, cells in zip(variables, columns, strict=True)]
+    sheet = book.add_list(name, [*leading, *widths], len(rows))
+    for at, cells in enumerate(lines):
+        book.write(sheet, at + 1, [*cells, *(column[at] for column in columns)])
 
 
 def _money(findings: Findings, value: float) -> Cell:

@@ -158,7 +158,7 @@ class OWAuditTests(BackgroundWidget):
         suggested = result.audit.suggested_limit if result and not self.limit else None
         self.suggestion.setVisible(bool(suggested))
         self.suggestion.setText(f"Use {number_text(suggested or 0)} as the Limit")
-        self.workbook.offer(result.marked if result else None)
+        self.workbook.offer(result.paper if result else None)
         self.findings.show_audit(result, self.chosen_tests)
         self.parties.show_audit(result, self.ranked_field)
         self._show_selection()

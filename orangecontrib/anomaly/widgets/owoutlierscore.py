@@ -160,6 +160,9 @@ class OWOutlierScore(RankingWidget):
         row = self.list.current
         if row is None:
             self.reasons.say("")
+        elif self.ranked.ranking.in_audit[row]:
+            self.reasons.say(reason := self.ranked.findings.reason(row))
+            self.list.reason.setText(f"Row {row + 1:,}: {reason}")
         elif self.ranked.ranking.model is None:
             self.reasons.say("Connect a Model to see reasons and kinds.")
         else:

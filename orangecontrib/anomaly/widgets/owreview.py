@@ -6,7 +6,7 @@ from AnyQt.QtCore import QSize
 from Orange.data import Table
 from Orange.widgets.widget import Output
 
-from ..columns.added import SCORE, added_columns
+from ..columns.added import AUDIT_FINDING, SCORE, added_columns
 from ..columns.labels import guess_known_normal
 from ..learners import ActiveDetectorLearner, KnownNormal
 from ..learners.pu_chain import Chain
@@ -15,7 +15,7 @@ from .base.background import BackgroundWidget, Job
 from .base.detector import threshold_options
 from .base.fitting import LearnerOutputs
 from .base.labels import Labels
-from .base.options import FEEDBACK, KNOWN, Choice
+from .base.options import FEEDBACK, KNOWN, Choice, Flag
 from .base.reviewing import MODES, ReviewingInputs, ReviewingOutputs, ReviewingWidget
 from .jobs.review import Reviewing, review
 
@@ -27,6 +27,10 @@ def _guess_known(table: Table) -> KnownNormal | None:
 
 def _makes_first_ranking(widget: "OWReview") -> bool:
     return SCORE not in (widget.guessed(added_columns) or {}).values()
+
+
+def _has_findings(widget: "OWReview") -> bool:
+    return AUDIT_FINDING in (widget.guessed(added_columns) or {}).values()
 
 
 class OWReview(ReviewingWidget):
@@ -60,7 +64,19 @@ class OWReview(ReviewingWidget):
         group=FEEDBACK,
         argument=None,
     )
+    findings_first = Flag(
+        True,
+        "Findings of Audit Tests first",
+        "Untick it to be asked about the rows that the ranking puts highest.",
+        group=FEEDBACK,
+        when=lambda widget: widget.mode == "review" and _has_findings(widget),
+        argument=None,
+        refits=False,
+    )
     threshold_from, contamination = threshold_options(when=_makes_first_ranking, refits=True)
+
+    # Whether the card is to move on once the questions come in their new order.
+    _is_reordered = False
 
     @classmethod
     def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
@@ -85,9 +101,16 @@ class OWReview(ReviewingWidget):
         return ActiveDetectorLearner(**arguments)
 
     def job(self) -> Job:
-        return partial(review, self.learner(), self.data, self.earlier_result())
+        findings_first = self.findings_first and self.mode == "review"
+        return partial(review, self.learner(), self.data, self.earlier_result(), findings_first)
+
+    def set_options(self, **values: Any) -> None:
+        self._is_reordered |= "findings_first" in values
+        super().set_options(**values)
 
     def draw(self, result: Reviewing | None) -> None:
+        if self._is_reordered:
+            self.review.row, self._is_reordered = None, False
         self.show_desk(result.desk if result else None, self.mode == "review")
         if result and self.mode == "column":
             self.review.card.say("A column is answering. Choose 'I answer here' to take over.")

@@ -5,7 +5,7 @@ from typing import Any
 from Orange.base import Model
 from Orange.widgets.settings import Setting
 
-from ...columns.added import added_columns
+from ...columns.added import AUDIT_SCORE, added_columns
 from ...columns.labels import KnownAnomaly, guess_truth
 from ...columns.reading import all_variables, find
 from ...estimators.threshold import BREAK, SHARE
@@ -14,7 +14,7 @@ from ...findings.ranking import guess_score_column, money_column_in
 from ...findings.reach import Reach
 from ...model.anomaly_model import AnomalyModel, model_behind
 from ...storage.workflows import keep_threshold_without_model
-from ..jobs.ranking import FROM_MODEL, Request
+from ..jobs.ranking import ALL_FINDINGS, FROM_MODEL, Request
 from .background import BackgroundWidget
 from .detector import RULES, share_option
 from .labels import Labels
@@ -35,6 +35,7 @@ def _amount_columns(widget: "RankingWidget") -> dict[str, str]:
 def _thresholds(widget: "RankingWidget") -> dict[str, str]:
     model = widget.scoring_model()
     automatic = "Automatic: a share" if widget.rule_without_model == SHARE else "Automatic"
+    automatic = "All findings" if widget.is_by_audit() else automatic
     default = "The model's own" if model else automatic
     estimates = isinstance(model, AnomalyModel) and model.quality is not None
     choices = {"model": default, "top": "The top rows", **RULES, "value": "A score"}
@@ -61,7 +62,7 @@ class RankingWidget(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
         "Low values are anomalous",
         "For scores from programs in which lower means more unusual.",
         group=SCORES,
-        when=lambda widget: not widget.scoring_model(),
+        when=lambda widget: not widget.scoring_model() and not widget.is_by_audit(),
     )
     threshold_from = Choice(
         "model",
@@ -175,8 +176,13 @@ class RankingWidget(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
     def money_column(self) -> str | None:
         return money_column_in(self.data, self.scoring_model())
 
+    def is_by_audit(self) -> bool:
+        return (self.guessed(added_columns) or {}).get(self.score_column()) == AUDIT_SCORE
+
     def rule(self) -> str:
         lacks_model = self.threshold_from == FROM_MODEL and not self.scoring_model()
+        if lacks_model and self.is_by_audit():
+            return ALL_FINDINGS
         return self.rule_without_model if lacks_model else self.threshold_from
 
     def request(self) -> Request:
@@ -184,7 +190,7 @@ class RankingWidget(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
         option = {"value": "threshold", "false-alarms": "false_alarms"}.get(rule, rule)
         return Request(
             rule,
-            0 if rule in (FROM_MODEL, BREAK) else self.form.value(option),
+            0 if rule in (FROM_MODEL, ALL_FINDINGS, BREAK) else self.form.value(option),
             self.form.value("truth"),
             self.explain,
             self.amount or money,

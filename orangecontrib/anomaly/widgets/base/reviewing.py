@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any
 
+import numpy as np
 from AnyQt.QtCore import QTimer
 from Orange.data import Table
 from Orange.widgets.settings import Setting
@@ -196,19 +197,28 @@ class ReviewingWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
         assert self.desk is not None
         finder, teaching = self.desk.answered.finder, self.desk.answered.teaching
         date = f"{datetime.now():%Y-%m-%d %H:%M:%S}"
+        if "kind" not in details:
+            # An answer marks a row's copies by itself.
+            firsts = np.unique(finder.copy_groups[rows], return_index=True)[1]
+            rows = [rows[at] for at in sorted(firsts)]
         salt = salt_of([*self.answers, *self.desk.answered.imported])
         new = make_answers(finder.table, rows, teaching, code, salt, date=date, **details)
         for answer, copies in zip(new, finder.copies_of(rows), strict=True):
             answer["copies"] = len(copies)
             self._matches[id(answer)] = Match(answer, copies)
+        for answer in new[1:] if "kind" not in details else ():
+            answer["follows"] = True
         self._undone = []
         self._changed([*self.answers, *new])
 
     def _undo(self) -> None:
-        """Takes back this table's latest answer, or all those that dismissed a kind with it."""
+        """Takes back this table's latest answer, with all that settled a kind or a finding."""
         here = list(filter(self._is_from_here, self.answers))
         last = here[-1]
-        taken = [a for a in here if _occasion(a) == _occasion(last)] if "kind" in last else [last]
+        if "kind" in last:
+            taken = [answer for answer in here if _occasion(answer) == _occasion(last)]
+        else:
+            taken = here[max((at for at, a in enumerate(here) if "follows" not in a), default=0) :]
         self.review.row = int(self._match(taken[0]).rows[0])
         self.review.note.setText(last.get("note", ""))
         self._undone.append(taken)

@@ -11,6 +11,8 @@ from ...audit.marks import with_marks
 from ...audit.parties import flagged_upstream, ranked_parties
 from ...audit.tables import findings_table, summary_table
 from ...estimators.progress import checkpoint, portion
+from ...findings.flagged import Findings
+from ...findings.working_paper import audit_findings
 from ..base.background import Outcome
 
 
@@ -23,6 +25,8 @@ class Audited:
     # For the party and for the payer, where there is a column.
     parties: dict[str, pd.DataFrame]
     has_flags: bool
+    # For the workbook.
+    paper: Findings
 
 
 def run_tests(tests: AuditTests, table: Table, earlier: Table | None) -> Outcome:
@@ -37,5 +41,7 @@ def run_tests(tests: AuditTests, table: Table, earlier: Table | None) -> Outcome
     cautions = list(audit.cautions)
     if fields[PARTY] is None:
         cautions.append("No column names who was paid, and most tests need one. Choose the Party.")
-    result = Audited(audit, marked, findings, parties, is_flagged is not None)
+    result = Audited(
+        audit, marked, findings, parties, is_flagged is not None, audit_findings(marked)
+    )
     return Outcome(outputs, summary, cautions, [], result)

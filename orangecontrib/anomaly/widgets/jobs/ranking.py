@@ -25,6 +25,8 @@ from .report import reported_rows
 
 # The threshold control's keys besides the rules of `Cut`. The model turns them into a score.
 FROM_MODEL, BY_FALSE_ALARMS = "model", "false-alarms"
+# What FROM_MODEL comes to when the scores are those of Audit Tests.
+ALL_FINDINGS = "findings"
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,8 @@ class Request:
     def cut(self, ranking: Ranking) -> Cut:
         if self.rule == FROM_MODEL:
             return Cut(VALUE, ranking.model.threshold)  # type: ignore[union-attr]
+        if self.rule == ALL_FINDINGS:
+            return Cut(VALUE, 0.0)
         if self.rule != BY_FALSE_ALARMS:
             return Cut(self.rule, self.value)
         if ranking.quality is None:
@@ -72,6 +76,7 @@ class Request:
             return f"It is as low as it can be with about {percent(self.value)} false alarms."
         return {
             BREAK: "It lies where the scores break off from those of the ordinary rows.",
+            ALL_FINDINGS: "It takes in all findings of Audit Tests.",
             VALUE: "It was set by hand.",
             FROM_MODEL: "It is the model's own, set when the model was fitted.",
         }[self.rule]
@@ -107,12 +112,15 @@ def rank(score: Callable[[], Ranking], earlier: Ranked | None, request: Request)
     with portion(0, 0.3):
         ranking = earlier.ranking if earlier else score()
     scores, cautions = ranking.known_scores, [*ranking.cautions, *filter(None, [ranking.rounding])]
+    cautions += [c for c in ranking.marks.cautions() if c not in cautions] if ranking.marks else []
     if not len(scores):
         raise DataError("No row has a score. Give it rows with values.")
     if len(ranking.scores) > 1 and scores.min() == scores.max() and request.rule in (SHARE, TOP):
         cautions.append(ALL_EQUAL)
     with portion(0.3, 0.3):
         threshold = request.threshold(ranking)
+    # A row in no finding scores 0.
+    threshold = max(threshold, 0.0) if ranking.is_by_audit else threshold
     findings = Findings(
         ranking,
         threshold,
@@ -134,16 +142,17 @@ def rank(score: Callable[[], Ranking], earlier: Ranked | None, request: Request)
         cautions.append(str(error))
     with portion(0.3, 0.3):
         outcome = _outcome(Ranked(findings, truth), request, cautions)
-    if ranking.money_column or (request.explain and ranking.model is not None):
+    if ranking.money_column or (request.explain and (ranking.model or ranking.marks)):
         return replace(outcome, then=partial(_completed, outcome, request))
     return outcome
 
 
 def _outcome(ranked: Ranked, request: Request, cautions: list[str]) -> Outcome:
     findings, ranking, notes = ranked.findings, ranked.ranking, list(ranked.ranking.notes)
-    data, flagged = ranking.annotated(ranked.threshold), len(findings.passing)
+    data = ranking.annotated(ranked.threshold)
+    flagged = np.count_nonzero(~ranking.in_audit[findings.passing])
     summary = ranked.summary(ranked.threshold)
-    if request.rule in (BREAK, FROM_MODEL) and not len(ranking.flagged(ranked.threshold)):
+    if request.rule in (BREAK, FROM_MODEL) and not len(findings.listed):
         summary.insert(1, NO_BREAK)
     summary += [*findings.aside_lines(), *findings.money_lines()]
     summary += filter(None, [ranking.totals_note, findings.score_meaning()])
@@ -195,5 +204,6 @@ def _with_kinds(findings: Findings, request: Request) -> Findings:
         kinds = aside.kinds(threshold)
     method = request.method(any(kind.name in aside.reaches for kind in kinds))
     findings = replace(findings, threshold=threshold, method=method, kinds=kinds, aside=aside)
-    ranking.explained(reported_rows(findings))
+    if ranking.model:
+        ranking.explained(reported_rows(findings))
     return findings

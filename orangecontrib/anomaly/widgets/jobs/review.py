@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 from Orange.data import Table
 
 from ...answers.records import ANOMALY, NORMAL, Answer
@@ -41,7 +42,12 @@ class Reviewing:
         return self.fit.training
 
 
-def review(learner: ActiveDetectorLearner, table: Table, earlier: Reviewing | None) -> Outcome:
+def review(
+    learner: ActiveDetectorLearner,
+    table: Table,
+    earlier: Reviewing | None,
+    findings_first: bool = True,
+) -> Outcome:
     with portion(0, 0 if earlier else 0.7):
         begun = earlier.begun if earlier else _begin(learner, table)
     learner.start = begun.start
@@ -64,9 +70,12 @@ def review(learner: ActiveDetectorLearner, table: Table, earlier: Reviewing | No
     if not len(outcome.outputs["Outliers"]):
         outcome.summary.append(NO_BREAK)
     outcome.notes.extend(absent_notes(ledger, fit.outside))
-    return replace(
-        outcome, result=Reviewing(begun, fit, Desk(begun.ranking, fit.questions, answered))
-    )
+    questions, marks = fit.questions, begun.ranking.marks
+    if marks and findings_first:
+        questions = np.r_[marks.rows, questions]
+        waiting = marks.listed["finding"][np.isnan(codes[marks.rows])].nunique()
+        outcome.summary.append(f"Findings of Audit Tests come first. Unanswered: {waiting:,}.")
+    return replace(outcome, result=Reviewing(begun, fit, Desk(begun.ranking, questions, answered)))
 
 
 def _begin(learner: ActiveDetectorLearner, table: Table) -> Begun:

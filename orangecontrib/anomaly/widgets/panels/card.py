@@ -15,6 +15,7 @@ from ...findings.ranking import Ranking
 from ..base.background import explanation, listener_of
 from ..base.controls import plain_label
 from ..base.tasks import TaskMixin
+from .compared import ComparedRows
 from .texts import TextTable
 
 
@@ -51,13 +52,14 @@ class CardView(QWidget, TaskMixin):
         font.setBold(True)
         self.why.setFont(font)
         self.values = TextTable(selectable=False)
+        self.related = ComparedRows()
         self.similar = TextTable(2, selectable=False)
         rows = MOST_SIMILAR * self.similar.verticalHeader().defaultSectionSize()
         self.similar.setFixedHeight(rows + 2 * self.fontMetrics().height())
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        for part in (self.title, self.why, self.values, self.similar):
-            layout.addWidget(part, part is self.values)
+        for part in (self.title, self.why, self.values, self.related, self.similar):
+            layout.addWidget(part, part in (self.values, self.related))
         self.say("")
 
     def say(self, text: str) -> None:
@@ -89,6 +91,10 @@ class CardView(QWidget, TaskMixin):
         self.why.setText(explanation(ex))
 
     def _fill(self, card: Card) -> None:
+        self.related.show_compared(card.related)
+        self.related.setVisible(card.related is not None)
+        for part in (self.values, self.similar):
+            part.setVisible(card.related is None)
         odd = [at for at, value in enumerate(card.values) if value.is_odd]
         self.values.show_texts(("Column", "Value", "Expected"), [v[:3] for v in card.values], odd)
         rows = [

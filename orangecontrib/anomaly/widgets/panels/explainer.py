@@ -44,6 +44,8 @@ class Explainer(QObject, TaskMixin):
     def reason(self, row: int) -> str:
         """Asking for one that is not there yet has it worked out."""
         ranking = self._ranking
+        if ranking and ranking.marks and ranking.in_audit[row]:
+            return ranking.marks.sentence(row)
         if ranking is None or ranking.model is None or np.isnan(ranking.scores[row]):
             return ""
         if row in ranking.reasons:
@@ -56,7 +58,9 @@ class Explainer(QObject, TaskMixin):
     def is_odd(self, row: int, column: str, threshold: float) -> bool:
         """Beside flagged rows, the cells of ordinary ones must not draw the eye."""
         ranking = self._ranking
-        if ranking is None or ranking.scores[row] <= threshold < ranking.scores[ranking.order[0]]:
+        if ranking is None or ranking.in_audit[row]:
+            return False
+        if ranking.scores[row] <= threshold < ranking.scores[ranking.order[0]]:
             return False
         return any(reason.column == column for reason in counting(ranking.reasons.get(row, [])))
 

@@ -35,7 +35,7 @@ class WorkbookButton(QPushButton, TaskMixin):
         TaskMixin.__init__(self)
         self._findings: Findings | None = None
         self._path = Path.home() / "Findings.xlsx"
-        self.setToolTip("An Excel file with a summary, the kinds and the flagged rows.")
+        self.setToolTip("An Excel working paper, with a summary, the totals and the findings.")
         self.clicked.connect(self._ask)
 
     def offer(self, findings: Findings | None) -> None:

@@ -95,11 +95,13 @@ class RankedList(QWidget, TaskMixin):
 
     def _flag_text(self, row: int) -> str:
         score = self.findings.ranking.scores[row]
+        if self.findings.is_listed[row] and not score > self.findings.threshold:
+            return "Audit"
         return "?" if np.isnan(score) else "Yes" if score > self.findings.threshold else "No"
 
     def _stake_text(self, row: int) -> str:
         stake = self.findings.ranking.stakes.get(row)
-        is_shown = stake is not None and self._flag_text(row) == "Yes"
+        is_shown = stake is not None and self.findings.is_listed[row]
         return self.findings.money_text(stake) if is_shown else ""  # type: ignore[arg-type]
 
     def show_findings(
@@ -157,7 +159,8 @@ class RankedList(QWidget, TaskMixin):
     def _fit_columns(self) -> None:
         fit_columns(self.view, REASON)
         self.view.setColumnHidden(MONEY, self.findings.ranking.money_column is None)
-        self.view.setColumnHidden(REASON, self.findings.ranking.model is None)
+        ranking = self.findings.ranking
+        self.view.setColumnHidden(REASON, ranking.model is None and ranking.marks is None)
 
     def _narrowed(self) -> np.ndarray:
         findings, order = self.findings, self.findings.order
@@ -192,7 +195,7 @@ class RankedList(QWidget, TaskMixin):
             return rows
         if column <= REASON:
             scores = findings.ranking.scores
-            flags = 1.0 * (scores > findings.threshold)
+            flags = 1.0 * findings.is_listed
             stakes = flags if findings.stakes is None else findings.stakes
             keys = (-scores, scores, flags, stakes, findings.kind_codes)[column]
         else:

@@ -110,7 +110,9 @@ class ReviewPanel(QWidget):
         self._offer_kind(self._kind if self._kind and self.row in self._kind.rows else None)
         title = f"Row {self.row + 1:,}"
         (copies,) = self._desk.answered.finder.copies_of([self.row])
-        if others := len(copies) - 1:
+        if len(group := self._group()) > len(copies):
+            title += f" and {len(group) - 1:,} more of its finding (one answer)"
+        elif others := len(copies) - 1:
             title += f" and {others:,} exact {'copies' if others > 1 else 'copy'} (one answer)"
         for case in (case for case in self._ledger.cases if self.row in case.rows):
             title += f", answered {case.answer['answer'].title()}"
@@ -134,7 +136,15 @@ class ReviewPanel(QWidget):
 
     def mark(self, code: int) -> None:
         assert self.row is not None
-        self._answer([self.row], code, {"revised": bool(self._codes[self.row] >= 0)})
+        is_revised = bool(self._codes[self.row] >= 0)
+        rows = [row for row in self._group() if is_revised or np.isnan(self._codes[row])]
+        self._answer(list(dict.fromkeys([self.row, *rows])), code, {"revised": is_revised})
+
+    def _group(self) -> list[int]:
+        """The rows of the card's finding, if it is one of Audit Tests."""
+        assert self._desk is not None and self.row is not None
+        marks = self._desk.ranking.marks
+        return marks.at_home_with(self.row).tolist() if marks else []
 
     def _dismiss_kind(self) -> None:
         assert self._kind is not None
