@@ -25,7 +25,7 @@ STAKES = {
 @cache
 def marked(has_ranking):
     table = table_of(FRAME.replace("Once", "=Once"))
-    scored = HBOSLearner()(table).annotate(table) if has_ranking else table
+    scored = HBOSLearner(contamination=0.1)(table).annotate(table) if has_ranking else table
     return with_marks(AuditTests(LIMIT).run(scored))
 
 

@@ -86,9 +86,8 @@ def read_payments(table: Table, fields: Fields, date_order: str | None) -> Payme
     for field in (PARTY, PAYER, DATE, NUMBER):
         is_blank = frame[field].isna() if field == DATE else frame[field] < 0
         if (variable := fields[field]) and (count := (is_blank & (amounts > 0)).sum()):
-            cautions.append(
-                f"Payments with no '{variable.name}', which tests that need it skip: {count:,}."
-            )
+            fate = "count as one payer's" if field == PAYER else "tests that need it skip"
+            cautions.append(f"Payments with no '{variable.name}', which {fate}: {count:,}.")
     if np.count_nonzero(amounts < 0) > np.count_nonzero(amounts > 0):
         cautions.append(
             "Most amounts are negative, and count as credits. If they are the payments, turn "
