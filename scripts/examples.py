@@ -146,6 +146,27 @@ def incidents() -> Sketch:
     return flow
 
 
+def payments() -> Sketch:
+    flow = Sketch(
+        "Anomaly 12: Audit the payments",
+        "A utility paid its vendors for half a year. Did it pay any invoice twice?",
+        "Open Audit Tests and click the first findings. Judge a few in Review with the keys N and "
+        "A. Then open Outlier Score and press Save Workbook.",
+        "An invoice of 718,765.79 that appears twice comes first. One answer settles both rows. "
+        "The workbook has the population, the findings by test and by vendor, your answers, and "
+        "lines to sign. The approval limit of 5,000 is our supposition, and a finding is a reason "
+        "to look, not proof.",
+    )
+    flow.chain(
+        flow.file("data/payments.csv", 0.4),
+        flow.add("Unexpected Values", 1, 0.4, check=["Amount"], given=["VendorNum"]),
+        flow.add("Audit Tests", 2, 1, limit=5000.0),
+        flow.add("Review", 3, 1.6),
+        flow.add("Outlier Score", 4, 1.6, threshold_from="top", top=30),
+    )
+    return flow
+
+
 # Orange lists them in the order of these names.
 EXAMPLES = {
     "1-find-outliers": find_outliers,
@@ -159,6 +180,7 @@ EXAMPLES = {
     "9-sales-audit": audit,
     "clean-penguins": cleaning,
     "sensor-incidents": incidents,
+    "vendor-payments": payments,
 }
 
 if __name__ == "__main__":

@@ -101,6 +101,10 @@ def main() -> None:
     save(canvas, "Incident Timeline", "incident-timeline")
     canvas.close()
 
+    canvas = Canvas(EXAMPLES[11])
+    save(canvas, "Audit Tests", "audit-tests")
+    canvas.close()
+
     canvas = Canvas(EXAMPLES[8])
     save(canvas, "Outlier Score", "outlier-score")
     answer(canvas, "Review", "Inspection", "fraud", 24)

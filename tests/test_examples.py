@@ -24,7 +24,7 @@ def judged(canvas):
 
 
 def test_orange_lists_the_examples():
-    assert len(EXAMPLES) == 11
+    assert len(EXAMPLES) == 12
     assert set(map(str, EXAMPLES)) <= {found.abspath() for found in workflows(Config())}
 
 
@@ -126,3 +126,11 @@ def test_incidents(example):
     spans = zip(*map(incidents[:8].get_column, ("Start", "End")), strict=True)
     met = {window for low, high in spans for window in windows[(low <= times) & (times <= high)]}
     assert met - {0} == {1, 2, 3, 4}
+
+
+def test_payments_audit(example):
+    canvas = example(12)
+    first = canvas.output("Outlier Score", "Outliers")[:2]
+    assert first.get_column("Amount").tolist() == [718_765.79] * 2
+    assert first.get_column("Money at stake").sum() == 718_765.79
+    assert canvas["Review"].review.card.why.text().endswith("At stake: 718,765.79.")
