@@ -149,6 +149,8 @@ def _texts(variable: Variable, values: np.ndarray) -> list[str]:
 def _reversed(frame: pd.DataFrame) -> np.ndarray:
     """A credit cancels one equal payment to its party: under its own number, or else any."""
     is_reversed = np.zeros(len(frame), bool)
+    if not (frame[AMOUNT] < 0).any():
+        return is_reversed
     known = frame[frame[PARTY] >= 0].sort_values(DATE, kind="stable")[::-1]
     credits = known[known[AMOUNT] < 0].assign(**{AMOUNT: lambda part: -part[AMOUNT]})
     paid = known[known[AMOUNT].isin(credits[AMOUNT])]

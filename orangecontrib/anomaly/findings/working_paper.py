@@ -15,7 +15,7 @@ from ..audit.payments import named_codes
 from ..columns import added
 from ..columns.wording import rows_text
 from .flagged import Findings
-from .ranking import by_column
+from .ranking import Ranking
 from .sheet_cells import Cell
 
 COUNT, MONEY = "#,##0", "#,##0.00"
@@ -80,7 +80,8 @@ def _money(amount: float) -> Cell:
 def audit_findings(marked: Table) -> Findings:
     """Of the table that Audit Tests sends, for a workbook of its findings alone."""
     variable = added.with_role(marked.domain, added.AUDIT_SCORE)
-    return Findings(by_column(marked, variable and variable.name, False), 0.0, "")
+    scores = marked.get_column(variable).astype(float)
+    return Findings(Ranking(marked, scores, None, variable, is_by_audit=True), 0.0, "")
 
 
 def summary_of(findings: Findings) -> dict[str, str]:
