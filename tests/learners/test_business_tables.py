@@ -107,7 +107,7 @@ def test_a_code_that_parts_from_its_name_is_odd(rng):
 @every_detector
 def test_codes_are_guessed_and_no_region_floods_the_list(kind, rng):
     frame = faults.payments(rng)
-    fit = kind().train(to_table(frame))
+    fit = kind(contamination=0.05).train(to_table(frame))
     assert why(fit)["card"] == why(fit)["place"] == "looks like codes"
     assert why(fit)["amount"] == "numbers; compared by ratio"
     assert frame.region[flagged(fit)].value_counts().max() < flagged(fit).sum() / 4
@@ -123,7 +123,7 @@ def test_oddness_rises_smoothly_with_rarity(kind, rng):
     scores = model.score(to_table(probes))
     # The commonest values are all ordinary, in no particular order.
     assert spearmanr(scores[8:], -counts[8:]).statistic > 0.9
-    assert scores[:8].max() < scores[20:].min()
+    assert scores[:8].max() < scores[counts < 25].min()
     assert np.abs(np.diff(scores)).max() < np.ptp(scores) / 3
 
 
@@ -196,7 +196,7 @@ def test_roles_override_the_guesses(tmp_path):
     with pytest.raises(ValueError, match="'heat' should hold times"):
         AUTO(use_columns={"heat": "time"})(table)
     with pytest.raises(ValueError, match="role of 'heat' must be one of"):
-        AUTO(use_columns={"heat": "money"})(table)
+        AUTO(use_columns={"heat": "colour"})(table)
 
 
 @pytest.mark.parametrize("step", [Continuize(), lambda table: PCA(n_components=6)(table)(table)])

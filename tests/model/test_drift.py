@@ -30,7 +30,7 @@ def month(seed, rows=500):
 
 @cache
 def model():
-    return AutoDetectorLearner()(to_table(month(0)))
+    return AutoDetectorLearner(contamination=0.05)(to_table(month(0)))
 
 
 def warning(frame):

@@ -17,6 +17,8 @@ STRAY_GAP, MOST_STRAYS = 180, 0.02
 FAR_YEARS = 10
 # Two dates belong together if their delay varies by less than this share of their own spread.
 RELATED = 0.3
+# In SD: how much further out a date lies for coming before the one that it should follow.
+REVERSED = 40
 
 
 @dataclass(frozen=True)
@@ -26,12 +28,16 @@ class Delay:
     since: str
     centre: float
     scale: float
+    # Whether it is all but never negative, as between an invoice and its payment.
+    is_ordered: bool
 
     def standard(self, seconds: np.ndarray) -> np.ndarray:
-        return (np.arcsinh(seconds / DAY) - self.centre) / self.scale
+        is_reversed = self.is_ordered & (seconds < 0)
+        return (np.arcsinh(seconds / DAY) - self.centre) / self.scale - REVERSED * is_reversed
 
     def restored(self, standard: np.ndarray) -> np.ndarray:
-        return DAY * np.sinh(np.clip(self.centre + self.scale * standard, -14, 14))
+        days = np.sinh(np.clip(self.centre + self.scale * standard, -14, 14))
+        return DAY * (np.maximum(days, 0) if self.is_ordered else days)
 
 
 @dataclass(frozen=True)
@@ -99,4 +105,5 @@ def _delay(seconds: np.ndarray, other: Times, earlier: np.ndarray) -> Delay | No
     if low + high <= 0 or high - low > RELATED * np.ptp(np.quantile(seconds[is_known], [0.1, 0.9])):
         return None
     low, middle, high = np.arcsinh(np.array([low, middle, high]) / DAY).tolist()
-    return Delay(other.variable.name, middle, (high - low) / 2.5 or 1.0)
+    is_ordered = bool(np.mean(delays < 0) <= MOST_STRAYS)
+    return Delay(other.variable.name, middle, (high - low) / 2.5 or 1.0, is_ordered)

@@ -16,7 +16,7 @@ from .reading import Column, as_labels, canonical
 # A value's own column fades out between these shares, so that no value stands at a cliff.
 FADED, FULL = 0.025, 0.125
 # In SD, for each factor of e by which a value is rarer than the usual one.
-RARITY = 0.75
+RARITY = 1.0
 # Past this many rows with a value, an almost blank column no longer lifts them above all others.
 FEW_FILLED = 10
 SAME = {"true": "1", "false": "0", "1": "true", "0": "false"}

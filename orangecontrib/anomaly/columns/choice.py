@@ -5,7 +5,6 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 import scipy.sparse as sp
 from Orange.data import Table, Variable
 
@@ -156,7 +155,7 @@ def _guess(table: Table, variable: Variable, with_times: bool) -> ColumnUse:
         if guesses.is_many_valued(variable, values):
             return ColumnUse(name, True, "text with repeated values", role=CATEGORY)
         return ColumnUse(name, False, "a meta column")
-    if variable.is_discrete or len(pd.unique(values)) <= guesses.MOST_LABEL_VALUES:
+    if variable.is_discrete or guesses.has_few_values(values):
         labels = as_labels(variable, values)
         if guesses.is_label(variable, labels):
             return ColumnUse(name, False, LIKE_LABELS, guessed=True)

@@ -49,7 +49,8 @@ def _is_named_code(variable: Variable) -> bool:
 
 
 def _are_whole(values: np.ndarray) -> bool:
-    return len(values) >= MIN_ID_ROWS and np.abs(values).max() < 2**62 and not (values % 1).any()
+    has_fraction = any((part % 1).any() for part in (values[:200], values))
+    return len(values) >= MIN_ID_ROWS and not has_fraction and np.abs(values).max() < 2**62
 
 
 def is_running_number(variable: Variable, values: np.ndarray, ids: np.ndarray) -> bool:
@@ -99,6 +100,11 @@ def is_many_valued(variable: Variable, values: np.ndarray) -> bool:
     filled = np.count_nonzero(codes >= 0)
     too_many = len(texts) > min(len(values) ** 0.7, 100) - 1
     return bool(too_many and len(texts) <= filled / 2 and texts.str.len().median() <= 40)
+
+
+def has_few_values(values: np.ndarray) -> bool:
+    """The first rows spare most columns a full count."""
+    return all(len(pd.unique(part)) <= MOST_LABEL_VALUES for part in (values[:200], values))
 
 
 def is_name_list(labels: pd.Categorical) -> bool:

@@ -25,8 +25,6 @@ FEWEST_AMOUNTS = 10
 MOST_NOT_POSITIVE = 0.1
 FILLER = re.compile(r"-?9{2,}(\.9+)?|-9|-1")
 FEWEST_FILLERS = 3
-# In SD: how far apart two amounts of one size and opposite signs lie.
-SIGN_HEIGHT = 1.0
 
 
 @dataclass(frozen=True)
@@ -57,7 +55,12 @@ class Numbers(Encoder):
 
     @classmethod
     def fitted(
-        cls, variable: Variable, columns: list[Column], trusted: np.ndarray, is_money: bool
+        cls,
+        variable: Variable,
+        columns: list[Column],
+        trusted: np.ndarray,
+        scaling: np.ndarray,
+        is_money: bool,
     ) -> Self:
         marks = (
             [] if columns[0][0].is_continuous else amounts.notations(distinct_texts(*columns[0])[1])
@@ -72,7 +75,8 @@ class Numbers(Encoder):
         unscaled = cls(variable, mark, fillers, floor, presence=presence(~np.isnan(values)))
         unscaled = replace(unscaled, is_money=is_money, is_signed=is_signed)
         values = unscaled.placed(values)
-        bulk = _without_strays(values[ordinary]) if ordinary.any() else np.zeros(1)
+        bulk = values[ordinary & scaling]
+        bulk = _without_strays(bulk) if len(bulk) else np.zeros(1)
         median = float(np.median(bulk))
         unscaled = replace(unscaled, centre=median, median=median).with_typical(np.zeros(2))
         # Differences in the last digits are rounding, as in 0.1 + 0.2 against 0.3.
@@ -84,7 +88,7 @@ class Numbers(Encoder):
 
     @property
     def width(self) -> int:
-        return int(self.scale > 0) + self.is_signed + self.is_mostly_blank
+        return int(self.scale > 0) + self.is_mostly_blank
 
     @property
     def is_mostly_blank(self) -> bool:
@@ -130,8 +134,7 @@ class Numbers(Encoder):
         encoded = self._standardised(self.placed(values))
         if self.is_signed:
             # The cells keep their signs; `CellLayout` parts them from the sizes.
-            matrix = np.column_stack([encoded.matrix, SIGN_HEIGHT * (values < 0)])
-            encoded = replace(encoded, matrix=matrix, cells=values)
+            encoded = replace(encoded, cells=values)
         if not self.is_mostly_blank:
             return encoded
         rarity, novelty = (part * ~encoded.blank for part in self.presence)
@@ -191,7 +194,7 @@ def _without_strays(values: np.ndarray) -> np.ndarray:
         keep = distance <= 1e6 * np.median(moved)
         values, distance = values[keep], distance[keep]
     most = min(max(3, len(values) // 100), len(values) // 8)
-    top = -np.sort(-distance)[: most + 1]
+    top = -np.sort(np.partition(-distance, most)[: most + 1])
     for count in np.flatnonzero(top[:-1] > 2 * top[1:])[::-1]:
         rest = values[distance < top[count]]
         if 0 < STRAY_SD * rest.std() < top[count]:

@@ -43,16 +43,20 @@ class Preparation:
         roles: Mapping[Variable, str],
         tables: list[Table],
         trusted: np.ndarray,
+        scaling: np.ndarray,
         category_columns: bool,
     ) -> Self:
-        """Fit to the rows of all the tables. Values in `trusted` rows are never out of range."""
+        """Fit to the rows of all the tables, of which only the `scaling` ones set a number's scale.
+
+        Values in `trusted` rows are never out of range.
+        """
         variables, sparse = list(roles), None
         if is_wide_sparse(tables[0]):
             block = tuple(var for var in variables if var.is_primitive())
             variables = [var for var in variables if var.is_string]
             sparse = SparseEncoder.fitted(block, tables)
         encoders, twins, order = _fitted_encoders(
-            variables, roles, tables, trusted, category_columns
+            variables, roles, tables, trusted, scaling, category_columns
         )
         safeguards: tuple[Twin | Origin, ...] = *Origin.behind(variables, len(trusted)), *twins
         plain = cls(encoders, sparse, safeguards=safeguards, table_order=order)
@@ -170,6 +174,7 @@ def _fitted_encoders(
     roles: Mapping[Variable, str],
     tables: list[Table],
     trusted: np.ndarray,
+    scaling: np.ndarray,
     category_columns: bool,
 ) -> tuple[tuple[Encoder, ...], list[Twin], tuple[int, ...]]:
     """They come in an order that their values set, so the table's own changes no score."""
@@ -188,7 +193,7 @@ def _fitted_encoders(
         encoder = (
             Categories.fitted(variable, columns, category_columns)
             if role == CATEGORY
-            else Numbers.fitted(variable, columns, trusted, role == MONEY)
+            else Numbers.fitted(variable, columns, trusted, scaling, role == MONEY)
         )
         cells = np.concatenate([encoder.encode(column).cells for column in columns])
         alike.setdefault(fingerprint(encoder, cells) or variable, []).append(encoder)

@@ -15,6 +15,8 @@ from .reading import canonical, fetch, find, sources
 ROUNDING = 1e-5
 # In a handful of rows, two columns can agree by chance.
 FEWEST_ROWS = 10
+# Stands for a blank in a fingerprint, being no code and hardly any number.
+BLANK_CELL, PROBE_ROWS = np.pi, 1024
 
 
 @dataclass(frozen=True)
@@ -67,8 +69,11 @@ def fingerprint(encoder: Numbers | Categories, cells: np.ndarray) -> bytes | Non
         if len(filled) - encoder.counts[0] < FEWEST_ROWS:
             return None
         cells = np.where(np.isnan(cells), np.nan, pd.factorize(cells)[0])
-    probe = np.random.default_rng(0).normal(size=(len(cells), 2))
-    summed = np.nan_to_num(np.arcsinh(cells), nan=np.pi) @ probe
+    # A row's random weight is a product of two, so that a million rows need few draws.
+    tamed = np.nan_to_num(np.clip(cells, -1e6, 1e6), nan=BLANK_CELL)
+    folded = np.pad(tamed, (0, -len(tamed) % PROBE_ROWS)).reshape(-1, PROBE_ROWS)
+    rng = np.random.default_rng(0)
+    summed = rng.normal(size=len(folded)) @ folded @ rng.normal(size=(PROBE_ROWS, 2))
     return type(encoder).__name__.encode() + summed.astype(np.float32).tobytes()
 
 

@@ -1,6 +1,7 @@
 """Numbers as people read them."""
 
 import math
+from functools import lru_cache
 
 from Orange.data import Variable
 
@@ -27,6 +28,7 @@ def value_text(variable: Variable, value: float, digits: int = 3, beside: float 
     return text.replace(",", "") if "year" in variable.name.lower() else text
 
 
+@lru_cache(maxsize=4096)
 def rounded_outwards(low: float, high: float, digits: int = 2) -> tuple[float, float]:
     """Short ends for a range that still hold all that it holds."""
     span = high - low

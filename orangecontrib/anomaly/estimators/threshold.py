@@ -10,7 +10,16 @@ from .limits import check_setting
 # Scores this close, relative to their size, differ only by rounding and count as tied.
 TIE = 1e-12
 SHARE, TOP, BREAK, VALUE = "share", "top", "break", "value"
-FENCE = 3.5
+# In units of the ordinary scores' upper spread, beyond their 80th percentile: where rows stand
+# out, and from where a gap alone can set them off.
+FENCE, INNER_FENCE = 2.8, 2.0
+# The highest of n ordinary scores lies about ln n times this far out. No gap hides a row beyond it.
+OUTER_FENCE = 0.85
+# A gap between logarithms is wide from this size on, times the number of rows above it.
+WIDE_GAP = 1.5
+MOST_FLAGGED, MOST_SKEW = 0.2, 3.0
+# The skew of this many scores is half chance.
+ROWS_FOR_SKEW = 300
 
 
 @dataclass(frozen=True)
@@ -59,10 +68,33 @@ def threshold_for_share(scores: np.ndarray, share: float) -> float:
 
 
 def threshold_at_break(scores: np.ndarray, saturation: float | None = None) -> float:
-    """The cut."""
+    """The cut at a fence beyond the ordinary scores, or at a wide gap near it."""
     ranked = np.sort(scores)[::-1]
     if saturation:
+        # What is left of an RBF kernel's sum falls as exp(−distance²). This scale has no skew.
         ranked = np.sqrt(-np.log(np.clip(1 - ranked / saturation, 1e-8, 1)))
-    middle, high = np.quantile(ranked, [0.5, 0.8])
-    count = np.count_nonzero(ranked > high + FENCE * (high - middle))
-    return threshold_for_share(scores, count / len(ranked))
+    return threshold_for_share(
+        scores, _standing_clear(ranked, 1 if saturation else MOST_SKEW) / len(ranked)
+    )
+
+
+def _standing_clear(descending: np.ndarray, most_skew: float) -> int:
+    low, middle, high = np.quantile(descending, [0.2, 0.5, 0.8])
+    spread = max(high - middle, TIE * abs(middle), TIE)
+    # Scores that lean to the right already among ordinary rows have a longer tail too.
+    skew = np.clip(spread / max(middle - low, spread / most_skew), 1, most_skew)
+    trust = len(descending) / (len(descending) + ROWS_FOR_SKEW)
+    unit, most = spread * skew**trust, max(int(MOST_FLAGGED * len(descending)), 1)
+
+    def beyond(distance: float) -> int:
+        return min(int(np.count_nonzero(descending > high + distance)), most)
+
+    fenced = beyond(FENCE * unit)
+    candidates = descending[: (fenced or beyond(INNER_FENCE * spread)) + 1]
+    gaps = -np.diff(np.log(np.maximum(candidates - middle, 0) + spread))
+    # In an ordinary tail the gaps shrink as one over the number of rows above them.
+    above = np.arange(1, len(gaps) + 1)
+    if not (is_wide := gaps * above > WIDE_GAP).any():
+        return fenced
+    widest = int(np.argmax(is_wide * gaps * np.sqrt(above))) + 1
+    return max(widest, beyond(max(OUTER_FENCE * np.log(len(descending)), FENCE) * unit))

@@ -183,7 +183,7 @@ class Ranking:
         for start in range(0, len(new), ROWS_A_BATCH):
             batch = new[start : start + ROWS_A_BATCH]
             with portion(start / len(new), (start + len(batch)) / len(new)):
-                found = self.model.explain(self.table[batch], MOST_REASONS)
+                found = self.model.explain(self.table[batch])
             self.reasons.update(zip(batch, found, strict=True))
         return {row: self.reasons[row] for row in rows.tolist()}
 

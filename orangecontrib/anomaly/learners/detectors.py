@@ -21,6 +21,9 @@ from .training import Features, Training, check_table, prepare
 
 # Automatic checks each column against the others in a table of up to this many.
 MOST_IN_CONTEXT = 50
+# In accounts, rent and salaries lie far from the other rows and are in order. There the context
+# leads, and distance counts this much.
+BESIDE_MONEY = 0.4
 ONE_SIDED = (
     "A linear or polynomial kernel finds only rows with low values. "
     "Use the RBF kernel to find unusual rows in every direction."
@@ -126,11 +129,12 @@ class AutoDetectorLearner(DetectorLearner):
         with portion(0.7, 0.85):
             model = CellModel.fitted(matrix, layout.sizes, layout.checked(None), layout.mask(None))
         with portion(0.85, 1):
-            cells = CellScorer.beside_a_method(model)
-            scores = scoring.scores + cells.bonus(matrix)
             money = MoneyScorer.beside(model, layout)
+            cells = CellScorer(model) if money else CellScorer.beside_a_method(model)
+            weight = BESIDE_MONEY if money else 1.0
+            scores = weight * scoring.scores + cells.bonus(matrix)
             scores = sum((scorer.bonus(layout, matrix) for scorer in money), scores)
-        method = method_scorer(scoring.estimator.score_function_, scores)
+        method = replace(method_scorer(scoring.estimator.score_function_, scores), weight=weight)
         return replace(scoring, scorers=(method, cells, *money), scores=scores)
 
 

@@ -150,4 +150,10 @@ def _peers(
     if not training.cells.shape[1]:
         return ()
     layout = CellLayout(training.preparation.encoders)
-    return layout.peers(training.cells, layout.citable(checked), layout.mask(within))
+    # A reason's counts must be those that anyone would find, copies included.
+    outside = training.cells[len(training.rows) :]
+    is_whole = training.counted.sum() == len(training.rows)
+    cells = (
+        training.cells if is_whole else np.r_[training.prepared.cells[training.counted], outside]
+    )
+    return layout.peers(cells, layout.citable(checked), layout.mask(within))

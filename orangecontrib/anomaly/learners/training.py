@@ -131,10 +131,13 @@ def prepare(
     counted = ~is_total & (known | (not known_only))
     used = counted & ~_surplus_copies(table, chosen) if without_labels and not source else counted
     others = [] if outside is None else [outside]
-    tables = [part for part in (table if used.all() else table[used], *others) if len(part)]
-    vouched = np.r_[(known | dismissed)[used], np.ones(sum(map(len, others)), bool)]
+    tables = [part for part in (table if counted.all() else table[counted], *others) if len(part)]
+    from_outside = np.ones(sum(map(len, others)), bool)
+    vouched, scaling = (np.r_[mask[counted], from_outside] for mask in (known | dismissed, used))
     check_rows(len(vouched), "known-normal rows" if known_only else "rows")
-    preparation = Preparation.fitted(chosen.roles, tables, vouched, chosen.category_columns)
+    preparation = Preparation.fitted(
+        chosen.roles, tables, vouched, scaling, chosen.category_columns
+    )
     most_rows, most_columns = chosen.cell_limit
     keep = len(table) <= most_rows and 0 < len(preparation.encoders) <= most_columns
     prepared = preparation.apply(table, cells=keep)

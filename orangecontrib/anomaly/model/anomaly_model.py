@@ -146,12 +146,12 @@ class AnomalyModel(Model):
         prepared = self.pipeline.prepared(table)
         return self.pipeline.scores(table, prepared), prepared.notes()
 
-    def inspect(self, table: Table) -> Inspection:
-        return Inspection(table, self.pipeline.preparation, self.peers, self.references)
+    def inspect(self, table: Table, most: int | None = None) -> Inspection:
+        return Inspection(table, self.pipeline.preparation, self.peers, self.references, most)
 
     def explain(self, table: Table, most: int | None = 2) -> list[list[Reason]]:
         """For each row, its `most` strongest reasons, the strongest first."""
-        found = self.pipeline.explain(self.inspect(table)) if len(table) else []
+        found = self.pipeline.explain(self.inspect(table, most)) if len(table) else []
         return [reasons[:most] for reasons in found]
 
     def expectations(self, row: Table) -> dict[str, Reason]:

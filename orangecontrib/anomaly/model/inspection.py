@@ -1,5 +1,6 @@
 """The one source of what is expected of a cell: its peers, the rest of its row, or the table."""
 
+import math
 from dataclasses import replace
 from functools import cached_property
 
@@ -46,11 +47,14 @@ class Inspection:
         preparation: Preparation,
         groupings: tuple[Grouping, ...],
         references: np.ndarray,
+        most: int | None,
     ) -> None:
+        """`most` is how many reasons a row needs."""
+        self.most = most
         self.table, self.preparation = table, preparation.revealed_by(table)
         self.groupings, self.references = groupings, references
         self.encoders = self.preparation.encoders
-        self.layout = CellLayout(self.encoders)
+        self.layout, self._read = CellLayout(self.encoders), dict[int, np.ndarray]()
         self.prepared = preparation.apply(table, cells=True)
         self.matrix = self.layout.matrix(self.prepared.cells)
 
@@ -63,16 +67,21 @@ class Inspection:
         strengths = [grouping.strength(self.matrix) for grouping in self.groupings]
         return np.reshape(strengths, (-1, len(self.matrix)))
 
+    def _numbers(self, column: int) -> np.ndarray:
+        if column not in self._read:
+            self._read[column] = self.encoders[column].read(self._columns[column])
+        return self._read[column]
+
     def _plain(self, row: int, column: int) -> Reason:
         """The value alone."""
         encoder, (variable, values) = self.encoders[column], self._columns[column]
         value: float | str | None
-        if np.isnan(self.prepared.cells[row, column]):
+        if math.isnan(self.prepared.cells[row, column]):
             value = None
         elif isinstance(encoder, Categories):
             value = value_spelling(variable, values[row])
         elif isinstance(encoder, Numbers):
-            value = float(encoder.read((variable, values[row : row + 1]))[0])
+            value = float(self._numbers(column)[row])
         else:
             value = weekday_and_clock(self.prepared.cells[row, column])
         return Reason(encoder.variable.name, value, variable=encoder.variable)
@@ -141,10 +150,15 @@ class Inspection:
         return replace(reason, expected=encoder.spellings[int(guess)] or None, word=word)
 
     def accusers(self, row: int, column: int) -> tuple[float, Grouping | None]:
-        """The peers that speak most clearly against a value, if any do, and how clearly."""
+        """The peers that speak most clearly against a value, if any do, and how clearly.
+
+        The whole table says less than a group does, however far from it a value lies.
+        """
         strengths = self._strengths[:, row] * [g.column == column for g in self.groupings]
         if not strengths.any():
             return 0.0, None
+        in_groups = strengths * [grouping.by != WHOLE_TABLE for grouping in self.groupings]
+        strengths = in_groups if in_groups.any() else strengths
         return float(strengths.max()), self.groupings[strengths.argmax()]
 
     def by_peers(self, row: int, grouping: Grouping, guess: float | None = None) -> Reason:
@@ -217,6 +231,8 @@ def _beside_range(reason: Reason, middle: float, low: float, high: float) -> Rea
     if isinstance(value, float) and not low - rounding <= value <= high + rounding:
         word = HIGH if value > high else LOW
         # Rounding must not take in the value that the range accuses.
-        choices = (ends, *(rounded_outwards(low, high, digits) for digits in (3, 4, 6)))
+        choices = (rounded_outwards(low, high, digits) for digits in (2, 3, 4, 6))
         ends = next((pair for pair in choices if not pair[0] <= value <= pair[1]), (low, high))
-    return replace(reason, expected=float(np.clip(middle, *ends)), range=ends, word=word)
+    return replace(
+        reason, expected=min(max(float(middle), ends[0]), ends[1]), range=ends, word=word
+    )

@@ -22,6 +22,8 @@ from .views import RANGE_REACH, RangeView, RankView, WhitenedView
 
 SAMPLE_CELLS = 4_000_000  # wide tables get a smaller sample
 POOL_FACTOR = 16
+# Where scoring takes most of the time, a smaller sample is quicker and ranks as well.
+MANY_ROWS, SAMPLE_OF_MANY = 200_000, 1_200
 
 
 @dataclass(frozen=True)
@@ -165,10 +167,11 @@ class AutoDetector(Detector):
         """Rows evenly spaced along a k-d tree's leaves: every region gets its due share."""
         most = SAMPLE_CELLS // X.shape[1]
         pool = spread_sample(X, min(POOL_FACTOR * self.sample_rows, most), self.random_state)
-        if len(pool) <= self.sample_rows:
+        count = self.sample_rows if len(X) < MANY_ROWS else SAMPLE_OF_MANY
+        if len(pool) <= count:
             return pool
         leaves = KDTree(np.clip(ranges(X[pool]), -1, 1), leafsize=8).indices
-        return evenly_spaced(pool[leaves], self.sample_rows)
+        return evenly_spaced(pool[leaves], count)
 
     def _fit_members(
         self,

@@ -8,7 +8,7 @@ import numpy as np
 from ...columns.numbers import Numbers
 from ...columns.prepared import Prepared
 from ...estimators.unexpected.cells import ODD, USUAL, CellModel, Judged
-from ...estimators.unexpected.peers import WHOLE_TABLE
+from ...estimators.unexpected.peers import WHOLE_TABLE, Grouping
 from ..cell_layout import CellLayout
 from ..inspection import Inspection
 from ..reasons import HIGH, LOW, UNEXPECTED, Reason
@@ -16,7 +16,7 @@ from .base import Explainer, Scorer
 
 # A row's surprise lifts another score from about START on, by WEIGHT for each further unit. The
 # worst of n ordinary cells is ln n more surprising than one, so that is added to START.
-START, WEIGHT = 4.0, 2.0
+START, WEIGHT = 4.0, 3.0
 # A slipped decimal point is suggested if the ratio is within this factor of a power of ten, up to
 # this power, and the range spans less than one power.
 NEAR, HIGHEST_POWER = 1.5, 3
@@ -137,15 +137,20 @@ def cell_reason(
         inspection.accusers(row, column),
     )
     is_sharp = reason.word in (HIGH, LOW) and 10 * reason.range[0] > reason.range[1] > 0  # type: ignore[index]
-    # The whole table's range is worth citing only where it says as much as the model's.
-    if peers and not (
-        peers.is_number and peers.by == WHOLE_TABLE and 4 * margin < np.ptp(peers.usual)
-    ):
+    if peers and not _says_less(peers, guess, margin):
         reason = inspection.by_peers(row, peers, guess)
     elif reason.word is None and not reason.range:
         reason = replace(reason, word=UNEXPECTED, expected=None)
     power = _slipped_power(reason) if is_sharp and surprise > ODD else 0
     return replace(reason, surprise=surprise, power_of_ten=power)
+
+
+def _says_less(peers: Grouping, guess: float, margin: float) -> bool:
+    """The whole table's range is worth citing only where it says as much as the model's."""
+    if not (peers.is_number and peers.by == WHOLE_TABLE):
+        return False
+    low, high = peers.usual[0]
+    return bool(4 * margin < high - low or not low <= guess <= high)
 
 
 def _slipped_power(reason: Reason) -> int:

@@ -23,6 +23,8 @@ ROWS_A_REFERENCE = 10
 REFERENCES_A_ROW = 2
 # In a wide table, only the columns in which the row differs most from its reference are tried.
 MOST_COLUMNS_TRIED = 24
+# Nor are those tried whose squared difference is less than this share of the largest.
+LEAST_GAP = 0.1
 BLOCK_CELLS = 2_000_000
 # The least effect that a column is credited with, as a share of the training scores' range.
 FLOOR = 0.1
@@ -47,12 +49,13 @@ class MethodScorer(Scorer):
     # The range of the training scores.
     spread: float
     saturates_at: float | None = None
+    weight: float = 1.0
 
     def saturation(self, before: float | None) -> float | None:
         return self.saturates_at
 
     def score(self, prepared: Prepared, before: np.ndarray) -> np.ndarray:
-        return before + apply_function(self.function, prepared.X)
+        return before + self.weight * apply_function(self.function, prepared.X)
 
     def explain(
         self,
@@ -99,10 +102,14 @@ class MethodScorer(Scorer):
         tried = np.argsort(-gaps, axis=1, kind="stable")[:, :MOST_COLUMNS_TRIED]
         # The first copy swaps nothing, and gives the score to compare with.
         swapped = owner == np.column_stack([np.full(len(X), -1), tried])[:, :, None]
+        differs = np.take_along_axis(gaps, tried, 1) >= LEAST_GAP * gaps.max(axis=1, keepdims=True)
+        is_tried = np.column_stack([np.ones(len(X), bool), differs])
 
         def scores(base: np.ndarray, donor: np.ndarray) -> np.ndarray:
-            mixed = np.where(swapped, donor[:, None], base[:, None]).reshape(-1, X.shape[1])
-            return apply_function(self.function, mixed).reshape(len(X), -1)
+            mixed = np.where(swapped, donor[:, None], base[:, None])[is_tried]
+            found = np.zeros(is_tried.shape)
+            found[is_tried] = apply_function(self.function, mixed)
+            return np.where(is_tried, found, found[:, :1])
 
         healed, spoiled = scores(X, references), scores(references, X)
         effects = healed[:, :1] - healed[:, 1:] + spoiled[:, 1:] - spoiled[:, :1]
@@ -114,7 +121,8 @@ class MethodScorer(Scorer):
 def _reasons(inspection: Inspection, row: int, weights: np.ndarray) -> list[Reason]:
     order = np.argsort(-weights, kind="stable")[:MOST_REASONS].tolist()
     strongest = [column for column in order if weights[column] > 0]
-    reasons = [replace(inspection.by_typical(row, c), weight=float(weights[c])) for c in strongest]
+    named = strongest[: inspection.most]
+    reasons = [replace(inspection.by_typical(row, c), weight=float(weights[c])) for c in named]
     if not reasons or reasons[0].word:
         return reasons
     # A value that is ordinary by itself is best explained beside its peers.

@@ -8,14 +8,17 @@ import numpy as np
 from ...columns.numbers import Numbers
 from ...columns.prepared import Prepared
 from ...estimators.blocks import map_blocks
-from ...estimators.unexpected.cells import BLOCK_ROWS, USUAL, CellModel
+from ...estimators.unexpected.cells import BLOCK_ROWS, CellModel
 from ..cell_layout import CellLayout
 from ..inspection import Inspection
 from ..reasons import WRONG_SIGN, Reason
 from .base import Explainer, Scorer
 from .cells import cell_reason
 
-WEIGHT = 2.0
+# Beside that of the amount's surprise itself.
+WEIGHT = 5.0
+# The surprise that one ordinary amount in twelve reaches. Below it, money adds nothing.
+NOTABLE = 2.5
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,9 @@ class MoneyScorer(Scorer):
         def of_block(cells: np.ndarray) -> np.ndarray:
             surprise, guess, _ = self.model.first_look(self.model.rows(cells))[:, :, 0]
             excess = np.nan_to_num(encoder.restored(cells[:, column]) - encoder.restored(guess))
-            return np.maximum(surprise - USUAL, 0) * np.log1p(np.maximum(excess, 0) / typical)
+            # It starts slowly, or the ordinary tail of large amounts would all be flagged.
+            beyond = np.maximum(surprise - NOTABLE, 0)
+            return beyond**2 / (beyond + NOTABLE) * np.log1p(np.maximum(excess, 0) / typical)
 
         return self.weight * map_blocks(of_block, matrix, BLOCK_ROWS)
 
