@@ -23,6 +23,7 @@ from benchmark.pu_splits import (
     share_split,
     small_splits,
 )
+from benchmark.pu_trust import trust
 from orangecontrib.anomaly.estimators.pu import (
     LPU,
     BaggingPU,
@@ -200,6 +201,7 @@ def main() -> None:
         pulearn,
         small,
         flags,
+        trust,
         boosting,
         ablation,
         sampling,

@@ -7,6 +7,9 @@ import numpy as np
 
 KNOTS = 200
 Z_90 = 1.645
+# The draws come from a model of the scores that is itself a little off: by this many binomial SD
+# of one row, for every row flagged.
+MISFIT = 0.2
 
 
 class Quality(NamedTuple):
@@ -49,7 +52,12 @@ class QualityCurve:
         starts = np.r_[0, ends[:-1]]
         hits = np.array([np.add.reduceat((d * weights)[order], starts) for d in draws]).cumsum(1)
         false, anomalies = above - hits, hits[:, -1].mean()
-        levels = np.vstack([false.mean(axis=0), np.quantile(false, [0.05, 0.95], axis=0)])
+        likeliest, ends_of_draws = false.mean(axis=0), np.quantile(false, [0.05, 0.95], axis=0)
+        room = np.hypot(
+            ends_of_draws - likeliest, MISFIT * np.sqrt(likeliest * (above - likeliest).clip(0))
+        )
+        fewest, most = np.clip(likeliest + [[-1], [1]] * room, 0, above)
+        levels = np.vstack([likeliest, fewest, most])
         rates = np.pad(levels / max(above[-1] - anomalies, 1), ((0, 0), (1, 0)))
         recalls = np.r_[0, hits.mean(axis=0) / (anomalies or 1)]
         thresholds = np.r_[ranked, ranked[-1] - 1][np.r_[0, ends]]

@@ -23,15 +23,19 @@ MISLABELLING = {0.0: 2, 0.3: 1}
 # Beforehand, shares are about equally likely up to SMALL, and then each order of magnitude is.
 # Those beyond LARGE keep a part of that weight, so that only clear evidence leads there.
 SMALL, LARGE, LARGE_WEIGHT = 0.05, 0.2, 0.02
-# The odds beforehand of no anomalies but the remote rows are even with FEW_KNOWN known rows, and
-# higher with fewer, which are often lopsided by chance. A gap below the remote rows adds GAP_ODDS.
-FEW_KNOWN, GAP_ODDS = 80, 3
+# The odds beforehand of no anomalies but the remote rows are even from FEW_KNOWN to MANY_KNOWN
+# known rows. Fewer are often lopsided by chance, and more can tell for themselves. A gap below the
+# remote rows adds GAP_ODDS.
+FEW_KNOWN, MANY_KNOWN, GAP_ODDS = 40, 200, 3
 # Where the grid of shares turns from even steps to geometric ones.
 RARE = 0.005
 # The chance that an answer goes against the model whatever the row's rank.
 SURPRISE = 0.02
 # Rows less likely than this to be anomalies are never worth a flag. With few known rows it is more.
 MIN_CHANCE, CHANCE_ROWS = 0.1, 5
+# Real scores are not binormal. For an interval the ranks count this much, and its ends get this
+# factor of room.
+TRUST, ROOM = 0.5, 1.1
 
 CUTS = np.linspace(7, -5, 121)
 FALSE_ALARMS = np.r_[0, ndtr(-CUTS), 1]
@@ -68,7 +72,10 @@ class Mixture:
         share = min(remote / (~known).sum(), self.shares[-1])
         nearest = 1 + np.abs(self.shares[1:] - share).argmin() if remote else 0
         self.shares[nearest] = share
-        no_others = (FEW_KNOWN / known.sum()) ** 2 + GAP_ODDS * apart
+        no_others = (
+            np.clip(known.sum(), FEW_KNOWN, MANY_KNOWN) / known.sum()
+        ) ** 2 + GAP_ODDS * apart
+        self._log_prior_of_some = np.log(prior)
         prior[nearest, SHARPEST] += no_others * prior.sum()
         self.log_prior = np.log(prior)
         chance_known, chance = np.concatenate([self._bins(rate) for rate in MISLABELLING], axis=2)
@@ -149,9 +156,19 @@ class Mixture:
     def estimate(self, posterior: np.ndarray, scale: float = 1.0) -> Estimate:
         """The normal share's median and 90% interval. `scale` multiplies an anomaly's odds."""
         mass = posterior.sum(axis=1)
-        cumulative = np.cumsum(mass) - mass / 2
         shares = scale * self.shares / (1 + (scale - 1) * self.shares)
-        prior, low, high = 1 - np.interp([0.5, 0.95, 0.05], cumulative, shares)
+
+        def quantile(weights: np.ndarray, level: float) -> float:
+            by_share = weights.sum(axis=1)
+            return float(np.interp(level, np.cumsum(by_share) - by_share / 2, shares))
+
+        evidence = TRUST * (np.log(posterior + 1e-300) - self.log_prior)
+        prior, high = (
+            1 - quantile(posterior, 0.5),
+            1 - quantile(softmax(evidence + self.log_prior), 0.05) / ROOM,
+        )
+        # How many there may be is no smaller for the chance that there are none.
+        low = 1 - ROOM * quantile(softmax(evidence + self._log_prior_of_some), 0.95)
         # n known rows leave about 1/(n + 1) of the normal rows beyond them, and often twice that.
         blur = 2 * prior / (self.known.sum() + 1)
         low, high = min(low, prior - blur), max(high, prior + blur)
