@@ -9,7 +9,7 @@ KNOTS = 200
 Z_90 = 1.645
 # The draws come from a model of the scores that is itself a little off: by this many binomial SD
 # of one row, for every row flagged.
-MISFIT = 0.2
+MISFIT = 0.3
 
 
 class Quality(NamedTuple):
@@ -54,7 +54,7 @@ class QualityCurve:
         false, anomalies = above - hits, hits[:, -1].mean()
         likeliest, ends_of_draws = false.mean(axis=0), np.quantile(false, [0.05, 0.95], axis=0)
         room = np.hypot(
-            ends_of_draws - likeliest, MISFIT * np.sqrt(likeliest * (above - likeliest).clip(0))
+            ends_of_draws - likeliest, MISFIT * np.sqrt((likeliest * (above - likeliest)).clip(0))
         )
         fewest, most = np.clip(likeliest + [[-1], [1]] * room, 0, above)
         levels = np.vstack([likeliest, fewest, most])

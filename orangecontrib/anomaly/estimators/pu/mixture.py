@@ -23,10 +23,9 @@ MISLABELLING = {0.0: 2, 0.3: 1}
 # Beforehand, shares are about equally likely up to SMALL, and then each order of magnitude is.
 # Those beyond LARGE keep a part of that weight, so that only clear evidence leads there.
 SMALL, LARGE, LARGE_WEIGHT = 0.05, 0.2, 0.02
-# The odds beforehand of no anomalies but the remote rows are even from FEW_KNOWN to MANY_KNOWN
-# known rows. Fewer are often lopsided by chance, and more can tell for themselves. A gap below the
-# remote rows adds GAP_ODDS.
-FEW_KNOWN, MANY_KNOWN, GAP_ODDS = 40, 200, 3
+# The odds beforehand of no anomalies but the remote rows are even with FEW_KNOWN known rows, and
+# higher with fewer, which are often lopsided by chance. A gap below the remote rows adds GAP_ODDS.
+FEW_KNOWN, GAP_ODDS = 80, 3
 # Where the grid of shares turns from even steps to geometric ones.
 RARE = 0.005
 # The chance that an answer goes against the model whatever the row's rank.
