@@ -50,7 +50,7 @@ class Inspection:
         most: int | None,
     ) -> None:
         """`most` is how many reasons a row needs."""
-        self.most = most
+        self.most, self._group_names = most, dict[tuple[int, int], str]()
         self.table, self.preparation = table, preparation.revealed_by(table)
         self.groupings, self.references = groupings, references
         self.encoders = self.preparation.encoders
@@ -66,6 +66,11 @@ class Inspection:
     def _strengths(self) -> np.ndarray:
         strengths = [grouping.strength(self.matrix) for grouping in self.groupings]
         return np.reshape(strengths, (-1, len(self.matrix)))
+
+    @cached_property
+    def _accused(self) -> np.ndarray:
+        """Each grouping's column, and whether it has groups."""
+        return np.reshape([(g.column, g.by != WHOLE_TABLE) for g in self.groupings], (-1, 2)).T
 
     def _numbers(self, column: int) -> np.ndarray:
         if column not in self._read:
@@ -154,10 +159,10 @@ class Inspection:
 
         The whole table says less than a group does, however far from it a value lies.
         """
-        strengths = self._strengths[:, row] * [g.column == column for g in self.groupings]
+        strengths = self._strengths[:, row] * (self._accused[0] == column)
         if not strengths.any():
             return 0.0, None
-        in_groups = strengths * [grouping.by != WHOLE_TABLE for grouping in self.groupings]
+        in_groups = strengths * self._accused[1]
         strengths = in_groups if in_groups.any() else strengths
         return float(strengths.max()), self.groupings[strengths.argmax()]
 
@@ -165,7 +170,9 @@ class Inspection:
         """A `guess` from the rest of the row is the expected number, within the peers' range."""
         encoder, reason = self.encoders[grouping.column], self._plain(row, grouping.column)
         (group,) = grouping.groups(self.matrix[row : row + 1])
-        name, usual = self._group_name(grouping, group), grouping.usual[group]
+        if (key := (grouping.by, group)) not in self._group_names:
+            self._group_names[key] = self._group_name(grouping, group)
+        name, usual = self._group_names[key], grouping.usual[group]
         by = self.layout.encoder_of(grouping.by).variable.name if name else ""
         peers = Peers(int(grouping.counts[group]), by, name, grouping.bins is None, 0, grouping)
         reason = replace(reason, basis=Basis.PEERS, peers=peers)

@@ -71,9 +71,7 @@ class Mixture:
         share = min(remote / (~known).sum(), self.shares[-1])
         nearest = 1 + np.abs(self.shares[1:] - share).argmin() if remote else 0
         self.shares[nearest] = share
-        no_others = (
-            np.clip(known.sum(), FEW_KNOWN, MANY_KNOWN) / known.sum()
-        ) ** 2 + GAP_ODDS * apart
+        no_others = (FEW_KNOWN / known.sum()) ** 2 + GAP_ODDS * apart
         self._log_prior_of_some = np.log(prior)
         prior[nearest, SHARPEST] += no_others * prior.sum()
         self.log_prior = np.log(prior)

@@ -88,7 +88,7 @@ class CellScorer(Scorer):
             chosen = order[: max(int((surprise > ODD).sum()), int(surprise.max() > 0))]
             reasons = [
                 cell_reason(inspection, row, columns[c], *(float(part[at, c]) for part in judged))
-                for c in chosen
+                for c in chosen[: inspection.most]
             ]
             # A value's size and its sign are two cells of one column. The odder speaks for it.
             reasons = [*{reason.column: reason for reason in reasons[::-1]}.values()]
