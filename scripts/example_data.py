@@ -1,6 +1,6 @@
 """Write the examples' tables: python -m scripts.example_data DATA_DIR
 
-DATA_DIR is a benchmark data folder; see doc/benchmarks.md.
+DATA_DIR is a benchmark data folder; see doc/specialists/benchmarks.md.
 """
 
 import sys

@@ -3,7 +3,6 @@
 import os
 from pathlib import Path
 
-import numpy as np
 from AnyQt.QtCore import QMarginsF, QRectF, Qt
 from AnyQt.QtGui import QImage, QPainter
 from AnyQt.QtTest import QTest
@@ -20,7 +19,10 @@ def picture(canvas: Canvas, widget: QWidget) -> QImage:
     widget.show()
     # Orange would restore the size that the window last had on this machine.
     widget.resize(widget.sizeHint())
+    # Lists load their reasons only once the window shows.
     QTest.qWait(600)
+    canvas.settle()
+    QTest.qWait(1500)
     return widget.grab().toImage()
 
 
@@ -86,10 +88,6 @@ def main() -> None:
     canvas.close()
 
     canvas = Canvas(EXAMPLES[5])
-    paint = canvas["Paint Data"]
-    outliers = np.random.default_rng(0).normal(0.85, 0.025, (6, 2))
-    paint.data = [*paint.data, *([x, y, 0.0] for x, y in outliers)]
-    paint.commit.now()
     save(canvas, "Boundary Plot", "boundary-plot")
     canvas.close()
 
