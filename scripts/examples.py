@@ -91,20 +91,18 @@ def audit() -> Sketch:
         "Anomaly 9: Audit the sales reports",
         "Salespeople report what they sold. Which reports should be checked, and how much money "
         "is in them?",
-        "Open Outlier Score, click a kind, and press Save Workbook. Then open Review and judge a "
-        "few reports with the keys N and A.",
-        "The top reports have a quantity and a value that do not fit their product. Those of the "
-        "first 30 that the company inspected were all frauds. The workbook has a summary, the "
-        "kinds with their totals, and the reports in rank order.",
+        "Open Outlier Score, pick Value as the column to total, click a kind, and press Save "
+        "Workbook. Then open Review and judge a few reports with the keys N and A. No column is "
+        "set, so you can open your own table in File.",
+        "The top reports have a quantity or a value that does not fit the rest of the report. Of "
+        "those among the first 30 that the company inspected, nine in ten were frauds. Review "
+        "learns from those inspections, and asks about other reports. The workbook has a summary, "
+        "the kinds with their totals, and the reports in rank order.",
     )
     file = flow.file("data/sales.tab", 1)
-    amounts = ["Quantity", "Value"]
-    check = flow.add("Unexpected Values", 1, 1, check=amounts, given=["Product", *amounts])
-    truth = {"column": "Inspection", "values": ["fraud"]}
-    score = flow.add(
-        "Outlier Score", 2.2, 0.3, amount="Value", truth=truth, threshold_from="top", top=30
-    )
-    review = flow.add("Review", 2.2, 1.8, feedback=truth, known="other", known_anomalies="other")
+    check = flow.add("Unexpected Values", 1, 1)
+    score = flow.add("Outlier Score", 2.2, 0.3, threshold_from="top", top=30)
+    review = flow.add("Review", 2.2, 1.8)
     flow.chain(file, check, score)
     flow.link(check, review)
     flow.link(review, flow.data_table(3.4, 1.8), "Answers", "Data")
@@ -159,7 +157,7 @@ def payments() -> Sketch:
     )
     flow.chain(
         flow.file("data/payments.csv", 0.4),
-        flow.add("Unexpected Values", 1, 0.4, check=["Amount"], given=["VendorNum"]),
+        flow.add("Unexpected Values", 1, 0.4),
         flow.add("Audit Tests", 2, 1, limit=5000.0),
         flow.add("Review", 3, 1.6),
         flow.add("Outlier Score", 4, 1.6, threshold_from="top", top=30),

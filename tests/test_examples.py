@@ -4,13 +4,16 @@ The examples of the lessons are in test_teaching.py.
 """
 
 import re
+from collections import Counter
 
 import numpy as np
+import pandas as pd
 from AnyQt.QtCore import Qt
 from openpyxl import load_workbook
 from Orange.canvas.config import Config
 from Orange.evaluation import F1
 from orangecanvas.application.examples import workflows
+from orangewidget.utils.filedialogs import RecentPath
 from sklearn.metrics import f1_score
 
 from support.canvas import EXAMPLES
@@ -21,6 +24,24 @@ def judged(canvas):
     canvas.settle()
     figures = re.findall(r"(precision|recall|F1) (\d\.\d+)", canvas["Outlier Score"].summary.text())
     return {name: float(value) for name, value in figures}
+
+
+def swap_in_invoices(canvas, folder):
+    """Other names, and another order. Row 7 is far too high, and the last repeats row 3."""
+    rng = np.random.default_rng(0)
+    vendor = rng.integers(8, size=300)
+    columns = {
+        "Betrag": (40 * 1.6**vendor * rng.lognormal(0, 0.2, 300)).round(2),
+        "Rechnung": [f"R-{7 * row}" for row in range(300)],
+        "Lieferant": [f"L{number}" for number in vendor],
+        "Datum": pd.date_range("2024-01-01", periods=300),
+    }
+    columns["Betrag"][7] = 90_000
+    pd.DataFrame(columns).iloc[[*range(300), 3]].to_csv(folder / "own.csv", index=False)
+    canvas["File"].recent_paths.insert(0, RecentPath(str(folder / "own.csv"), None, None))
+    canvas["File"].load_data()
+    canvas.settle()
+    assert canvas.errors() == []
 
 
 def test_orange_lists_the_examples():
@@ -99,7 +120,11 @@ def test_messy_spreadsheet(example):
 
 def test_sales_audit(example, qtbot, tmp_path):
     canvas = example(9)
-    assert judged(canvas)["precision"] == 1
+    verdicts = Counter(str(row["Inspection"]) for row in canvas.output("Outlier Score", "Outliers"))
+    assert verdicts["fraud"] >= 9 * max(verdicts["ok"], 1)
+    assert str(canvas["Review"].data[canvas["Review"].review.row]["Inspection"]) == "?"
+    canvas["Outlier Score"].set_options(amount="Value")
+    canvas.settle()
     button = canvas["Outlier Score"].workbook
     with qtbot.waitSignal(button.saved):
         button.save(tmp_path / "audit.xlsx")
@@ -108,6 +133,11 @@ def test_sales_audit(example, qtbot, tmp_path):
     assert (book["Kinds"]["C1"].value, book["Ranked rows"].max_row) == ("Total Value", 31)
     qtbot.keyClick(canvas["Review"].review, Qt.Key_A)
     assert len(canvas.output("Review", "Answers")) == 1
+
+    swap_in_invoices(canvas, tmp_path)
+    assert canvas.output("Outlier Score", "Outliers")[0]["Betrag"] == 90_000
+    assert "no column 'Value'" in str(canvas["Outlier Score"].Warning.passed_over)
+    assert "Total Betrag" in canvas.output("Outlier Score", "Kinds").domain
 
 
 def test_cleaning_the_penguins(example):
@@ -128,9 +158,17 @@ def test_incidents(example):
     assert met - {0} == {1, 2, 3, 4}
 
 
-def test_payments_audit(example):
+def test_payments_audit(example, tmp_path):
     canvas = example(12)
     first = canvas.output("Outlier Score", "Outliers")[:2]
     assert first.get_column("Amount").tolist() == [718_765.79] * 2
     assert first.get_column("Money at stake").sum() == 718_765.79
     assert canvas["Review"].review.card.why.text().endswith("At stake: 718,765.79.")
+
+    canvas["Audit Tests"].set_options(party="VendorNum", amount="Amount")
+    canvas["Unexpected Values"].set_options(check=["Amount"], given=["VendorNum"])
+    swap_in_invoices(canvas, tmp_path)
+    listed = canvas.output("Outlier Score", "Outliers").get_column("Rechnung").tolist()
+    assert listed.count("R-21") == 2 and "R-49" in listed[:3]
+    caution = str(canvas["Audit Tests"].Warning.passed_over)
+    assert "no column 'VendorNum', 'Amount'" in caution and "Lieferant (Party)" in caution

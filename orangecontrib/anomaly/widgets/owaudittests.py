@@ -19,7 +19,7 @@ from ..columns.date_spellings import ORDERS
 from ..columns.wording import number_text, rows_text
 from .base.background import BackgroundWidget, Job
 from .base.controls import plain_label
-from .base.options import EXPERT, PAYMENTS, TESTS, Choice, Number
+from .base.options import EXPERT, PAYMENTS, TESTS, Choice, ColumnChoice, Number
 from .jobs.audit import Audited, run_tests
 from .panels.audit import FindingsPanel, PartiesPanel, finding_columns, lines_of_tests
 from .panels.export import WorkbookButton
@@ -34,7 +34,7 @@ FINDINGS, FIRST_DIGITS = "findings", "digits"
 
 def _columns(field: str, widget: "OWAuditTests") -> dict[str, str]:
     automatic = "Automatic"
-    if widget.audited and not getattr(widget, field):
+    if widget.audited and not widget.form.value(field):
         guess = widget.audited.audit.payments.fields[field]
         automatic += f": {guess.name if guess else 'none found'}"
     names = {variable.name: variable.name for variable in widget.guessed(users_variables) or ()}
@@ -42,7 +42,7 @@ def _columns(field: str, widget: "OWAuditTests") -> dict[str, str]:
 
 
 def _field(field: str, tip: str) -> Choice:
-    return Choice("", field.capitalize(), tip, partial(_columns, field), group=PAYMENTS)
+    return ColumnChoice("", field.capitalize(), tip, partial(_columns, field), group=PAYMENTS)
 
 
 class OWAuditTests(BackgroundWidget):

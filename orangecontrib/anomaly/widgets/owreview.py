@@ -14,7 +14,7 @@ from ..storage.workflows import keep_threshold
 from .base.background import BackgroundWidget, Job
 from .base.detector import threshold_options
 from .base.fitting import LearnerOutputs
-from .base.labels import Labels
+from .base.labels import OptionalLabels
 from .base.options import FEEDBACK, KNOWN, Choice, Flag
 from .base.reviewing import MODES, ReviewingInputs, ReviewingOutputs, ReviewingWidget
 from .jobs.review import Reviewing, review
@@ -46,7 +46,7 @@ class OWReview(ReviewingWidget):
     class Outputs(LearnerOutputs, ReviewingOutputs):
         confirmed = Output("Confirmed", Table)
 
-    known = Labels(
+    known = OptionalLabels(
         None,
         "",
         "Optional: a column and its values that mark rows you know to be normal.",

@@ -80,6 +80,7 @@ class BackgroundWidget(OWWidget, TaskMixin, ConcurrentWidgetMixin, openclass=Tru
 
     class Warning(OWWidget.Warning):
         caution = Msg("{}")
+        passed_over = Msg("{}")
         cancelled = Msg("Cancelled. Press Restart to finish the work.")
 
     class Information(OWWidget.Information):
@@ -235,6 +236,8 @@ class BackgroundWidget(OWWidget, TaskMixin, ConcurrentWidgetMixin, openclass=Tru
         self.outcome, self._reusable = result, result.result
         self._show(result)
         self.Warning.caution("\n".join(result.cautions), shown=bool(result.cautions))
+        lacked = "" if result.result is None else self.form.passed_over()
+        self.Warning.passed_over(lacked, shown=bool(lacked))
         self.Information.note("\n".join(result.notes), shown=bool(result.notes))
         self._set_button(None)
         self.send_outputs(result.outputs)

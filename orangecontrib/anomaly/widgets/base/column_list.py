@@ -8,7 +8,7 @@ from Orange.data import Variable
 
 from ...columns.added import added_columns
 from .controls import tick_list
-from .options import Changed, Option
+from .options import Changed, Option, lacking
 
 MOST_LISTED = 1000
 
@@ -51,11 +51,15 @@ class ColumnList(Option):
         for item in _items(control):
             item.setCheckState(Qt.Checked if item.text() in self.stored(widget) else Qt.Unchecked)
 
+    def passed_over(self, widget: Any) -> list[str]:
+        return lacking(widget, self.stored(widget))
+
     def value(self, widget: Any) -> list[str] | None:
-        return list(self.stored(widget)) or None
+        absent = self.passed_over(widget)
+        return [name for name in self.stored(widget) if name not in absent] or None
 
     def text(self, widget: Any) -> str:
-        return ", ".join(self.stored(widget)) or self.nothing
+        return ", ".join(self.value(widget) or ()) or self.nothing
 
 
 class NumberList(ColumnList):

@@ -7,6 +7,7 @@ from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QGridLayout, QLabel, QToolButton, QWidget
 from Orange.widgets import gui
 
+from ...columns.reading import quoted
 from .controls import plain_label
 from .options import EXPERT, GROUPS, Flag, Option
 
@@ -85,6 +86,14 @@ class Form:
     def fit_settings(self) -> list[Any]:
         """While these stay the same, so does the fit."""
         return [option.stored(self.widget) for option in self.options if option.refits]
+
+    def passed_over(self) -> str:
+        """A caution about the stored columns that the table lacks, if any."""
+        lacked = {option: option.passed_over(self.widget) for option in self.active()}
+        names = dict.fromkeys(name for names in lacked.values() for name in names)
+        now = (f"{o.text(self.widget)} ({o.label or o.group})" for o in lacked if lacked[o])
+        caution = f"The data has no column {quoted(names)}. Used instead: {'; '.join(now)}."
+        return caution if names else ""
 
     def report_lines(self) -> list[tuple[str, str]]:
         return [

@@ -10,7 +10,7 @@ from Orange.data import Table
 from ...columns.labels import ColumnValues, commonest_values
 from ...columns.reading import all_variables, canonical
 from .controls import combo_box, fill, tick_list
-from .options import Changed, Option
+from .options import Changed, Option, lacking
 
 # Keys of the combo box. A space keeps them apart from the names of columns.
 GUESS, OTHER = " guess", " other"
@@ -49,7 +49,7 @@ class Labels(Option):
 
     def value(self, widget: Any) -> Any:
         stored = self.stored(widget)
-        if stored is None:
+        if stored is None or self.passed_over(widget):
             return self.guess(widget)
         return self.kind(**stored) if isinstance(stored, dict) else None
 
@@ -68,6 +68,14 @@ class Labels(Option):
 
     def text(self, widget: Any) -> str:
         return str(self.value(widget) or self.other)
+
+
+class OptionalLabels(Labels):
+    """Labels that the widget can do without, so a table that lacks their column is not refused."""
+
+    def passed_over(self, widget: Any) -> list[str]:
+        stored = self.stored(widget)
+        return lacking(widget, [stored["column"]] if isinstance(stored, dict) else [])
 
 
 class LabelPicker(QWidget):

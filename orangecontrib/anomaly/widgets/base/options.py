@@ -1,12 +1,13 @@
 """A setting declared once gives the control, the learner's argument and the report line."""
 
 import itertools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from AnyQt.QtWidgets import QCheckBox, QWidget
 from Orange.widgets.settings import Setting
 
+from ...columns.reading import find
 from ...estimators.limits import LIMITS
 from .controls import SliderBox, SpinBox, combo_box, fill, line_edit
 
@@ -28,6 +29,11 @@ GROUPS = (
     EXPERT := "Expert settings",
 )
 Changed = Callable[[Any], None]
+
+
+def lacking(widget: Any, names: Iterable[str]) -> list[str]:
+    """A Learner output needs no table, and without one no column is missing."""
+    return [] if widget.data is None else [n for n in names if find(widget.data.domain, n) is None]
 
 
 class Option(Setting):
@@ -78,6 +84,10 @@ class Option(Setting):
     def stored(self, widget: Any) -> Any:
         return getattr(widget, self.name)
 
+    def passed_over(self, widget: Any) -> list[str]:
+        """The stored columns that this table lacks. They count again in a table that has them."""
+        return []
+
     def value(self, widget: Any) -> Any:
         """What the learner gets."""
         return self.stored(widget)
@@ -118,6 +128,20 @@ class Choice(Option):
 
     def text(self, widget: Any) -> str:
         return self._choices(widget).get(self.stored(widget), self.stored(widget))
+
+
+class ColumnChoice(Choice):
+    """Stores a column's name, "" for automatic, or another key that starts with a space."""
+
+    def passed_over(self, widget: Any) -> list[str]:
+        key = self.stored(widget)
+        return lacking(widget, [key] if key and not key.startswith(" ") else [])
+
+    def value(self, widget: Any) -> Any:
+        return None if self.passed_over(widget) else super().value(widget)
+
+    def text(self, widget: Any) -> str:
+        return self._choices(widget)[""] if self.passed_over(widget) else super().text(widget)
 
 
 class Number(Option):

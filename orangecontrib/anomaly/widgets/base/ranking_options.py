@@ -17,8 +17,19 @@ from ...storage.workflows import keep_threshold_without_model
 from ..jobs.ranking import ALL_FINDINGS, FROM_MODEL, Request
 from .background import BackgroundWidget
 from .detector import RULES, share_option
-from .labels import Labels
-from .options import EXPERT, KINDS, MONEY, SCORES, THRESHOLD, TRUTH, Choice, Flag, Number
+from .labels import OptionalLabels
+from .options import (
+    EXPERT,
+    KINDS,
+    MONEY,
+    SCORES,
+    THRESHOLD,
+    TRUTH,
+    Choice,
+    ColumnChoice,
+    Flag,
+    Number,
+)
 from .pu_options import FALSE_ALARMS, false_alarms_option
 from .scores import score_column_option
 
@@ -127,7 +138,7 @@ class RankingWidget(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
         when=_has_money,
         refits=False,
     )
-    amount = Choice(
+    amount = ColumnChoice(
         "",
         "Column to total",
         "Its sum is shown for each kind, and in the report and the workbook.",
@@ -142,7 +153,7 @@ class RankingWidget(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
         group=KINDS,
         refits=False,
     )
-    truth = Labels(
+    truth = OptionalLabels(
         None,
         "",
         "If you know the true anomalies, pick their column and tick the values that mean anomaly.",
@@ -193,7 +204,7 @@ class RankingWidget(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
             0 if rule in (FROM_MODEL, ALL_FINDINGS, BREAK) else self.form.value(option),
             self.form.value("truth"),
             self.explain,
-            self.amount or money,
+            self.form.value("amount") or money,
             list(self.kinds_aside),
             {name: Reach(**fields) for name, fields in self.aside_reaches.items()},
             MoneyFilter(self.high_only, self.smallest_amount) if money else MoneyFilter(),

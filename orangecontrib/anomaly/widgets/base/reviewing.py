@@ -20,7 +20,7 @@ from ..panels.answers import TITLES, AnswersList
 from ..panels.review import ReviewPanel, progress_text
 from .background import Outcome
 from .fitting import FittingWidget
-from .labels import Labels
+from .labels import Labels, OptionalLabels
 from .options import FEEDBACK, Flag, Number
 
 MODES = {"review": "I answer here", "column": "From a column (simulated)"}
@@ -69,7 +69,7 @@ class ReviewingWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
         when=lambda widget: widget.mode == "column",
         last=True,
     )
-    known_anomalies = Labels(
+    known_anomalies = OptionalLabels(
         None,
         "Anomalies already labelled",
         "A column and its values that mark rows you know to be anomalies.",
