@@ -25,6 +25,9 @@ from ..model.scorers.novelty import NoveltyScorer
 from ..model.verdicts import Verdicts
 from .training import Training
 
+# Reasons compare a row with this share of the lowest rows at most. A rare group just under the
+# threshold would otherwise be compared with itself.
+USUAL_SHARE = 0.95
 ALL_EQUAL = (
     "The scores cannot tell the rows apart: all are equal, so none is flagged. "
     "Use columns in which the rows differ."
@@ -124,12 +127,13 @@ def finished_fit(
 
     trained_on, of_X = (np.r_[scores[rows], outside] for rows in (training.counted, training.rows))
     normal = training.X[(of_X <= max(threshold, of_X.min())) | training.X_known]
+    usual = of_X <= max(min(threshold, np.quantile(of_X, USUAL_SHARE)), of_X.min())
     class_var = truth_class(table.domain)
     model = AnomalyModel(
         replace(pipeline, preparation=preparation.with_typical(normal)),
         threshold,
         Calibration.fitted(trained_on),
-        normal_references(normal),
+        normal_references(training.X[usual | training.X_known]),
         class_var,
         normal_index(table, normal_value) if class_var else 0,
         name,
