@@ -154,3 +154,26 @@ def test_the_order_of_the_columns_changes_nothing(order, automatic):
     learner = (AutoDetectorLearner if automatic else UnexpectedValuesLearner)()
     one, other = to_table(frame), to_table(frame[order])
     np.testing.assert_array_equal(learner(other).score(other), learner(one).score(one))
+
+
+@pytest.mark.parametrize(
+    "spelt",
+    [
+        lambda codes: [f"{code:,}" for code in codes],
+        lambda codes: [f"{code},0" for code in codes],
+        lambda codes: ["#REF!", *map(str, codes[1:])],
+    ],
+    ids=["thousands", "decimal comma", "stray cell"],
+)
+def test_codes_that_arrive_as_text_are_still_codes(opened, spelt):
+    rng = np.random.default_rng(0)
+    codes = 5_142_000_000 + rng.choice(rng.integers(10**6, size=200), 300)
+    frame = pd.DataFrame({"card": codes, "x": rng.normal(size=300)})
+    assert roles(opened(frame.assign(card=spelt(codes)))) == roles(opened(frame))
+    assert roles(opened(frame))["card"] == "category"
+
+
+def test_a_closing_full_stop_is_named(opened):
+    frame = pd.DataFrame({"state": ["TX.", *["TX", "N.Y."] * 20], "x": np.sin(np.arange(41))})
+    notes = learners.KNNLearner().train(opened(frame)).notes
+    assert "In 'state', 'TX.' and 'TX' count as two values" in " ".join(notes)

@@ -154,6 +154,8 @@ def _guess(table: Table, variable: Variable, with_times: bool) -> ColumnUse:
     if variable.is_string:
         if guesses.is_many_valued(variable, values):
             return ColumnUse(name, True, "text with repeated values", role=CATEGORY)
+        if guesses.are_codes_in_text(variable, values, table.ids):
+            return ColumnUse(name, True, CODES, role=CATEGORY)
         return ColumnUse(name, False, "a meta column")
     if variable.is_discrete or guesses.has_few_values(values):
         labels = as_labels(variable, values)
@@ -183,6 +185,18 @@ def misread_message(uses: list[ColumnUse]) -> str | None:
     ]
     sentences += [use.date_caution for use in uses if use.date_caution]
     return " ".join(sentences) or None
+
+
+def spelling_notes(table: Table, uses: list[ColumnUse]) -> list[str]:
+    """Of the first column of categories in which a closing full stop makes two values of one."""
+    for variable in (table.domain[u.name] for u in uses if u.used and u.role == CATEGORY):
+        values = None if variable.is_continuous else table.get_column(variable)
+        if values is not None and (pair := guesses.alike_but_for_a_stop(variable, values)):
+            return [
+                f"In '{variable.name}', '{pair[0]}' and '{pair[1]}' count as two values. If they "
+                "are one, correct the file or merge them in Edit Domain."
+            ]
+    return []
 
 
 def check_usable(uses: list[ColumnUse]) -> None:

@@ -26,6 +26,7 @@ LABEL_NAMES |= {"reviewed", "inspected", "confirmed", "ok"}
 TRUTH_NAMES = {"anomaly", "outlier", "fraud", "truth"}
 YES_WORDS = {"1", "yes", "y", "true", "x"}
 MOST_LABEL_VALUES = 4
+MOST_STRAYS = 2
 # Digits with separators, perhaps with a sign, a currency or a short unit.
 NUMBER_LIKE = re.compile(r"[$€£]? ?[-+−]?(\d[\d.,' ]*|[.,]\d+)(e[-+]?\d+)? ?(%|[$€£]|°?[a-z]{0,3})")
 
@@ -85,6 +86,24 @@ def is_code(variable: Variable, values: np.ndarray) -> bool:
     return bool(digits >= 5 and digits == len(str(distinct[-1])) and is_scattered)
 
 
+def are_codes_in_text(variable: Variable, values: np.ndarray, ids: np.ndarray) -> bool:
+    """Codes that separators, or a stray cell or two, kept Orange from reading as numbers."""
+    places, texts = distinct_texts(variable, values)
+    if len(texts) < MIN_ID_ROWS or len(texts) > 0.9 * np.count_nonzero(places >= 0):
+        return False
+    strays, mark = min(
+        ((amounts.unreadable(texts, mark), mark) for mark in amounts.GROUPING),
+        key=lambda pair: len(pair[0]),
+    )
+    # Plain digits are text because the user chose so.
+    if len(strays) > MOST_STRAYS or pd.to_numeric(texts, errors="coerce").notna().all():
+        return False
+    numbers, readable = np.full(len(texts) + 1, np.nan), texts.drop(strays.index)
+    numbers[readable.index] = amounts.parsed(readable, mark)
+    by_row = numbers[places]
+    return is_code(variable, by_row) and not is_running_number(variable, by_row, ids)
+
+
 def is_amount(variable: Variable, values: np.ndarray) -> bool:
     """Text that is numbers in only one way, and that only signs or separators kept Orange from."""
     texts = distinct_texts(variable, values)[1]
@@ -105,6 +124,15 @@ def is_many_valued(variable: Variable, values: np.ndarray) -> bool:
 def has_few_values(values: np.ndarray) -> bool:
     """The first rows spare most columns a full count."""
     return all(len(pd.unique(part)) <= MOST_LABEL_VALUES for part in (values[:200], values))
+
+
+def alike_but_for_a_stop(variable: Variable, values: np.ndarray) -> tuple[str, str] | None:
+    """A pair of categories such as "TX." and "TX"."""
+    texts = distinct_texts(variable, values)[1]
+    stopped = texts[texts.str.endswith(".")]
+    plain = {canonical(text): text for text in texts} if len(stopped) else {}
+    pairs = ((text, plain.get(canonical(text[:-1]), text)) for text in stopped)
+    return next((pair for pair in pairs if not pair[1].endswith(".")), None)
 
 
 def is_name_list(labels: pd.Categorical) -> bool:
@@ -192,8 +220,8 @@ def misreading(variable: Variable, values: np.ndarray) -> str | None:
         )
     if canonical(example) == first and len(stubborn) == 1:
         return (
-            f"their first row holds text ('{example}'), probably because a title row stands above "
-            "the header. Delete the title row, or skip it in CSV File Import"
+            f"their first row holds text ('{example}'). Correct that cell, or delete a row of "
+            "units. If a title row stands above the header, delete it or skip it in CSV File Import"
         )
     return (
         f"they have text such as '{example}' among the numbers. Empty those cells, or delete any "

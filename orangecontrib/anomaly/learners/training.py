@@ -17,6 +17,7 @@ from ..columns.choice import (
     choose_columns,
     is_wide_sparse,
     misread_message,
+    spelling_notes,
 )
 from ..columns.digests import copy_groups
 from ..columns.features import features, preparation_notes, updated_uses
@@ -159,7 +160,8 @@ def prepare(
     cautions = [
         *filter(None, [misread_message(uses), _class_caution(table), review_caution(source, table)])
     ]
-    notes = [*_left_out(uses), *preparation_notes(preparation), *row_notes]
+    notes = [*_left_out(uses), *spelling_notes(table, chosen.uses)]
+    notes += [*preparation_notes(preparation), *row_notes]
     return Training(
         table, uses, preparation, prepared, known, counted, rows, X, X_known, cells, cautions, notes
     )
