@@ -93,9 +93,18 @@ def test_partitions_that_disagree_are_refused(same_refusal, file_of, last, fault
 
 def test_plain_numbers_are_read_once(score, clock_model, readings, monkeypatch):
     partitions, reads = inputs.CsvInput.partitions, []
-    monkeypatch.setattr(inputs.CsvInput, "partitions", lambda s: reads.append(s) or partitions(s))
+
+    def counted(source):
+        reads.append(sizes := [])
+        for rows, share in partitions(source):
+            sizes.append(len(rows))
+            yield rows, share
+
+    monkeypatch.setattr(inputs.CsvInput, "partitions", counted)
     assert score(readings, model=clock_model).status == 0
-    assert len(reads) == 1
+    # The first partition shows how the dates are written.
+    glance, whole = reads
+    assert (glance, sum(whole)) == (whole[:1], len(readings)) and len(whole) > 2
 
 
 def test_a_code_with_letters_is_a_new_category(same_scores, readings):

@@ -1,5 +1,7 @@
 """A column that is filled in only for checked rows must not stand in for the labels."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -20,6 +22,11 @@ def inspected(**columns):
     return to_table(frame.assign(checked=np.where(KNOWN, "ok", None), **columns))
 
 
+@cache
+def without_a_trace():
+    return SelfLearningPULearner(known_normal=CHECKED).train(inspected())
+
+
 @pytest.mark.parametrize(
     "column",
     [
@@ -34,7 +41,9 @@ def test_a_leaking_column_is_left_out_and_named(column):
     table = inspected(trace=column)
     fit = SelfLearningPULearner(known_normal=CHECKED).train(table)
     flagged = np.flatnonzero(fit.scores > fit.model.threshold)
-    assert set(range(392, 400)) <= set(flagged) and len(flagged) <= 11
+    assert set(range(392, 400)) <= set(flagged)
+    np.testing.assert_array_equal(fit.scores, without_a_trace().scores)
+    assert fit.model.threshold == without_a_trace().model.threshold
     assert "'trace' (set only for checked rows" in " ".join(fit.notes)
     assert fit_prior(table, CHECKED, "auto", None).estimator.prior_ > 0.9
 

@@ -63,9 +63,9 @@ def test_the_defaults_that_an_earlier_release_left_do_not_bring_the_share_back()
 def test_a_detector_explains_the_rows_on_show_and_no_others(drive, qtbot, monkeypatch):
     sizes, explain = [], AnomalyModel.explain
 
-    def counted(model, table, most):
+    def counted(model, table, *most):
         sizes.append(len(table))
-        return explain(model, table, most)
+        return explain(model, table, *most)
 
     monkeypatch.setattr(AnomalyModel, "explain", counted)
     widget = drive(OWRobustOCSVM, to_table(readings())).wait()

@@ -66,7 +66,7 @@ def test_a_far_row_ranks_first_beside_many_copies(make, cloud, copies):
 
 def test_equal_rows_get_equal_flags(make, cloud):
     X = np.tile(cloud[:50], (4, 1))
-    flags = make().fit(X).predict(X).reshape(4, 50)
+    flags = make(contamination=0.05).fit(X).predict(X).reshape(4, 50)
     assert (flags == flags[0]).all() and (flags == -1).any()
 
 
