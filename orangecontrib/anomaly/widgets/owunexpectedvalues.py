@@ -1,48 +1,70 @@
-from collections import Counter
 from functools import partial
 from typing import Any
 
-import numpy as np
-from AnyQt.QtCore import QModelIndex, QSize, Qt
-from AnyQt.QtWidgets import QSplitter, QVBoxLayout, QWidget
+from AnyQt.QtCore import QSize
 from Orange.data import Table
+from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Output
 
+from ..answers.records import salt_of
 from ..columns.choice import Overrides
-from ..columns.wording import number_text
+from ..findings.corrections.decisions import Decision, decide, for_group
+from ..findings.corrections.history import History
+from ..findings.corrections.standing import Standing
+from ..findings.corrections.suggestions import Group
+from ..findings.corrections.values import Value
+from ..findings.corrections.wording import DECISION_TITLES, decision_lines
 from ..learners import UnexpectedValuesLearner
-from ..model.reasons import Basis, Reason
 from ..storage.workflows import keep_threshold
 from .base.background import Job
 from .base.column_list import ColumnList
-from .base.controls import plain_label
 from .base.detector import threshold_options
 from .base.fitting import FittingWidget, LearnerOutputs
-from .base.options import FEATURES
-from .jobs.unexpected import Checked, check_values
-from .panels.rows import RowsModel, fit_columns, row_view
-from .plots.peers import PeersPlot
+from .base.options import EXPERT, FEATURES, Flag
+from .jobs.unexpected import Checked, Wishes, check_values
+from .panels.correcting import CorrectingPanel
+from .panels.decisions import DecisionsPanel
+from .panels.suggestions import TITLES, group_line
+
+MOST_REPORTED = 20
 
 
 class OWUnexpectedValues(FittingWidget):
     name = "Unexpected Values"
-    description = "Find the value that is wrong for its context, and see what was expected."
+    description = "Find the value that is wrong for its context, see what was expected, and correct it."
     icon = "icons/UnexpectedValues.svg"
     priority = 15
-    keywords = "context, cell, audit, cleaning, typo, group, peers, outlier, anomaly"
+    keywords = "context, cell, audit, cleaning, correct, fix, typo, group, peers, outlier, anomaly"
 
     class Outputs(LearnerOutputs):
         outliers = Output("Outliers", Table)
         cells = Output("Cells", Table)
+        corrected = Output("Corrected Data", Table)
+        changes = Output("Changes", Table)
 
     check = ColumnList([], "Check", "Tick the columns whose values may be wrong.", group=FEATURES)
     given = ColumnList(
         [], "Compare within", "Tick the columns that say what to expect.", group=FEATURES
     )
     threshold_from, contamination = threshold_options()
+    to_numbers = Flag(
+        True,
+        "Corrected numbers are numeric",
+        "In Corrected Data, a column of texts that your changes have made all numbers is numeric.",
+        group=EXPERT,
+        argument=None,
+        refits=False,
+    )
+    # The list is replaced at each step, and never changed in place.
+    decisions = Setting([], schema_only=True)
+    only_rows = Setting(False, schema_only=True)
+    only_columns = Setting(False, schema_only=True)
 
     def __init__(self) -> None:
         self.checked: Any = None
+        self.standing: Any = None
+        self._history = History()
+        self._sent: dict[str, Any] = {}
         super().__init__()
 
     @classmethod
@@ -62,89 +84,86 @@ class OWUnexpectedValues(FittingWidget):
         return {FEATURES: "With nothing ticked, all columns count."}
 
     def build(self) -> None:
-        self.rows = RowsModel(
-            {
-                "Score": lambda row: number_text(self.checked.scores[row]),
-                "Outlier": lambda row: "Yes" if self._is_flagged(row) else "No",
-                "Reason": lambda row: self.checked.reason(row),
-            },
-            self._is_odd,
-        )
-        self.view = row_view(self.rows)
-        self.view.selectionModel().currentChanged.connect(self._show_cell)
-        self.reason, page = plain_label(), QSplitter(Qt.Vertical)
-        self.peers = self.add_plot(PeersPlot(), "Cells", page)
-        below = QWidget()
-        layout = QVBoxLayout(below)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.reason)
-        layout.addWidget(self.peers, 1)
-        page.addWidget(self.view)
-        page.addWidget(below)
-        page.setSizes([1300, 900])
+        self.panel, self.decisions_list = CorrectingPanel(), DecisionsPanel()
+        self.add_plot(self.panel.detail.peers, "Cells", self.panel)
+        self.tabs.addTab(self.decisions_list, "Decisions")
+        self.panel.decided.connect(self._decide)
+        self.panel.undone.connect(lambda: self._step(self._history.undone(self.standing)))
+        self.panel.redone.connect(lambda: self._step(self._history.redone(self.standing)))
+        self.decisions_list.revised.connect(self._revise)
+        self.decisions_list.picked.connect(self._look_at)
+        for name in ("only_rows", "only_columns"):
+            box = getattr(self.panel, name)
+            box.setChecked(getattr(self, name))
+            box.toggled.connect(partial(setattr, self, name))
+
+    def inputs_changed(self) -> None:
+        super().inputs_changed()
+        self._history, self._salt = History(), salt_of(self.decisions)
 
     def create_learner(self, **arguments: Any) -> UnexpectedValuesLearner:
         return UnexpectedValuesLearner(**arguments)
 
     def job(self) -> Job:
-        return partial(check_values, self.learner(), self.data, self.earlier_result())
+        finding = [o.stored(self) for o in self.form.options if o.name != "to_numbers"]
+        wishes = Wishes(self.decisions, self._salt, self.to_numbers, finding)
+        return partial(check_values, self.learner(), self.data, self.earlier_result(), wishes)
 
     def draw(self, result: Checked | None) -> None:
-        earlier, self.checked = self.checked, result
-        if result is None:
-            self.rows.show_rows(None, np.empty(0, int))
-        elif earlier and earlier.order is result.order:
-            self.rows.cells_changed()
-        else:
-            odd = {cell.column for cells in result.cells.values() for cell in cells[:1]}
-            self.rows.show_rows(result.training.table, result.order, first=odd)
-            fit_columns(self.view, reason=2)
-            self.view.selectRow(0)
-        self._show_cell(self.view.currentIndex())
+        self.checked, standing = result, result and result.standing
+        if result and result.listing and standing and standing.decisions is not self.decisions:
+            standing = result.listing.settler.standing(self.decisions)
+        self.standing = standing
+        self.panel.show_checked(result, standing)
+        self.decisions_list.show_standing(standing)
+        self.panel.undo_button.setEnabled(bool(standing and self._history.can_undo(standing)))
+        self.panel.redo_button.setEnabled(bool(standing) and self._history.can_redo)
 
-    def _is_flagged(self, row: int) -> bool:
-        return bool(self.checked.scores[row] > self.checked.model.threshold)
+    def send_outputs(self, outputs: dict[str, Any]) -> None:
+        """A decision must not make the widgets on the other outputs start again."""
+        for output in vars(self.Outputs).values():
+            value = outputs.get(output.name)
+            if value is None or value is not self._sent.get(output.name):
+                output.send(value)
+        self._sent = outputs
 
-    def _is_odd(self, row: int, name: str) -> bool:
-        """Beside flagged rows, the cells of ordinary ones must not draw the eye."""
-        if self._is_flagged(self.checked.order[0]) and not self._is_flagged(row):
-            return False
-        return any(cell.column == name for cell in self.checked.cells.get(row, ()))
+    def _decide(self, cells: Group, action: str, typed: Value | None, is_rule: bool | None) -> None:
+        decision = decide(self.checked.finder, cells, action, self._salt, typed)
+        if is_rule is not None:
+            decision = for_group(decision, cells, is_rule)
+        self._revise([*self.decisions, decision])
 
-    def _show_cell(self, index: QModelIndex) -> None:
-        """The clicked cell if it is odd, and else the row's oddest."""
-        row = int(self.rows.rows[index.row()]) if index.isValid() and self.checked else -1
-        if not (cells := self.checked and self.checked.cells.get(row)):
-            self.reason.setText("")
-            self.peers.show_nothing("This row is not flagged." * bool(self.checked))
-            return
-        cell = max(cells, key=lambda odd: odd.column == self.rows.title(index.column()))
-        self.reason.setText(f"Row {row + 1:,}: {cell}")
-        self._show_peers(row, cell)
+    def _revise(self, decisions: list[Decision]) -> None:
+        self._history.record(self.decisions)
+        self._set_decisions(decisions)
 
-    def _show_peers(self, row: int, cell: Reason) -> None:
-        if cell.basis not in (Basis.PEERS, Basis.REST_OF_ROW):
-            self.peers.show_nothing("Training had no value like it.")
-            return
-        values, group = self.checked.peers_of(row, cell), cell.peers and cell.peers.group
-        name = f"{cell.column} {f'where {group}' if group else 'in all rows'}"
-        if isinstance(cell.value, float):
-            by_ratio = self.checked.model.compares_by_ratio(cell.column)
-            usual = cell.range or (cell.value, cell.value)
-            self.peers.show_numbers(values, cell.value, usual, name, by_ratio)
-            return
-        counts = Counter(values.tolist())
-        shown = dict(counts.most_common(4)) | {cell.value: counts[cell.value]}
-        labels = {
-            f"{text}: {count:,}" + " (this cell)" * (text == cell.value): count
-            for text, count in shown.items()
-        }
-        self.peers.show_counts(labels, f"Rows by {name}")
+    def _step(self, decisions: list[Decision]) -> None:
+        """An undo or a redo shows the cell that it concerns."""
+        before = self.standing
+        self._set_decisions(decisions)
+        if cell := before.first_difference(self.standing):
+            self.panel.go_to(cell)
+
+    def _set_decisions(self, decisions: list[Decision]) -> None:
+        self.decisions = decisions
+        self.draw(self.checked)
+        self.commit.deferred()
+
+    def _look_at(self, row: int, column: str) -> None:
+        self.tabs.setCurrentWidget(self.panel)
+        self.panel.go_to((row, column))
+        self.panel.view.setFocus()
 
     def send_report(self) -> None:
         super().send_report()
-        if self.checked is not None:
-            rows = [
-                [f"{row + 1:,}", self.checked.reason(row)] for row in list(self.checked.cells)[:20]
-            ]
-            self.report_rows("The oddest rows", [["Row", "Reason"], *rows])
+        if self.checked is None:
+            return
+        oddest = list(self.checked.cells)[:MOST_REPORTED]
+        rows = [[f"{row + 1:,}", self.checked.reason(row)] for row in oddest]
+        self.report_rows("The oddest rows", [["Row", "Reason"], *rows])
+        standing: Standing | None = self.standing
+        if standing and (groups := standing.suggestions.groups[:MOST_REPORTED]):
+            lines = [group_line(standing, place) for place in range(len(groups))]
+            self.report_rows("The largest groups", [TITLES, *lines])
+        if standing and standing.decisions:
+            self.report_rows("Decisions", [DECISION_TITLES, *decision_lines(standing)])

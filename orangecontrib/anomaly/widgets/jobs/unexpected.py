@@ -1,12 +1,20 @@
 """The work of Unexpected Values."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 from Orange.data import Table
 
 from ...estimators.progress import portion
+from ...findings.corrections.addresses import CellFinder
+from ...findings.corrections.decisions import Decision
+from ...findings.corrections.standing import Settler, Standing
+from ...findings.corrections.suggestions import Suggestions
+from ...findings.corrections.tables import changes_table, corrected_table, corrections
+from ...findings.corrections.wording import cautions, progress_line
 from ...findings.odd_cells import cells_table, odd_cells
 from ...findings.outputs import scored, with_reasons
 from ...findings.ranking import MOST_EXPLAINED
@@ -24,12 +32,36 @@ FIRST_ROWS = 30
 
 
 @dataclass(frozen=True)
+class Wishes:
+    """What the widget asks of the corrections."""
+
+    decisions: Sequence[Decision]
+    salt: str
+    to_numbers: bool
+    # All settings but these. While they stay the same, so does what was found.
+    settings: list[Any]
+
+
+@dataclass(frozen=True)
+class Listing:
+    """What was found, on which any decisions can be laid without finding it again."""
+
+    settings: list[Any]
+    outcome: Outcome
+    settler: Settler
+
+
+@dataclass(frozen=True)
 class Checked(Fit):
     # Row indices, the highest score first.
     order: np.ndarray
     # For the flagged rows and the first rows, the highest first.
     cells: dict[int, list[Reason]]
     inspection: Inspection
+    finder: CellFinder
+    # These two come last, once all odd cells are known.
+    listing: Listing | None = None
+    standing: Standing | None = None
 
     def reason(self, row: int) -> str:
         return sentence(self.cells[row]) if row in self.cells else ""
@@ -39,22 +71,26 @@ class Checked(Fit):
 
 
 def check_values(
-    learner: UnexpectedValuesLearner, table: Table, earlier: Checked | None
+    learner: UnexpectedValuesLearner, table: Table, earlier: Checked | None, wishes: Wishes
 ) -> Outcome:
+    if earlier and earlier.listing and earlier.listing.settings == wishes.settings:
+        return _corrected(earlier, earlier.listing, wishes)
     with portion(0, 0.8):
         checked = earlier or _train(learner, table)
-    checked = checked.with_threshold(learner.cut(checked))
+    checked = replace(checked.with_threshold(learner.cut(checked)), listing=None, standing=None)
     with portion(0.8, 0.8):
         checked = _explained(checked, min(FIRST_ROWS, int((~np.isnan(checked.scores)).sum())))
     outcome = fit_outcome(checked, learner, scored(checked), [])
-    return replace(outcome, then=partial(_with_cells, checked, learner, outcome.outputs["Data"]))
+    data = outcome.outputs["Data"]
+    return replace(outcome, then=partial(_with_cells, checked, learner, data, wishes))
 
 
 def _train(learner: UnexpectedValuesLearner, table: Table) -> Checked:
     fit = learner.train(table)
     sample = table[fit.training.rows[:: len(table) // PEER_ROWS + 1]]
     order = np.argsort(-fit.scores, kind="stable")
-    return Checked(**vars(fit), order=order, cells={}, inspection=fit.model.inspect(sample))
+    inspection, finder = fit.model.inspect(sample), CellFinder(table)
+    return Checked(**vars(fit), order=order, cells={}, inspection=inspection, finder=finder)
 
 
 def _explained(checked: Checked, count: int) -> Checked:
@@ -64,7 +100,7 @@ def _explained(checked: Checked, count: int) -> Checked:
     return replace(checked, cells=checked.cells | new)
 
 
-def _with_cells(checked: Checked, learner: UnexpectedValuesLearner, data: Table) -> Outcome:
+def _with_cells(checked: Checked, learner: UnexpectedValuesLearner, data: Table, wishes: Wishes) -> Outcome:
     flagged = int(np.count_nonzero(checked.scores > checked.model.threshold))
     rows = checked.order[: min(flagged, MOST_EXPLAINED)].tolist()
     with portion(0.8, 1):
@@ -72,12 +108,29 @@ def _with_cells(checked: Checked, learner: UnexpectedValuesLearner, data: Table)
     cells, reasons = {row: checked.cells[row] for row in rows}, np.full(len(data), "", object)
     reasons[rows] = list(map(sentence, cells.values()))
     listed = cells_table(cells)
-    count = f"Odd cells in them: {len(listed):,}. " * bool(flagged)
-    summary = [f"{count}Click a shaded cell to see it among its peers."]
-    outcome = fit_outcome(checked, learner, with_reasons(data, reasons), summary)
+    outcome = fit_outcome(checked, learner, with_reasons(data, reasons), [])
     outcome.outputs["Cells"] = listed
     if flagged > MOST_EXPLAINED:
         outcome.notes.append(
             f"Cells and reasons are given for the {MOST_EXPLAINED:,} highest rows."
         )
-    return outcome
+    settler = Settler(checked.finder, Suggestions.of(checked.finder.table, cells))
+    settler.prepare(wishes.salt)
+    listing = Listing(wishes.settings, replace(outcome, result=None), settler)
+    return _corrected(checked, listing, wishes)
+
+
+def _corrected(checked: Checked, listing: Listing, wishes: Wishes) -> Outcome:
+    standing, found = listing.settler.standing(wishes.decisions), listing.outcome
+    changes = corrections(standing)
+    outputs = {
+        "Corrected Data": corrected_table(checked.finder.table, changes, wishes.to_numbers),
+        "Changes": changes_table(standing, changes),
+    }
+    return Outcome(
+        found.outputs | outputs,
+        [*found.summary, progress_line(standing, len(outputs["Changes"]))],
+        [*found.cautions, *cautions(standing)],
+        found.notes,
+        replace(checked, listing=listing, standing=standing),
+    )
