@@ -80,8 +80,9 @@ def test_a_detector_explains_the_rows_on_show_and_no_others(drive, qtbot, monkey
 
 def test_with_no_flags_the_highest_rows_still_have_reasons(drive, qtbot):
     unexpected = drive(OWUnexpectedValues, clean())
-    assert first_reason(unexpected.wait().rows) in unexpected.widget.reason.text()
-    assert first_reason(unexpected.widget.rows)
+    panel = unexpected.wait().panel
+    assert first_reason(panel.grid) in panel.detail.reason.text()
+    assert first_reason(panel.grid)
     assert not unexpected["Data"].get_column("Reason").any()
     ranked = drive(OWOutlierScore, unexpected["Data"])
     assert "Nothing stands out" in ranked.summary

@@ -31,7 +31,7 @@ MOST_REPORTED = 20
 
 class OWUnexpectedValues(FittingWidget):
     name = "Unexpected Values"
-    description = "Find the value that is wrong for its context, see what was expected, and correct it."
+    description = "Find the values that are wrong, see what was expected, and correct them."
     icon = "icons/UnexpectedValues.svg"
     priority = 15
     keywords = "context, cell, audit, cleaning, correct, fix, typo, group, peers, outlier, anomaly"
@@ -96,6 +96,7 @@ class OWUnexpectedValues(FittingWidget):
             box = getattr(self.panel, name)
             box.setChecked(getattr(self, name))
             box.toggled.connect(partial(setattr, self, name))
+        self.panel.view.setFocus()
 
     def inputs_changed(self) -> None:
         super().inputs_changed()
@@ -110,7 +111,7 @@ class OWUnexpectedValues(FittingWidget):
         return partial(check_values, self.learner(), self.data, self.earlier_result(), wishes)
 
     def draw(self, result: Checked | None) -> None:
-        self.checked, standing = result, result and result.standing
+        self.checked, standing = result, result.standing if result else None
         if result and result.listing and standing and standing.decisions is not self.decisions:
             standing = result.listing.settler.standing(self.decisions)
         self.standing = standing

@@ -1,1 +1,1 @@
-"""From odd cells to a corrected table: suggestions, the analyst's decisions, and what they change."""
+"""From odd cells to a corrected table: suggestions, decisions, and what they change."""

@@ -42,7 +42,7 @@ def decide(
     variable = finder.table.domain[group.column]
     rows, originals = finder.with_copies(group.rows)
     olds = finder.prints(salt).column(variable, exact=True)[rows]
-    decision = {
+    decision: Decision = {
         "action": action,
         "column": group.column,
         "title": _title(finder, group, action, typed),

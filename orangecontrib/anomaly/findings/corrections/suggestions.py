@@ -51,7 +51,7 @@ class Suggestions:
     table: Table
     # The largest first.
     groups: list[Group]
-    # By column, and indexed by row: `reason`, `evidence`, `suggested`, and the place of its `group`.
+    # By column, and indexed by row: `reason`, `evidence`, `suggested`, and its `group`'s place.
     cells: dict[str, pd.DataFrame]
 
     @classmethod
@@ -128,7 +128,7 @@ def _grouped(
     reasons: list[Reason],
 ) -> list[tuple[tuple[str, Pattern | None], list[int]]]:
     """By pattern; failing that, by pair; and those that stand alone, by their kind of evidence."""
-    patterns = {
+    patterns: dict[tuple[Value, Value | None], Pattern | None] = {
         (old, new): pattern_of(old, new)
         for old, new in pairs
         if isinstance(old, str) and isinstance(new, str)

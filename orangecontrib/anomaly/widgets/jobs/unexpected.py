@@ -100,7 +100,9 @@ def _explained(checked: Checked, count: int) -> Checked:
     return replace(checked, cells=checked.cells | new)
 
 
-def _with_cells(checked: Checked, learner: UnexpectedValuesLearner, data: Table, wishes: Wishes) -> Outcome:
+def _with_cells(
+    checked: Checked, learner: UnexpectedValuesLearner, data: Table, wishes: Wishes
+) -> Outcome:
     flagged = int(np.count_nonzero(checked.scores > checked.model.threshold))
     rows = checked.order[: min(flagged, MOST_EXPLAINED)].tolist()
     with portion(0.8, 1):

@@ -57,6 +57,7 @@ class CellDetail(QWidget):
         if isinstance(cell.value, float):
             by_ratio = checked.model.compares_by_ratio(cell.column)
             usual = cell.range or (cell.value, cell.value)
+            self.peers.showAxis("bottom")
             self.peers.show_numbers(values, cell.value, usual, name, by_ratio)
         else:
             self._show_counts(Counter(values.tolist()), cell.value or "", name)
@@ -72,14 +73,14 @@ class CellDetail(QWidget):
         rows = np.union1d(rows[:: len(rows) // PEER_ROWS + 1], [row])
         counts = Counter(values_at(table, column, rows).tolist())
         (own,) = values_at(table, column, [row])
-        wanted = [reason.expected] if reason and reason.expected in counts else []
+        wanted = [value for value in counts if reason and value == reason.expected]
         shown = [value for value, _ in counts.most_common(COMMONEST - len(wanted))]
         texts = Counter({as_text(variable, v): counts[v] for v in (*shown, *wanted, own)})
         self._show_counts(texts, as_text(variable, own), f"{column} {where}")
 
     def _show_counts(self, counts: Counter[str], own: str, name: str) -> None:
         shown = dict(counts.most_common(COMMONEST)) | {own: counts[own]}
-        labels = {
+        labels: dict[str, float] = {
             f"{visible(text, 80)}: {count:,}" + " (this cell)" * (text == own): count
             for text, count in shown.items()
         }

@@ -12,7 +12,6 @@ from ...findings.corrections.decisions import DONE
 from ...findings.corrections.standing import Standing
 from ...findings.corrections.values import as_text, values_at, visible
 from ...model.reasons import Reason, sentence
-from ..jobs.unexpected import Checked
 from ..plots.frame import GREEN, GREY, VERMILION, YELLOW, translucent
 from .rows import MOST_COLUMNS, RowsModel
 
@@ -25,6 +24,8 @@ class CellGrid(RowsModel):
         self.checked: Any = None
         # None until all odd cells are known.
         self.standing: Standing | None = None
+        # The column whose open cells show their suggestions.
+        self.previewed: str | None = None
         super().__init__(
             {
                 SCORE: lambda row: number_text(self.checked.scores[row]),
@@ -143,6 +144,11 @@ class CellGrid(RowsModel):
         new = standing.settled[name].at[row, "new"]
         return None if new is None else as_text(standing.suggestions.table.domain[name], new)
 
+    def _preview(self, cell: Cell) -> str:
+        if cell[1] != self.previewed or not self.standing or self.standing.is_settled(*cell):
+            return ""
+        return self.standing.suggestions.single(*cell).title
+
     def _shade(self, cell: Cell) -> str | None:
         standing = self.standing
         if standing and standing.is_settled(*cell):
@@ -172,6 +178,8 @@ class CellGrid(RowsModel):
             return super().data(index, role) if self._shade(cell) in (VERMILION, YELLOW) else None
         if role == Qt.DisplayRole and (new := self.corrected(cell)) is not None:
             return f"✓ {new}"
+        if role == Qt.DisplayRole and (preview := self._preview(cell)):
+            return preview
         if role == Qt.ToolTipRole and (state := self.state(cell)):
             return f"<p>{escape(state)}</p>"
         return super().data(index, role)

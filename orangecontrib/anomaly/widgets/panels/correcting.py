@@ -26,6 +26,7 @@ ACTIONS = (
     (EDIT, "Edit", "E", "Type a value for {}."),
     (KEEP, "Keep", "K", "Leave {} unchanged, and count it as decided."),
 )
+WIDEST_PREVIEW, TICK_WIDTH = 420, 14
 RULE_TIP = "<p>Keep your next decisions on groups as rules, which also correct later files.</p>"
 
 
@@ -97,7 +98,7 @@ class CorrectingPanel(QSplitter):
             )
             tip = tip.format("each open cell of the group") + " The key works in this list."
             self.group_buttons[action] = in_list.add(
-                f"{name} All", key, tip, partial(self._act, action, True)
+                f"{name} Group", key, tip, partial(self._act, action, True)
             )
         self.undo_button = in_grid.add("Undo", "U", "Take back the last step.", self.undone.emit)
         self.redo_button = in_grid.add("Redo", "R", "Do it again.", self.redone.emit)
@@ -144,10 +145,11 @@ class CorrectingPanel(QSplitter):
             self._show_cell()
             return
         odd, first, order = grid.odd_rows(), grid.odd_columns(), grid.checked.order
-        rows = np.r_[odd, order[~np.isin(order, odd)]]
+        rows, grid.previewed = np.r_[odd, order[~np.isin(order, odd)]], None
         if self._narrowed is not None and grid.standing:
             group = grid.standing.suggestions.groups[self._narrowed]
             rows, first = odd[np.isin(odd, group.rows)], [group.column, *first]
+            grid.previewed = group.column
         elif self.only_rows.isChecked() and grid.standing:
             rows = odd
         variables = grid.columns(first, self.only_columns.isChecked())
@@ -158,13 +160,20 @@ class CorrectingPanel(QSplitter):
         for title in (OUTLIER, REASON):
             header.moveSection(header.visualIndex(LEADING.index(title)), header.count() - 1)
         fit_columns(self.view, reason=LEADING.index(REASON))
+        for column in range(len(LEADING), grid.columnCount()):
+            width = self.view.columnWidth(column)
+            if grid.title(column) == grid.previewed:
+                width = min(max(width, self.view.sizeHintForColumn(column)), WIDEST_PREVIEW)
+            self.view.setColumnWidth(column, width + TICK_WIDTH * (grid.title(column) in first))
         if not (cell and grid.index_of(cell).isValid()):
             cell = self._next(None) or grid.cell_at(grid.index(0, len(LEADING)))
         self._move(cell)
 
     def _next(self, after: Cell | None) -> Cell | None:
         standing, place = self.grid.standing, self._narrowed
-        within = standing.suggestions.groups[place].column if standing and place is not None else None
+        within = (
+            standing.suggestions.groups[place].column if standing and place is not None else None
+        )
         return self.grid.next_open(after, within)
 
     def _move(self, cell: Cell | None) -> None:
@@ -226,7 +235,11 @@ class CorrectingPanel(QSplitter):
             text = self.grid.corrected(first)
             if text is None and target.has_suggestions:
                 text = as_text(variable, target.suggested[0])
-            what = f"all {cells_text(len(target.rows))}" if target.rows[1:].size else f"row {first[0] + 1:,}"
+            what = (
+                f"all {cells_text(len(target.rows))}"
+                if target.rows[1:].size
+                else f"row {first[0] + 1:,}"
+            )
             self.editor.ask(variable, self.grid.original(first) if text is None else text, what)
 
     def _decide(self, action: str, is_group: bool, typed: Value | None = None) -> None:
