@@ -124,7 +124,7 @@ def test_decisions_find_their_cells_again(size, variant):
     frame = cans(size)
     # The later rows were never decided on.
     decisions = accepted(frame)
-    later = frame if variant == "dropped" else pd.concat([frame, cans(6, size)], ignore_index=True)
+    later = pd.concat([frame, cans(6, size)], ignore_index=True)
     wanted = later.volume.where(later.index >= size, later.volume.str.rstrip("."))
     later = VARIANTS[variant](later)
     standing = settled(table_of(later), decisions)
@@ -203,6 +203,19 @@ def test_a_column_that_is_all_numbers_comes_out_numeric(other, is_numeric):
     assert [str(row["abv"]) for row in corrected] == ["0.09", other, "?"]
     assert list(corrected.ids) == list(table.ids)
     assert str(table[0]["abv"]) == "0.09%"
+
+
+def test_a_class_and_a_date_can_be_corrected():
+    day = TimeVariable("day", have_date=True)
+    table = Table("iris")[:3].add_column(day, np.arange(3) * 86_400.0, to_metas=True)
+    decisions = [edited(table, 1, "iris", "Iris-virginica"), edited(table, 2, "day", 0.0)]
+    standing = settled(table, decisions)
+    corrected = corrected_table(table, corrections(standing), True)
+    assert (corrected.Y.tolist(), str(corrected[2]["day"])) == ([0, 2, 0], "1970-01-01")
+    assert changes_table(standing, corrections(standing)).metas[:, :3].tolist() == [
+        ["iris", "Iris-setosa", "Iris-virginica"],
+        ["day", "1970-01-03", "1970-01-01"],
+    ]
 
 
 def test_a_sparse_table_stays_sparse():

@@ -1,7 +1,7 @@
 """How a decision names its rows without holding their values, and finds them again.
 
 A few rows are stored as review answers store theirs: a digest for each column. Many rows get a
-`key` each, which stands for all their other columns, and `marks`: a byte for each of the most
+`key` each, which stands for all their other columns, and `marks`: a byte or so for each of the most
 varied columns, which find them once a column is dropped. Then `rows` is only a sample, which shows
 what has been renamed.
 """
@@ -40,6 +40,11 @@ class Found:
     alike: np.ndarray | None = None
 
 
+def _mark_bytes(columns: int) -> int:
+    """The fewer the columns, the more each must tell."""
+    return min(8 // columns, 4)
+
+
 class CellFinder:
     """Gives addresses to the cells of one table, and finds the cells that addresses name."""
 
@@ -74,9 +79,10 @@ class CellFinder:
         if len(rows) > FEW_ROWS:
             others = {var.name: var for var in self._plainest_first if var.name != column}
             address["key"] = packed(self._keys(others, salt)[rows], KEY_BYTES)
+            marked, prints = list(others)[-MARKED_COLUMNS:], self.prints(salt)
             address["marks"] = {
-                name: packed(self.prints(salt).column(others[name])[rows], 1)
-                for name in list(others)[-MARKED_COLUMNS:]
+                name: packed(prints.column(others[name])[rows], _mark_bytes(len(marked)))
+                for name in marked
             }
             rows = rows[np.linspace(0, len(rows) - 1, SAMPLE_ROWS).astype(int)]
         chosen, variables = self.table[rows], self._plainest_first
@@ -97,6 +103,10 @@ class CellFinder:
             return Found(None)
         now = self.prints(salt).column(variable, exact=True)
         if "key" in address:
+            is_whole = all(self.rows.variable(renamed.get(n, n)) for n in address["columns"])
+            if not (is_whole or votes):
+                # Marks alone say too little to tell these rows from another table's look-alikes.
+                return Found(variable.name)
             return self._find_many(address, column, olds, salt, renamed, now, variable.name)
         rows, places, changed = [NOWHERE], [NOWHERE], [NOWHERE]
         for at, match in enumerate(matches):
@@ -141,13 +151,11 @@ class CellFinder:
             stored, keys = unpacked(address["key"], KEY_BYTES), self._keys(others, salt)
         else:
             marked = [name for name in address["marks"] if name in others]
-            # Marks say too little to tell these rows from another table's look-alikes.
-            if address["table_rows"] != len(self.table) or 2 * len(others) + 1 < len(names):
-                return Found(name_now)
+            width, prints = _mark_bytes(len(address["marks"])), self.prints(salt)
             stored, keys = np.zeros(len(olds), np.uint64), np.zeros(len(now), np.uint64)
             for name in marked:
-                stored = stored << np.uint64(8) | unpacked(address["marks"][name], 1)
-                keys = keys << np.uint64(8) | lowest(self.prints(salt).column(others[name]), 1)
+                stored = mixed(stored) + unpacked(address["marks"][name], width)
+                keys = mixed(keys) + lowest(prints.column(others[name]), width)
         cells, firsts, alike, counts = np.unique(mixed(stored) + olds, True, True, True)
         hits = pd.Index(cells).get_indexer(mixed(keys) + now)
         fitting = np.bincount(hits[hits >= 0], minlength=len(cells))

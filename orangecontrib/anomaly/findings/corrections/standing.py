@@ -197,8 +197,10 @@ class Settler:
         else:
             return Cells()
         if "pattern" in decision:
-            rows = rows[pd.notna(self._rewritten(decision, variable, rows))]
-            picks = np.zeros(len(rows), int)
+            news = self._rewritten(decision, variable, rows)
+            fits = pd.notna(news)
+            is_kept = decision["action"] == KEEP
+            cells = Cells(rows[fits], np.full(fits.sum(), None) if is_kept else news[fits])
         else:
             now = self.finder.prints(decision["salt"]).column(variable, exact=True)[rows]
             changes = pd.DataFrame({"old": olds_of(decision)}).reset_index()
@@ -206,7 +208,7 @@ class Settler:
                 changes = changes.drop_duplicates("old", keep=False)
             pairs = pd.DataFrame({"old": now, "row": rows}).merge(changes, on="old")
             rows, picks = pairs["row"].to_numpy(), pairs["index"].to_numpy()
-        cells = self._cells(decision, variable, rows, picks)
+            cells = self._cells(decision, variable, rows, picks)
         if odd is None or decision["reach"] == ANY_CELL or decision["action"] != ACCEPT:
             return cells
         agrees = odd["suggested"].loc[cells.rows].to_numpy() == cells.news
