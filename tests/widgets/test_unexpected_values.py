@@ -38,7 +38,7 @@ def test_odd_cells_are_shaded_listed_and_shown_among_their_peers(drive):
 
 def test_a_category_is_shown_among_its_peers(drive):
     widget = drive(OWUnexpectedValues, to_table(birds(np.random.default_rng(0)))).wait()
-    widget.panel.go_to((329, "island"))
+    widget.panel.go_to((329, "Island"))
     assert widget.panel.detail.peers.names[1] == "Torgersen: 1 (this cell)"
 
 
