@@ -18,7 +18,7 @@ def test_a_projection_keeps_each_rows_length():
 
 @pytest.mark.parametrize("kind", [AutoDetector, EtaOCSVM, RobustOCSVM])
 def test_what_lies_off_the_main_directions_is_still_found(kind):
-    model = kind().fit(X)
+    model = kind(contamination=0.05).fit(X)
     assert "main directions" in model.approximation_
     np.testing.assert_allclose(model.outlier_score(X[:9]), model.training_scores_[:9], atol=1e-6)
     noisy = np.random.default_rng(1).normal(0, 4, (5, 400))

@@ -12,7 +12,7 @@ TIE = 1e-12
 SHARE, TOP, BREAK, VALUE = "share", "top", "break", "value"
 # In units of the ordinary scores' upper spread, beyond their 80th percentile: where rows stand
 # out, and from where a gap alone can set them off.
-FENCE, INNER_FENCE = 2.8, 2.0
+FENCE, INNER_FENCE = 2.5, 2.0
 # The highest of n ordinary scores lies about ln n times this far out. No gap hides a row beyond it.
 OUTER_FENCE = 0.85
 # A gap between logarithms is wide from this size on, times the number of rows above it.
@@ -94,7 +94,8 @@ def _standing_clear(descending: np.ndarray, most_skew: float) -> int:
     gaps = -np.diff(np.log(np.maximum(candidates - middle, 0) + spread))
     # In an ordinary tail the gaps shrink as one over the number of rows above them.
     above = np.arange(1, len(gaps) + 1)
+    certain = beyond(max(OUTER_FENCE * np.log(len(descending)), FENCE) * unit)
     if not (is_wide := gaps * above > WIDE_GAP).any():
-        return fenced
-    widest = int(np.argmax(is_wide * gaps * np.sqrt(above))) + 1
-    return max(widest, beyond(max(OUTER_FENCE * np.log(len(descending)), FENCE) * unit))
+        # Many a clean table has one row past the fence.
+        return fenced if fenced > 1 else certain
+    return max(int(np.argmax(is_wide * gaps * np.sqrt(above))) + 1, certain)

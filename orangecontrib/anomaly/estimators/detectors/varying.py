@@ -14,7 +14,7 @@ from ..progress import portion
 class WithConstants:
     """The score of the columns that vary, if any do, lifted where a row departs from a constant.
 
-    Such a row has done what no training row did, so it passes the ordinary rows, and further the
+    Such a row has done what no training row did, so it passes them all, and further the
     more it departs.
     """
 
@@ -68,5 +68,5 @@ def fit_varying_columns(
     else:
         fit_equal_rows()
         function, scores = None, np.zeros(len(X))
-    lift = float(np.quantile(scores, 0.99, method="lower") - scores.min()) or 1.0
+    lift = float(np.ptp(scores)) or 1.0
     return WithConstants(function, varies, X[0, ~varies], lift), scores
