@@ -12,7 +12,9 @@ from orangecontrib.anomaly.learners.positive_unlabeled import PULearner
 
 SAMPLES = Path(tutorials.__file__).parent / "data"
 CHECKED = learners.KnownNormal("checked", ["ok"])
+# Those that score a row by itself.
 LEARNERS = [getattr(learners, name) for name in learners.__all__ if name.endswith("Learner")]
+LEARNERS.remove(learners.LogLearner)
 PU_LEARNERS = [kind for kind in LEARNERS if issubclass(kind, PULearner)]
 DETECTORS = [kind for kind in LEARNERS if kind not in PU_LEARNERS]
 FEATURES = ["heat", "load", "noise"]

@@ -18,7 +18,7 @@ from .reading import all_variables, as_labels, find, quoted
 
 # A sparse table with more columns than this is never looked at column by column.
 WIDE_SPARSE = 100
-OVERRIDDEN, CODES = "your choice", "looks like codes"
+OVERRIDDEN, CODES, LIKE_AN_ID = "your choice", "looks like codes", "looks like an ID"
 HOLDS_LABELS, LIKE_LABELS = LABELS = "holds the labels", "looks like labels"
 AMOUNT, MONEY, CATEGORY, TIME = "amount", "money", "category", "time"
 # The last two also state the order of day and month.
@@ -165,7 +165,7 @@ def _guess(table: Table, variable: Variable, with_times: bool) -> ColumnUse:
     else:
         is_id = guesses.is_running_number(variable, values, table.ids)
     if is_id:
-        return ColumnUse(name, False, "looks like an ID", guessed=True)
+        return ColumnUse(name, False, LIKE_AN_ID, guessed=True)
     if variable.is_discrete:
         return ColumnUse(name, True, "categories", role=CATEGORY)
     if guesses.is_code(variable, values):

@@ -40,7 +40,7 @@ def name_words(variable: Variable) -> set[str]:
     return set(_words(variable))
 
 
-def _is_named_code(variable: Variable) -> bool:
+def is_named_code(variable: Variable) -> bool:
     words = _words(variable)
     return (
         words[-1] in CODE_WORDS
@@ -68,7 +68,7 @@ def is_running_number(variable: Variable, values: np.ndarray, ids: np.ndarray) -
     low, high = np.quantile(distinct, [0.25, 0.75])
     places = 2 * (high - low) / np.gcd.reduce(np.diff(distinct))
     expected_repeats = len(values) ** 2 / (2 * places)
-    return _is_named_code(variable) or in_step or expected_repeats > 5 + 5 * repeats
+    return is_named_code(variable) or in_step or expected_repeats > 5 + 5 * repeats
 
 
 def is_code(variable: Variable, values: np.ndarray) -> bool:
@@ -76,7 +76,7 @@ def is_code(variable: Variable, values: np.ndarray) -> bool:
     values = values[np.isfinite(values)]
     if not _are_whole(values) or values.min() < 0:
         return False
-    if _is_named_code(variable):
+    if is_named_code(variable):
         return True
     distinct = np.unique(values).astype(np.int64)
     if not MIN_ID_ROWS <= len(distinct) <= len(values) / 5:
@@ -107,7 +107,7 @@ def are_codes_in_text(variable: Variable, values: np.ndarray, ids: np.ndarray) -
 def is_amount(variable: Variable, values: np.ndarray) -> bool:
     """Text that is numbers in only one way, and that only signs or separators kept Orange from."""
     texts = distinct_texts(variable, values)[1]
-    if len(texts) < 3 or _is_named_code(variable) or len(amounts.notations(texts)) != 1:
+    if len(texts) < 3 or is_named_code(variable) or len(amounts.notations(texts)) != 1:
         return False
     # Plain digits are text because the user chose so.
     return bool(pd.to_numeric(texts, errors="coerce").isna().any())
@@ -180,7 +180,7 @@ def _are_identifiers(texts: pd.Series, stubborn: pd.Series) -> bool:
 
 def misreading(variable: Variable, values: np.ndarray) -> str | None:
     """The cause and the remedy, if this text or category column is meant to hold numbers."""
-    if _is_named_code(variable):
+    if is_named_code(variable):
         return None
     spread = values[:: max(len(values) // 500, 1)]
     first = canonical(variable.str_val(values[0]))

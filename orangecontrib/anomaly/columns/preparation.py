@@ -157,11 +157,12 @@ class Preparation:
             novelties.append(_where_novel(np.zeros(rows)))
         novelties += [_where_novel(guard.novelty(table)) for guard in self.safeguards]
         places, values = zip(*novelties, strict=True)
-        parts = np.concatenate(values), np.concatenate(places), np.cumsum([0, *map(len, places)])
-        novelty = sp.csc_matrix(parts, (rows, len(spans))).tocsr()
+        entries = np.concatenate(values), np.concatenate(places), np.cumsum([0, *map(len, places)])
+        novelty = sp.csc_matrix(entries, (rows, len(spans))).tocsr()
         usually_filled = sum(not e.is_mostly_blank for e in self.encoders) + bool(self.sparse)
         blanks /= max(usually_filled, 1)
-        return Prepared(self.encoders, X, novelty, blanks, empty, cells), gaps
+        parts = X, novelty, blanks, empty, cells, table, np.arange(rows)
+        return Prepared(self.encoders, *parts), gaps
 
 
 def _where_novel(novelty: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 import scipy.sparse as sp
+from Orange.data import Table
 
 from .encoded import Encoder
 
@@ -20,6 +21,9 @@ class Prepared:
     empty: np.ndarray
     # One column an encoder, or none unless asked for.
     cells: np.ndarray
+    # Where these rows came from, for scorers that read text or a row's neighbours.
+    table: Table
+    rows: np.ndarray
 
     def __len__(self) -> int:
         return len(self.X)
@@ -28,7 +32,7 @@ class Prepared:
         """The rows that a mask marks."""
         if chosen.all():
             return self
-        names = "X", "novelty", "blanks", "empty", "cells"
+        names = "X", "novelty", "blanks", "empty", "cells", "rows"
         return replace(self, **{name: vars(self)[name][chosen] for name in names})
 
     def notes(self) -> list[str]:

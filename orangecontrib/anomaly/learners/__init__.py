@@ -18,6 +18,7 @@ from .detectors import (
     RobustOCSVMLearner,
     StandardOCSVMLearner,
 )
+from .log import LogLearner
 from .positive_unlabeled import (
     BaggingPULearner,
     BoostedPULearner,
@@ -47,6 +48,7 @@ __all__ = [
     "LOFLearner",
     "LPULearner",
     "LoOPLearner",
+    "LogLearner",
     "RobustOCSVMLearner",
     "SelfLearningPULearner",
     "SpyEMLearner",

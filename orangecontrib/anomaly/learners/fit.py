@@ -55,6 +55,7 @@ class Scoring:
     quality: tuple[QualityCurve, QualityCurve] | None = None
     cautions: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    model_class: type[AnomalyModel] = AnomalyModel
 
     @classmethod
     def of(cls, estimator: OutlierEstimator) -> Self:
@@ -129,7 +130,7 @@ def finished_fit(
     normal = training.X[(of_X <= max(threshold, of_X.min())) | training.X_known]
     usual = of_X <= max(min(threshold, np.quantile(of_X, USUAL_SHARE)), of_X.min())
     class_var = truth_class(table.domain)
-    model = AnomalyModel(
+    model = scoring.model_class(
         replace(pipeline, preparation=preparation.with_typical(normal)),
         threshold,
         Calibration.fitted(trained_on),

@@ -26,6 +26,7 @@ from .pipeline import Pipeline, combined
 from .profile import Profile
 from .quality import FlagQuality
 from .reasons import Reason
+from .scorers.base import Explainer
 from .scorers.lessons import LessonScorer
 from .scorers.money import MoneyScorer
 
@@ -68,6 +69,11 @@ class AnomalyModel(Model):
     def columns(self) -> list[Variable]:
         """The columns that the model reads."""
         return self.pipeline.preparation.variables
+
+    @property
+    def reads_neighbours(self) -> bool:
+        """Whether it must be given whole logs."""
+        return self.pipeline.reads_neighbours
 
     @property
     def identifying_columns(self) -> tuple[Variable, ...]:
@@ -139,7 +145,7 @@ class AnomalyModel(Model):
 
     def score(self, table: Table) -> np.ndarray:
         """Each row's outlier score; unknown for a row with no values."""
-        return self.pipeline(table)
+        return self.pipeline.scores(table, self.pipeline.prepared(table))
 
     def score_with_notes(self, table: Table) -> tuple[np.ndarray, list[str]]:
         """The scores, and what the user should know about these rows."""
@@ -151,8 +157,16 @@ class AnomalyModel(Model):
 
     def explain(self, table: Table, most: int | None = 2) -> list[list[Reason]]:
         """For each row, its `most` strongest reasons, the strongest first."""
-        found = self.pipeline.explain(self.inspect(table, most)) if len(table) else []
-        return [reasons[:most] for reasons in found]
+        return self.explainer(table, most)(np.arange(len(table))) if len(table) else []
+
+    def explainer(self, table: Table, most: int | None = 2) -> Explainer:
+        """Explains some of the table's rows at a time. Unlike slicing it, this suits any model."""
+
+        def explain(rows: np.ndarray) -> list[list[Reason]]:
+            found = self.pipeline.explain(self.inspect(table[rows], most))
+            return [reasons[:most] for reasons in found]
+
+        return explain
 
     def expectations(self, row: Table) -> dict[str, Reason]:
         """For a one-row table, by column: what is expected, whether the value is odd or not."""

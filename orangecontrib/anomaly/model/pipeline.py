@@ -38,7 +38,14 @@ class Pipeline:
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     def __call__(self, table: Table) -> np.ndarray:
+        """For Orange's conversions, which pass a table in slices. A log's scores are unknown."""
+        if self.reads_neighbours:
+            return np.full(len(table), np.nan)
         return self.scores(table, self.prepared(table))
+
+    @property
+    def reads_neighbours(self) -> bool:
+        return any(scorer.reads_neighbours for scorer in self.scorers)
 
     def prepared(self, table: Table) -> Prepared:
         return self.preparation.apply(table, cells=any(s.reads_cells for s in self.scorers))

@@ -15,6 +15,7 @@ HIGH, LOW, NEW, RARE, UNEXPECTED = "High", "Low", "New", "Rare", "Unexpected"
 # For a negative amount, which is compared by size, and for a date.
 LARGE, SMALL, LATE, EARLY, WRONG_SIGN = "Large", "Small", "Late", "Early", "Wrong sign of"
 BEYOND_RANGE = HIGH, LOW, LARGE, SMALL, LATE, EARLY
+REPEATING, AFTER_GAP = "Stuck", "Gap in"
 NO_COLUMN = "No single column stands out"
 
 
@@ -27,6 +28,9 @@ class Basis(Enum):
     REST_OF_ROW = auto()
     COPIED_COLUMN = auto()
     SPARSE_BLOCK = auto()
+    # In a log: a reading, or a meter's rise.
+    ITS_TIME = auto()
+    RISE = auto()
 
 
 @dataclass(frozen=True)
@@ -139,6 +143,8 @@ def comparison(reason: Reason) -> str:
     value, expected, peers = shown_value(reason), shown_expectation(reason), reason.peers
     if reason.word is None:
         return value
+    if reason.basis in (Basis.ITS_TIME, Basis.RISE):
+        return _in_its_time(reason, value, expected)
     if reason.basis is Basis.SPARSE_BLOCK:
         return f"the largest value is {value}"
     if reason.basis is Basis.COPIED_COLUMN:
@@ -150,6 +156,15 @@ def comparison(reason: Reason) -> str:
             return f"{value} ({rows_text(peers.agreeing)} of {peers.rows:,})"
         return f"{value} (typical {expected})" if expected else value
     return "; ".join([value, _evidence(reason, expected), *_hints(reason)])
+
+
+def _in_its_time(reason: Reason, value: str, expected: str) -> str:
+    if reason.word == AFTER_GAP:
+        return "no readings before this one"
+    value = f"a rise of {value}" if reason.basis is Basis.RISE else value
+    if reason.word == REPEATING:
+        return f"{value}, over and over"
+    return f"{value} ({f'at that time usually {expected}' if expected else 'for a long stretch'})"
 
 
 def _evidence(reason: Reason, expected: str) -> str:

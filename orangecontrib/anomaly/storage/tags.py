@@ -34,6 +34,8 @@ from ..estimators.detectors import (
     varying,
     views,
 )
+from ..estimators.log import course, relations, stalls, watch
+from ..estimators.log.views import Fences
 from ..estimators.neighbours import broad, exact, known
 from ..estimators.pu import backed, basis_functions, classifier, convex_risk
 from ..estimators.pu.baselines import lpu, spy_em
@@ -42,9 +44,11 @@ from ..estimators.unexpected import category_check, cells, halves, linear, numbe
 from ..model import anomaly_model as model
 from ..model import flag_columns, pipeline, profile, verdicts
 from ..model.classifier import OrangeClassifier
+from ..model.log_model import LogModel
 from ..model.quality import FlagQuality
 from ..model.scorers.cells import CellScorer
 from ..model.scorers.lessons import LessonScorer
+from ..model.scorers.log import LogReader, LogScorer
 from ..model.scorers.method import MethodScorer
 from ..model.scorers.money import MoneyScorer
 from ..model.scorers.novelty import NoveltyScorer
@@ -122,6 +126,16 @@ CLASSES: dict[str, type] = {
     "linear by bucket": linear.Linear,
     "half forest": halves.HalfForest,
     "grouping": peers.Grouping,
+    # Logs.
+    "log model": LogModel,
+    "log": LogScorer,
+    "log reader": LogReader,
+    "watch": watch.Watch,
+    "column watch": watch.ColumnWatch,
+    "course": course.Course,
+    "fences": Fences,
+    "stalls": stalls.Stalls,
+    "relation": relations.Relation,
     # Review.
     "taught": LessonScorer,
     "lessons": lessons.Lessons,
@@ -137,7 +151,7 @@ CLASSES: dict[str, type] = {
     "revealed": labels.Revealed,
 }
 # Orange pickles these. All other parts lie within one of them.
-OUTERMOST = "model", "score column", "flag column", "flag from column", "pu set column"
+OUTERMOST = "model", "log model", "score column", "flag column", "flag from column", "pu set column"
 TAGS = {kind: tag for tag, kind in CLASSES.items()}
 BUILDERS = CLASSES | CONVERTERS
 ARGUMENTS = {tag: tuple(inspect.signature(kind).parameters) for tag, kind in BUILDERS.items()}

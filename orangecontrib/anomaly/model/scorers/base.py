@@ -17,6 +17,11 @@ class Scorer:
     def reads_cells(self) -> bool:
         return False
 
+    @property
+    def reads_neighbours(self) -> bool:
+        """Whether a row's score depends on other rows, so that no slice may stand for the table."""
+        return False
+
     def saturation(self, before: float | None) -> float | None:
         """The score that far rows crowd under, if there is one."""
         return None

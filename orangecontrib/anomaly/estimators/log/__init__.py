@@ -1,0 +1,1 @@
+"""Readings over time: what is expected of them, and the stretches that depart from it."""

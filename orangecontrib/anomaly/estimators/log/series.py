@@ -1,0 +1,58 @@
+"""One machine's readings, in the order of time."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+HOUR, DAY, WEEK = 3_600, 86_400, 604_800
+# 1970 began on a Thursday.
+FIRST_MONDAY = 4 * DAY
+
+
+@dataclass(frozen=True)
+class Series:
+    times: np.ndarray
+    # Seconds on the clock in the file; unknown where the times are plain numbers.
+    clock: np.ndarray
+    # A value for each time, or a row of them.
+    values: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    def __getitem__(self, chosen: np.ndarray | slice) -> Self:
+        return type(self)(self.times[chosen], self.clock[chosen], self.values[chosen])
+
+    def column(self, index: int) -> tuple[Self, np.ndarray]:
+        """The readings that it has, and their places."""
+        places = np.flatnonzero(~np.isnan(self.values[:, index]))
+        values = self.values[places, index]
+        return type(self)(self.times[places], self.clock[places], values), places
+
+    def joined(self, other: Self) -> Self:
+        parts = zip(vars(self).values(), vars(other).values(), strict=True)
+        both = type(self)(*map(np.concatenate, parts))
+        return both[np.argsort(both.times, kind="stable")]
+
+    @property
+    def has_clock(self) -> bool:
+        return len(self) > 0 and not np.isnan(self.clock[0])
+
+    @property
+    def span(self) -> float:
+        return float(self.times[-1] - self.times[0])
+
+    @property
+    def pace(self) -> float:
+        """The usual time between two readings."""
+        steps = np.diff(self.times)
+        return float(np.median(steps[steps > 0])) if steps.any() else 1.0
+
+    def time_of_week(self) -> np.ndarray:
+        return (self.clock - FIRST_MONDAY) % WEEK
+
+
+def runs(marked: np.ndarray) -> np.ndarray:
+    """The start and the stop of each stretch of marks, one stretch a row."""
+    return np.flatnonzero(np.diff(marked, prepend=False, append=False)).reshape(-1, 2)

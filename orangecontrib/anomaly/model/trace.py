@@ -1,0 +1,164 @@
+"""A log as its model sees it: scores, expected bands, reasons and incidents."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from Orange.data import Variable
+
+from ..columns.log import Log
+from ..columns.wording import rounded_outwards
+from ..estimators.log.episodes import GAP, STUCK, Episode, band, episodes
+from ..estimators.log.series import Series
+from ..estimators.log.watch import FEWEST_READINGS, Evidence, Watch
+from ..estimators.progress import portion
+from .incidents import Incident
+from .reasons import AFTER_GAP, HIGH, LOW, REPEATING, Basis, Reason
+
+# The score from which a reading is past a fence.
+FENCE = 1.0
+
+
+@dataclass(frozen=True)
+class Traced:
+    """One machine."""
+
+    series: Series
+    watch: Watch
+    evidence: Evidence
+    is_new: bool
+    _bands: dict[int, np.ndarray] = field(default_factory=dict, repr=False)
+
+    def band(self, index: int) -> np.ndarray:
+        """The low and the high end of what is expected of a column, for each reading."""
+        if index not in self._bands:
+            column, unknown = self.watch.columns[index], np.full((2, len(self.series)), np.nan)
+            self._bands[index] = band(column, self.evidence, index, FENCE) if column else unknown
+        return self._bands[index]
+
+    def meter_pace(self, index: int) -> float:
+        """0, unless the column is a meter, whose values here are its rises in that time."""
+        column = self.watch.columns[index]
+        return column.meter_pace if column else 0.0
+
+
+@dataclass(frozen=True)
+class Trace:
+    log: Log
+    columns: tuple[Variable, ...]
+    # The columns that name the machines.
+    by: tuple[str, ...]
+    # In the order of the log's machines.
+    machines: list[Traced]
+
+    @cached_property
+    def scores(self) -> np.ndarray:
+        """For each row of the table; unknown without a time or a reading."""
+        scores = np.full(len(self.log.clock.instants), np.nan)
+        for at, machine in enumerate(self.machines):
+            evidence = machine.evidence
+            highest = np.maximum(evidence.faults, evidence.gap).max(axis=1)
+            is_judged = ~np.isnan(evidence.values).all(axis=1) | (highest > 0)
+            scores[self.log.rows[self.log.span(at)]] = np.where(is_judged, highest, np.nan)
+        return scores
+
+    def incidents(self, threshold: float) -> list[Incident]:
+        """The weightiest first."""
+        found = []
+        for at, machine in enumerate(self.machines):
+            with portion(at / len(self.machines), (at + 1) / len(self.machines)):
+                listed = episodes(machine.watch, machine.series, machine.evidence, threshold)
+                found += [self._incident(at, episode) for episode in listed]
+        return sorted(found, key=lambda one: (-one.weight, one.start, one.machine_name))
+
+    def _incident(self, at: int, episode: Episode) -> Incident:
+        machine, index = self.machines[at], episode.columns[0]
+        span, times = slice(episode.first, episode.last + 1), machine.series.times
+        values, usual = machine.evidence.values[span, index], machine.band(index)[:, span]
+        if episode.kind != GAP:
+            ratios = machine.evidence.stuck if episode.kind == STUCK else machine.evidence.faults
+            is_odd = ratios[span, index] >= min(FENCE, ratios[span, index].max())
+            values, usual = values[is_odd], usual[:, is_odd]
+        return Incident(
+            episode,
+            at,
+            self.log.machines[at],
+            float(times[episode.first]),
+            float(times[episode.last]),
+            float(times[episode.peak]),
+            tuple(self.columns[column] for column in episode.columns),
+            len(episode.columns) == len(self.columns),
+            values,
+            usual,
+            self._paces[at],
+            self.log.clock.is_time,
+            machine.meter_pace(index),
+            bool(machine.evidence.is_out_of_step[episode.peak, index]),
+        )
+
+    @cached_property
+    def _paces(self) -> list[float]:
+        return [machine.series.pace for machine in self.machines]
+
+    @cached_property
+    def _places(self) -> np.ndarray:
+        places = np.full(len(self.scores), -1)
+        places[self.log.rows] = np.arange(len(self.log.rows))
+        return places
+
+    def reasons(self, rows: np.ndarray) -> list[list[Reason]]:
+        """For rows of the table: the oddest column, and any other that is past its fence."""
+        return [self._reasons(row) for row in rows.tolist()]
+
+    def _reasons(self, row: int) -> list[Reason]:
+        if np.isnan(self.scores[row]):
+            return []
+        at = int(self.log.bounds.searchsorted(self._places[row], "right")) - 1
+        machine, place = self.machines[at], int(self._places[row] - self.log.bounds[at])
+        evidence = machine.evidence
+        ratios = np.array(
+            [part[place] for part in (evidence.departure, evidence.stuck, evidence.gap)]
+        )
+        highest = ratios.max(axis=0)
+        chosen = np.argsort(-highest, kind="stable")[: max(int((highest > FENCE).sum()), 1)]
+        found = []
+        for index in chosen.tolist():
+            value, (low, high) = float(evidence.values[place, index]), machine.band(index)[:, place]
+            word = (None, REPEATING, AFTER_GAP)[ratios[:, index].argmax()]
+            ends, middle = None, None
+            if word is None and not np.isnan(value):
+                middle, ends = float(low + high) / 2, rounded_outwards(float(low), float(high))
+                word = (HIGH if value > middle else LOW) if highest[index] > FENCE else None
+                # A slight shift shows only in the mean of many readings.
+                ends, middle = (None, None) if ends[0] <= value <= ends[1] else (ends, middle)
+            variable = self.columns[index]
+            found.append(
+                Reason(
+                    variable.name,
+                    None if np.isnan(value) else value,
+                    middle,
+                    ends,
+                    word,
+                    float(highest[index] / (highest[chosen].sum() or 1)),
+                    Basis.RISE if machine.meter_pace(index) else Basis.ITS_TIME,
+                    surprise=float(highest[index]),
+                    variable=variable,
+                )
+            )
+        return found
+
+    def notes(self) -> list[str]:
+        notes, named = [], list(zip(self.log.machines, self.machines, strict=True))
+        if untimed := len(self.scores) - len(self.log.rows):
+            notes.append(f"Rows without a time, and so without a score: {untimed:,}.")
+        if blank := int(np.isnan(self.scores).sum()) - untimed:
+            notes.append(
+                f"Rows without a score, since they are blank or their column has fewer than "
+                f"{FEWEST_READINGS} readings: {blank:,}."
+            )
+        if new := [name for name, machine in named if machine.is_new]:
+            notes.append(
+                f"Not in the model, and so judged by their own readings: {', '.join(new[:6])}"
+                f"{f' and {len(new) - 6:,} more' * (len(new) > 6)}."
+            )
+        return notes
