@@ -13,6 +13,9 @@ def cells_text(count: int) -> str:
 
 def progress_line(standing: Standing, changed: int) -> str:
     odd, left = sum(map(len, standing.suggestions.cells.values())), standing.open_counts.sum()
+    if not odd:
+        made = f" Changed: {cells_text(changed)}." * bool(standing.decisions)
+        return f"No cell is listed as odd. For suggestions, flag some rows under Threshold.{made}"
     if not standing.decisions:
         return f"Odd cells: {odd:,}. Nothing changes until you accept or edit it."
     return f"Odd cells: {odd:,}, with {left:,} to decide. Changed: {cells_text(changed)}."

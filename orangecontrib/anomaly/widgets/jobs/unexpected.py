@@ -23,7 +23,7 @@ from ...learners.unexpected import UnexpectedValuesLearner
 from ...model.inspection import Inspection
 from ...model.reasons import Reason, sentence
 from ..base.background import Outcome
-from ..base.fitting import fit_outcome
+from ..base.fitting import NO_BREAK, fit_outcome
 
 # A cell is drawn among those of its peers that are in a sample of this many rows.
 PEER_ROWS = 200_000
@@ -118,6 +118,8 @@ def _with_cells(
         )
     settler = Settler(checked.finder, Suggestions.of(checked.finder.table, cells))
     settler.prepare(wishes.salt)
+    if settler.suggestions.groups and NO_BREAK in outcome.summary:
+        outcome.summary.remove(NO_BREAK)
     listing = Listing(wishes.settings, replace(outcome, result=None), settler)
     return _corrected(checked, listing, wishes)
 

@@ -11,6 +11,7 @@ from ...findings.corrections.standing import Standing
 from ..plots.frame import GREEN, translucent
 
 TITLES = "Column", "Suggestion", "Cells"
+WIDEST_NAME = 140
 
 
 def group_line(standing: Standing, place: int) -> list[str]:
@@ -31,7 +32,8 @@ class GroupsModel(QAbstractTableModel):
     def show_standing(self, standing: Standing | None) -> None:
         if standing and self._standing and standing.suggestions is self._standing.suggestions:
             self._standing = standing
-            self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, 2))
+            if self.rowCount():
+                self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, 2))
         else:
             self.beginResetModel()
             self._standing = standing
@@ -77,7 +79,9 @@ def groups_view(model: GroupsModel) -> TableView:
     header.setSectionsClickable(False)
     header.setHighlightSections(False)
     header.setResizeContentsPrecision(30)
-    header.resizeSection(0, 95)
+    model.modelReset.connect(
+        lambda: header.resizeSection(0, min(max(view.sizeHintForColumn(0) + 4, 70), WIDEST_NAME))
+    )
     header.setSectionResizeMode(1, header.Stretch)
     header.setSectionResizeMode(2, header.ResizeToContents)
     return view
