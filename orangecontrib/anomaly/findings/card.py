@@ -92,15 +92,19 @@ def _similar(ranking: Ranking, row: int, ledger: Ledger, named: list[Variable]) 
         return []
     gaps = np.arcsinh(others.X) - np.arcsinh(preparation.apply(table[row : row + 1]).X)
     nearest = np.argsort(np.linalg.norm(gaps, axis=1), kind="stable")[:MOST_SIMILAR]
-    return [
-        Similar(cases[id(others.answers[at])], described(others.answers[at]["values"], named))
-        for at in nearest
-    ]
+    answers, amounts = [others.answers[at] for at in nearest], ranking.used_as_amounts
+    return [Similar(cases[id(a)], described(a["values"], named, amounts)) for a in answers]
 
 
-def described(values: dict[str, float | str | None], variables: list[Variable]) -> str:
+def described(
+    values: dict[str, float | str | None], variables: list[Variable], amounts: Collection[str]
+) -> str:
     def text(variable: Variable) -> str:
         value = values.get(variable.name)
-        return value_text(variable, value, 6) if isinstance(value, float) else value or "missing"
+        if not isinstance(value, float):
+            return value or "missing"
+        # A code is neither rounded nor set off in thousands.
+        is_code = variable.name not in amounts and not variable.is_time
+        return f"{value:.15g}" if is_code else value_text(variable, value, 6)
 
     return ", ".join(f"{variable.name} {text(variable)}" for variable in variables)

@@ -8,6 +8,7 @@ from Orange.data import Table
 
 from ...answers.records import ANOMALY, NORMAL, Answer
 from ...answers.upkeep import kept_up
+from ...columns.wording import rows_text
 from ...estimators.progress import portion
 from ...findings.outputs import highest_first, scored
 from ...findings.ranking import Ranking
@@ -96,7 +97,11 @@ def _summary(fit: Reviewed, source: str) -> list[str]:
     anomalies, normal = ((fit.verdicts == code).sum() for code in (ANOMALY, NORMAL))
     if not (anomalies or normal or fit.outside):
         return [f"The first ranking is from {source}. It learns from your answers."]
-    others = f", and {fit.outside:,} rows from outside this data" * bool(fit.outside)
+    if not (anomalies or normal):
+        return [
+            f"The ranking from {source} has learnt from {rows_text(fit.outside)} outside this data."
+        ]
+    others = f", and {rows_text(fit.outside)} from outside this data" * bool(fit.outside)
     return [
         f"The ranking from {source} has learnt from {anomalies:,} anomalous and {normal:,} normal "
         f"rows{others}."

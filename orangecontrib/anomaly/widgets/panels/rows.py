@@ -16,6 +16,8 @@ from ..plots.frame import VERMILION, translucent
 
 MOST_COLUMNS = 200
 WIDEST, REASON_WIDTH = 240, 540
+# A value turns bold once its row has been explained, which may be after the columns are fitted.
+BOLDER = 1.15
 Cell = Callable[[int], str]
 
 
@@ -35,7 +37,8 @@ def fit_columns(view: TableView, reason: int) -> None:
     view.horizontalHeader().setMaximumSectionSize(2 * REASON_WIDTH)
     view.resizeColumnsToContents()
     for column in range(view.model().columnCount()):
-        view.setColumnWidth(column, min(view.columnWidth(column), WIDEST))
+        width = view.columnWidth(column) * (BOLDER if column > reason else 1)
+        view.setColumnWidth(column, min(round(width), WIDEST))
     view.setColumnWidth(reason, REASON_WIDTH)
 
 
