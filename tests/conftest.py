@@ -1,4 +1,5 @@
 import os
+from dataclasses import replace
 
 import pytest
 from hypothesis import settings
@@ -26,3 +27,40 @@ def example(qtbot):
     yield open_example
     for canvas in opened:
         canvas.close()
+
+
+@pytest.fixture
+def small_forests(monkeypatch):
+    """A fifth of the trees, for the many tests that are not about accuracy."""
+    # Imported here, once the limit on threads is set.
+    from orangecontrib.anomaly.estimators.pu.forest import Forest
+
+    grow = Forest.grow
+
+    def grow_fewer(forest, *data):
+        return grow(replace(forest, size=max(forest.size // 5, 2)), *data)
+
+    monkeypatch.setattr(Forest, "grow", grow_fewer)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_bins():
+    """The prior's grid follows from a table's counts alone, and most tests use the same tables."""
+    from orangecontrib.anomaly.estimators.pu.mixture import Mixture
+
+    bins, latest = Mixture._bins, {}
+
+    def remembered(mixture, mislabelling):
+        known = mixture.known
+        if len(known) > 500:
+            return bins(mixture, mislabelling)
+        grid = mixture.shares.tobytes(), mixture.edges.tobytes()
+        key = len(known), known.sum(), mislabelling, *grid
+        latest[key] = latest.pop(key) if key in latest else bins(mixture, mislabelling)
+        if len(latest) > 24:
+            del latest[next(iter(latest))]
+        return latest[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Mixture, "_bins", remembered)
+        yield

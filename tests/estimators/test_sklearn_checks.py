@@ -38,6 +38,7 @@ QUICK = {"n_estimators": 10, "trees": 10, "steps": 1}
 
 
 @pytest.mark.parametrize("name", estimators.__all__)
+@pytest.mark.usefixtures("small_forests")
 def test_estimator_checks(name):
     kind = getattr(estimators, name)
     estimator = (kind if issubclass(kind, Detector) else with_mask(kind))()

@@ -32,6 +32,7 @@ def random_frame(rng, names, rows):
     "kind",
     [learners.AutoDetectorLearner, learners.UnexpectedValuesLearner, learners.RobustOCSVMLearner],
 )
+@pytest.mark.usefixtures("small_forests")
 def test_a_row_has_one_score_and_a_reason(kind, seed):
     rng = np.random.default_rng(seed)
     names = ["number", *rng.choice(list(COLUMNS)[1:], rng.integers(4), replace=False)][seed % 2 :]

@@ -1,5 +1,7 @@
 """Files as analysts save them, for every learner."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -21,8 +23,15 @@ from tests.tables import (
 )
 
 
+@cache
+def clean_scores(kind):
+    """Apart from `clean_fit`, whose forests are whole."""
+    return make(kind).train(to_table(readings())).scores
+
+
 @pytest.mark.parametrize("kind", LEARNERS)
 @pytest.mark.parametrize("variant", SAME_SCORES)
+@pytest.mark.usefixtures("small_forests")
 def test_same_scores_as_the_clean_file(kind, variant, tmp_path):
     table = read(tmp_path, SAME_SCORES[variant])
     labels = {"known_normal": guess_known_normal(table)} if kind in PU_LEARNERS else {}
@@ -31,7 +40,7 @@ def test_same_scores_as_the_clean_file(kind, variant, tmp_path):
         # It alone reads the time.
         assert top(fit.scores, 6) == PLANTED
         return
-    np.testing.assert_allclose(fit.scores, clean_fit(kind).scores)
+    np.testing.assert_allclose(fit.scores, clean_scores(kind))
 
 
 @pytest.mark.parametrize("kind", LEARNERS)

@@ -215,6 +215,7 @@ def test_unrepresentative_known_rows(kind):
 
 @every_learner
 @pytest.mark.filterwarnings("ignore:The least populated class")
+@pytest.mark.usefixtures("small_forests")
 def test_three_anomalies_in_ten_folds(kind):
     frame = readings()[72:117]
     table = to_table(frame.assign(truth=np.where(frame.index >= 114, "bad", "good")), "truth")

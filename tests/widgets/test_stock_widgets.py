@@ -134,17 +134,18 @@ SPELLINGS = {
 }
 
 
-@pytest.mark.parametrize("name", SPELLINGS)
-def test_other_spellings_of_a_shipped_sample(name, drive, tmp_path):
-
+@pytest.mark.usefixtures("small_forests")
+@pytest.mark.parametrize("kind", [OWAnomalyDetector, OWPUPretraining])
+def test_other_spellings_of_a_shipped_sample(kind, drive, tmp_path):
+    driven = drive(kind, Table(str(SAMPLES / "pumps.csv")))
+    expected = scores_of(driven["Data"])
     frame = pd.read_csv(SAMPLES / "pumps.csv")
     frame = frame.rename(columns={"Temperature": "Température", "Checked": "CHECKED"})
     frame["Shift"] = frame.Shift.replace({"day": "journée", "Day": "JOURNÉE"})
-    if SPELLINGS[name] is None:
-        frame.to_excel(tmp_path / name, index=False)
-    else:
-        frame.to_csv(tmp_path / name, index=False, **SPELLINGS[name])
-    for kind in (OWAnomalyDetector, OWPUPretraining):
-        expected = scores_of(drive(kind, Table(str(SAMPLES / "pumps.csv")))["Data"])
-        scores = scores_of(drive(kind, opened(drive, tmp_path / name))["Data"])
-        np.testing.assert_allclose(scores, expected)
+    for name, options in SPELLINGS.items():
+        if options is None:
+            frame.to_excel(tmp_path / name, index=False)
+        else:
+            frame.to_csv(tmp_path / name, index=False, **options)
+        scores = scores_of(driven.send("Data", opened(drive, tmp_path / name))["Data"])
+        np.testing.assert_allclose(scores, expected, err_msg=name)

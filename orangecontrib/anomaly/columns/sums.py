@@ -32,7 +32,8 @@ class Sums:
         Each of `skips` is a guess at the rows that sums pass over, and includes `rows`. Each of
         `keys` numbers the groups that the table's rows may belong to.
         """
-        readings = [self._of_runs(rows, skip, side) for skip in skips for side in (-1, 1)]
+        distinct = {skip.tobytes(): skip for skip in skips}.values()
+        readings = [self._of_runs(rows, skip, side) for skip in distinct for side in (-1, 1)]
         readings += [self._of_groups(rows, skips[-1], key) for key in keys]
         return max(readings, key=lambda terms: (np.count_nonzero(terms), terms.sum()))
 
@@ -56,6 +57,8 @@ class Sums:
             runs = np.diff(before[:, left], prepend=0, append=whole)
             sums, counts = runs[:, :-1] if side < 0 else runs[:, 1:]
             terms[left] = self._terms(self.values[rows[left]], sums, counts)
+            if not terms[left].any():
+                break
             left = left[terms[left] == 0]
         terms[left] = self._terms(self.values[rows[left]], *whole)
         return terms

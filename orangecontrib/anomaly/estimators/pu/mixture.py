@@ -38,10 +38,10 @@ TRUST, ROOM = 0.5, 1.1
 
 CUTS = np.linspace(7, -5, 121)
 FALSE_ALARMS = np.r_[0, ndtr(-CUTS), 1]
-ROC_CURVES = [
-    np.maximum(np.r_[0, ndtr((separation - CUTS) / spread), 1], FALSE_ALARMS)
-    for separation, spread in product(SEPARATIONS, SPREADS)
-]
+ROC_CURVES = np.maximum(
+    [np.r_[0, ndtr((mu - CUTS) / sigma), 1] for mu, sigma in product(SEPARATIONS, SPREADS)],
+    FALSE_ALARMS,
+)
 SHARPEST = len(ROC_CURVES) - len(SPREADS)
 CURVE_WEIGHTS = np.outer(np.gradient(SEPARATIONS), list(SPREADS.values())).ravel()
 
@@ -98,8 +98,8 @@ class Mixture:
     def _anomalous_parts(self, count: float) -> np.ndarray:
         """For each curve, the part of each bin that is anomalous if `count` rows are."""
         checkpoint()
-        false_alarms = (len(self.known) - count) * FALSE_ALARMS
-        found = [np.interp(self.edges, false_alarms + count * roc, roc) for roc in ROC_CURVES]
+        ranks = (len(self.known) - count) * FALSE_ALARMS + count * ROC_CURVES
+        found = [np.interp(self.edges, *curve) for curve in zip(ranks, ROC_CURVES, strict=True)]
         return np.clip(count * np.diff(found) / np.diff(self.edges), 0, 1)
 
     def posterior(
