@@ -45,7 +45,10 @@ def small_forests(monkeypatch):
 
 @pytest.fixture(scope="session", autouse=True)
 def shared_bins():
-    """The prior's grid follows from a table's counts alone, and most tests use the same tables."""
+    """The prior's grid follows from a table's counts alone, and most tests use the same tables.
+
+    A test that counts checkpoints clears it first.
+    """
     from orangecontrib.anomaly.estimators.pu.mixture import Mixture
 
     bins, latest = Mixture._bins, {}
@@ -63,4 +66,4 @@ def shared_bins():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Mixture, "_bins", remembered)
-        yield
+        yield latest

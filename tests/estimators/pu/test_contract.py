@@ -78,7 +78,8 @@ class Cancelled(Exception):
 @pytest.mark.parametrize("after", [3, 60])
 @pytest.mark.usefixtures("small_forests")
 @pytest.mark.parametrize("method", [ClassPrior, *SCORERS])
-def test_a_listener_cancels_at_once(method, after):
+def test_a_listener_cancels_at_once(method, after, shared_bins):
+    shared_bins.clear()
     reports = []
 
     def listener(done):
