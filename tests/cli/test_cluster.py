@@ -5,9 +5,11 @@ import time
 import dask
 import pandas as pd
 import pytest
+from Orange.data import Table
 
 from benchmark.loopback import HOST, loopback_cluster
 from orangecontrib.anomaly.cli import job
+from tests.cli.test_logs import saved, score
 from tests.tables import assert_same_rows
 
 
@@ -21,6 +23,15 @@ def test_an_error_on_a_worker_reaches_the_user(cluster, refusal, readings):
     readings.loc[99, "heat"] = "warm"
     message = refusal(readings, options=["--scheduler", cluster[0].scheduler.address])
     assert "in1.csv, row 100, column 'heat'" in message
+
+
+def test_a_log_goes_to_one_worker_whole(cluster, tmp_path):
+    model, address = saved(tmp_path), cluster[0].scheduler.address
+    table, listed = Table(str(tmp_path / "new.csv")), tmp_path / "incidents.csv"
+    assert score(tmp_path, "--scheduler", address, "--incidents", listed) == 0
+    scores = pd.read_csv(tmp_path / "out.csv")["Outlier score"]
+    assert list(scores) == pytest.approx(model.score(table))
+    assert len(pd.read_csv(listed)) == len(model.incidents(table))
 
 
 def test_every_row_comes_out_once_when_a_worker_is_lost(cluster, scored, readings, monkeypatch):

@@ -5,10 +5,11 @@ from AnyQt.QtCore import QPointF, Qt
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orangecontrib.anomaly.findings.incidents import Log
+from orangecontrib.anomaly.columns.log import Clock, Log
+from orangecontrib.anomaly.findings.incidents import ScoredLog
 from orangecontrib.anomaly.findings.ranking import by_column
 from orangecontrib.anomaly.learners import AutoDetectorLearner
-from orangecontrib.anomaly.widgets.plots.timeline import envelope
+from orangecontrib.anomaly.widgets.plots.thinning import Curve, band_outline, envelope
 from tests.tables import read, to_table
 from tests.widgets.kinds import OWIncidentTimeline
 
@@ -78,8 +79,8 @@ def test_each_site_has_its_own_incidents(timeline):
         ("south", "4"),
         ("(blank)", "4"),
     }
-    driven.widget.view.selectRow(1)
-    assert driven.widget.group_box.currentText() == found[1][0]
+    driven.widget.panel.view.selectRow(1)
+    assert driven.widget.panel.machine_box.currentText() == found[1][0]
     assert len(driven["Selected Data"]) in (4, 5)
 
 
@@ -88,7 +89,7 @@ def test_a_selection_zooms_is_sent_and_is_saved(timeline, qtbot):
     widget = driven.wait()
     widget.show()
     assert driven["Selected Data"] is None
-    widget.view.selectRow(0)
+    widget.panel.view.selectRow(0)
     assert driven["Selected Data"].ids.tolist() == widget.data.ids[100:120].tolist()
     ranges = [panel.viewRange()[0] for panel in widget.plot.panels]
     assert len(ranges) == 2 and ranges[0] == ranges[1]
@@ -115,8 +116,8 @@ def test_a_months_name_stands_on_its_first_day(timeline, year):
     assert np.abs(np.subtract.outer(months, others)).min() > 24 * 3600
 
 
-def test_what_is_missing_is_named(timeline, drive):
-    assert "no scores" in drive(OWIncidentTimeline, to_table(log()[["heat"]])).messages("Error")
+def test_what_is_missing_is_named(timeline):
+    assert "choose the row order" in timeline(log()[["heat"]]).messages("Error")
     assert "no column 'gone'" in timeline(log(), split="gone").messages("Error")
     worded = timeline(log().assign(site=np.resize(["soon", "later"], 1000)), time="site")
     assert "should hold times" in worded.messages("Error")
@@ -132,9 +133,8 @@ def test_incidents_are_the_runs_that_a_plain_loop_finds(readings, gap):
     for time in sorted(times[flags]):
         runs += [[]] if not runs or time - runs[-1][-1] > gap else []
         runs[-1].append(time)
-    found = Log.of(by_column(table, "Outlier score", False), table.domain["at"], None).incidents(
-        gap, 0
-    )
+    ordered = Log.of(table, Clock.of(table, [table.domain["at"]]), [])
+    found = ScoredLog(ordered, by_column(table, "Outlier score", False), flags).incidents(gap, 0)
     expected = [(run[0], run[-1], len(run)) for run in runs]
     assert sorted(zip(found.starts, found.ends, found.counts, strict=True)) == expected
 
@@ -173,7 +173,7 @@ def test_an_incident_spans_the_end_of_summer_time(timeline):
 
 def test_a_doubtful_order_is_said_and_can_be_chosen(timeline):
     driven = timeline(log().assign(when=log()["when"].dt.strftime("%m/%d/%Y %H:%M")))
-    assert driven.widget.is_order_in_doubt()
+    assert driven.wait().is_order_in_doubt()
     assert "read with the month first" in driven.messages("Warning")
     assert lines(driven, "Start")[0] == ("2025-03-01 08:20:00",)
     assert lines(driven.set(date_order="day first"), "Start")[0] == ("2025-01-03 08:20:00",)
@@ -182,4 +182,43 @@ def test_a_doubtful_order_is_said_and_can_be_chosen(timeline):
 
 def test_excel_serials_are_named(timeline):
     driven = timeline(log()[["heat"]].assign(date=45_718 + np.arange(1000) / 288))
-    assert "Excel's numbers for dates" in driven.messages("Warning")
+    assert "Excel's numbers for dates" in driven.messages("Error")
+    assert "Excel's numbers for dates" in driven.pick("time", "Row order").messages("Warning")
+
+
+def test_a_first_release_workflow_keeps_the_row_order_and_one_machine(timeline):
+    stored = {"__version__": 1, "auto_apply": True, "time": "", "split": ""}
+    driven = timeline(log()[["heat"]], **stored)
+    assert lines(driven, "Start", "End")[0] == ("101", "120")
+    assert "the row order" in driven.summary
+    assert lines(timeline(log()[["heat"]], **driven.settings()), "Start")[0] == ("101",)
+    assert "Machines: one" in timeline(two_sites(), **stored).summary
+
+
+def two_sites():
+    north = log()[:500].assign(site="North")
+    south = log()[500:].assign(site="South", when=north.when.to_numpy() + np.timedelta64(1, "s"))
+    return pd.concat([north, south]).sort_values("when")
+
+
+def test_machines_that_log_a_second_apart_are_split(timeline):
+    driven = timeline(two_sites())
+    assert "50 minutes apart" in driven.summary
+    assert sorted(lines(driven, "site", "Flagged rows")) == [
+        ("North", "1"),
+        ("North", "16"),
+        ("South", "2"),
+    ]
+
+
+@given(st.integers(1, 49_998), st.sampled_from([300, 50_000]))
+def test_neither_line_nor_band_bridges_a_gap(place, size):
+    x, place = np.arange(float(size)), place % (size - 2) + 1
+    x[place:] += size / 10
+    curve, middle = Curve.of("", x, np.ones(size), np.array([0 * x, 0 * x + 2])), place + size / 20
+    across, up = envelope(curve.x, curve.y, x[0], x[-1])
+    is_line = ~np.isnan(up[:-1] + up[1:])
+    assert not (is_line & (across[:-1] < middle) & (across[1:] > middle)).any()
+    across, _, is_joined = band_outline(curve.x, curve.band, x[0], x[-1])
+    assert np.count_nonzero(~is_joined) == 2
+    assert np.abs(np.diff(across))[is_joined[:-1]].max() < size / 20

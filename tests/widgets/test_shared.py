@@ -69,7 +69,7 @@ def ready(drive):
                 return send(name, model.annotate(data, scores[-len(data) :]) if own else data)
 
             driven.send = scored
-            driven.set(plotted=[table.domain[0].name])
+            driven.set(plotted=[table.domain[0].name], time=" rows")
         if kind is OWBoundaryPlot:
             driven.send("Learners", RobustOCSVMLearner())
         return driven

@@ -117,10 +117,10 @@ class CellReader:
         if wanted.times and not wanted.order:
             return StringVariable(wanted.variable.name), texts
         seconds = dates.clock(order) if times.is_local else dates.instants(order)
-        return _time_variable(wanted.variable), seconds
+        return time_variable(wanted.variable), seconds
 
 
-def _time_variable(trained: Variable) -> TimeVariable:
+def time_variable(trained: Variable) -> TimeVariable:
     have_date, have_time = (trained.have_date, trained.have_time) if trained.is_time else (1, 1)
     return TimeVariable(trained.name, have_date=have_date, have_time=have_time)
 

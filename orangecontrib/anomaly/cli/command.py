@@ -45,6 +45,7 @@ def parser() -> argparse.ArgumentParser:
     add("-o", "--output", type=Path, required=True, help="a new .csv or .parquet file")
     add("--only-outliers", action="store_true", help="write only the flagged rows")
     add("--reasons", action="store_true", help="add a Reason to each flagged row")
+    add("--incidents", metavar="FILE", type=Path, help="for a log's model: a new .csv or .parquet")
     add("--scheduler", metavar="ADDRESS", help="of a Dask cluster (default: use this machine)")
     add = score.add_argument_group("CSV input and output").add_argument
     add(

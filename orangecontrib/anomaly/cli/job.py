@@ -1,21 +1,22 @@
 """The work on one partition, on this machine or on a cluster's worker."""
 
 import pickle
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-from Orange.data import Table
 
 from ..columns.reading import sources
 from ..estimators.checks import DataError
-from ..model.anomaly_model import AnomalyModel
 from ..model.flag_columns import FLAG_VALUES, flags
+from ..model.log_model import LogModel
 from ..model.profile import Profile
 from ..model.reasons import sentence
+from ..model.scorers.base import Explainer
 from .cells import CellReader, UnreadableCell, cell_error
 from .layout import Layout
+from .logs import incident_rows
 from .text import Dialect, as_text, csv_lines
 from .wanted import Content, Wanted
 
@@ -41,6 +42,9 @@ class PartitionResult:
     profile: Profile
     # The share of all the input that is done once this partition is.
     progress: float
+    # For a log, which is one partition.
+    incidents: pa.RecordBatch | None = None
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -56,12 +60,14 @@ class Job:
     to_csv: bool
     only_outliers: bool
     reasons: bool
+    lists_incidents: bool
 
     def __call__(self, rows: pa.RecordBatch, rows_before: int, progress: float) -> PartitionResult:
         model, wanted = pickle.loads(self.model_and_columns)
         try:
             table = self.reader.table(rows, wanted)
-            scores = model.score(table)
+            trace = model.trace(table) if isinstance(model, LogModel) else None
+            scores = trace.scores if trace else model.score(table)
             profile = model.profile_of(table)
         except UnreadableCell as error:
             row, *details = error.args
@@ -75,7 +81,8 @@ class Job:
             pa.array(FLAG_VALUES).take(pa.array(flagged.astype(int), mask=unscored)),
         ]
         if self.reasons:
-            results.append(_reasons(model, table, flagged))
+            explain = trace.reasons if trace else model.revealed_by(table).explainer(table)
+            results.append(_reasons(explain, flagged))
         output = self.layout.arranged(self._carried(rows, wanted), results)
         if self.only_outliers:
             output = output.filter(flagged)
@@ -85,7 +92,10 @@ class Job:
         tallies = (flagged, incomplete & ~unscored, unscored)
         counts = Counts(len(rows), *(int(mask.sum()) for mask in tallies))
         content = csv_lines(output.columns, self.dialect) if self.to_csv else output
-        return PartitionResult(content, counts, self.path, profile, progress)
+        result = PartitionResult(content, counts, self.path, profile, progress)
+        if trace and self.lists_incidents:
+            result = replace(result, incidents=incident_rows(trace, model.threshold, self.path))
+        return replace(result, notes=(*trace.notes(),)) if trace else result
 
     def _carried(self, rows: pa.RecordBatch, wanted: dict[str, Wanted]) -> dict[str, pa.Array]:
         columns = dict(zip(rows.schema.names, rows.columns, strict=True))
@@ -108,10 +118,8 @@ def numbers_in_text(schema: pa.Schema, wanted: dict[str, Wanted]) -> list[str]:
     ]
 
 
-def _reasons(model: AnomalyModel, table: Table, flagged: np.ndarray) -> pa.Array:
-    texts = np.full(len(table), None)
+def _reasons(explain: Explainer, flagged: np.ndarray) -> pa.Array:
+    texts = np.full(len(flagged), None)
     if flagged.any():
-        texts[flagged] = [
-            sentence(reasons) for reasons in model.revealed_by(table).explain(table[flagged])
-        ]
+        texts[flagged] = [sentence(reasons[:2]) for reasons in explain(np.flatnonzero(flagged))]
     return pa.array(texts, pa.string())

@@ -19,11 +19,12 @@ from .headers import header_rows
 from .inputs import Input, open_inputs
 from .job import Counts, Job, PartitionResult, numbers_in_text
 from .layout import Layout
+from .logs import INCIDENT_SCHEMA, LogCellReader, check_incidents, one_at_a_time, whole
 from .matching import match_columns
 from .output import check_output, is_csv, writing
 from .saved import load_model
 from .survey import surveyed, with_times_settled
-from .text import TAB_SUFFIXES, Dialect
+from .text import TAB_SUFFIXES, Dialect, as_text, csv_lines
 from .wanted import Wanted, wanted_columns
 
 
@@ -31,6 +32,8 @@ def score_files(options: Namespace) -> str:
     """Write the output, and return the closing count."""
     check_output(options.output)
     model = load_model(options.model)
+    if options.incidents:
+        check_incidents(options.incidents, options.output, model)
     dialect = Dialect(options.separator, options.decimal, options.encoding)
     inputs = open_inputs(options.inputs, dialect)
     columns = {}
@@ -52,23 +55,26 @@ def _score(
     dialect: Dialect,
     options: Namespace,
 ) -> str:
-    if options.output.suffix.lower() in TAB_SUFFIXES:
-        dialect = dialect.with_tabs()
+    chosen, dialect = dialect, _dialect_of(options.output, dialect)
+    is_log = model.reads_neighbours
     to_csv = is_csv(options.output)
     schemas = [_as_written(source.schema, wanted, to_csv) for source, wanted in columns.items()]
     layout = Layout.of(schemas, options.reasons)
-    settings = dialect, layout, to_csv, options.only_outliers, options.reasons
+    wishes = options.only_outliers, options.reasons, bool(options.incidents)
+    settings = dialect, layout, to_csv, *wishes
     jobs = (
         Job(
             pickle.dumps((model, wanted)),
             source.path,
-            CellReader(dialect.decimal, source.blanks),
+            (LogCellReader if is_log else CellReader)(dialect.decimal, source.blanks),
             *settings,
         )
         for source, wanted in columns.items()
     )
-    tasks = _tasks(list(columns), jobs)
-    results = on_cluster(tasks, options.scheduler) if options.scheduler else on_this_machine(tasks)
+    tasks = _tasks(list(columns), jobs, is_log)
+    locally = one_at_a_time if is_log else on_this_machine
+    results = on_cluster(tasks, options.scheduler) if options.scheduler else locally(tasks)
+    incidents, notes = list[pa.RecordBatch](), list[str]()
     counts, by_file = Counts(), dict[Path, tuple[Counts, Profile]]()
     with (
         writing(options.output, layout.schema, dialect) as write,
@@ -78,16 +84,36 @@ def _score(
         for scored in results:
             write(scored.content)
             counts += scored.counts
+            incidents += [] if scored.incidents is None else [scored.incidents]
+            notes += [f"{scored.path}: {note}" for note in scored.notes]
             tally, profile = scored.counts, scored.profile
             if earlier := by_file.get(scored.path):
                 tally, profile = earlier[0] + tally, earlier[1] + profile
             by_file[scored.path] = tally, profile
             show(scored.progress, counts.rows)
+        if options.incidents:
+            _write_incidents(incidents, options.incidents, _dialect_of(options.incidents, chosen))
         show(1, counts.rows)
+    for note in notes:
+        warn(note)
     for path, (tally, profile) in by_file.items():
         if drift := model.drift(profile, tally.outliers, tally.rows - tally.unscored):
             warn(f"{path}: {drift}")
-    return summary(counts, options.only_outliers, options.output)
+    closing_count = summary(counts, options.only_outliers, options.output)
+    if options.incidents:
+        closing_count += f"\nIncidents: {sum(map(len, incidents)):,}, in {options.incidents}."
+    return closing_count
+
+
+def _dialect_of(output: Path, dialect: Dialect) -> Dialect:
+    return dialect.with_tabs() if output.suffix.lower() in TAB_SUFFIXES else dialect
+
+
+def _write_incidents(batches: list[pa.RecordBatch], path: Path, dialect: Dialect) -> None:
+    with writing(path, INCIDENT_SCHEMA, dialect) as write:
+        for rows in filter(len, batches):
+            texts = [as_text(column, dialect.decimal) for column in rows.columns]
+            write(csv_lines(texts, dialect) if is_csv(path) else rows)
 
 
 def _as_written(schema: pa.Schema, wanted: dict[str, Wanted], to_csv: bool) -> pa.Schema:
@@ -97,12 +123,14 @@ def _as_written(schema: pa.Schema, wanted: dict[str, Wanted], to_csv: bool) -> p
     return pa.schema(f.with_type(pa.float64()) if f.name in parsed else f for f in schema)
 
 
-def _tasks(inputs: list[Input], jobs: Iterator[Job]) -> Iterator[Callable[[], PartitionResult]]:
+def _tasks(
+    inputs: list[Input], jobs: Iterator[Job], is_log: bool
+) -> Iterator[Callable[[], PartitionResult]]:
     sizes = [source.path.stat().st_size for source in inputs]
     total, bytes_before = sum(sizes), 0
     for source, job, size in zip(inputs, jobs, sizes, strict=True):
         rows_before = 0
-        for rows, share in source.partitions():
+        for rows, share in whole(source) if is_log else source.partitions():
             if len(rows):
                 yield partial(job, rows, rows_before, (bytes_before + share * size) / total)
             rows_before += len(rows)

@@ -20,7 +20,9 @@ def odd_cells(model: AnomalyModel, table: Table, rows: np.ndarray) -> dict[int, 
     for start in range(0, len(rows), ROWS_A_BATCH):
         batch = rows[start : start + ROWS_A_BATCH]
         with portion(start / len(rows), (start + len(batch)) / len(rows)):
-            for row, reasons in zip(batch.tolist(), model.explain(table[batch], None), strict=True):
+            for row, reasons in zip(
+                batch.tolist(), model.explainer(table, None)(batch), strict=True
+            ):
                 cells[row] = reasons[:1] + [other for other in reasons[1:] if other.surprise > ODD]
     return cells
 

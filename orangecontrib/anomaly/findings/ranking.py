@@ -20,7 +20,9 @@ from ..model.anomaly_model import AnomalyModel, model_behind
 from ..model.flag_columns import FLAG_VALUES, Above, flags
 from ..model.quality import TableQuality
 from ..model.reasons import Reason
+from ..model.scorers.base import Explainer
 from .kinds import Kind, kinds_of
+from .log_parts import PART_OF_LOG, carried_scores, is_part_of_log, is_whole_log
 from .outputs import ranked, ranks_of
 from .quantities import Quantity, quantities_of
 
@@ -48,6 +50,8 @@ class Ranking:
     stakes: dict[int, float] = field(default_factory=dict)
     # Whether the scores are those of Audit Tests.
     is_by_audit: bool = False
+    # For a part of a log, which keeps its scores but not its model: that model's threshold.
+    log_threshold: float | None = None
 
     @cached_property
     def marks(self) -> Marks | None:
@@ -177,13 +181,23 @@ class Ranking:
             return found[self.scores[found] > threshold]
         return np.r_[found, flagged[~self.in_audit[flagged]]]
 
-    def explained(self, rows: np.ndarray) -> dict[int, list[Reason]]:
+    def explainer(self, most: int = 2) -> Explainer:
+        """It is kept, since a log's model reads the whole log to make one."""
         assert self.model is not None
+        if most not in self._explainers:
+            self._explainers[most] = self.model.explainer(self.table, most)
+        return self._explainers[most]
+
+    @cached_property
+    def _explainers(self) -> dict[int, Explainer]:
+        return {}
+
+    def explained(self, rows: np.ndarray) -> dict[int, list[Reason]]:
         new = [row for row in rows.tolist() if row not in self.reasons]
         for start in range(0, len(new), ROWS_A_BATCH):
             batch = new[start : start + ROWS_A_BATCH]
             with portion(start / len(new), (start + len(batch)) / len(new)):
-                found = self.model.explain(self.table[batch])
+                found = self.explainer()(np.array(batch))
             self.reasons.update(zip(batch, found, strict=True))
         return {row: self.reasons[row] for row in rows.tolist()}
 
@@ -246,6 +260,8 @@ def by_model(table: Table, model: object) -> Ranking:
             "the Anomaly category, or disconnect it and pick a column of scores."
         )
     model = model.revealed_by(table)
+    if model.reads_neighbours:
+        return _by_log_model(table, model)
     totals, scores = totals_rows(table), np.full(len(table), np.nan)
     records = table[~totals] if totals.any() else table
     scores[~totals], notes = model.score_with_notes(records)
@@ -256,6 +272,20 @@ def by_model(table: Table, model: object) -> Ranking:
     return Ranking(table, scores, model, notes=notes, cautions=cautions, totals=totals)
 
 
+def _by_log_model(table: Table, model: AnomalyModel) -> Ranking:
+    """No row is left out as a total: that would change its neighbours' scores."""
+    scores, notes = model.score_with_notes(table)
+    carried = carried_scores(table, model)
+    if carried and is_part_of_log(table, carried, scores):
+        return _by_part_of_log(table, carried, model)
+    return Ranking(table, scores, model, notes=notes)
+
+
+def _by_part_of_log(table: Table, variable: Variable, model: AnomalyModel) -> Ranking:
+    scores = table.get_column(variable).astype(float)
+    return Ranking(table, scores, None, variable, [PART_OF_LOG], log_threshold=model.threshold)
+
+
 def by_column(table: Table, name: str | None, low_is_anomalous: bool) -> Ranking:
     """A score column of ours brings its model along."""
     if name is None:
@@ -264,13 +294,16 @@ def by_column(table: Table, name: str | None, low_is_anomalous: bool) -> Ranking
     if variable is None or not variable.is_continuous:
         raise DataError(f"The data has no numeric column '{name}'. Pick another column of scores.")
     scores, model = table.get_column(variable).astype(float), model_behind(variable)
+    is_of_log = model is not None and model.reads_neighbours
+    if model and is_of_log and not is_whole_log(table, variable):
+        return _by_part_of_log(table, variable, model)
     is_by_audit = added.added_columns(table).get(variable.name) == added.AUDIT_SCORE
     low_is_anomalous &= not is_by_audit
     if model is None and (low_is_anomalous or name != added.SCORE):
         sign = -1 if low_is_anomalous else 1
         signed = ContinuousVariable(added.SCORE, compute_value=Normalizer(variable, 0, sign))
         variable, scores = added.marked(signed), sign * scores
-    totals = totals_rows(table)
+    totals = np.zeros(len(table), bool) if is_of_log else totals_rows(table)
     blank = np.count_nonzero(np.isnan(scores[~totals]))
     notes = [f"Rows with an unknown score, and so no flag: {blank:,}."] if blank else []
     # An infinite score ranks first, and leaves room for a threshold below it.

@@ -24,7 +24,7 @@ def cells_of(findings: Findings, variable: Variable, rows: np.ndarray) -> list[C
     if variable.is_time and (variable.have_date or variable.have_time):
         seconds = values.astype(float)
         moments = zip(seconds.tolist(), utc_offset(variable, seconds).tolist(), strict=True)
-        return [_moment(variable, *moment) for moment in moments]
+        return [moment_cell(variable, *moment) for moment in moments]
     if variable.is_continuous and model and model.roles.get(variable) == TIME:
         return [(float(value), "0") for value in values]
     if findings.is_identifier(variable):
@@ -61,7 +61,7 @@ def _signed(number: float, text: str, decimals: int) -> Cell:
     return number, f'{form} "{sign.group()}"' if follows else f'"{sign.group()}"{form}'
 
 
-def _moment(variable: Variable, seconds: float, offset: float) -> Cell:
+def moment_cell(variable: Variable, seconds: float, offset: float) -> Cell:
     """Excel knows no zones, so the cell holds the clock and its format shows the offset."""
     days = (seconds + offset) / DAY
     clock = CLOCK + ".000" * (seconds % 1 > 0)

@@ -75,7 +75,8 @@ def upstream_of(table: Table) -> Upstream | None:
     if variable is None or not variable.is_continuous:
         return None
     scores = table.get_column(variable).astype(float)
-    if model := model_behind(variable):
+    # A review scores rows one by one, which a log's model cannot.
+    if (model := model_behind(variable)) and not model.reads_neighbours:
         return Upstream(table, scores, model, model.learner)
     if len(np.unique(scores[np.isfinite(scores)])) < 2:
         return None

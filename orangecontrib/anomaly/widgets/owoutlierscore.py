@@ -163,11 +163,12 @@ class OWOutlierScore(RankingWidget):
         elif self.ranked.ranking.in_audit[row]:
             self.reasons.say(reason := self.ranked.findings.reason(row))
             self.list.reason.setText(f"Row {row + 1:,}: {reason}")
+        elif self.ranked.ranking.log_threshold is not None:
+            self.reasons.say("Connect the whole log to see reasons and kinds.")
         elif self.ranked.ranking.model is None:
             self.reasons.say("Connect a Model to see reasons and kinds.")
         else:
-            source = self.ranked.ranking
-            self.reasons.explain(source.model, source.table[row : row + 1], row + 1)
+            self.reasons.explain(self.ranked.ranking, row)
 
     def _rows_selected(self, rows: list[int]) -> None:
         self.selection = {"rows": rows, "of": len(self.ranked.ranking.table)}

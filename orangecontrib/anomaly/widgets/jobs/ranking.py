@@ -51,6 +51,8 @@ class Request:
         return ranking.model.cut(cut, scores) if ranking.model else cut.threshold(scores)
 
     def cut(self, ranking: Ranking) -> Cut:
+        if self.rule == FROM_MODEL and ranking.log_threshold is not None:
+            return Cut(VALUE, ranking.log_threshold)
         if self.rule == FROM_MODEL:
             return Cut(VALUE, ranking.model.threshold)  # type: ignore[union-attr]
         if self.rule == ALL_FINDINGS:

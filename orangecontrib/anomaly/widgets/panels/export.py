@@ -8,17 +8,22 @@ from AnyQt.QtWidgets import QFileDialog, QPushButton
 from Orange.widgets.utils.concurrent import TaskState
 
 from ...findings.flagged import Findings
+from ...findings.incident_workbook import IncidentPaper, save_incidents
 from ...findings.workbook import save_workbook
 from ..base.background import explanation
 from ..base.tasks import TaskMixin
 
 TEXT = "Save Workbook…"
+Paper = Findings | IncidentPaper
 
 
-def _save(findings: Findings, path: Path, state: TaskState) -> Path:
+def _save(findings: Paper, path: Path, state: TaskState) -> Path:
     """It is never cancelled or waited for: a save outlives the widget, and Orange's window."""
     try:
-        save_workbook(findings, path)
+        if isinstance(findings, IncidentPaper):
+            save_incidents(findings, path)
+        else:
+            save_workbook(findings, path)
     except Exception as error:
         # The widget may be gone.
         logging.getLogger(__name__).warning("The workbook was not saved. %s", explanation(error))
@@ -30,15 +35,15 @@ class WorkbookButton(QPushButton, TaskMixin):
     saved = Signal(str)
     failed = Signal(str)
 
-    def __init__(self) -> None:
+    def __init__(self, name: str = "Findings") -> None:
         QPushButton.__init__(self, TEXT, autoDefault=False, enabled=False)
         TaskMixin.__init__(self)
-        self._findings: Findings | None = None
-        self._path = Path.home() / "Findings.xlsx"
+        self._findings: Paper | None = None
+        self._path = Path.home() / f"{name}.xlsx"
         self.setToolTip("An Excel working paper, with a summary, the totals and the findings.")
         self.clicked.connect(self._ask)
 
-    def offer(self, findings: Findings | None) -> None:
+    def offer(self, findings: Paper | None) -> None:
         self._findings = findings
         self.setEnabled(findings is not None and self.task is None)
 

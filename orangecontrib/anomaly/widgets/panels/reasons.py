@@ -1,12 +1,11 @@
 """The reasons of the selected row, worked out in the background."""
 
+import numpy as np
 from AnyQt.QtCore import pyqtSignal as Signal
-from Orange.data import Table
 from Orange.widgets.utils.concurrent import TaskState
 
 from ...estimators.progress import listening
-from ...findings.ranking import MOST_REASONS
-from ...model.anomaly_model import AnomalyModel
+from ...findings.ranking import MOST_REASONS, Ranking
 from ...model.reasons import NO_COLUMN, Reason, headline, sentence
 from ..base.background import explanation, listener_of
 from ..base.tasks import TaskMixin
@@ -14,9 +13,9 @@ from ..plots.bars import Bars
 from ..plots.frame import VERMILION
 
 
-def _explain(model: AnomalyModel, row: Table, state: TaskState) -> list[Reason]:
+def _explain(ranking: Ranking, row: int, state: TaskState) -> list[Reason]:
     with listening(listener_of(state)):
-        return model.explain(row, MOST_REASONS)[0]
+        return ranking.explainer(MOST_REASONS)(np.array([row]))[0]
 
 
 class ReasonBars(Bars, TaskMixin):
@@ -33,11 +32,11 @@ class ReasonBars(Bars, TaskMixin):
         self.name_axes("", "")
         self.show_bars({}, text)
 
-    def explain(self, model: AnomalyModel, row: Table, number: int) -> None:
+    def explain(self, ranking: Ranking, row: int) -> None:
         self.say("Working…")
-        self.name_axes(f"What sets row {number:,} apart (%)", "")
-        self._number = number
-        self.start(_explain, model, row)
+        self._number = row + 1
+        self.name_axes(f"What sets row {self._number:,} apart (%)", "")
+        self.start(_explain, ranking, row)
 
     def on_partial_result(self, result: object) -> None:
         """There are none."""
