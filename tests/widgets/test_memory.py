@@ -89,6 +89,8 @@ def test_the_last_table_is_freed_by_the_next(kind, drive, freed):
     driven, model = drive(kind), RobustOCSVMLearner()(to_table(readings()))
     if kind is OWBoundaryPlot:
         driven.send("Learners", RobustOCSVMLearner())
+    if kind is OWIncidentTimeline:
+        driven.set(time=" rows")
 
     def send():
         table = to_table(readings())

@@ -122,7 +122,7 @@ def test_cancelling_the_reasons_keeps_the_scores(drive, fit, qtbot, monkeypatch)
         while not threading.Event().wait(0.001):
             checkpoint()
 
-    monkeypatch.setattr(AnomalyModel, "explain", endless)
+    monkeypatch.setattr(AnomalyModel, "explainer", endless)
     driven = drive(OWOutlierScore, to_table(readings())).send("Model", fit.model)
     qtbot.waitUntil(lambda: driven.widget.rows.rowCount() == 120)
     driven.widget.cancel_button.click()

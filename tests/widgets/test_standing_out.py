@@ -61,13 +61,13 @@ def test_the_defaults_that_an_earlier_release_left_do_not_bring_the_share_back()
 
 
 def test_a_detector_explains_the_rows_on_show_and_no_others(drive, qtbot, monkeypatch):
-    sizes, explain = [], AnomalyModel.explain
+    sizes, inspect = [], AnomalyModel.inspect
 
     def counted(model, table, *most):
         sizes.append(len(table))
-        return explain(model, table, *most)
+        return inspect(model, table, *most)
 
-    monkeypatch.setattr(AnomalyModel, "explain", counted)
+    monkeypatch.setattr(AnomalyModel, "inspect", counted)
     widget = drive(OWRobustOCSVM, to_table(readings())).wait()
     assert not sizes
     widget.show()
@@ -75,7 +75,7 @@ def test_a_detector_explains_the_rows_on_show_and_no_others(drive, qtbot, monkey
     qtbot.waitUntil(lambda: first_reason(rows).startswith(("High", "Low")))
     assert widget.top_rows.isVisible()
     assert sorted(rows.rows[:6]) == PLANTED
-    assert sum(sizes) <= 50
+    assert 0 < sum(sizes) <= 50
 
 
 def test_with_no_flags_the_highest_rows_still_have_reasons(drive, qtbot):

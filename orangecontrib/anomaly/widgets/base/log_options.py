@@ -213,6 +213,8 @@ class LogOptions(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
     def box_notes(self) -> dict[str, str]:
         if not self.reads_columns():
             return {TIME: "The time, the machines and the readings are those of the model."}
+        if self.learns() and not self.readings:
+            return {TIME: "With none ticked, all measurements are judged."}
         if self.judges() or self.has_clock():
             return {}
         is_timed = self.traced and self.traced.layout.time

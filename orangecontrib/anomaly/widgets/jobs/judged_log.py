@@ -1,9 +1,7 @@
 """Incident Timeline's work on readings, which a log's model judges."""
 
-import copy
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
@@ -16,12 +14,11 @@ from ...columns.log import Log
 from ...columns.reading import canonical
 from ...estimators.progress import checkpoint, portion
 from ...findings.log_reading import layout_text, readings_text, span_text
+from ...findings.normal_stretches import excusing
 from ...findings.ranking import Ranking
 from ...learners.log import ROW_ORDER, LogLearner
 from ...model.incidents import Incident, incidents_table
 from ...model.log_model import LogModel
-from ...model.pipeline import Pipeline
-from ...model.scorers.log import LogScorer, machine_key
 from ...model.trace import FENCE, Trace
 from ..base.background import Outcome
 from ..plots.thinning import Curve
@@ -29,7 +26,6 @@ from .traced import (
     MOST_PLOTTED,
     Layout,
     Request,
-    Stretch,
     Traced,
     is_order_in_doubt,
     named_columns,
@@ -65,7 +61,7 @@ class Judged:
     @classmethod
     def by_model(cls, table: Table, model: LogModel, trace: Trace, request: Request) -> Self:
         if request.normal_stretches:
-            model = _excusing(model, request.normal_stretches)
+            model = excusing(model, request.normal_stretches)
             trace = model.trace(table)
         return cls._of(table, model, trace, [*trace.log.clock.cautions], trace.notes())
 
@@ -78,18 +74,6 @@ class Judged:
         in_doubt = is_order_in_doubt(table, named_columns(table, time))
         ranking = Ranking(table, trace.scores, model, notes=notes, cautions=cautions)
         return cls(ranking, model, trace, Layout(trace.log, time, [*trace.by], paces, in_doubt))
-
-
-def _excusing(model: LogModel, stretches: Sequence[Stretch]) -> LogModel:
-    """A model that has learnt the same, and also takes these stretches as normal."""
-    scorers = list(model.pipeline.scorers)
-    for at, scorer in enumerate(scorers):
-        if isinstance(scorer, LogScorer):
-            more = ((machine_key(scorer.salt, name), start, end) for name, start, end in stretches)
-            scorers[at] = replace(scorer, excused=(*scorer.excused, *more))
-    changed = copy.copy(model)
-    changed.pipeline = Pipeline(model.pipeline.preparation, (*scorers,), model.pipeline.verdicts)
-    return changed
 
 
 def judged_outcome(judged: Judged, request: Request) -> Outcome:
@@ -154,7 +138,7 @@ def _curves(
     names = ticked or list(dict.fromkeys([*telling, *readings]))[:PLOTTED_UNASKED]
     if not ticked and incident is not None and incidents[incident].columns[0].name not in names:
         names[-1] = incidents[incident].columns[0].name
-    table = judged.ranking.table
+    names, table = ticked or sorted(names, key=readings.index), judged.ranking.table
     places = {var.name: at for at, var in enumerate(named_columns(table, readings))}
     places |= {name: at for at, name in enumerate(readings)}
     return [

@@ -98,6 +98,10 @@ class TimelinePanel(QSplitter):
         incident = next((at for at in self.selected if traced.machines[at] == machine), None)
         self.machine_box.setCurrentIndex(machine)
         name = ", ".join(traced.layout.time) or "Row"
+        if clock.is_time and clock.variable.have_date:
+            # The ticks may name days or hours alone.
+            days = axis[[0, -1]].astype(np.int64).astype("datetime64[s]").astype("datetime64[D]")
+            name += f" ({' to '.join(dict.fromkeys(map(str, days)))})"
         curves = traced.curves(machine, incident)
         self.plot.show_curves(curves, (axis[0], axis[-1]), name, clock.is_time)
         self._shade()
