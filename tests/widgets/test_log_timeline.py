@@ -160,10 +160,10 @@ def test_one_timeline_feeds_another(driven, drive):
 def test_a_long_reason_is_shown_whole(drive, opened, qtbot):
     widget = drive(OWIncidentTimeline, opened(week().rename(columns={"heat": "hot " * 40}))).wait()
     widget.show()
-    qtbot.wait(50)
+    widget.resize(widget.sizeHint())
     view = widget.panel.view
-    assert view.rowHeight(0) > 2 * view.fontMetrics().height()
-    assert view.horizontalScrollBar().maximum() == 0
+    qtbot.waitUntil(lambda: view.horizontalHeader().length() == view.viewport().width())
+    assert view.rowHeight(0) >= view.sizeHintForRow(0) > 2 * view.fontMetrics().height()
 
 
 def test_the_workbook_keeps_zones_and_text(drive, opened, tmp_path, qtbot):
