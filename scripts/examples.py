@@ -131,16 +131,15 @@ def incidents() -> Sketch:
     flow = Sketch(
         "Anomaly 11: Incidents in a sensor log",
         "A machine's temperature was logged for eleven weeks. When was something wrong?",
-        "Open Incident Timeline. Click an incident in the list to zoom to it. Change the largest "
-        "gap, and the shortest length.",
-        "Hundreds of flagged readings become about ten incidents. The four that the log's "
-        "publishers know of are among the first eight. Data Table shows the selected incident's "
-        "readings.",
+        "Open Incident Timeline. Click an incident in the list to zoom to it. Raise the "
+        "sensitivity to 60, and mark an incident as normal.",
+        "A few incidents are listed, each with what was usual. The first three are among the four "
+        "that the log's publishers know of. At 60 the fourth joins them, and so do some false "
+        "alarms. Data Table shows the selected incident's readings.",
     )
-    file, detector = flow.file("data/machine.tab", 1), flow.add("Anomaly Detector", 1, 1)
-    timeline = flow.add("Incident Timeline", 2.1, 1)
-    flow.chain(file, detector, timeline)
-    flow.link(timeline, flow.data_table(3.4, 1), "Selected Data", "Data")
+    file, timeline = flow.file("data/machine.tab", 1), flow.add("Incident Timeline", 1.3, 1)
+    flow.chain(file, timeline)
+    flow.link(timeline, flow.data_table(2.8, 1), "Selected Data", "Data")
     return flow
 
 

@@ -148,14 +148,19 @@ def test_cleaning_the_penguins(example):
 
 def test_incidents(example):
     canvas = example(11)
-    incidents, log = canvas.output("Incident Timeline", "Incidents"), canvas["File"].data
-    # A list short enough to read, with every known incident near its top.
-    assert len(incidents) <= 13
+    log = canvas["File"].data
     known = log.get_column("Known incident").astype(float)
     windows, times = np.cumsum(np.diff(known, prepend=0) == 1) * known, log.get_column("Time")
-    spans = zip(*map(incidents[:8].get_column, ("Start", "End")), strict=True)
-    met = {window for low, high in spans for window in windows[(low <= times) & (times <= high)]}
-    assert met - {0} == {1, 2, 3, 4}
+
+    def known_among(first, most):
+        incidents = canvas.output("Incident Timeline", "Incidents")
+        assert len(incidents) <= most
+        spans = zip(*map(incidents[:first].get_column, ("Start", "End")), strict=True)
+        return {one for low, high in spans for one in windows[(low <= times) & (times <= high)]}
+
+    assert len(known_among(3, most=6) - {0}) == 3
+    canvas["Incident Timeline"].set_options(sensitivity=60)
+    assert known_among(8, most=13) - {0} == {1, 2, 3, 4}
 
 
 def test_payments_audit(example, tmp_path):
