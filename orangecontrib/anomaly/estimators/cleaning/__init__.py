@@ -1,0 +1,1 @@
+"""Cells that are written wrongly: typos, and values that other rows contradict."""

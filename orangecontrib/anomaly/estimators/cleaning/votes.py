@@ -1,0 +1,146 @@
+"""What the rows that share one column's value say of another column."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..progress import checkpoint
+
+PAIRS, FEWEST_PAIRS, FEWEST_GROUPS = 20_000, 20, 3
+# A column nearly determines another if this share of the pairs in its groups agree beyond chance.
+DETERMINES = 0.8
+# A group has a say if its runner-up has one row, or at most this share of the winner's.
+RUNNER_UP = 0.1
+# Sources report the same thing if they agree this often, which chance explains none of.
+SAME_THING, MOST_CHANCE = 0.2, 0.1
+# Sources that agree this often copy each other, and share a vote.
+COPYING = 0.95
+MOST_SOURCES, ROUNDS = 200, 20
+
+
+@dataclass(frozen=True)
+class Vote:
+    """For each value of the `key` column: what the `column` should hold, or −1, and the counts."""
+
+    column: int
+    key: int
+    expected: np.ndarray
+    agreeing: np.ndarray
+    rows: np.ndarray
+    # The column of sources whose reliability has weighed, or −1.
+    source: int = -1
+
+
+def votes(
+    codes: list[np.ndarray], keys: list[int], labels: list[int], checked: list[int]
+) -> Iterator[Vote]:
+    """`codes` are by column, with −1 for a blank. Only `labels` are determined, or are sources."""
+    chance = [_chance(column) for column in codes]
+    for key in keys:
+        checkpoint()
+        first, second = _pairs(codes[key])
+        if len(np.unique(codes[key][first])) < FEWEST_GROUPS:
+            continue
+        agreement = {c: _agreement(codes[c][first], codes[c][second]) for c in checked if c != key}
+        beyond = {c: (share - chance[c]) / (1 - chance[c] or 1) for c, share in agreement.items()}
+        disputed = [c for c, share in beyond.items() if share >= SAME_THING and chance[c] < MOST_CHANCE]
+        source = _source(codes, labels, key, first, second) if disputed else None
+        weighed = list(_by_sources(codes, key, source, disputed)) if source is not None else []
+        yield from weighed
+        for column in sorted(set(labels) & set(beyond) - {vote.column for vote in weighed}):
+            if beyond[column] >= DETERMINES:
+                yield _by_majority(codes, key, column)
+
+
+def _chance(codes: np.ndarray) -> float:
+    counts = np.bincount(codes[codes >= 0])
+    return float(np.sum((counts / max(counts.sum(), 1)) ** 2))
+
+
+def _pairs(key: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Rows of one group. They are shuffled, since neighbours in a file are alike anyway."""
+    shuffled = np.random.default_rng(0).permutation(np.flatnonzero(key >= 0))
+    order = shuffled[np.argsort(key[shuffled], kind="stable")]
+    places = np.flatnonzero(np.diff(key[order]) == 0)
+    places = places[:: len(places) // PAIRS + 1]
+    return order[places], order[places + 1]
+
+
+def _agreement(first: np.ndarray, second: np.ndarray) -> float:
+    is_same = (first == second)[(first >= 0) & (second >= 0)]
+    return float(is_same.mean()) if len(is_same) >= FEWEST_PAIRS else 0.0
+
+
+def _tally(key: np.ndarray, values: np.ndarray, weights: np.ndarray | float) -> pd.DataFrame:
+    """By group: its weightiest value with its weight and rows, the runner-up's weight, all rows."""
+    cells = pd.DataFrame({"key": key, "value": values, "weight": weights, "agreeing": 1})
+    sums = cells[(key >= 0) & (values >= 0)].groupby(["key", "value"], as_index=False).sum()
+    groups = sums.sort_values("weight", ascending=False, kind="stable").groupby("key")
+    best = groups.head(1).set_index("key")
+    second = groups.head(2).loc[lambda two: two.duplicated("key")].set_index("key")["weight"]
+    best = best.assign(second=second, rows=groups["agreeing"].sum())
+    return best.reindex(range(key.max() + 1)).fillna(0)
+
+
+def _vote(column: int, key: int, tally: pd.DataFrame, has_say: pd.Series, source: int = -1) -> Vote:
+    parts = tally["value"].where(has_say, -1), tally["agreeing"], tally["rows"]
+    expected, agreeing, rows = (part.to_numpy(np.int32) for part in parts)
+    return Vote(column, key, expected, agreeing, rows, source)
+
+
+def _by_majority(codes: list[np.ndarray], key: int, column: int) -> Vote:
+    tally = _tally(codes[key], codes[column], 1.0)
+    is_clear = tally["second"] <= np.maximum(RUNNER_UP * tally["agreeing"], 1)
+    is_most = tally["agreeing"] > np.maximum(0.7 * tally["rows"], 1)
+    return _vote(column, key, tally, is_clear & is_most)
+
+
+def _source(
+    codes: list[np.ndarray], labels: list[int], key: int, first: np.ndarray, second: np.ndarray
+) -> int | None:
+    """A column of few names, each of which reports on many things, once."""
+    for column in labels:
+        count = codes[column].max() + 1
+        if column == key or not 3 <= count <= min(MOST_SOURCES, len(codes[key]) / FEWEST_PAIRS):
+            continue
+        if _agreement(codes[column][first], codes[column][second]) < 0.02:
+            reports = pd.unique(codes[key].astype(np.int64) * (count + 1) + codes[column])
+            if len(reports) >= 0.98 * len(codes[key]):
+                return column
+    return None
+
+
+def _by_sources(codes: list[np.ndarray], key: int, source: int, columns: list[int]) -> Iterator[Vote]:
+    """A source counts by how often it agrees with the verdicts, and those follow from the counts."""
+    things, names, count = codes[key], codes[source], codes[source].max() + 1
+    for column in columns:
+        rows = np.flatnonzero((things >= 0) & (names >= 0) & (codes[column] >= 0))
+        thing, name, values = things[rows], names[rows], codes[column][rows]
+        shares, reports = 1 / _copies(thing, name, values, count), np.bincount(name, None, count)
+        reliability = np.full(count, 0.5)
+        for _ in range(ROUNDS):
+            checkpoint()
+            tally = _tally(thing, values, (shares * -np.log1p(-reliability))[name])
+            is_right = tally["value"].to_numpy()[thing] == values
+            earlier, reliability = reliability, (np.bincount(name, is_right, count) + 1) / (reports + 2)
+            if np.allclose(earlier, reliability):
+                break
+        # Where all are equally often wrong, they may just be telling of different things.
+        mean = is_right.mean()
+        if reports @ (reliability - mean) ** 2 > 3 * count * mean * (1 - mean) > 0:
+            tally = tally.reindex(range(things.max() + 1), fill_value=0)
+            has_say = (tally["weight"] > 1.2 * tally["second"]) & (tally["agreeing"] > 1)
+            yield _vote(column, key, tally, has_say, source)
+
+
+def _copies(thing: np.ndarray, name: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
+    """For each source, how many say what it says, itself included."""
+    grid = np.full((min(thing.max() + 1, 1_000), count), np.nan)
+    is_kept = thing < len(grid)
+    grid[thing[is_kept], name[is_kept]] = values[is_kept]
+    is_filled = (~np.isnan(grid)).astype(float)
+    both = is_filled.T @ is_filled
+    same = np.array([(grid == grid[:, [at]]).sum(axis=0) for at in range(count)])
+    return np.maximum(((same >= COPYING * both) & (both >= FEWEST_PAIRS)).sum(axis=1), 1)

@@ -1,0 +1,154 @@
+"""Learning how a table writes its texts, and which columns go together."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from Orange.data import StringVariable, Table, Variable
+
+from ..columns.digests import digest, new_salt
+from ..columns.forms import Layout, Quantity, form_of, mended
+from ..columns.guesses import is_named_code
+from ..columns.reading import Column, fetch
+from ..columns.vocabulary import Vocabulary, folded, plain, written
+from ..estimators.cleaning.typos import typo_sources
+from ..estimators.cleaning.votes import Vote, votes
+from ..estimators.progress import checkpoint
+from ..model.scorers.slips import SlipScorer
+
+MOST_COLUMNS = 60
+
+
+@dataclass(frozen=True)
+class Values:
+    """A column's values, each with all its spellings."""
+
+    variable: Variable
+    form: Quantity | Layout | None
+    # For each row; −1 for a blank.
+    codes: np.ndarray
+    # The commonest spelling of each, and whether it is clearly so.
+    spellings: list[str]
+    is_settled: np.ndarray
+    sources: np.ndarray
+
+    @classmethod
+    def of(cls, variable: Variable, columns: list[Column]) -> Self:
+        """The order of the rows has no say in the order of the values."""
+        parts = [written(column) for column in columns]
+        cells = np.concatenate([np.array([*texts, ""], object)[places] for places, texts in parts])
+        places, texts = pd.factorize(cells, sort=True)
+        counts, form = np.bincount(places), None
+        if not variable.is_continuous:
+            tally = Counter({t: n for t, n in zip(texts, counts.tolist(), strict=True) if t})
+            form = form_of(tally, is_named_code(variable))
+            texts = [text if (new := mended(text, form)) is None else new for text in texts]
+        tally = pd.Series(counts).groupby(np.array(texts, object)).sum().drop("", errors="ignore")
+        tally = tally.sort_values(ascending=False, kind="stable")
+        keys = pd.factorize(np.array([*map(folded, tally.index)], object))[0]
+        best, rest = (tally.to_numpy() * mask for mask in (first := ~pd.Index(keys).duplicated(), ~first))
+        runner_up = np.zeros(first.sum(), int)
+        np.maximum.at(runner_up, keys, rest)
+        codes = np.append(keys, -1)[tally.index.get_indexer(texts)][places]
+        is_settled = best[first] > np.maximum(runner_up, 1)
+        return cls(variable, form, codes, [*tally.index[first]], is_settled, np.arange(first.sum()))
+
+    @property
+    def mended_codes(self) -> np.ndarray:
+        return np.append(self.sources, -1)[self.codes]
+
+    def without_slips(self, others: list[Self]) -> Self:
+        """Numbers and dates that look alike are other numbers and dates."""
+        if self.form or self.variable.is_continuous:
+            return self
+        texts = [*map(plain, self.spellings)]
+        sources = typo_sources(texts, self.codes, [other.codes for other in others])
+        for value, start in self._run_ons(texts, others).items():
+            sources[value] = sources[start]
+        return replace(self, sources=sources[sources])
+
+    def _run_ons(self, texts: list[str], others: list[Self]) -> dict[int, int]:
+        """Values that end in what belongs into a blank cell of the row, as in "Denver CO"."""
+        place, found = {text: at for at, text in enumerate(texts)}, {}
+        rows = np.bincount(self.codes + 1, minlength=len(texts) + 1)[1:]
+        for other in (other for other in others if not other.variable.is_continuous):
+            blanks = np.bincount(self.codes[other.codes < 0] + 1, minlength=len(texts) + 1)[1:]
+            theirs = {*map(plain, other.spellings)} if (blanks == rows).any() else set()
+            for value in np.flatnonzero(blanks == rows).tolist():
+                start, _, end = texts[value].rpartition(" ")
+                if end in theirs and start.rstrip(",") in place:
+                    found[value] = place[start.rstrip(",")]
+        return found
+
+    def vocabulary(self, is_voted_on: bool) -> tuple[Vocabulary, np.ndarray]:
+        """With the values that it keeps. One that comes once and takes part in nothing is left out."""
+        counts = np.bincount(self.codes + 1, minlength=len(self.sources) + 1)[1:]
+        is_kept = (counts > 1) & (is_voted_on or not self.variable.is_continuous)
+        typos = np.flatnonzero(self.sources != np.arange(len(counts)))
+        is_kept[typos] = is_kept[self.sources[typos]] = True
+        kept, salt = np.flatnonzero(is_kept), new_salt()
+        spellings = tuple(self.spellings[at] for at in kept.tolist())
+        exact = zip(spellings, self.is_settled[kept], strict=True)
+        vocabulary = Vocabulary(
+            self.variable,
+            self.form,
+            salt,
+            tuple(digest(salt, folded(text)) for text in spellings),
+            tuple(digest(salt, text) if is_settled else "" for text, is_settled in exact),
+            spellings,
+            counts[kept],
+            kept.searchsorted(self.sources[kept]),
+        )
+        return vocabulary, kept
+
+
+def slip_scorer(
+    tables: list[Table],
+    variables: Sequence[Variable],
+    codes: Collection[str],
+    check: Collection[str],
+    within: Collection[str],
+    floor: float,
+) -> SlipScorer | None:
+    """`codes` names the numeric columns that are no quantities."""
+    variables = sorted(variables, key=lambda var: (var.is_continuous, var.name))[:MOST_COLUMNS]
+    columns = []
+    for variable, *parts in zip(variables, *(fetch(t, variables) for t in tables), strict=True):
+        checkpoint(0.5 * len(columns) / len(variables))
+        is_label = not variable.is_continuous or variable.name in codes
+        # Sources that agree on a number make it repeat.
+        if is_label or 2 * len(pd.unique(parts[0][1])) <= len(parts[0][1]):
+            columns.append(Values.of(variable, parts))
+    is_label = [not c.variable.is_continuous or c.variable.name in codes for c in columns]
+    labels = np.flatnonzero(is_label).tolist()
+    columns = [c.without_slips([columns[at] for at in labels if columns[at] is not c]) for c in columns]
+    checked = [at for at, column in enumerate(columns) if column.variable.name in check]
+    keys = [at for at in labels if columns[at].variable.name in within]
+    found = list(votes([column.mended_codes for column in columns], keys, labels, checked))
+    voted_on = {at for vote in found for at in (vote.key, vote.column)}
+    texts = [at for at in checked if not columns[at].variable.is_continuous]
+    if not (used := sorted(voted_on | set(texts))):
+        return None
+    vocabularies, kept = zip(*(columns[at].vocabulary(at in voted_on) for at in used), strict=True)
+
+    def renumbered(vote: Vote) -> Vote:
+        column, key = used.index(vote.column), used.index(vote.key)
+        size = len(columns[vote.key].sources)
+        expected, agreeing, rows = (
+            np.pad(part, (0, size - len(part)), constant_values=blank)[kept[key]]
+            for part, blank in ((vote.expected, -1), (vote.agreeing, 0), (vote.rows, 0))
+        )
+        expected = np.where(expected < 0, -1, kept[column].searchsorted(expected))
+        return Vote(column, key, expected, agreeing, rows, vote.source)
+
+    return SlipScorer(vocabularies, tuple(map(used.index, texts)), tuple(map(renumbered, found)), floor)
+
+
+def as_read(table: Table, name: str) -> Variable:
+    """A meta column's categories are read as text, or its variable would list them in a model."""
+    variable = table.domain[name]
+    is_listed = variable.is_discrete and variable in table.domain.metas
+    return StringVariable(name) if is_listed else variable
