@@ -1,5 +1,4 @@
 import ast
-from enum import Enum
 
 import numpy as np
 import openpyxl
@@ -29,10 +28,9 @@ from orangecontrib.anomaly.findings.corrections.tables import (
 )
 from orangecontrib.anomaly.findings.corrections.values import typed_value
 from orangecontrib.anomaly.findings.corrections.wording import cautions, decision_lines
-from orangecontrib.anomaly.model.reasons import Reason
+from orangecontrib.anomaly.model.reasons import Basis, Reason
 from tests.tables import to_table
 
-Basis = Enum("Basis", "FORMAT SPELLING DETERMINED")
 SALT = "0123456789abcdef"
 # A few cells are stored as answers are, and many in a packed form.
 few_and_many = pytest.mark.parametrize("size", [12, 300])

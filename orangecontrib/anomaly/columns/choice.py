@@ -19,6 +19,7 @@ from .reading import all_variables, as_labels, find, quoted
 # A sparse table with more columns than this is never looked at column by column.
 WIDE_SPARSE = 100
 OVERRIDDEN, CODES, LIKE_AN_ID = "your choice", "looks like codes", "looks like an ID"
+A_META = "a meta column"
 HOLDS_LABELS, LIKE_LABELS = LABELS = "holds the labels", "looks like labels"
 AMOUNT, MONEY, CATEGORY, TIME = "amount", "money", "category", "time"
 # The last two also state the order of day and month.
@@ -137,7 +138,7 @@ def _guess(table: Table, variable: Variable, with_times: bool) -> ColumnUse:
     name, values = variable.name, table.get_column(variable)
     # Only text lands among the metas by itself.
     if table.domain.index(variable) < 0 and not variable.is_string:
-        return ColumnUse(name, False, "a meta column")
+        return ColumnUse(name, False, A_META)
     if not variable.is_string and np.isnan(values).all():
         return ColumnUse(name, False, "has no values", guessed=True)
     if holds_times(table, variable):
@@ -156,7 +157,7 @@ def _guess(table: Table, variable: Variable, with_times: bool) -> ColumnUse:
             return ColumnUse(name, True, "text with repeated values", role=CATEGORY)
         if guesses.are_codes_in_text(variable, values, table.ids):
             return ColumnUse(name, True, CODES, role=CATEGORY)
-        return ColumnUse(name, False, "a meta column")
+        return ColumnUse(name, False, A_META)
     if variable.is_discrete or guesses.has_few_values(values):
         labels = as_labels(variable, values)
         if guesses.is_label(variable, labels):

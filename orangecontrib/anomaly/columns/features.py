@@ -17,7 +17,7 @@ def features(
     table: Table, uses: list[ColumnUse], preprocessors: Iterable[Callable[[Table], Table]]
 ) -> dict[Variable, str]:
     """The chosen columns' roles, as the user's preprocessors derive them without the class."""
-    chosen = {_as_feature(table, use): use.role for use in uses if use.used}
+    chosen = {as_feature(table, use): use.role for use in uses if use.used}
     preprocessors = list(preprocessors)
     if not preprocessors:
         return chosen
@@ -41,7 +41,7 @@ def features(
     return derived | {var: role for var, role in chosen.items() if var not in plain}
 
 
-def _as_feature(table: Table, use: ColumnUse) -> Variable:
+def as_feature(table: Table, use: ColumnUse) -> Variable:
     """A meta column's categories are read as text, or its variable would list them in a model."""
     variable = table.domain[use.name]
     is_listed = variable.is_discrete and variable.compute_value is None

@@ -1,4 +1,4 @@
-"""The form in which a column writes its numbers, dates or codes, and the cells that depart from it."""
+"""The form in which a column writes its numbers, dates or codes, and departures from it."""
 
 import re
 from collections import Counter
@@ -18,9 +18,24 @@ MINUS = re.compile(r"^[-−+(] ?(?=\D?\.?\d)|(?<=^\D)(?<!\w)-(?=\d)|(?<=\d)-$|^(
 QUALIFIED = re.compile(r"[<>≤≥~±+]|[^\W\d]#")
 NO_VALUE = {"n/a", "n.a.", "#n/a", "<na>", "null", "(null)", "nan", "(blank)"}
 # These may be real categories, but are no numbers or dates.
-NO_NUMBER = NO_VALUE | {"na", "none", "nil", "unknown", "missing", "not available", "tbd", "-", "--"}
+NO_NUMBER = NO_VALUE | {
+    "na",
+    "none",
+    "nil",
+    "unknown",
+    "missing",
+    "not available",
+    "tbd",
+    "-",
+    "--",
+}
 DATE_FORMATS = (
-    *(mark.join(order) for mark, order in product("-/.", (("%Y", "%m", "%d"), ("%d", "%m", "%Y"), ("%m", "%d", "%Y")))),
+    *(
+        mark.join(order)
+        for mark, order in product(
+            "-/.", (("%Y", "%m", "%d"), ("%d", "%m", "%Y"), ("%m", "%d", "%Y"))
+        )
+    ),
     *("%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y", "%d-%b-%Y"),
 )
 # Shares of the rows: from which a form is one of the column's own, and that its own must have.
@@ -162,7 +177,9 @@ class Layout:
             shapes[shape(pattern)] += count
         ((main, most),) = shapes.most_common(1)
         is_strict = most >= (NEARLY_ALL_CODES if are_codes else NEARLY_ALL) * counts.total()
-        if not is_strict and (are_codes or 2 * most < counts.total()):
+        if len(counts) < FEWEST_ROWS or (
+            not is_strict and (are_codes or 2 * most < counts.total())
+        ):
             return None
         usual = [t for t, n in templates.items() if shape(t) == main and n >= 3 * OWN * most]
         examples = [text for text in counts if shape(template(text)) == main][:50]
@@ -201,14 +218,20 @@ def form_of(counts: Counter[str], is_named_code: bool) -> Quantity | Layout | No
     templates = Counter[str]()
     for text, count in counts.items():
         templates[template(text)] += count
-    with_numbers = Counter({t: n for t, n in templates.items() if NUMBER.search(t.replace("#", "0"))})
+    with_numbers = Counter(
+        {t: n for t, n in templates.items() if NUMBER.search(t.replace("#", "0"))}
+    )
     if with_numbers.total() < max(0.6 * counts.total(), FEWEST_ROWS):
         return None
     ((main, _),) = with_numbers.most_common(1)
     are_digits = all(text.isdigit() for text in counts if template(text) == main)
-    is_long = np.median([*map(len, counts)]) >= 5
+    is_long = bool(np.median([*map(len, counts)]) >= 5)
     are_codes = is_named_code or (are_digits and is_long)
-    if main.count("#") == 1 and not (are_codes or QUALIFIED.search(main)) and _is_number(counts, main):
+    if (
+        main.count("#") == 1
+        and not (are_codes or QUALIFIED.search(main))
+        and _is_number(counts, main)
+    ):
         return Quantity.fitted(counts, templates)
     return Layout.fitted(counts, templates, are_codes)
 

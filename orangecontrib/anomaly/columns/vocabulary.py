@@ -79,7 +79,7 @@ class Vocabulary:
     def look(self, column: Column) -> Looked:
         places, texts = written(column)
         is_text = not (column[0].is_continuous or self.variable.is_continuous)
-        formed = [mended(text, self.form) for text in texts] if is_text else [*texts]
+        formed = [mended(text, self.form) if is_text else text for text in texts]
         cleaned = [text if new is None else new for text, new in zip(texts, formed, strict=True)]
         found = np.full(len(texts), -1)
         if self.keys:

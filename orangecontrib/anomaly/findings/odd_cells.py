@@ -9,7 +9,7 @@ from ..columns.wording import never_a_formula
 from ..estimators.progress import portion
 from ..estimators.unexpected.cells import ODD
 from ..model.anomaly_model import AnomalyModel
-from ..model.reasons import Reason
+from ..model.reasons import SLIPS, Reason
 
 ROWS_A_BATCH = 1_000
 
@@ -23,8 +23,12 @@ def odd_cells(model: AnomalyModel, table: Table, rows: np.ndarray) -> dict[int, 
             for row, reasons in zip(
                 batch.tolist(), model.explainer(table, None)(batch), strict=True
             ):
-                cells[row] = reasons[:1] + [other for other in reasons[1:] if other.surprise > ODD]
+                cells[row] = reasons[:1] + [other for other in reasons[1:] if _is_odd(other)]
     return cells
+
+
+def _is_odd(reason: Reason) -> bool:
+    return reason.surprise > ODD or reason.basis in SLIPS
 
 
 def cells_table(cells: Mapping[int, list[Reason]]) -> Table:

@@ -39,8 +39,6 @@ class LogTraining(Training):
     reader: LogReader
     log: Log
     machines: dict[str, Series]
-    # Known-normal rows from another table.
-    outside: Table | None
 
 
 class LogLearner(AnomalyLearner):
@@ -60,7 +58,8 @@ class LogLearner(AnomalyLearner):
 
     Examples
     --------
-    >>> from Orange.data import ContinuousVariable, Domain
+    >>> import numpy as np
+    >>> from Orange.data import ContinuousVariable, Domain, Table
     >>> readings = np.c_[np.arange(500), np.random.default_rng(0).normal(50, 1, 500)]
     >>> readings[200, 1] = 80
     >>> log = Table(Domain([ContinuousVariable("time"), ContinuousVariable("heat")]), readings)
@@ -130,10 +129,10 @@ class LogLearner(AnomalyLearner):
             prepared.cells[:0],
             cautions,
             [],
+            outside,
             reader,
             log,
             machines,
-            outside,
         )
 
     def _time(self, table: Table, uses: list[ColumnUse]) -> list[Variable]:

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from Orange.data import StringVariable, Table, Variable
+from Orange.data import Table, Variable
 
 from ..columns.digests import digest, new_salt
 from ..columns.forms import Layout, Quantity, form_of, mended
@@ -49,11 +49,11 @@ class Values:
         tally = pd.Series(counts).groupby(np.array(texts, object)).sum().drop("", errors="ignore")
         tally = tally.sort_values(ascending=False, kind="stable")
         keys = pd.factorize(np.array([*map(folded, tally.index)], object))[0]
-        best, rest = (tally.to_numpy() * mask for mask in (first := ~pd.Index(keys).duplicated(), ~first))
+        first, counts = ~pd.Index(keys).duplicated(), tally.to_numpy()
         runner_up = np.zeros(first.sum(), int)
-        np.maximum.at(runner_up, keys, rest)
+        np.maximum.at(runner_up, keys[~first], counts[~first])
         codes = np.append(keys, -1)[tally.index.get_indexer(texts)][places]
-        is_settled = best[first] > np.maximum(runner_up, 1)
+        is_settled = counts[first] > np.maximum(runner_up, 1)
         return cls(variable, form, codes, [*tally.index[first]], is_settled, np.arange(first.sum()))
 
     @property
@@ -79,12 +79,12 @@ class Values:
             theirs = {*map(plain, other.spellings)} if (blanks == rows).any() else set()
             for value in np.flatnonzero(blanks == rows).tolist():
                 start, _, end = texts[value].rpartition(" ")
-                if end in theirs and start.rstrip(",") in place:
+                if end in theirs and len(start) > len(end) and start.rstrip(",") in place:
                     found[value] = place[start.rstrip(",")]
         return found
 
     def vocabulary(self, is_voted_on: bool) -> tuple[Vocabulary, np.ndarray]:
-        """With the values that it keeps. One that comes once and takes part in nothing is left out."""
+        """With the values that it keeps: the repeated ones, and typos."""
         counts = np.bincount(self.codes + 1, minlength=len(self.sources) + 1)[1:]
         is_kept = (counts > 1) & (is_voted_on or not self.variable.is_continuous)
         typos = np.flatnonzero(self.sources != np.arange(len(counts)))
@@ -105,26 +105,30 @@ class Values:
         return vocabulary, kept
 
 
+def _is_label(variable: Variable, codes: Collection[str]) -> bool:
+    return not variable.is_continuous or variable.name in codes
+
+
 def slip_scorer(
     tables: list[Table],
     variables: Sequence[Variable],
     codes: Collection[str],
     check: Collection[str],
     within: Collection[str],
-    floor: float,
+    floor: float | None,
 ) -> SlipScorer | None:
     """`codes` names the numeric columns that are no quantities."""
     variables = sorted(variables, key=lambda var: (var.is_continuous, var.name))[:MOST_COLUMNS]
-    columns = []
+    columns: list[Values] = []
     for variable, *parts in zip(variables, *(fetch(t, variables) for t in tables), strict=True):
         checkpoint(0.5 * len(columns) / len(variables))
-        is_label = not variable.is_continuous or variable.name in codes
         # Sources that agree on a number make it repeat.
-        if is_label or 2 * len(pd.unique(parts[0][1])) <= len(parts[0][1]):
+        if _is_label(variable, codes) or 2 * len(pd.unique(parts[0][1])) <= len(parts[0][1]):
             columns.append(Values.of(variable, parts))
-    is_label = [not c.variable.is_continuous or c.variable.name in codes for c in columns]
-    labels = np.flatnonzero(is_label).tolist()
-    columns = [c.without_slips([columns[at] for at in labels if columns[at] is not c]) for c in columns]
+    labels = [at for at, c in enumerate(columns) if _is_label(c.variable, codes)]
+    columns = [
+        c.without_slips([columns[at] for at in labels if columns[at] is not c]) for c in columns
+    ]
     checked = [at for at, column in enumerate(columns) if column.variable.name in check]
     keys = [at for at in labels if columns[at].variable.name in within]
     found = list(votes([column.mended_codes for column in columns], keys, labels, checked))
@@ -142,13 +146,8 @@ def slip_scorer(
             for part, blank in ((vote.expected, -1), (vote.agreeing, 0), (vote.rows, 0))
         )
         expected = np.where(expected < 0, -1, kept[column].searchsorted(expected))
-        return Vote(column, key, expected, agreeing, rows, vote.source)
+        return Vote(column, key, expected, agreeing, rows, vote.is_weighed)
 
-    return SlipScorer(vocabularies, tuple(map(used.index, texts)), tuple(map(renumbered, found)), floor)
-
-
-def as_read(table: Table, name: str) -> Variable:
-    """A meta column's categories are read as text, or its variable would list them in a model."""
-    variable = table.domain[name]
-    is_listed = variable.is_discrete and variable in table.domain.metas
-    return StringVariable(name) if is_listed else variable
+    return SlipScorer(
+        vocabularies, tuple(map(used.index, texts)), tuple(map(renumbered, found)), floor
+    )

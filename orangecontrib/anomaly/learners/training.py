@@ -85,6 +85,8 @@ class Training:
     cells: np.ndarray
     cautions: list[str]
     notes: list[str]
+    # Known-normal rows from another table.
+    outside: Table | None
 
     @property
     def identifying_columns(self) -> list[Variable]:
@@ -163,7 +165,19 @@ def prepare(
     notes = [*_left_out(uses), *spelling_notes(table, chosen.uses)]
     notes += [*preparation_notes(preparation), *row_notes]
     return Training(
-        table, uses, preparation, prepared, known, counted, rows, X, X_known, cells, cautions, notes
+        table,
+        uses,
+        preparation,
+        prepared,
+        known,
+        counted,
+        rows,
+        X,
+        X_known,
+        cells,
+        cautions,
+        notes,
+        outside,
     )
 
 

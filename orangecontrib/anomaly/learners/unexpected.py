@@ -8,18 +8,21 @@ import numpy as np
 from Orange.data import Table
 
 from ..answers.records import Answer
+from ..columns.choice import A_META, CATEGORY, LABELS, OVERRIDDEN, ColumnUse
+from ..columns.features import as_feature
 from ..columns.reading import all_variables, find, quoted
 from ..columns.roles import named_role
 from ..estimators.checks import DataError
 from ..estimators.contract import Estimator
 from ..estimators.progress import portion
-from ..estimators.threshold import Cut
+from ..estimators.threshold import BREAK, Cut, threshold_at_break
 from ..estimators.unexpected.cells import CellModel
 from ..model.cell_layout import CellLayout
 from ..model.scorers.cells import CellScorer
 from ..model.scorers.money import MoneyScorer
 from .base import AnomalyLearner
 from .fit import Fit, Scoring
+from .slips import slip_scorer
 from .training import Features, Training, check_table, prepare
 
 MOST_COLUMNS = 300
@@ -61,7 +64,7 @@ class UnexpectedValuesLearner(AnomalyLearner):
 
     def cut(self, fit: Fit) -> float:
         """Its threshold for a fit that may have been made with another."""
-        return Cut.of(self.params["contamination"]).threshold(fit.training_scores)
+        return fit.model.cut(Cut.of(self.params["contamination"]), fit.training_scores)
 
     def _features(self, table: Table) -> Features:
         """A column that is named is used, whatever the guess; with both lists, no other is."""
@@ -105,7 +108,7 @@ class UnexpectedValuesLearner(AnomalyLearner):
         )
         with portion(0, 0.5):
             scorer = CellScorer(CellModel.fitted(matrix, layout.sizes, *masks))
-        with portion(0.5, 1):
+        with portion(0.5, 0.8):
             money = MoneyScorer.beside(scorer.model, layout)
             scores = sum((other.bonus(layout, matrix) for other in money), scorer.bonus(matrix))
         # Only a checked column may be new, and a number is judged by its context alone.
@@ -115,15 +118,47 @@ class UnexpectedValuesLearner(AnomalyLearner):
             if encoder.variable.name in check
             and (encoder.is_mostly_blank or not encoder.is_measured)
         ]
-        cut = Cut.of(self.params["contamination"])
         watched += range(len(encoders), len(names))
-        return Scoring(
+        scoring = Scoring(
             (scorer, *money),
             scores,
-            cut.threshold,
+            Cut.of(self.params["contamination"]).threshold,
             watched=watched,
             peer_columns=(check, within or None),
         )
+        with portion(0.8, 1):
+            return self._with_slips(scoring, training)
+
+    def _with_slips(self, scoring: Scoring, training: Training) -> Scoring:
+        """Text that no other check can read is checked too, unless the user has left it out."""
+        table, floor = training.table, threshold_at_break(scoring.scores)
+        uses = [use for use in training.uses if _is_written(table, use)]
+        names, within = {use.name for use in uses}, _named(table, self.given)
+        learnt_from = [table[training.counted], training.outside]
+        slips = slip_scorer(
+            [part for part in learnt_from if part],
+            [as_feature(table, use) for use in uses],
+            {use.name for use in uses if use.role == CATEGORY},
+            _named(table, self.check) or names - within,
+            within or names,
+            # In an audit, spellings must not crowd out the money.
+            None if any(isinstance(s, MoneyScorer) for s in scoring.scorers) else floor,
+        )
+        if slips is None:
+            return scoring
+        scores, inside = scoring.scores.copy(), slice(len(training.rows))
+        scores[inside] = slips.scores(table, training.rows, scores[inside])
+        cut = scoring.cut if self.params["contamination"] != BREAK else lambda scores: floor
+        return replace(scoring, scorers=(*scoring.scorers, slips), scores=scores, cut=cut)
+
+
+def _is_written(table: Table, use: ColumnUse) -> bool:
+    if table.is_sparse() or not use.overridable or use.why in LABELS:
+        return False
+    variable = table.domain[use.name]
+    if use.used or use.why == OVERRIDDEN:
+        return use.used
+    return variable.is_string or (variable.is_discrete and use.why != A_META)
 
 
 def _named(table: Table, names: Sequence[str] | None) -> set[str]:

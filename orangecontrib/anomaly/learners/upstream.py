@@ -99,6 +99,6 @@ def as_fit(model: AnomalyModel, table: Table, scores: np.ndarray | None = None) 
     uses, preparation = model.uses(table), model.pipeline.preparation
     parts = prepared.X[rows], nobody[rows], prepared.cells[:0]
     training = Training(
-        table, uses, preparation, prepared, nobody, ~np.isnan(scores), rows, *parts, [], []
+        table, uses, preparation, prepared, nobody, ~np.isnan(scores), rows, *parts, [], [], None
     )
     return Fit(model, None, training, scores, scores[rows], [], prepared.notes())

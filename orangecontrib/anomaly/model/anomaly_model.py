@@ -14,10 +14,10 @@ from Orange.data.util import SharedComputeValue, get_unique_names
 from ..columns import added, conforming
 from ..columns.choice import AMOUNT, MONEY, ColumnUse
 from ..columns.numbers import Numbers
-from ..columns.reading import all_variables
+from ..columns.reading import all_variables, find, quoted
 from ..estimators.calibration import Calibration
 from ..estimators.checks import check_number
-from ..estimators.threshold import Cut
+from ..estimators.threshold import BREAK, Cut
 from ..estimators.unexpected.peers import Grouping
 from .drift import drift_warning
 from .flag_columns import FLAG_VALUES, ComputeFlag, flags
@@ -29,6 +29,7 @@ from .reasons import Reason
 from .scorers.base import Explainer
 from .scorers.lessons import LessonScorer
 from .scorers.money import MoneyScorer
+from .scorers.slips import Slips, SlipScorer
 
 
 class AnomalyModel(Model):
@@ -81,6 +82,11 @@ class AnomalyModel(Model):
         return self.pipeline.verdicts.columns if self.pipeline.verdicts else ()
 
     @property
+    def text_columns(self) -> list[Variable]:
+        """Those whose spellings and forms it checks, if a table has them."""
+        return [var for scorer in self.pipeline.scorers for var in scorer.text_columns]
+
+    @property
     def roles(self) -> dict[Variable, str]:
         """What it takes each column for, sparse ones aside."""
         return {encoder.variable: encoder.role for encoder in self.pipeline.preparation.readers}
@@ -122,6 +128,8 @@ class AnomalyModel(Model):
         """The threshold that a rule gives for scores from this model."""
         saturation = None
         for scorer in self.pipeline.scorers:
+            if cut.rule == BREAK and (known := scorer.natural_break(scores)) is not None:
+                return known
             saturation = scorer.saturation(saturation)
         return cut.threshold(scores, saturation)
 
@@ -150,7 +158,9 @@ class AnomalyModel(Model):
     def score_with_notes(self, table: Table) -> tuple[np.ndarray, list[str]]:
         """The scores, and what the user should know about these rows."""
         prepared = self.pipeline.prepared(table)
-        return self.pipeline.scores(table, prepared), prepared.notes()
+        absent = [var.name for var in self.text_columns if not find(table.domain, var.name)]
+        notes = [f"Not in the data, and so not checked: {quoted(absent)}."] * bool(absent)
+        return self.pipeline.scores(table, prepared), [*prepared.notes(), *notes]
 
     def inspect(self, table: Table, most: int | None = None) -> Inspection:
         return Inspection(table, self.pipeline.preparation, self.peers, self.references, most)
@@ -168,6 +178,14 @@ class AnomalyModel(Model):
 
         return explain
 
+    def slips(self, table: Table) -> dict[int, list[Reason]]:
+        """By row: the cells that are misspelt, in another form, or contradicted by other rows."""
+        scorers = [s for s in self.pipeline.scorers if isinstance(s, SlipScorer)]
+        if not scorers:
+            return {}
+        slips = Slips(scorers[0].revealed_by(table), table)
+        return {row: slips.reasons(row) for row in np.flatnonzero(slips.counts).tolist()}
+
     def expectations(self, row: Table) -> dict[str, Reason]:
         """For a one-row table, by column: what is expected, whether the value is odd or not."""
         inspection = self.inspect(row)
@@ -179,7 +197,8 @@ class AnomalyModel(Model):
     def revealed_by(self, table: Table) -> Self:
         """A saved model conceals codes and names. This one can name those that the table has."""
         changed, preparation = copy.copy(self), self.pipeline.preparation.revealed_by(table)
-        changed.pipeline = replace(self.pipeline, preparation=preparation)
+        scorers = tuple(scorer.revealed_by(table) for scorer in self.pipeline.scorers)
+        changed.pipeline = replace(self.pipeline, preparation=preparation, scorers=scorers)
         return changed
 
     def profile_of(self, table: Table) -> Profile:

@@ -96,7 +96,8 @@ class Incident:
             return f"ran between {_range(low, high, 'and')} {lasting}; {usually} {usual}"
         mean, expected = float(values.mean()), float(self.usual.mean())
         if abs(mean - expected) < np.abs(departures).mean() / 2:
-            return f"swung between {_range(low, high, 'and')} {lasting}; {usually} {_range(least, most)}"
+            usual = _range(least, most)
+            return f"swung between {_range(low, high, 'and')} {lasting}; {usually} {usual}"
         value, usual = (number_text(one, 2, abs(mean - expected)) for one in (mean, expected))
         return f"averaged {value} {lasting}; {usually} about {usual}"
 

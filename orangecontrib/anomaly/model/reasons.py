@@ -15,6 +15,7 @@ HIGH, LOW, NEW, RARE, UNEXPECTED = "High", "Low", "New", "Rare", "Unexpected"
 # For a negative amount, which is compared by size, and for a date.
 LARGE, SMALL, LATE, EARLY, WRONG_SIGN = "Large", "Small", "Late", "Early", "Wrong sign of"
 BEYOND_RANGE = HIGH, LOW, LARGE, SMALL, LATE, EARLY
+MISSPELT, MISWRITTEN = "Misspelt", "Odd form of"
 REPEATING, AFTER_GAP = "Stuck", "Gap in"
 NO_COLUMN = "No single column stands out"
 
@@ -28,9 +29,18 @@ class Basis(Enum):
     REST_OF_ROW = auto()
     COPIED_COLUMN = auto()
     SPARSE_BLOCK = auto()
+    # Of how a cell is written: its column's spellings and form, and what other rows say.
+    SPELLING = auto()
+    FORMAT = auto()
+    DETERMINED = auto()
+    SOURCES = auto()
     # In a log: a reading, or a meter's rise.
     ITS_TIME = auto()
     RISE = auto()
+
+
+SLIPS = Basis.SPELLING, Basis.FORMAT, Basis.DETERMINED, Basis.SOURCES
+IN_CLAUSES = Basis.PEERS, Basis.REST_OF_ROW, Basis.DETERMINED, Basis.SOURCES
 
 
 @dataclass(frozen=True)
@@ -106,13 +116,13 @@ def sentence(reasons: list[Reason]) -> str:
     if named[0].word is None:
         parts = [f"{reason.column} = {comparison(reason)}" for reason in named]
         return f"Unusual {'combination' if named[1:] else 'value'}: {' with '.join(parts)}"
-    has_clauses = named[0].basis in (Basis.PEERS, Basis.REST_OF_ROW)
+    has_clauses = named[0].basis in IN_CLAUSES
     return (". " if has_clauses else "; ").join(map(str, named))
 
 
 def headline(reason: Reason) -> str:
     """Short enough for a plot."""
-    if reason.basis not in (Basis.PEERS, Basis.REST_OF_ROW):
+    if reason.basis not in IN_CLAUSES:
         return str(reason)
     return f"{reason.word or ''} {reason.column}: {shown_value(reason)}".lstrip()
 
@@ -145,6 +155,14 @@ def comparison(reason: Reason) -> str:
         return value
     if reason.basis in (Basis.ITS_TIME, Basis.RISE):
         return _in_its_time(reason, value, expected)
+    if reason.basis is Basis.SPELLING and peers:
+        return f"{value} ({rows_text(peers.rows)} have {expected or 'another spelling'})"
+    if reason.basis is Basis.FORMAT:
+        if reason.expected == "":
+            return f"{value} (it stands for no value)"
+        return (
+            f"{value} ({f'the column would write {expected}' if expected else 'unlike the rest'})"
+        )
     if reason.basis is Basis.SPARSE_BLOCK:
         return f"the largest value is {value}"
     if reason.basis is Basis.COPIED_COLUMN:
@@ -172,6 +190,11 @@ def _evidence(reason: Reason, expected: str) -> str:
     if peers is None:
         return f"the rest of the row {f'suggests {expected}' if expected else 'makes it unlikely'}"
     where = f"for {peers.group} " if peers.group else ""
+    if reason.basis is Basis.SOURCES:
+        return (
+            f"{where}the more reliable sources give {expected or 'another value'} "
+            f"({peers.agreeing:,} of {peers.rows:,} rows)"
+        )
     if reason.range:
         return f"{where}it is usually {expected} ({peers.rows:,} rows)"
     return (

@@ -7,6 +7,7 @@ import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, StringVariable, TimeVariable, Variable
 
 from ..columns.categories import Categories
+from ..columns.vocabulary import Vocabulary
 from ..columns.zones import named_zone, zone_name, zoned
 from ..estimators.checks import DataError
 from .tags import ARGUMENTS, BUILDERS, TAGS
@@ -45,7 +46,7 @@ def encode(root: Any) -> dict[str, Any]:
         if isinstance(value, np.ndarray) and not value.dtype.hasobject:
             layout = {"dtype": value.dtype.str, "shape": value.shape}
             return {"tag": "array", **layout, "bytes": value.tobytes()}
-        if isinstance(value, Categories):
+        if isinstance(value, Categories | Vocabulary):
             value = value.concealed()
         if tag := TAGS.get(type(value)):
             return {"tag": tag} | {name: plain(getattr(value, name)) for name in ARGUMENTS[tag]}

@@ -11,15 +11,18 @@ import inspect
 from ..columns import (
     calendar,
     categories,
+    forms,
     labels,
     numbers,
     preparation,
     safeguards,
     sparse,
     times,
+    vocabulary,
 )
 from ..estimators import blocks, calibration, corrections, filling, projection, quality, trees
 from ..estimators.active import lessons, space
+from ..estimators.cleaning.votes import Vote
 from ..estimators.detectors import (
     auto,
     bulk,
@@ -52,6 +55,7 @@ from ..model.scorers.log import LogReader, LogScorer
 from ..model.scorers.method import MethodScorer
 from ..model.scorers.money import MoneyScorer
 from ..model.scorers.novelty import NoveltyScorer
+from ..model.scorers.slips import SlipScorer
 from .earlier_parts import CONVERTERS, ByEncodedRow, Dummies
 
 CLASSES: dict[str, type] = {
@@ -126,6 +130,11 @@ CLASSES: dict[str, type] = {
     "linear by bucket": linear.Linear,
     "half forest": halves.HalfForest,
     "grouping": peers.Grouping,
+    "slips": SlipScorer,
+    "vocabulary": vocabulary.Vocabulary,
+    "quantity form": forms.Quantity,
+    "layout form": forms.Layout,
+    "vote": Vote,
     # Logs.
     "log model": LogModel,
     "log": LogScorer,

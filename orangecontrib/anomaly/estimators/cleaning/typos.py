@@ -14,8 +14,8 @@ COMMON, TIMES_RARER = 4, 4
 MOST_PAIRS = 50_000
 # How alike a typo is to its source, if the rest of its row confirms it, and if nothing does.
 ALIKE, VERY_ALIKE = 0.5, 0.8
-# A typo that nothing confirms comes once or twice, or in this share of its source's rows.
-REPEATED = 0.02
+# The same typo comes once or twice, or in this share of its source's rows.
+REPEATED = 0.04
 # Among many rare values that are real, a short word is often one letter from another by chance.
 LONG_WORD, LONGEST_TEXT = 6, 60
 # Another column tells of a value if this share of its rows repeat each other there.
@@ -34,22 +34,25 @@ def typo_sources(texts: Sequence[str], codes: np.ndarray, others: list[np.ndarra
         return sources
     find = _closest if len(common) * len(rare) <= MOST_PAIRS else _one_letter_apart
     found = [
-        pair for pair in find(texts, counts, common, rare) if _may_be_typo(*(texts[p] for p in pair))
+        pair
+        for pair in find(texts, counts, common, rare)
+        if _may_be_typo(*(texts[p] for p in pair))
     ]
     if not found:
         return sources
     typos, origins = np.array(found).T
     is_apart, is_confirmed = _context(typos, origins, codes, others)
-    is_closed = np.mean(np.isin(np.flatnonzero(counts < COMMON), typos[~is_apart]).tolist() or 1) > 0.5
+    is_closed = (
+        np.mean(np.isin(np.flatnonzero(counts < COMMON), typos[~is_apart]).tolist() or 1) > 0.5
+    )
     for at, (typo, origin) in enumerate(found):
         one, other = texts[typo], texts[origin]
-        is_seldom = counts[typo] <= max(2, REPEATED * counts[origin])
-        is_plain = _likeness(one, other) >= VERY_ALIKE and is_seldom
+        is_plain = _likeness(one, other) >= VERY_ALIKE
         if is_closed:
             is_typo = is_confirmed[at] or is_plain
         else:
             is_typo = is_plain and _is_slip_in_a_long_word(one, other)
-        if is_typo and not is_apart[at]:
+        if is_typo and not is_apart[at] and counts[typo] <= max(2, REPEATED * counts[origin]):
             sources[typo] = origin
     return sources[sources]
 
@@ -74,7 +77,11 @@ def _closest(
 
 
 def _shortened(text: str) -> str:
-    return text if len(text) <= LONGEST_TEXT else text[: LONGEST_TEXT // 2] + text[-LONGEST_TEXT // 2 :]
+    return (
+        text
+        if len(text) <= LONGEST_TEXT
+        else text[: LONGEST_TEXT // 2] + text[-LONGEST_TEXT // 2 :]
+    )
 
 
 def _one_letter_apart(
@@ -108,7 +115,9 @@ def _may_be_typo(one: str, other: str) -> bool:
     words, usual_words = (set(re.findall(r"\w+", text)) for text in (one, other))
     lost, new = usual_words - words, words - usual_words
     is_initial = len(lost) == 1 == len(new) and len(min(lost)) == 1
-    return not is_initial and _likeness(min(lost, default=""), min(new, default="")) > 0 or len(lost) != 1
+    return (not is_initial and _likeness(min(lost, default=""), min(new, default="")) > 0) or len(
+        lost
+    ) != 1
 
 
 def _is_slip_in_a_long_word(one: str, other: str) -> bool:
@@ -133,7 +142,9 @@ def _context(
         totals, filled = np.bincount(other + 1), origin_rows[other[origin_rows] >= 0]
         pairs, counts = np.unique(codes[filled] * len(totals) + other[filled], return_counts=True)
         owners = pairs // len(totals)
-        repeated, whole = (np.bincount(owners, n, len(place)) for n in (counts * (counts > 1), counts))
+        repeated, whole = (
+            np.bincount(owners, n, len(place)) for n in (counts * (counts > 1), counts)
+        )
         # A value that comes once may be a slip itself.
         judged = rows[(other[rows] >= 0) & (totals[other[rows] + 1] > 1)]
         at = place[codes[judged]]

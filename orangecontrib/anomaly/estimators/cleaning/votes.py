@@ -29,8 +29,8 @@ class Vote:
     expected: np.ndarray
     agreeing: np.ndarray
     rows: np.ndarray
-    # The column of sources whose reliability has weighed, or −1.
-    source: int = -1
+    # Whether each row has counted by the reliability of its source.
+    is_weighed: bool
 
 
 def votes(
@@ -45,7 +45,9 @@ def votes(
             continue
         agreement = {c: _agreement(codes[c][first], codes[c][second]) for c in checked if c != key}
         beyond = {c: (share - chance[c]) / (1 - chance[c] or 1) for c, share in agreement.items()}
-        disputed = [c for c, share in beyond.items() if share >= SAME_THING and chance[c] < MOST_CHANCE]
+        disputed = [
+            c for c, share in beyond.items() if share >= SAME_THING and chance[c] < MOST_CHANCE
+        ]
         source = _source(codes, labels, key, first, second) if disputed else None
         weighed = list(_by_sources(codes, key, source, disputed)) if source is not None else []
         yield from weighed
@@ -84,17 +86,17 @@ def _tally(key: np.ndarray, values: np.ndarray, weights: np.ndarray | float) -> 
     return best.reindex(range(key.max() + 1)).fillna(0)
 
 
-def _vote(column: int, key: int, tally: pd.DataFrame, has_say: pd.Series, source: int = -1) -> Vote:
+def _vote(column: int, key: int, tally: pd.DataFrame, has_say: pd.Series, is_weighed: bool) -> Vote:
     parts = tally["value"].where(has_say, -1), tally["agreeing"], tally["rows"]
     expected, agreeing, rows = (part.to_numpy(np.int32) for part in parts)
-    return Vote(column, key, expected, agreeing, rows, source)
+    return Vote(column, key, expected, agreeing, rows, is_weighed)
 
 
 def _by_majority(codes: list[np.ndarray], key: int, column: int) -> Vote:
     tally = _tally(codes[key], codes[column], 1.0)
     is_clear = tally["second"] <= np.maximum(RUNNER_UP * tally["agreeing"], 1)
     is_most = tally["agreeing"] > np.maximum(0.7 * tally["rows"], 1)
-    return _vote(column, key, tally, is_clear & is_most)
+    return _vote(column, key, tally, is_clear & is_most, False)
 
 
 def _source(
@@ -112,8 +114,10 @@ def _source(
     return None
 
 
-def _by_sources(codes: list[np.ndarray], key: int, source: int, columns: list[int]) -> Iterator[Vote]:
-    """A source counts by how often it agrees with the verdicts, and those follow from the counts."""
+def _by_sources(
+    codes: list[np.ndarray], key: int, source: int, columns: list[int]
+) -> Iterator[Vote]:
+    """A source weighs by how often it agrees with the verdicts, which the weights decide."""
     things, names, count = codes[key], codes[source], codes[source].max() + 1
     for column in columns:
         rows = np.flatnonzero((things >= 0) & (names >= 0) & (codes[column] >= 0))
@@ -124,7 +128,10 @@ def _by_sources(codes: list[np.ndarray], key: int, source: int, columns: list[in
             checkpoint()
             tally = _tally(thing, values, (shares * -np.log1p(-reliability))[name])
             is_right = tally["value"].to_numpy()[thing] == values
-            earlier, reliability = reliability, (np.bincount(name, is_right, count) + 1) / (reports + 2)
+            earlier, reliability = (
+                reliability,
+                (np.bincount(name, is_right, count) + 1) / (reports + 2),
+            )
             if np.allclose(earlier, reliability):
                 break
         # Where all are equally often wrong, they may just be telling of different things.
@@ -132,7 +139,7 @@ def _by_sources(codes: list[np.ndarray], key: int, source: int, columns: list[in
         if reports @ (reliability - mean) ** 2 > 3 * count * mean * (1 - mean) > 0:
             tally = tally.reindex(range(things.max() + 1), fill_value=0)
             has_say = (tally["weight"] > 1.2 * tally["second"]) & (tally["agreeing"] > 1)
-            yield _vote(column, key, tally, has_say, source)
+            yield _vote(column, key, tally, has_say, True)
 
 
 def _copies(thing: np.ndarray, name: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:

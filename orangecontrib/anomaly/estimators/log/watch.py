@@ -99,8 +99,8 @@ class Watch:
     def fitted(cls, series: Series, is_vouched: bool = False) -> Self:
         """No reading that `is_vouched` for, nor any like it, is a fault."""
         columns: list[ColumnWatch | None] = []
-        residuals = np.full(series.values.shape, np.nan)
-        for index in range(width := residuals.shape[1]):
+        residuals, width = np.full_like(series.values, np.nan), series.values.shape[1]
+        for index in range(width):
             (readings, places), column = series.column(index), None
             if len(readings) >= FEWEST_READINGS:
                 with portion(index / (width + 1), (index + 1) / (width + 1)):
@@ -110,8 +110,8 @@ class Watch:
 
     def evidence(self, series: Series) -> Evidence:
         shape = len(series), len(self.columns)
-        values, expected = np.full((2, *shape[::-1]), np.nan).transpose(0, 2, 1)
-        departure, stuck, gap = np.zeros((3, *shape[::-1])).transpose(0, 2, 1)
+        values, expected = (np.full(shape, np.nan, order="F") for _ in range(2))
+        departure, stuck, gap = (np.zeros(shape, order="F") for _ in range(3))
         for index, column in enumerate(self.columns):
             checkpoint(index / (len(self.columns) + 1))
             readings, places = series.column(index)

@@ -17,14 +17,14 @@ from .patterns import NUMBER, Pattern, pattern_of, pattern_title
 from .values import Value, as_text, fitted_to, values_at, visible
 
 # These are faults of the value itself, whatever the rest of its row says.
-WRITTEN = "SPELLING", "FORMAT"
+WRITTEN = Basis.SPELLING, Basis.FORMAT
 SCATTERED = {
-    "SPELLING": "Rare spellings",
-    "FORMAT": "Other formats",
-    "DETERMINED": "At odds with another column",
-    "SOURCES": "At odds with other sources",
-    "PEERS": "Unlike their peers",
-    "REST_OF_ROW": "Unlikely for their rows",
+    Basis.SPELLING: "Rare spellings",
+    Basis.FORMAT: "Other formats",
+    Basis.DETERMINED: "At odds with another column",
+    Basis.SOURCES: "At odds with other sources",
+    Basis.PEERS: "Unlike their peers",
+    Basis.REST_OF_ROW: "Unlikely for their rows",
 }
 
 
@@ -112,7 +112,7 @@ def _column(
         pairs[old, new] += places
     groups = []
     for (title, pattern), places in _grouped(variable, pairs, reasons):
-        is_written = all(reasons[at].basis.name in WRITTEN for at in places)
+        is_written = all(reasons[at].basis in WRITTEN for at in places)
         places.sort()
         groups.append(
             Group(variable.name, title, rows[places], suggested[places], is_written, pattern)
@@ -139,9 +139,9 @@ def _grouped(
     for pair, places in pairs.items():
         pattern, basis = patterns.get(pair), reasons[places[0]].basis
         key: tuple[str, Any]
-        if pattern and (shared[pattern] > 1 or basis.name == "FORMAT"):
+        if pattern and (shared[pattern] > 1 or basis is Basis.FORMAT):
             key = "pattern", pattern
-        elif len(places) > 1 and (pair[1] is not None or basis.name in WRITTEN):
+        elif len(places) > 1 and (pair[1] is not None or basis in WRITTEN):
             key = "pair", pair
         else:
             key = "scattered", (basis, pair[1] is None)
@@ -159,7 +159,7 @@ def _grouped(
 
 
 def _scattered_title(basis: Basis, is_only_marked: bool) -> str:
-    return SCATTERED.get(basis.name, "Unusual values") + ", no suggestion" * is_only_marked
+    return SCATTERED.get(basis, "Unusual values") + ", no suggestion" * is_only_marked
 
 
 def _decimal_mark(table: Table, variable: Variable) -> str:

@@ -1,8 +1,10 @@
 """What a pipeline asks of a scorer."""
 
 from collections.abc import Callable
+from typing import Self
 
 import numpy as np
+from Orange.data import Table, Variable
 
 from ...columns.prepared import Prepared
 from ..inspection import Inspection
@@ -21,6 +23,19 @@ class Scorer:
     def reads_neighbours(self) -> bool:
         """Whether a row's score depends on other rows, so that no slice may stand for the table."""
         return False
+
+    @property
+    def text_columns(self) -> tuple[Variable, ...]:
+        """Those that it reads as they are written, if a table has them."""
+        return ()
+
+    def revealed_by(self, table: Table) -> Self:
+        """With the spellings of those concealed values that the table has."""
+        return self
+
+    def natural_break(self, scores: np.ndarray) -> float | None:
+        """Where these scores break off, if it knows that better than their spread shows."""
+        return None
 
     def saturation(self, before: float | None) -> float | None:
         """The score that far rows crowd under, if there is one."""

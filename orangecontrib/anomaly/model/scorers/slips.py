@@ -12,6 +12,7 @@ from ...columns.reading import find
 from ...columns.vocabulary import Looked, Vocabulary
 from ...estimators.cleaning.votes import Vote
 from ...estimators.progress import checkpoint
+from ...estimators.unexpected.cells import ODD
 from ..inspection import Inspection
 from ..reasons import MISSPELT, MISWRITTEN, UNEXPECTED, Basis, Peers, Reason
 from .base import Explainer, Scorer
@@ -28,8 +29,8 @@ class SlipScorer(Scorer):
     # The places of those whose forms and spellings are checked.
     checked: tuple[int, ...]
     votes: tuple[Vote, ...]
-    # Where the other scorers' scores broke off in training.
-    floor: float
+    # Where the other scorers' scores broke off in training. None names slips, and flags none.
+    floor: float | None
 
     @property
     def text_columns(self) -> tuple[Variable, ...]:
@@ -43,17 +44,19 @@ class SlipScorer(Scorer):
         return replace(self, vocabularies=tuple(map(revealed, self.vocabularies)))
 
     def natural_break(self, scores: np.ndarray) -> float | None:
-        is_lifted = (self.floor < scores) & (scores <= self.lifted(np.inf, 0))
+        if self.floor is None:
+            return None
+        is_lifted = (self.floor < scores) & (scores <= _lifted(self.floor, np.inf, 0))
         return self.floor if is_lifted.any() else None
 
-    def lifted(self, slips: np.ndarray | float, before: np.ndarray | float) -> np.ndarray:
-        """More slips rank higher, and the score before them breaks ties."""
-        height = 1 - 1 / (1 + slips + np.clip(before / (abs(self.floor) or 1), 0, 0.99))
-        return np.maximum(before, self.floor + BAND * max(abs(self.floor), 1) * height)
-
     def score(self, prepared: Prepared, before: np.ndarray) -> np.ndarray:
-        slips = Slips(self, prepared.table).counts[prepared.rows]
-        return np.where(slips > 0, self.lifted(slips, before), before)
+        return self.scores(prepared.table, prepared.rows, before)
+
+    def scores(self, table: Table, rows: np.ndarray, before: np.ndarray) -> np.ndarray:
+        if self.floor is None:
+            return before
+        slips = Slips(self, table).counts[rows]
+        return np.where(slips > 0, _lifted(self.floor, slips, before), before)
 
     def explain(
         self,
@@ -62,10 +65,10 @@ class SlipScorer(Scorer):
         scores: tuple[np.ndarray, np.ndarray],
         earlier: Explainer,
     ) -> list[list[Reason]]:
-        """In a row that is flagged anyway, what is odd in another column comes first."""
+        """In a row that does not owe its score to a slip, an odd number comes first."""
         slips = Slips(self.revealed_by(inspection.table), inspection.table)
         found = [slips.reasons(row) for row in rows.tolist()]
-        is_asked = (scores[0][rows] > self.floor) | (slips.counts[rows] == 0)
+        is_asked = scores[0][rows] == scores[1][rows]
         for at, others in zip(np.flatnonzero(is_asked), earlier(rows[is_asked]), strict=True):
             columns = {reason.column for reason in found[at]}
             if not columns:
@@ -74,6 +77,12 @@ class SlipScorer(Scorer):
                 weight = others[0].weight / 2
                 found[at] = others[:1] + [replace(slip, weight=weight) for slip in found[at]]
         return found
+
+
+def _lifted(floor: float, slips: np.ndarray | float, before: np.ndarray | float) -> np.ndarray:
+    """More slips rank higher, and the score before them breaks ties."""
+    height = 1 - 1 / (1 + slips + np.clip(before / (abs(floor) or 1), 0, 0.99))
+    return np.maximum(before, floor + BAND * max(abs(floor), 1) * height)
 
 
 class Slips:
@@ -98,7 +107,9 @@ class Slips:
         against: dict[int, np.ndarray] = {}
         for vote in self.votes:
             expected, values = self._expected(vote), self.values[vote.column]
-            says = np.where(expected == values, -len(self.votes), 1) * (np.minimum(expected, values) >= 0)
+            says = np.where(expected == values, -len(self.votes), 1) * (
+                np.minimum(expected, values) >= 0
+            )
             against[vote.column] = against.get(vote.column, 0) + says
         return against
 
@@ -113,7 +124,9 @@ class Slips:
         strongest = {column: np.zeros(self.rows) for column in against}
         for at, vote in enumerate(self.votes):
             count = against[vote.column]
-            has_say = (count > 0) & (count >= against.get(vote.key, 0)) & (self._expected(vote) >= 0)
+            has_say = (
+                (count > 0) & (count >= against.get(vote.key, 0)) & (self._expected(vote) >= 0)
+            )
             strength = np.append(vote.agreeing, 0)[self.values[vote.key]] * has_say
             deciding[vote.column][strength > strongest[vote.column]] = at
             np.maximum(strongest[vote.column], strength, out=strongest[vote.column])
@@ -140,8 +153,7 @@ class Slips:
     def _reason(self, row: int, column: int) -> Reason:
         vocabulary, seen = self.scorer.vocabularies[column], self.looked[column]
         variable, place, value = vocabulary.variable, seen.places[row], self.values[column][row]
-        reason = Reason(variable.name, seen.texts[place], variable=variable)
-        reason = replace(reason, surprise=self.scorer.floor)
+        reason = Reason(variable.name, seen.texts[place], surprise=ODD, variable=variable)
         if column in self._deciding and (at := self._deciding[column][row]) >= 0:
             return self._outvoted(reason, row, self.votes[at])
         if not seen.is_misspelt[place]:
@@ -162,5 +174,5 @@ class Slips:
         if vocabularies[vote.column].variable.is_continuous:
             with_numbers = float(str(reason.value)), None if expected is None else float(expected)
             reason, expected = replace(reason, value=with_numbers[0]), with_numbers[1]
-        basis = Basis.DETERMINED if vote.source < 0 else Basis.SOURCES
+        basis = Basis.SOURCES if vote.is_weighed else Basis.DETERMINED
         return replace(reason, expected=expected, word=UNEXPECTED, basis=basis, peers=peers)

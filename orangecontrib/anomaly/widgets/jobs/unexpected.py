@@ -57,6 +57,8 @@ class Checked(Fit):
     order: np.ndarray
     # For the flagged rows and the first rows, the highest first.
     cells: dict[int, list[Reason]]
+    # By row: the cells that are written wrongly.
+    slips: dict[int, list[Reason]]
     inspection: Inspection
     finder: CellFinder
     # These two come last, once all odd cells are known.
@@ -64,7 +66,8 @@ class Checked(Fit):
     standing: Standing | None = None
 
     def reason(self, row: int) -> str:
-        return sentence(self.cells[row]) if row in self.cells else ""
+        cells = self.cells.get(row, self.slips.get(row))
+        return "" if cells is None else sentence(cells)
 
     def peers_of(self, row: int, reason: Reason) -> np.ndarray:
         return self.inspection.peer_values(self.model.inspect(self.training.table[[row]]), reason)
@@ -90,7 +93,10 @@ def _train(learner: UnexpectedValuesLearner, table: Table) -> Checked:
     sample = table[fit.training.rows[:: len(table) // PEER_ROWS + 1]]
     order = np.argsort(-fit.scores, kind="stable")
     inspection, finder = fit.model.inspect(sample), CellFinder(table)
-    return Checked(**vars(fit), order=order, cells={}, inspection=inspection, finder=finder)
+    slips = fit.model.slips(table)
+    return Checked(
+        **vars(fit), order=order, cells={}, slips=slips, inspection=inspection, finder=finder
+    )
 
 
 def _explained(checked: Checked, count: int) -> Checked:
@@ -108,13 +114,17 @@ def _with_cells(
     with portion(0.8, 1):
         checked = _explained(checked, len(rows))
     cells, reasons = {row: checked.cells[row] for row in rows}, np.full(len(data), "", object)
-    reasons[rows] = list(map(sentence, cells.values()))
+    # Slips are quick to find, so all are listed, whatever their rows' ranks.
+    cells = cells | {r: s for r, s in checked.slips.items() if r not in cells}
+    worded = [row for row in cells if checked.scores[row] > checked.model.threshold]
+    reasons[worded] = [sentence(cells[row]) for row in worded]
     listed = cells_table(cells)
     outcome = fit_outcome(checked, learner, with_reasons(data, reasons), [])
     outcome.outputs["Cells"] = listed
     if flagged > MOST_EXPLAINED:
         outcome.notes.append(
-            f"Cells and reasons are given for the {MOST_EXPLAINED:,} highest rows."
+            f"Beyond the {MOST_EXPLAINED:,} highest rows, only cells that are misspelt, in another "
+            "form or contradicted by other rows are listed."
         )
     settler = Settler(checked.finder, Suggestions.of(checked.finder.table, cells))
     settler.prepare(wishes.salt)

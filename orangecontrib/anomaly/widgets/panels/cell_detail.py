@@ -15,7 +15,7 @@ from ..plots.peers import PeersPlot
 
 COMMONEST = 4
 # Their peers are the rows that share a value in another column.
-WITHIN_A_VALUE = "DETERMINED", "SOURCES"
+WITHIN_A_VALUE = Basis.DETERMINED, Basis.SOURCES
 
 
 class CellDetail(QWidget):
@@ -65,7 +65,7 @@ class CellDetail(QWidget):
     def _show_column(self, table: Table, row: int, column: str, reason: Reason | None) -> None:
         """Straight from the table, since the model may not read this column."""
         variable, rows, where = table.domain[column], np.arange(len(table)), "in all rows"
-        peers = reason.peers if reason and reason.basis.name in WITHIN_A_VALUE else None
+        peers = reason.peers if reason and reason.basis in WITHIN_A_VALUE else None
         if peers and peers.column in table.domain:
             key = table.get_column(peers.column)
             codes = as_labels(table.domain[peers.column], key).codes
