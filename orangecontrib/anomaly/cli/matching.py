@@ -35,7 +35,10 @@ def match_columns(model: AnomalyModel, source: Input) -> dict[str, Variable]:
             f"{source.path} lacks columns that the model needs: {quoted(dict.fromkeys(missing))}. "
             + _likely_cause(source, missing, bool(matched))
         )
-    # By these the model knows the rows that were answered, if the input has them.
+    # If the input has them: for the spellings, and to know the rows that were answered.
+    for variable in model.text_columns:
+        if (column := find(header, variable.name)) is not None:
+            matched.setdefault(spelt[column.name], variable)
     for variable in model.identifying_columns:
         if (column := find(header, variable.name)) is not None:
             matched.setdefault(spelt[column.name], StringVariable(variable.name))

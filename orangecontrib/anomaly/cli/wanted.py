@@ -40,11 +40,14 @@ def wanted_columns(model: AnomalyModel, matched: dict[str, Variable]) -> dict[st
     """By the role that a column has in the model, which its type in training may not show."""
     roles, marks = model.roles, model.decimal_marks
     times = time_readers(model)
+    written = {var.name for var in model.text_columns if not var.is_continuous}
     # Orange's transformations need their inputs in the original type.
     transformed = {source for var in model.columns if var.compute_value for source in sources(var)}
 
     def wanted(variable: Variable) -> Wanted:
         role = None if variable in transformed else roles.get(variable)
+        if variable.name in written:
+            return Wanted(variable, Content.LABELS)
         if role and variable in times:
             return Wanted(variable, Content.TIMES, times=times[variable])
         if variable.is_time:

@@ -11,11 +11,17 @@ from typing import Self
 import numpy as np
 
 from .date_spellings import Spelt
+from .digests import digest
 
 NUMBER = re.compile(r"(?:\d+|(?<!\w)\.\d+)(?:[.,]\d+|[ '’\xa0\u202f]\d{3}(?!\d))*(?:[eE][-+]\d+)?")
-MINUS = re.compile(r"^[-−+(] ?(?=\D?\.?\d)|(?<=^\D)(?<!\w)-(?=\d)|(?<=\d)-$|^(\([^()]*)\)$")
+MINUS = re.compile(r"^(\([^()]*)\)$|^[-−+] ?(?=\D?\.?\d)|(?<=^\D)(?<!\w)-(?=\d)|(?<=\d)-$")
 # Text that makes the number beside it a bound or a guess.
 QUALIFIED = re.compile(r"[<>≤≥~±+]|[^\W\d]#")
+# A model keeps templates in clear, so they may hold a unit but no name.
+WORD, WITH_A_UNIT = (
+    re.compile(r"[^\W\d]{4}"),
+    re.compile(r"(\W*|[A-Z]{3} )#\W*(\w+\W*){0,1}(/\w+)?"),
+)
 NO_VALUE = {"n/a", "n.a.", "#n/a", "<na>", "null", "(null)", "nan", "(blank)"}
 # These may be real categories, but are no numbers or dates.
 NO_NUMBER = NO_VALUE | {
@@ -82,7 +88,7 @@ class Quantity:
     """One number a cell, perhaps with a unit."""
 
     main: str
-    # Further templates that are the column's own, and other words for its unit.
+    # The digests of further templates that are the column's own, and other words for its unit.
     accepted: tuple[str, ...]
     synonyms: tuple[str, ...]
     # Of the numbers in the main template, if they are plain.
@@ -93,8 +99,11 @@ class Quantity:
     @classmethod
     def fitted(cls, counts: Counter[str], templates: Counter[str]) -> Self | None:
         commonest = max((t for t in templates if "#" in t), key=lambda t: (templates[t], t))
-        alike = (t for t in templates if _unit(t) == _unit(commonest))
-        main = min((t for t in alike if 3 * templates[t] >= templates[commonest]), key=len)
+        alike = (t for t in templates if _unit(t) == _unit(commonest) or _abbreviates(t, commonest))
+        main = min(
+            (t for t in alike if 3 * templates[t] >= templates[commonest]),
+            key=lambda t: (len(t), -templates[t]),
+        )
         written: dict[str, list[str]] = {}
         for text in counts:
             written.setdefault(template(text), []).extend(NUMBER.findall(text)[:1])
@@ -118,12 +127,20 @@ class Quantity:
         strays = unmended.total() - sum(unmended[other] for other in accepted)
         if strays > (1 - NEARLY_ALL) * counts.total() or len(accepted) > 2:
             return None
-        return cls(main, tuple(accepted), draft.synonyms, ends, draft.is_plain)
+        return cls(
+            main,
+            tuple(digest("", other) for other in accepted),
+            draft.synonyms,
+            ends,
+            draft.is_plain,
+        )
 
     def mended(self, text: str) -> str | None:
         """The text itself if it is in order, and None if it is not and no mending is evident."""
         pattern, numbers = template(text), NUMBER.findall(text)
-        if pattern in self.accepted or (numbers == ["1"] and f"{pattern}s" == self.main):
+        if digest("", pattern) in self.accepted or (
+            numbers == ["1"] and f"{pattern}s" == self.main
+        ):
             return text
         if len(numbers) != 1:
             return None
@@ -182,6 +199,7 @@ class Layout:
         ):
             return None
         usual = [t for t, n in templates.items() if shape(t) == main and n >= 3 * OWN * most]
+        usual = [pattern for pattern in usual if not WORD.search(pattern)]
         examples = [text for text in counts if shape(template(text)) == main][:50]
         date_format = next((f for f in DATE_FORMATS if _are_dates(examples, f)), "")
         own = [other for other, count in shapes.items() if 3 * count >= most]
@@ -228,8 +246,9 @@ def form_of(counts: Counter[str], is_named_code: bool) -> Quantity | Layout | No
     is_long = bool(np.median([*map(len, counts)]) >= 5)
     are_codes = is_named_code or (are_digits and is_long)
     if (
-        main.count("#") == 1
-        and not (are_codes or QUALIFIED.search(main))
+        WITH_A_UNIT.fullmatch(main)
+        and main.count("#") == 1
+        and not are_codes
         and _is_number(counts, main)
     ):
         return Quantity.fitted(counts, templates)

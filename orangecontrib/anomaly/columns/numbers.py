@@ -24,7 +24,7 @@ FEWEST_AMOUNTS = 10
 # Some zeros and refunds do not stop a column from being one of positive amounts.
 MOST_NOT_POSITIVE = 0.1
 FILLER = re.compile(r"-?9{2,}(\.9+)?|-9|-1")
-FEWEST_FILLERS = 3
+FEWEST_FILLERS, MOST_DECIMALS = 3, 6
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,9 @@ class Numbers(Encoder):
     is_money: bool = False
     # Money with both signs is compared by size, and all the figures above are of sizes.
     is_signed: bool = False
+    # What a value can be: the most decimals that any has, if those are few, and the least.
+    decimals: int | None = None
+    least: float = -np.inf
 
     @classmethod
     def fitted(
@@ -74,6 +77,8 @@ class Numbers(Encoder):
         floor = 0.0 if variable.is_time else ratio_floor(values[ordinary])
         unscaled = cls(variable, mark, fillers, floor, presence=presence(~np.isnan(values)))
         unscaled = replace(unscaled, is_money=is_money, is_signed=is_signed)
+        least = -np.inf if (values[ordinary] < 0).sum() > 0.01 * ordinary.sum() else 0.0
+        unscaled = replace(unscaled, decimals=_decimals(values[ordinary]), least=least)
         values = unscaled.placed(values)
         bulk = values[ordinary & scaling]
         bulk = _without_strays(bulk) if len(bulk) else np.zeros(1)
@@ -153,6 +158,14 @@ class Numbers(Encoder):
         # Past the point where novelty takes over, a value would only distort the fit.
         matrix = np.clip(z, -1.5 * self.reach, 1.5 * self.reach)[:, None]
         return Encoded(matrix, novelty, blank, np.where(blank, np.nan, z))
+
+
+def _decimals(values: np.ndarray) -> int | None:
+    sample = values[:: len(values) // 5_000 + 1]
+    fitting = (
+        n for n in range(MOST_DECIMALS + 1) if np.allclose(sample.round(n), sample, 1e-12, 0)
+    )
+    return next(fitting, None)
 
 
 def find_fillers(values: np.ndarray) -> tuple[float, ...]:

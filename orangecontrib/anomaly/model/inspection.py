@@ -211,11 +211,23 @@ class Inspection:
 
 def _beside_sizes(reason: Reason, encoder: Numbers, usual: np.ndarray) -> Reason:
     """`usual` is the middle and the ends. A signed amount has them as sizes, and gets its sign."""
-    middle, low, high = usual.clip(min=0) if encoder.is_signed else usual
+    middle, low, high = usual.clip(min=0 if encoder.is_signed else encoder.least)
+    if encoder.decimals is not None:
+        middle, low, high = _possible(np.array([middle, low, high]), encoder.decimals, reason.value)
     if not (encoder.is_signed and isinstance(reason.value, float) and reason.value < 0):
         return _beside_range(reason, middle, low, high)
     reason = _beside_range(reason, -middle, -high, -low)
     return replace(reason, word={LOW: LARGE, HIGH: SMALL}.get(reason.word or ""))
+
+
+def _possible(usual: np.ndarray, decimals: int, value: float | str | None) -> np.ndarray:
+    """With the column's own decimals. An end gives way to a value that lies beyond it."""
+    rounded, step = usual.round(decimals), 10.0**-decimals
+    if isinstance(value, float):
+        size = abs(value) if usual.min() >= 0 else value
+        rounded[1] += step * (rounded[1] <= size < usual[1] - step / 1e6)
+        rounded[2] -= step * (rounded[2] >= size > usual[2] + step / 1e6)
+    return rounded.round(decimals) if rounded[1] <= rounded[2] else usual
 
 
 def _beside_dates(reason: Reason, seconds: float, usual: np.ndarray) -> Reason:

@@ -129,14 +129,14 @@ def _is_slip_in_a_long_word(one: str, other: str) -> bool:
 def _context(
     typos: np.ndarray, origins: np.ndarray, codes: np.ndarray, others: list[np.ndarray]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Whether some column shows each to be another thing, and whether one shows it to be the same.
+    """Whether the other columns show each to be another thing, and whether to be the same.
 
     The rows of a typo have values that those of its source have too.
     """
     place = np.full(codes.max() + 2, -1)
     place[typos] = np.arange(len(typos))
     rows, origin_rows = np.flatnonzero(place[codes] >= 0), np.flatnonzero(np.isin(codes, origins))
-    is_apart, is_confirmed = np.zeros((2, len(typos)), bool)
+    against, confirming = np.zeros((2, len(typos)), int)
     for other in others:
         checkpoint()
         totals, filled = np.bincount(other + 1), origin_rows[other[origin_rows] >= 0]
@@ -145,14 +145,13 @@ def _context(
         repeated, whole = (
             np.bincount(owners, n, len(place)) for n in (counts * (counts > 1), counts)
         )
-        # A value that comes once may be a slip itself.
-        judged = rows[(other[rows] >= 0) & (totals[other[rows] + 1] > 1)]
+        judged = rows[other[rows] >= 0]
         at = place[codes[judged]]
         is_shared = np.isin(origins[at] * len(totals) + other[judged], pairs)
         shared, seen = np.bincount(at, is_shared, len(typos)), np.bincount(at, None, len(typos))
         is_telling = (repeated >= TELLING * whole)[origins] & (seen > 0) & (whole[origins] > 0)
-        is_apart |= is_telling & (2 * shared < seen)
+        against += is_telling & (2 * shared < seen)
         # It is no coincidence if few rows of the table have the source's values.
         chance = np.bincount(owners, totals[pairs % len(totals) + 1], len(place)) / len(other)
-        is_confirmed |= is_telling & (shared == seen) & (chance[origins] ** seen < 0.2)
-    return is_apart, is_confirmed
+        confirming += is_telling & (shared == seen) & (chance[origins] ** seen < 0.2)
+    return against >= np.maximum(confirming, 1), confirming > 0

@@ -76,7 +76,7 @@ def _timetable(series: Series) -> tuple[np.ndarray, np.ndarray]:
     hours = ((series.clock - FIRST_MONDAY) // HOUR).astype(int)
     slots, passed = hours % period, np.arange(hours.min(), hours.max() + 1)[: 10_000 * HOURS]
     chances = np.bincount(passed % period, minlength=period)
-    is_open = 2 * np.bincount(np.unique(hours) % period, minlength=period) > chances
+    is_open = 2 * np.bincount(np.unique(hours) % period, minlength=period) >= np.maximum(chances, 1)
     counts = np.bincount(slots, minlength=period)
     is_busy = np.bincount(slots, repeats, period) < IDLE * np.maximum(counts, 1)
     is_kept = is_open[slots].mean() >= IDLE

@@ -18,6 +18,8 @@ from .values import Value, as_text, fitted_to, values_at, visible
 
 # These are faults of the value itself, whatever the rest of its row says.
 WRITTEN = Basis.SPELLING, Basis.FORMAT
+# A number is suggested if its range is this narrow, and a category if this share of peers have it.
+NARROW, CLEAR = 0.1, 0.8
 SCATTERED = {
     Basis.SPELLING: "Rare spellings",
     Basis.FORMAT: "Other formats",
@@ -102,13 +104,15 @@ def _column(
     # Most of a large group repeat a few cases.
     cases: dict[tuple[Any, ...], list[int]] = defaultdict(list)
     for at, (old, reason) in enumerate(zip(olds, reasons, strict=True)):
-        cases[old, reason.expected, reason.basis].append(at)
+        cases[old, reason.expected if _names_one_value(reason) else None, reason.basis].append(at)
     is_read_as_numbers = any(isinstance(expected, float) for _, expected, _ in cases)
     mark = _decimal_mark(table, variable) if is_read_as_numbers else "."
     suggested = np.full(len(rows), None, object)
     pairs: dict[tuple[Value, Value | None], list[int]] = defaultdict(list)
-    for (old, _, _), places in cases.items():
-        suggested[places] = new = _suggestion(variable, old, reasons[places[0]], mark)
+    for (old, expected, _), places in cases.items():
+        suggested[places] = new = _suggestion(
+            variable, old, expected, reasons[places[0]].variable, mark
+        )
         pairs[old, new] += places
     groups = []
     for (title, pattern), places in _grouped(variable, pairs, reasons):
@@ -169,10 +173,22 @@ def _decimal_mark(table: Table, variable: Variable) -> str:
     return "," if amounts.notations(texts) == [","] else "."
 
 
-def _suggestion(variable: Variable, old: Value, reason: Reason, mark: str) -> Value | None:
-    expected = reason.expected
+def _names_one_value(reason: Reason) -> bool:
+    """The middle of a wide range, or a column's commonest value, is no correction."""
+    if reason.range and isinstance(reason.expected, float) and isinstance(reason.value, float):
+        is_slipped = np.isclose(reason.value, reason.expected * 10.0**reason.power_of_ten, atol=0)
+        miss = abs(reason.value - reason.expected)
+        return bool(is_slipped or np.ptp(reason.range) <= NARROW * min(miss, abs(reason.expected)))
+    if reason.basis is Basis.PEERS and reason.peers:
+        return reason.peers.agreeing >= CLEAR * reason.peers.rows
+    return reason.basis is not Basis.TYPICAL
+
+
+def _suggestion(
+    variable: Variable, old: Value, expected: Value | None, read_as: Variable | None, mark: str
+) -> Value | None:
     if isinstance(expected, float) and isinstance(old, str) and not variable.is_continuous:
-        expected = _written_like(old, expected, reason.variable or variable, mark)
+        expected = _written_like(old, expected, read_as or variable, mark)
     new = None if expected is None else fitted_to(variable, expected)
     return None if new == old else new
 

@@ -142,6 +142,13 @@ def cell_reason(
     elif reason.word is None and not reason.range:
         reason = replace(reason, word=UNEXPECTED, expected=None)
     power = _slipped_power(reason) if is_sharp and surprise > ODD else 0
+    if power and reason.range and isinstance(reason.value, float):
+        meant = float(f"{reason.value / 10.0**power:.12g}")
+        reason = (
+            replace(reason, expected=meant)
+            if reason.range[0] <= meant <= reason.range[1]
+            else reason
+        )
     return replace(reason, surprise=surprise, power_of_ten=power)
 
 
