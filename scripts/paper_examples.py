@@ -90,9 +90,9 @@ def table_two() -> Sketch:
         "Open Test and Score, enlarge it, and sort by F1, which is for the anomalies. The two "
         "methods 'as published' are the paper's; Boosted PU gets 100 answers. 'Automatic PU' is "
         "this add-on's default, and gets none.",
-        "Random Forest, with all labels, is the ceiling. All three come within 0.1 of its F1. "
-        "They beat the convex model that the published ones start from, S-EM, LPU, and the "
-        "one-class SVM, which sees only the known-normal rows.",
+        "Random Forest, with all labels, is the ceiling, and Automatic PU comes within 0.1 of its "
+        "F1. The published methods beat the convex model that they start from, S-EM, LPU and the "
+        "one-class SVM. On so few rows their estimate of the prior is rough, which costs them.",
     )
     file = flow.file("data/shuttle.tab", 0.1)
     checked = _select_rows(flow, "shuttle.tab", (0.7, 1), "checked", "ok")

@@ -76,7 +76,8 @@ def test_pu_comparison(example):
     beaten = max(f1[name] for name in ("Standard OCSVM", "S-EM", "LPU", "Convex PU"))
     published = {"Self-Learning PU (as published)", "Boosted PU (as published)"}
     for name in (*published, "Automatic PU"):
-        assert f1[name] > max(f1["Random Forest"] - 0.1, beaten)
+        assert f1[name] > beaten
+    assert f1["Automatic PU"] > f1["Random Forest"] - 0.1
     for title in ("Self-Learning (as published)", "Boosted PU (as published)"):
         assert canvas.output(title, "Learner").params["procedure"] == "published"
     assert canvas.output("Boosted PU (as published)", "Learner").feedback

@@ -14,8 +14,18 @@ from Orange.data.util import get_unique_names
 from ..estimators.checks import DataError
 from .choice import CATEGORY
 from .preparation import Preparation
-from .reading import Column, as_labels, as_numbers, canonical, fetch
+from .reading import Column, as_labels, as_numbers, canonical, fetch, find
 from .sparse import sparse_values
+
+ENCODED = "anomaly-encoded"
+
+
+def as_written(table: Table, trained: Variable) -> Column | None:
+    """None if the table lacks the column, or has it as the numbers or digests of a model."""
+    found = find(table.domain, trained.name)
+    if found is None or (ENCODED in table.attributes and type(found) is not type(trained)):
+        return None
+    return found, table.get_column(found)
 
 
 def matrix_variables(preparation: Preparation) -> list[Variable]:
@@ -86,4 +96,5 @@ def _table(domain: Domain, X: np.ndarray, Y: np.ndarray, ids: np.ndarray) -> Tab
     with table.unlocked_reference():
         table.X, table.Y, table.ids = X, Y.copy(), ids.copy()
         table.W = table.metas = np.empty((len(ids), 0))
+    table.attributes[ENCODED] = True
     return table

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 from Orange.data import Table, Variable
 
+from ...columns.conforming import as_written
 from ...columns.prepared import Prepared
-from ...columns.reading import find
 from ...columns.vocabulary import Looked, Vocabulary
 from ...estimators.cleaning.votes import Vote
 from ...estimators.progress import checkpoint
@@ -38,8 +38,8 @@ class SlipScorer(Scorer):
 
     def revealed_by(self, table: Table) -> Self:
         def revealed(vocabulary: Vocabulary) -> Vocabulary:
-            found = find(table.domain, vocabulary.variable.name)
-            return vocabulary.revealed_by((found, table.get_column(found))) if found else vocabulary
+            column = as_written(table, vocabulary.variable)
+            return vocabulary.revealed_by(column) if column else vocabulary
 
         return replace(self, vocabularies=tuple(map(revealed, self.vocabularies)))
 
@@ -93,8 +93,8 @@ class Slips:
         self.looked: dict[int, Looked] = {}
         for at, vocabulary in enumerate(scorer.vocabularies):
             checkpoint()
-            if variable := find(table.domain, vocabulary.variable.name):
-                self.looked[at] = vocabulary.look((variable, table.get_column(variable)))
+            if column := as_written(table, vocabulary.variable):
+                self.looked[at] = vocabulary.look(column)
         self.values = {at: seen.by_row(seen.values, -1) for at, seen in self.looked.items()}
         self.votes = [v for v in scorer.votes if v.key in self.looked and v.column in self.looked]
 
