@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 from orangecontrib.anomaly.estimators.checks import DataError
 from orangecontrib.anomaly.estimators.log.views import lasting_level
-from orangecontrib.anomaly.estimators.log.watch import RECOVERED, until_recovered
 from orangecontrib.anomaly.learners import LogLearner
 from orangecontrib.anomaly.learners.log import ROW_ORDER
 from tests.logs import START, cpu, log_table
@@ -210,19 +209,6 @@ def test_forty_rows_constants_and_extremes():
     assert listed(frame) == listed(frame.assign(CPU=5.0)) == []
     assert kinds(changed(frame.assign(CPU=5.0), 20, 6)) == ["Spike"]
     assert [found[:3] for found in listed(changed(cpu(), 300, np.inf))] == [("Spike", 300, 300)]
-
-
-@given(st.lists(st.floats(0, 5), min_size=1, max_size=40))
-def test_a_fault_lasts_until_its_readings_recover(values):
-    ratios = np.array(values)
-
-    def reach(at, peak):
-        way = ratios[min(at, peak) : max(at, peak) + 1]
-        return min(ratios[peak], way.min() / RECOVERED)
-
-    places = range(len(ratios))
-    expected = [max(reach(at, peak) for peak in places) for at in places]
-    np.testing.assert_allclose(until_recovered(ratios), expected, atol=0.01)
 
 
 @given(st.lists(st.floats(-5, 5), min_size=12, max_size=40), st.sampled_from([2, 4]))

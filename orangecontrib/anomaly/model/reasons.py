@@ -178,7 +178,7 @@ def comparison(reason: Reason) -> str:
 
 def _in_its_time(reason: Reason, value: str, expected: str) -> str:
     if reason.word == AFTER_GAP:
-        return "no readings before this one"
+        return "readings are missing here"
     value = f"a rise of {value}" if reason.basis is Basis.RISE else value
     if reason.word == REPEATING:
         return f"{value}, over and over"

@@ -32,8 +32,7 @@ class Traced:
     def band(self, index: int) -> np.ndarray:
         """The low and the high end of what is expected of a column, for each reading."""
         if index not in self._bands:
-            column, unknown = self.watch.columns[index], np.full((2, len(self.series)), np.nan)
-            self._bands[index] = band(column, self.evidence, index, FENCE) if column else unknown
+            self._bands[index] = band(self.watch, self.evidence, index)
         return self._bands[index]
 
     def meter_pace(self, index: int) -> float:
@@ -57,7 +56,7 @@ class Trace:
         scores = np.full(len(self.log.clock.instants), np.nan)
         for at, machine in enumerate(self.machines):
             evidence = machine.evidence
-            highest = np.maximum(evidence.faults, evidence.gap).max(axis=1)
+            highest = np.maximum(evidence.faults(), evidence.gap).max(axis=1)
             is_judged = ~np.isnan(evidence.values).all(axis=1) | (highest > 0)
             scores[self.log.rows[self.log.span(at)]] = np.where(is_judged, highest, np.nan)
         return scores
@@ -76,8 +75,11 @@ class Trace:
         span, times = slice(episode.first, episode.last + 1), machine.series.times
         values, usual = machine.evidence.values[span, index], machine.band(index)[:, span]
         if episode.kind != GAP:
-            ratios = machine.evidence.stuck if episode.kind == STUCK else machine.evidence.faults
-            is_odd = ratios[span, index] >= min(FENCE, ratios[span, index].max())
+            evidence = machine.evidence
+            ratios = (evidence.stuck[span] if episode.kind == STUCK else evidence.faults(span))[
+                :, index
+            ]
+            is_odd = (ratios >= min(FENCE, ratios.max())) & ~np.isnan(values)
             values, usual = values[is_odd], usual[:, is_odd]
         return Incident(
             episode,

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..progress import checkpoint
 from .series import DAY, FIRST_MONDAY, WEEK, Series
+from .views import usual_peak, wander
 
 # The weekdays that share a profile: all, working days and weekends, or none.
 LAYOUTS = (0, 0, 0, 0, 0, 0, 0), (0, 0, 0, 0, 0, 1, 1), (0, 1, 2, 3, 4, 5, 6)
@@ -18,7 +19,9 @@ WORTHWHILE = 0.97
 SAMPLE = 60_000
 BLOCKS = 16
 # A trend must bring the spread of the blocks' levels down to this share.
-STEADY = 0.5
+STEADY = 0.35
+# What is left beside a trend must not wander, or the trend may be a wander too.
+SETTLED = 4.0
 
 
 @dataclass(frozen=True)
@@ -31,10 +34,17 @@ class Course:
     @classmethod
     def fitted(cls, series: Series) -> tuple[Self, np.ndarray]:
         """With each reading's residual, for which its own day had no say in the rhythm."""
-        origin, slope = float(np.median(series.times)), _slope(series)
+        course, residuals = cls._with_slope(series, _slope(series))
+        if course.slope and wander(residuals) > SETTLED:
+            return cls._with_slope(series, 0.0)
+        return course, residuals
+
+    @classmethod
+    def _with_slope(cls, series: Series, slope: float) -> tuple[Self, np.ndarray]:
+        origin = float(np.median(series.times))
         level = replace(series, values=series.values - slope * (series.times - origin))
-        flat = np.array([np.median(level.values)])
         if not (shape := _best_shape(_sample(level))):
+            flat = np.array([_centre(level.values)])
             return cls(origin, slope, flat), level.values - flat
         return cls(origin, slope, _profile(level, *shape)), _errors(level, *shape)
 
@@ -45,6 +55,13 @@ class Course:
     def __call__(self, series: Series) -> np.ndarray:
         level = _levels(self.week, series) if self.has_rhythm else self.week[0]
         return level + self.slope * (series.times - self.origin)
+
+
+def _centre(values: np.ndarray) -> float:
+    """The mean of the ordinary values. The median of a coarse column would lie off it."""
+    sizes = np.abs(values - np.median(values))
+    limit = max(usual_peak(sizes), np.median(sizes), np.min(sizes[sizes > 0], initial=np.inf))
+    return float(values[sizes <= 1.01 * limit].mean())
 
 
 def _slope(series: Series) -> float:
@@ -63,7 +80,10 @@ def _slope(series: Series) -> float:
     lags = range(1, len(whole) // 4 + 2)
     slopes = [(levels[lag:] - levels[:-lag]) / (times[lag:] - times[:-lag]) for lag in lags]
     slope = float(np.median(np.concatenate(slopes)))
-    return slope if _spread(levels - slope * times) < STEADY * _spread(levels) else 0.0
+    is_steady = _spread(levels - slope * times) < STEADY * _spread(levels)
+    return (
+        slope if is_steady and abs(slope) * series.span > _spread(np.diff(series.values)) else 0.0
+    )
 
 
 def _spread(values: np.ndarray) -> float:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import uniform_filter1d
+from scipy.ndimage import binary_opening, uniform_filter1d
 
 from ..progress import checkpoint
 from .series import Series, runs
@@ -13,8 +13,10 @@ from .watch import ColumnWatch, Evidence, Watch
 SPIKE, SHIFT, RHYTHM, STUCK, GAP = KINDS = "Spike", "Shift", "Rhythm", "Stuck", "Gap"
 # Flags this many readings apart are one incident.
 NEAR = 10
+# An incident's weight rises by this share of its score for each doubling of its length.
+DOUBLING = 0.2
 LONGEST_SPIKE = 5
-# A shift keeps its size to within this share. A broken rhythm does not.
+# A shift starts or ends with a step of this share of its size, and keeps it to within this share.
 STEADY = 0.5
 
 
@@ -29,12 +31,11 @@ class Episode:
     columns: tuple[int, ...]
     score: float
     flagged: int
-    # The peak's score, and more for each doubling of the length.
     weight: float
 
 
 def episodes(watch: Watch, series: Series, evidence: Evidence, threshold: float) -> list[Episode]:
-    faults = evidence.faults
+    faults = evidence.faults()
     scores, found = faults.max(axis=1), _gaps(series, evidence, threshold)
     for start, stop in _merged(runs(scores > threshold)):
         checkpoint()
@@ -54,7 +55,7 @@ def episodes(watch: Watch, series: Series, evidence: Evidence, threshold: float)
 
 
 def _weight(score: float, readings: float) -> float:
-    return score * (1 + float(np.log2(max(readings, 1))) / 2)
+    return score * (1 + DOUBLING * float(np.log2(max(readings, 1))))
 
 
 def _merged(stretches: np.ndarray) -> list[list[int]]:
@@ -72,14 +73,18 @@ def _merged(stretches: np.ndarray) -> list[list[int]]:
 def _kind(column: ColumnWatch, evidence: Evidence, places: np.ndarray, index: int) -> str:
     if np.mean(evidence.stuck[places, index] > 0) > 0.5:
         return STUCK
-    values = evidence.values[places, index]
+    values, first, last = evidence.values[places, index], places[0], places[-1]
     sizes = np.abs(values - evidence.expected[places, index])
-    if np.count_nonzero(sizes >= sizes.max() / 2) <= LONGEST_SPIKE:
+    if np.count_nonzero(sizes >= sizes.max() / 2) <= LONGEST_SPIKE >= len(places) / NEAR:
         return SPIKE
+    if not (column.course.has_rhythm and column.usual[0] <= np.median(values) <= column.usual[1]):
+        return SHIFT
+    beside = np.clip([first - LONGEST_SPIKE, last + LONGEST_SPIKE], 0, len(evidence.values) - 1)
     low, middle, high = np.quantile(sizes, [0.1, 0.5, 0.9])
-    is_ordinary = column.usual[0] <= np.median(values) <= column.usual[1]
-    is_uneven = high - low > STEADY * middle + column.fences.margin
-    return RHYTHM if column.course.has_rhythm and is_ordinary and is_uneven else SHIFT
+    outer = np.abs(evidence.values[beside, index] - evidence.expected[beside, index])
+    is_abrupt = not (outer > STEADY * middle).all() or first == 0
+    is_even = high - low < STEADY * middle + 2 * column.fences.margin
+    return SHIFT if is_abrupt and is_even else RHYTHM
 
 
 def _gaps(series: Series, evidence: Evidence, threshold: float) -> list[Episode]:
@@ -87,26 +92,34 @@ def _gaps(series: Series, evidence: Evidence, threshold: float) -> list[Episode]
     columns_of: dict[tuple[int, int], list[int]] = {}
     for index in np.flatnonzero((evidence.gap > threshold).any(axis=0)).tolist():
         places = np.flatnonzero(~np.isnan(evidence.values[:, index]))
-        for last in np.flatnonzero(evidence.gap[:, index] > threshold).tolist():
-            first = int(places[places.searchsorted(last) - 1])
-            columns_of.setdefault((first, last), []).append(index)
+        places = np.r_[places, len(series) - 1]
+        for marked in np.flatnonzero(evidence.gap[:, index] > threshold).tolist():
+            last = int(places[places.searchsorted(marked)])
+            columns_of.setdefault((marked - 1, last), []).append(index)
     found, pace = [], series.pace
     for (first, last), columns in columns_of.items():
-        score = float(evidence.gap[last, columns].max())
+        score = float(evidence.gap[first + 1, columns].max())
         weight = _weight(score, (series.times[last] - series.times[first]) / pace)
-        found.append(Episode(GAP, first, last, last, tuple(columns), score, 1, weight))
+        found.append(Episode(GAP, first, last, first + 1, tuple(columns), score, 1, weight))
     return found
 
 
-def band(column: ColumnWatch, evidence: Evidence, index: int, threshold: float) -> np.ndarray:
-    """The low and high ends. It follows the ordinary readings, and bridges the others."""
-    expected = evidence.expected[:, index]
-    residuals, is_own = evidence.values[:, index] - expected, ~evidence.is_out_of_step[:, index]
-    ordinary = np.flatnonzero(
-        (evidence.faults[:, index] <= threshold) & ~np.isnan(residuals) & is_own
-    )
-    middle = expected.copy()
+def band(watch: Watch, evidence: Evidence, index: int) -> np.ndarray:
+    """The low and high ends. It follows the ordinary readings, and bridges an incident.
+
+    Where the readings have left their course, or the other columns, it shows those instead.
+    """
+    column, expected = watch.columns[index], evidence.expected[:, index]
+    if column is None:
+        return np.array([expected, expected])
+    residuals, is_out = evidence.values[:, index] - expected, evidence.is_out_of_step[:, index]
+    is_fault = np.maximum(evidence.departure[:, index], evidence.stuck[:, index]) > 1
+    ordinary, level = np.flatnonzero(~is_fault & ~np.isnan(residuals)), np.zeros(len(expected))
     if len(ordinary):
-        level = uniform_filter1d(local_level(residuals[ordinary]), NEIGHBOURS)
-        middle += is_own * np.interp(np.arange(len(expected)), ordinary, level)
-    return middle + column.fences.margin * np.array([[-1], [1]])
+        smooth = uniform_filter1d(local_level(residuals[ordinary]), NEIGHBOURS)
+        level = np.interp(np.arange(len(expected)), ordinary, smooth)
+    is_off = binary_opening(evidence.is_off_course[:, index], np.ones(LONGEST_SPIKE + 1))
+    margin = np.where(is_off, column.fences.wide_margin, column.fences.margin)
+    for relation in watch.relations:
+        margin[is_out & (relation.column == index)] = relation.fences.margin
+    return expected + level * ~(is_off | is_out) + margin * np.array([[-1], [1]])

@@ -18,12 +18,12 @@ class Relation:
     slopes: np.ndarray
     fences: Fences
 
-    def judge(self, residuals: np.ndarray, away: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def judge(self, residuals: np.ndarray, is_outside: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The residuals that the others suggest, and the ratios of the departures from those."""
         suggested = _suggested(residuals, self.slopes)
         left, ratios = residuals[:, self.column] - suggested, np.zeros(len(residuals))
         if (known := ~np.isnan(left)).any():
-            ratios[known] = self.fences.ratios(left[known], away[known])
+            ratios[known] = self.fences.ratios(left[known], is_outside[known])[0]
         # A broken relation shows in each of its columns. The one that has moved more leads.
         has_moved = np.abs(residuals[:, self.column]) >= np.abs(suggested)
         return suggested, ratios * np.where(has_moved, 1, 0.8)
@@ -33,7 +33,7 @@ def _suggested(residuals: np.ndarray, slopes: np.ndarray) -> np.ndarray:
     return residuals[:, slopes != 0] @ slopes[slopes != 0]
 
 
-def relations(residuals: np.ndarray, span: float, is_vouched: bool) -> tuple[Relation, ...]:
+def relations(residuals: np.ndarray, is_vouched: bool) -> tuple[Relation, ...]:
     sample = residuals[:: len(residuals) // SAMPLE + 1]
     filled = np.flatnonzero(np.isnan(sample).mean(axis=0) < 0.2)
     sample = sample[~np.isnan(sample[:, filled]).any(axis=1)]
@@ -51,7 +51,7 @@ def relations(residuals: np.ndarray, span: float, is_vouched: bool) -> tuple[Rel
         full = np.zeros(residuals.shape[1])
         full[used] = slopes[:, at] * units[at] / units
         left = residuals[:, used[at]] - _suggested(residuals, full)
-        fences = Fences.fitted(left[~np.isnan(left)], span, 0.05 * units[at], is_vouched)
+        fences = Fences.fitted(left[~np.isnan(left)], 0.05 * units[at], is_vouched)
         found.append(Relation(int(used[at]), full, fences))
     return tuple(found)
 

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from .series import DAY, FIRST_MONDAY, HOUR, WEEK, Series
-from .views import block_peaks
+from .views import usual_peak
 
 # A stall counts from this many readings on, and this many times an ordinary block's longest.
 FEWEST, TIMES_USUAL = 10, 4.0
@@ -32,17 +32,18 @@ class Stalls:
         gaps, repeats = draft._gaps(series), draft._repeats(series)
         pace = float(np.median(gaps[gaps > 0])) if gaps.any() else series.pace
         limits = (
-            max(TIMES_USUAL * np.median(block_peaks(lengths)), least, is_vouched * lengths.max())
+            max(TIMES_USUAL * usual_peak(lengths), least, is_vouched * lengths.max())
             for lengths, least in ((gaps, FEWEST * pace), (repeats, FEWEST))
         )
         return cls(draft.is_open, draft.is_busy, *map(float, limits))
 
     def gap_ratios(self, series: Series) -> np.ndarray:
-        """For the time before each reading; 0 where that is ordinary."""
-        return _flattened(self._gaps(series) / self.longest_gap)
+        """For the time after each reading but the last."""
+        return (self._gaps(series)[1:] / self.longest_gap) ** FLATTENING
 
     def stuck_ratios(self, series: Series) -> np.ndarray:
-        return _flattened(self._repeats(series) / self.longest_repeat)
+        ratios = self._repeats(series) / self.longest_repeat
+        return np.where(ratios > 1, ratios**FLATTENING, 0)
 
     def _gaps(self, series: Series) -> np.ndarray:
         steps = np.diff(series.times, prepend=series.times[0])
@@ -59,12 +60,6 @@ class Stalls:
         hours = (series.time_of_week() // HOUR).astype(int) if len(self.is_busy) > 1 else 0 * run
         is_busy = self.is_busy[hours]
         return np.bincount(run, is_busy)[run] * is_busy
-
-
-def _flattened(ratios: np.ndarray) -> np.ndarray:
-    flat = np.zeros(len(ratios))
-    flat[ratios > 1] = ratios[ratios > 1] ** FLATTENING
-    return flat
 
 
 def _timetable(series: Series) -> tuple[np.ndarray, np.ndarray]:

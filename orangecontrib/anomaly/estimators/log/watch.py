@@ -15,8 +15,8 @@ from .views import Fences
 FEWEST_READINGS = 10
 # A meter falls in at most this share of its steps, and rises in at least this share.
 MOST_FALLS, FEWEST_RISES = 0.01, 0.3
-# A fault goes on for as long as its readings stay above this share of the threshold.
-RECOVERED = 0.6
+# Columns that wander more than this seem related to any other that does.
+MOST_WANDER = 5.0
 
 
 @dataclass(frozen=True)
@@ -38,30 +38,31 @@ class ColumnWatch:
         meter_pace = series.pace * bool(is_meter)
         series = _as_judged(series, meter_pace)
         course, residuals = Course.fitted(series)
-        fences = Fences.fitted(residuals, series.span, least_step(series.values), is_vouched)
+        fences = Fences.fitted(residuals, least_step(series.values), is_vouched)
         period, usual = series.times[[0, -1]].tolist(), np.quantile(series.values, [0.01, 0.99])
         stalls = Stalls.fitted(series, is_vouched)
         return cls(meter_pace, course, fences, stalls, (*period,), (*usual.tolist(),)), residuals
 
-    def away(self, times: np.ndarray) -> np.ndarray:
-        return np.abs(times - np.clip(times, *self.period))
+    def is_outside(self, times: np.ndarray) -> np.ndarray:
+        return (times < self.period[0]) | (times > self.period[1])
 
 
 def least_step(values: np.ndarray) -> float:
     """Any change of a constant is a step, but for rounding."""
     steps, size = np.abs(np.diff(values)), float(np.median(np.abs(values)))
     steps = steps[steps > 1e-9 * size]
-    is_coarse = len(steps) >= FEWEST_READINGS
-    return float(steps.min()) if is_coarse else 1e-6 * (size or float(steps.max(initial=0)) or 1)
+    if len(steps) >= FEWEST_READINGS:
+        return float(np.quantile(steps, 0.25))
+    return 1e-6 * (size or float(steps.max(initial=0)) or 1)
 
 
 def _as_judged(series: Series, meter_pace: float) -> Series:
-    """A meter's readings become its rises. One that starts again has made none that is known."""
+    """A meter's readings become its rises, which a gap or a new start leaves unknown."""
     if not meter_pace or len(series) < 2:
         return series
     steps, before = np.diff(series.times), series.values[:-1]
     rises = np.diff(series.values) * meter_pace / np.maximum(steps, meter_pace / 2)
-    is_known = (steps > 0) & (series.values[1:] >= before / 2)
+    is_known = (steps > 0) & (steps < 5 * meter_pace) & (series.values[1:] >= before / 2)
     rises = (
         np.interp(series.times, series.times[1:][is_known], rises[is_known])
         if any(is_known)
@@ -79,14 +80,14 @@ class Evidence:
     expected: np.ndarray
     departure: np.ndarray
     stuck: np.ndarray
-    # For the time before a reading.
+    # On the row after a column's last reading before a gap, whether that row is blank or not.
     gap: np.ndarray
-    # Marks the departures from what the other columns suggest.
+    # Mark the departures from the course itself, and from what the other columns suggest.
+    is_off_course: np.ndarray
     is_out_of_step: np.ndarray
 
-    @property
-    def faults(self) -> np.ndarray:
-        return np.maximum(self.departure, self.stuck)
+    def faults(self, chosen: slice = slice(None)) -> np.ndarray:
+        return np.maximum(self.departure[chosen], self.stuck[chosen])
 
 
 @dataclass(frozen=True)
@@ -106,12 +107,14 @@ class Watch:
                 with portion(index / (width + 1), (index + 1) / (width + 1)):
                     column, residuals[places, index] = ColumnWatch.fitted(readings, is_vouched)
             columns.append(column)
-        return cls(tuple(columns), relations(residuals, series.span, is_vouched))
+        residuals[:, [bool(c and c.fences.wander > MOST_WANDER) for c in columns]] = np.nan
+        return cls(tuple(columns), relations(residuals, is_vouched))
 
     def evidence(self, series: Series) -> Evidence:
         shape = len(series), len(self.columns)
         values, expected = (np.full(shape, np.nan, order="F") for _ in range(2))
         departure, stuck, gap = (np.zeros(shape, order="F") for _ in range(3))
+        is_off_course, is_out_of_step = (np.zeros(shape, bool, order="F") for _ in range(2))
         for index, column in enumerate(self.columns):
             checkpoint(index / (len(self.columns) + 1))
             readings, places = series.column(index)
@@ -119,44 +122,25 @@ class Watch:
                 continue
             readings, at = _as_judged(readings, column.meter_pace), (places, index)
             values[at], expected[at] = readings.values, column.course(readings)
-            away = column.away(readings.times)
-            departure[at] = column.fences.ratios(values[at] - expected[at], away)
-            stuck[at] = column.stalls.stuck_ratios(readings)
-            gap[at] = column.stalls.gap_ratios(readings)
-            # A column may also fall silent for good, while the log goes on.
-            ends = replace(series[np.r_[places[-1], -1]], values=np.zeros(2))
-            gap[-1, index] = max(gap[-1, index], column.stalls.gap_ratios(ends)[1])
-        is_out_of_step, residuals = np.zeros(shape, bool), values - expected
+            is_outside = column.is_outside(readings.times)
+            departure[at], level = column.fences.ratios(values[at] - expected[at], is_outside)
+            is_off_course[at], stuck[at] = level > 1, column.stalls.stuck_ratios(readings)
+            gap[:, index] = _gaps(column.stalls, series, places)
+        residuals = values - expected
         for relation in self.relations:
             column, index = self.columns[relation.column], relation.column
             assert column is not None
-            suggested, ratios = relation.judge(residuals, column.away(series.times))
-            chosen = is_out_of_step[:, index] = ratios > departure[:, index]
+            suggested, ratios = relation.judge(residuals, column.is_outside(series.times))
+            chosen = is_out_of_step[:, index] = ratios > np.maximum(departure[:, index], 1)
             expected[chosen, index] += suggested[chosen]
-            departure[chosen, index] = ratios[chosen]
-        for index in range(shape[1]):
-            places = np.flatnonzero(~np.isnan(values[:, index]))
-            departure[places, index] = until_recovered(departure[places, index])
-        return Evidence(values, expected, departure, stuck, gap, is_out_of_step)
+            np.maximum(departure[:, index], ratios, out=departure[:, index])
+        return Evidence(values, expected, departure, stuck, gap, is_off_course, is_out_of_step)
 
 
-def until_recovered(ratios: np.ndarray) -> np.ndarray:
-    """Carries each peak both ways, but no higher than a multiple of the lowest ratio on the way.
-
-    So at any threshold, a fault ends where its readings fall to RECOVERED of it.
-    """
-    carried = ratios.copy()
-    for way in (slice(None), slice(None, None, -1)):
-        peaks, ceilings, reach = ratios[way].copy(), ratios[way] / RECOVERED, 1
-        # Each round doubles the reach: a reading takes over what the one `reach` before it has.
-        while reach < len(ratios):
-            checkpoint()
-            reached = np.minimum(peaks[:-reach], ceilings[reach:])
-            if not (reached > peaks[reach:]).any():
-                break
-            peaks[reach:] = np.maximum(peaks[reach:], reached)
-            ceilings[reach:] = np.minimum(ceilings[reach:], ceilings[:-reach])
-            reach *= 2
-        np.maximum(carried, peaks[way], out=carried)
-    # The peak itself stays the highest.
-    return carried - 1e-3 * (carried - ratios)
+def _gaps(stalls: Stalls, series: Series, places: np.ndarray) -> np.ndarray:
+    """A column may also fall silent for good. A short gap counts only where a row is blank."""
+    ends, found = np.union1d(places[-1], len(series) - 1), np.zeros(len(series))
+    ends = np.r_[places[:-1], ends]
+    ratios = stalls.gap_ratios(Series(series.times[ends], series.clock[ends], ends))
+    found[ends[:-1] + 1] = ratios * ((ratios > 1) | (np.diff(ends) > 1))
+    return found
