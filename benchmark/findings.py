@@ -1,14 +1,12 @@
-"""From flags to findings: python -m benchmark.findings DATA_DIR kinds|count|drift|incidents|zoom"""
+"""From flags to findings: python -m benchmark.findings DATA_DIR kinds|count|drift"""
 
 import sys
-import time
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from AnyQt.QtWidgets import QApplication
 from Orange.data import Table
 from sklearn.metrics import adjusted_rand_score, f1_score
 
@@ -16,10 +14,8 @@ from benchmark.context import opened, planted
 from benchmark.data import adbench, print_table
 from orangecontrib.anomaly import learners
 from orangecontrib.anomaly.estimators.threshold import threshold_at_break, threshold_for_share
-from orangecontrib.anomaly.findings.incidents import Log
 from orangecontrib.anomaly.findings.kinds import varied
-from orangecontrib.anomaly.findings.ranking import by_column, by_model
-from support.canvas import Canvas
+from orangecontrib.anomaly.findings.ranking import by_model
 
 METHODS = learners.AutoDetectorLearner, learners.UnexpectedValuesLearner
 KIND_SIZES = 25, 10, 5, 3, 2
@@ -146,50 +142,5 @@ def drift(folder: str) -> None:
     print_table(means(runs), mean=False)
 
 
-def incidents(folder: str) -> None:
-    """The rank of the first incident that overlaps each known one."""
-    for path in sorted(Path(folder, "logs").glob("*.csv*")):
-        frame = pd.read_csv(path)
-        known, table = frame.pop("anomaly").to_numpy(), opened(frame)
-        windows = np.cumsum(np.diff(known, prepend=0) == 1) * known
-        for method in METHODS:
-            scored = method()(table).annotate(table)
-            log = Log.of(by_column(scored, "Outlier score", False), table.domain[0], None)
-            found = log.incidents(None, 0)
-            met = [set(windows[found.rows(index)]) for index in range(len(found))]
-            ranks = [
-                next((rank for rank, own in enumerate(met, 1) if window in own), None)
-                for window in range(1, windows.max() + 1)
-            ]
-            print(path.name, method.__name__, f"{log.is_flagged.sum()} flags", len(found), ranks)
-
-
-def zoom(folder: str) -> None:
-    """Incident Timeline on a million readings, in seconds."""
-    application, rng, size = QApplication([]), np.random.default_rng(0), 1_000_000
-    frame = pd.DataFrame(rng.normal(size=(size, 2)).round(3), columns=["heat", "load"])
-    table = opened(frame.assign(when=pd.date_range("2024-01-01", periods=size, freq="min")))
-    widget = (canvas := Canvas()).add("Incident Timeline")
-    widget.set_data(learners.RobustOCSVMLearner()(table).annotate(table))
-    widget.show()
-    start = time.perf_counter()
-    widget.handleNewSignals()
-    canvas.settle()
-    figures, times = {"opening": time.perf_counter() - start}, table.get_column("when")
-    actions = {
-        "zooming": lambda at: widget.plot.zoom(times[0], times[(size - 1) >> at]),
-        "selecting": widget.view.selectRow,
-    }
-    for name, action in actions.items():
-        for at in range(15):
-            start = time.perf_counter()
-            action(at)
-            widget.plot.grab()
-            application.processEvents()
-            figures[name] = max(figures.get(name, 0), time.perf_counter() - start)
-    print_table({f"{len(widget.traced.incidents):,} incidents": figures}, mean=False)
-    canvas.close()
-
-
 if __name__ == "__main__":
-    {job.__name__: job for job in (kinds, count, drift, incidents, zoom)}[sys.argv[2]](sys.argv[1])
+    {job.__name__: job for job in (kinds, count, drift)}[sys.argv[2]](sys.argv[1])

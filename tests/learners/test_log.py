@@ -41,6 +41,12 @@ def test_a_log_without_a_fault_has_no_incident(days, memory):
     assert listed(cpu(days, memory)) == []
 
 
+def test_a_level_that_wanders_is_no_fault_but_a_jump_in_it_is():
+    walks = np.random.default_rng(0).normal(size=(6, 2016)).cumsum(axis=1)
+    assert [listed(cpu().assign(CPU=walk)) for walk in walks] == [[]] * 6
+    assert kinds(changed(cpu().assign(CPU=walks[0]), 900, walks[0, 900] + 15)) == ["Spike"]
+
+
 def test_a_long_fault_is_one_incident_that_ends_when_the_readings_recover():
     rows = range(700, 700 + 38 * 6)
     frame = changed(cpu(), rows, np.random.default_rng(1).normal(99, 0.3, len(rows)))

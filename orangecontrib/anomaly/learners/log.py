@@ -9,6 +9,7 @@ from Orange.data import Table, Variable
 
 from ..answers.records import Answer
 from ..columns.choice import AMOUNT, CATEGORY, MONEY, TIME, TIME_ROLES, ColumnUse, choose_columns
+from ..columns.dates import USUAL_SERIALS
 from ..columns.digests import new_salt
 from ..columns.labels import known_rows
 from ..columns.log import Clock, Log
@@ -142,6 +143,12 @@ class LogLearner(AnomalyLearner):
         if time := _named(table, self.time) or guessed_time(table, ignored):
             return time
         cause = "".join(f"{use.date_caution} " for use in uses if use.date_caution)
+        if not cause and (
+            serials := [v.name for v in table.domain.attributes if _may_be_serials(table, v)]
+        ):
+            cause = (
+                f"If '{serials[0]}' holds Excel's numbers for dates, give it a date format there. "
+            )
         raise DataError(
             f"No column of times was found. {cause}Pick the column that says when each reading was "
             "taken or, if the rows are in order and evenly spaced, choose the row order."
@@ -163,7 +170,10 @@ class LogLearner(AnomalyLearner):
             values = [as_numbers(var, table.get_column(var)) for var in readings]
             by = guessed_machines(table, clock, candidates, values)
         if not (readings := [var for var in readings if var not in by]):
-            cause = " ".join(_misread(uses, {})) or "Give it a column of numbers beside the time."
+            cause = " ".join(_misread(uses, {})) or (
+                "Give it a column of numbers beside the time. If it has one, see that the header "
+                "is the file's first line, and that the columns are split at the right separator."
+            )
             raise DataError(f"The log has no readings to judge. {cause}")
         return by, readings
 
@@ -201,6 +211,12 @@ class LogLearner(AnomalyLearner):
             notes=(*notes, *trace.notes()),
             model_class=LogModel,
         )
+
+
+def _may_be_serials(table: Table, variable: Variable) -> bool:
+    low, high = USUAL_SERIALS
+    values = table.get_column(variable)
+    return variable.is_continuous and bool(np.mean((low < values) & (values < high)) > 0.9)
 
 
 def _names(variables: Sequence[Variable]) -> list[str]:

@@ -1,16 +1,21 @@
 """The model of a log. A score also depends on a reading's neighbours, so it takes whole logs."""
 
+import copy
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
+from typing import Self
 
 import numpy as np
 from Orange.data import Table
 
 from .anomaly_model import AnomalyModel
 from .incidents import incidents_table
+from .pipeline import Pipeline
 from .profile import Profile
 from .reasons import Reason
 from .scorers.base import Explainer
-from .scorers.log import LogReader, LogScorer
+from .scorers.log import LogReader, LogScorer, machine_key
 from .trace import Trace
 
 
@@ -26,6 +31,15 @@ class LogModel(AnomalyModel):
 
     def trace(self, table: Table) -> Trace:
         return self._scorer.trace(table)
+
+    def excusing(self, stretches: Sequence[tuple[str, float, float]]) -> Self:
+        """A model that has learnt the same, and also takes these stretches as normal."""
+        log, changed = self._scorer, copy.copy(self)
+        more = ((machine_key(log.salt, name), start, end) for name, start, end in stretches)
+        excusing = replace(log, excused=(*log.excused, *more))
+        scorers = tuple(excusing if scorer is log else scorer for scorer in self.pipeline.scorers)
+        changed.pipeline = Pipeline(self.pipeline.preparation, scorers, self.pipeline.verdicts)
+        return changed
 
     def incidents(self, table: Table) -> Table:
         """The worst first, with their `Start`, `End`, `Kind` and `Main reason`."""

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..progress import checkpoint
 from .series import DAY, FIRST_MONDAY, WEEK, Series
-from .views import usual_peak, wander
+from .views import SETTLED, usual_peak, wander
 
 # The weekdays that share a profile: all, working days and weekends, or none.
 LAYOUTS = (0, 0, 0, 0, 0, 0, 0), (0, 0, 0, 0, 0, 1, 1), (0, 1, 2, 3, 4, 5, 6)
@@ -20,8 +20,6 @@ SAMPLE = 60_000
 BLOCKS = 16
 # A trend must bring the spread of the blocks' levels down to this share.
 STEADY = 0.35
-# What is left beside a trend must not wander, or the trend may be a wander too.
-SETTLED = 4.0
 
 
 @dataclass(frozen=True)
@@ -35,6 +33,7 @@ class Course:
     def fitted(cls, series: Series) -> tuple[Self, np.ndarray]:
         """With each reading's residual, for which its own day had no say in the rhythm."""
         course, residuals = cls._with_slope(series, _slope(series))
+        # What is left beside a trend must not wander, or the trend may be a wander too.
         if course.slope and wander(residuals) > SETTLED:
             return cls._with_slope(series, 0.0)
         return course, residuals

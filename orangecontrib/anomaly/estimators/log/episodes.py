@@ -79,12 +79,14 @@ def _kind(column: ColumnWatch, evidence: Evidence, places: np.ndarray, index: in
         return SPIKE
     if not (column.course.has_rhythm and column.usual[0] <= np.median(values) <= column.usual[1]):
         return SHIFT
-    beside = np.clip([first - LONGEST_SPIKE, last + LONGEST_SPIKE], 0, len(evidence.values) - 1)
     low, middle, high = np.quantile(sizes, [0.1, 0.5, 0.9])
-    outer = np.abs(evidence.values[beside, index] - evidence.expected[beside, index])
-    is_abrupt = not (outer > STEADY * middle).all() or first == 0
+    around = slice(max(first - NEAR, 0), last + NEAR + 1)
+    level = local_level(
+        np.nan_to_num(evidence.values[around, index] - evidence.expected[around, index])
+    )
+    is_abrupt = np.abs(level[NEAR:] - level[:-NEAR]).max(initial=0) > STEADY * middle
     is_even = high - low < STEADY * middle + 2 * column.fences.margin
-    return SHIFT if is_abrupt and is_even else RHYTHM
+    return SHIFT if is_even and (is_abrupt or first == 0) else RHYTHM
 
 
 def _gaps(series: Series, evidence: Evidence, threshold: float) -> list[Episode]:

@@ -14,7 +14,7 @@ FEWEST, TIMES_USUAL = 10, 4.0
 IDLE = 0.9
 HOURS = WEEK // HOUR
 # The ratio of a length to its fence is flattened by this power: length alone is little news.
-FLATTENING = 0.15
+FLATTENING = 0.1
 
 
 @dataclass(frozen=True)

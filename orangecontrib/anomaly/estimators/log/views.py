@@ -12,9 +12,11 @@ from ..progress import checkpoint
 # In readings: the neighbours of one, a stretch, and a long stretch with its surroundings.
 NEIGHBOURS, STRETCH, LONG_STRETCH, SURROUNDINGS = 15, 10, 48, 720
 # A fence stands this many times as far out as the worst reading of an ordinary block.
-FENCE = 2.4
+FENCE = 2.3
 # A column wanders if it changes little in this share of the log.
 LAG, MOST_WANDER = 1 / 200, 1_000
+# Up to this wander, the log has shown a column's range of levels.
+SETTLED = 5.0
 
 
 def local_level(residuals: np.ndarray) -> np.ndarray:
@@ -80,7 +82,7 @@ class Fences:
     single: float
     # For as many of the stretch views as the training log was long enough for.
     stretches: tuple[float, ...]
-    # Outside the training period, all fences but the jump's are this many times as wide.
+    # It widens all fences but the jump's, and most outside the training period.
     wander: float
     # How far ordinary readings lie from their neighbours, and from the course.
     margin: float
@@ -109,7 +111,7 @@ class Fences:
         self, residuals: np.ndarray, is_outside: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """To the fences: the highest of all views, and that of the views of the level alone."""
-        widening = np.where(is_outside, self.wander, 1)
+        widening = np.where(is_outside, self.wander, max(self.wander / SETTLED, 1))
         single = self.single * widening
         level = np.abs(residuals) / single
         highest = np.abs(residuals - local_level(residuals)) / self.jump

@@ -10,13 +10,11 @@ from .course import Course
 from .relations import Relation, relations
 from .series import Series
 from .stalls import Stalls
-from .views import Fences
+from .views import SETTLED, Fences
 
 FEWEST_READINGS = 10
 # A meter falls in at most this share of its steps, and rises in at least this share.
 MOST_FALLS, FEWEST_RISES = 0.01, 0.3
-# Columns that wander more than this seem related to any other that does.
-MOST_WANDER = 5.0
 
 
 @dataclass(frozen=True)
@@ -107,7 +105,8 @@ class Watch:
                 with portion(index / (width + 1), (index + 1) / (width + 1)):
                     column, residuals[places, index] = ColumnWatch.fitted(readings, is_vouched)
             columns.append(column)
-        residuals[:, [bool(c and c.fences.wander > MOST_WANDER) for c in columns]] = np.nan
+        # A column that wanders seems related to any other that does.
+        residuals[:, [bool(c and c.fences.wander > SETTLED) for c in columns]] = np.nan
         return cls(tuple(columns), relations(residuals, is_vouched))
 
     def evidence(self, series: Series) -> Evidence:

@@ -14,7 +14,6 @@ from ...columns.log import Log
 from ...columns.reading import canonical
 from ...estimators.progress import checkpoint, portion
 from ...findings.log_reading import layout_text, readings_text, span_text
-from ...findings.normal_stretches import excusing
 from ...findings.ranking import Ranking
 from ...learners.log import ROW_ORDER, LogLearner
 from ...model.incidents import Incident, incidents_table
@@ -61,7 +60,7 @@ class Judged:
     @classmethod
     def by_model(cls, table: Table, model: LogModel, trace: Trace, request: Request) -> Self:
         if request.normal_stretches:
-            model = excusing(model, request.normal_stretches)
+            model = model.excusing(request.normal_stretches)
             trace = model.trace(table)
         return cls._of(table, model, trace, [*trace.log.clock.cautions], trace.notes())
 
