@@ -152,7 +152,9 @@ class Quantity:
                 return None
         if pattern == self.main:
             return text.replace(numbers[0], number)
-        if _unit(pattern) not in (_unit(self.main), *self.synonyms):
+        if _unit(pattern) not in (_unit(self.main), *self.synonyms) and not _mistypes(
+            pattern, self.main
+        ):
             is_longer = re.search(rf"{re.escape(self.main)}(?!(?<=[^\W\d])\w)", pattern)
             if QUALIFIED.search(pattern) or not (is_longer or pattern == "#"):
                 return None
@@ -167,6 +169,13 @@ class Quantity:
             if not (_number(choice) < low / 1.2 or _number(choice) > high * 1.2):
                 return choice
         return ""
+
+
+def _mistypes(pattern: str, main: str) -> bool:
+    """A long unit with a letter or two wrong."""
+    if len(pattern) != len(main) or pattern[:2] != main[:2]:
+        return False
+    return sum(map(str.__ne__, pattern, main)) <= (len(main) - 2) // 4
 
 
 def _abbreviates(one: str, other: str) -> bool:

@@ -45,7 +45,8 @@ class Values:
         if not variable.is_continuous:
             tally = Counter({t: n for t, n in zip(texts, counts.tolist(), strict=True) if t})
             form = form_of(tally, is_named_code(variable))
-            texts = [text if (new := mended(text, form)) is None else new for text in texts]
+            # A text that is in no known form is no evidence of what is right.
+            texts = [mended(text, form) or "" for text in texts]
         tally = pd.Series(counts).groupby(np.array(texts, object)).sum().drop("", errors="ignore")
         tally = tally.sort_values(ascending=False, kind="stable")
         keys = pd.factorize(np.array([*map(folded, tally.index)], object))[0]

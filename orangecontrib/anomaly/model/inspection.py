@@ -237,7 +237,11 @@ def _beside_dates(reason: Reason, seconds: float, usual: np.ndarray) -> Reason:
     step = 60 if seconds % DAY else DAY
     middle, low, high = (step * np.round(usual / step)).tolist()
     word = LATE if seconds > high else EARLY if seconds < low else None
-    variable = TimeVariable(reason.column, have_date=True, have_time=step < DAY)
+    # A time of day alone lies on the first day of 1970.
+    have_date = max(abs(middle), abs(seconds)) > 2 * DAY
+    variable = TimeVariable(
+        reason.column, have_date=have_date, have_time=step < DAY or not have_date
+    )
     found = {"value": float(seconds), "expected": middle, "range": (low, high), "word": word}
     return replace(reason, variable=variable, **found)  # type: ignore[arg-type]
 

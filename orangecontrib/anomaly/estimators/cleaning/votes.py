@@ -119,25 +119,27 @@ def _by_sources(
 ) -> Iterator[Vote]:
     """A source weighs by how often it agrees with the verdicts, which the weights decide."""
     things, names, count = codes[key], codes[source], codes[source].max() + 1
-    for column in columns:
-        rows = np.flatnonzero((things >= 0) & (names >= 0) & (codes[column] >= 0))
-        thing, name, values = things[rows], names[rows], codes[column][rows]
-        shares, reports = 1 / _copies(thing, name, values, count), np.bincount(name, None, count)
-        reliability = np.full(count, 0.5)
-        for _ in range(ROUNDS):
-            checkpoint()
-            tally = _tally(thing, values, (shares * -np.log1p(-reliability))[name])
-            is_right = tally["value"].to_numpy()[thing] == values
-            earlier, reliability = (
-                reliability,
-                (np.bincount(name, is_right, count) + 1) / (reports + 2),
-            )
-            if np.allclose(earlier, reliability):
-                break
-        # Where all are equally often wrong, they may just be telling of different things.
-        mean = is_right.mean()
-        if reports @ (reliability - mean) ** 2 > 3 * count * mean * (1 - mean) > 0:
-            tally = tally.reindex(range(things.max() + 1), fill_value=0)
+    claims = {c: np.where(np.minimum(things, names) >= 0, codes[c], -1) for c in columns}
+    copies = {
+        c: _copies(things[v >= 0], names[v >= 0], v[v >= 0], count) for c, v in claims.items()
+    }
+    reports = sum(np.bincount(names[values >= 0], None, count) for values in claims.values())
+    reliability = np.full(count, 0.5)
+    for _ in range(ROUNDS):
+        checkpoint()
+        weights = -np.log1p(-reliability)
+        tallies = {c: _tally(things, claims[c], (weights / copies[c])[names]) for c in columns}
+        right = sum(
+            np.bincount(names[tallies[c]["value"].to_numpy()[things] == values], None, count)
+            for c, values in claims.items()
+        )
+        earlier, reliability = reliability, (right + 1) / (reports + 2)
+        if np.allclose(earlier, reliability):
+            break
+    # Where all are equally often wrong, they may just be telling of different things.
+    mean = np.sum(right) / np.sum(reports)
+    if np.sum(reports * (reliability - mean) ** 2) > 3 * count * mean * (1 - mean) > 0:
+        for column, tally in tallies.items():
             has_say = (tally["weight"] > 1.2 * tally["second"]) & (tally["agreeing"] > 1)
             yield _vote(column, key, tally, has_say, True)
 

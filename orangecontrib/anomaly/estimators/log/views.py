@@ -28,7 +28,8 @@ def _wide_level(residuals: np.ndarray) -> np.ndarray:
     size = SURROUNDINGS // NEIGHBOURS
     blocks = np.pad(residuals, (0, -len(residuals) % size), "reflect").reshape(-1, size)
     middles = size * (np.arange(len(blocks)) + 0.5)
-    return np.interp(np.arange(len(residuals)), middles, local_level(np.median(blocks, axis=1)))
+    levels = median_filter(np.median(blocks, axis=1), NEIGHBOURS, mode="nearest")
+    return np.interp(np.arange(len(residuals)), middles, levels)
 
 
 def _means(values: np.ndarray, window: int) -> tuple[np.ndarray, np.ndarray]:
@@ -115,6 +116,9 @@ class Fences:
         single = self.single * widening
         level = np.abs(residuals) / single
         highest = np.abs(residuals - local_level(residuals)) / self.jump
+        # The first and last readings have neighbours on one side, which say half as much.
+        highest[: NEIGHBOURS // 2] /= 2
+        highest[-(NEIGHBOURS // 2) :] /= 2
         views = zip(self.stretches, _stretch_views(residuals, single, False), strict=False)
         for at, (fence, view) in enumerate(views):
             checkpoint()

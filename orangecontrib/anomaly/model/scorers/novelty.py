@@ -7,7 +7,7 @@ import scipy.sparse as sp
 
 from ...columns.prepared import Prepared
 from ..inspection import Inspection
-from ..reasons import BEYOND_RANGE, NEW, Reason
+from ..reasons import BEYOND_RANGE, NEW, SLIPS, Reason
 from .base import Explainer, Scorer
 
 
@@ -54,7 +54,7 @@ class NoveltyScorer(Scorer):
                     reason = replace(reason, word=NEW, expected=None, range=None)
                 other = merged.get(reason.column, replace(reason, weight=0))
                 # A far-out number is also odd in its context, which says more about it.
-                reason = other if other.word in BEYOND_RANGE else reason
+                reason = other if other.word in BEYOND_RANGE or other.basis in SLIPS else reason
                 surprise = other.surprise + part * float(gain)
                 weight = other.weight + part * share
                 merged[reason.column] = replace(reason, weight=weight, surprise=surprise)

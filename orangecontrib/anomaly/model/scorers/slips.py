@@ -85,6 +85,11 @@ def _lifted(floor: float, slips: np.ndarray | float, before: np.ndarray | float)
     return np.maximum(before, floor + BAND * max(abs(floor), 1) * height)
 
 
+def _doubt(reason: Reason) -> tuple[bool, float, str]:
+    disputing = 1 - reason.peers.agreeing / reason.peers.rows if reason.peers else 0
+    return reason.expected is None, disputing, reason.column
+
+
 class Slips:
     """Those of one table. A column that it lacks has none."""
 
@@ -146,9 +151,9 @@ class Slips:
         return sum(self._marks.values(), np.zeros(self.rows, int))
 
     def reasons(self, row: int) -> list[Reason]:
-        """Those that suggest a value come first."""
+        """The surest come first: those that suggest a value, and that fewest rows dispute."""
         found = [self._reason(row, column) for column, marks in self._marks.items() if marks[row]]
-        return sorted(found, key=lambda reason: (reason.expected is None, reason.column))
+        return sorted(found, key=_doubt)
 
     def _reason(self, row: int, column: int) -> Reason:
         vocabulary, seen = self.scorer.vocabularies[column], self.looked[column]
