@@ -151,7 +151,7 @@ def test_one_timeline_feeds_another(driven, drive):
     assert found(second) == PLANTED
     assert second["Model"].threshold == driven["Model"].threshold
     assert len(second["Data"].domain.metas) == len(data.domain.metas)
-    second.send("Data", data[faulty_rows()])
+    second.send("Data", data[[0, 1, *faulty_rows()]])
     assert "filtered" in second.messages("Information")
     assert found(second, ["pump", "Flagged rows"]) == [("A", "40"), ("B", "1")]
     assert found(second.send("Data", data).pick("column", "None: judge the readings")) == PLANTED

@@ -15,8 +15,8 @@ DETERMINES = 0.8
 RUNNER_UP = 0.1
 # Sources report the same thing if they agree this often, which chance explains none of.
 SAME_THING, MOST_CHANCE = 0.2, 0.1
-# Sources that agree this often copy each other, and share a vote.
-COPYING = 0.95
+# A verdict needs this many times the weight of the runner-up.
+CLEAR = 2
 MOST_SOURCES, ROUNDS = 200, 20
 
 
@@ -120,15 +120,12 @@ def _by_sources(
     """A source weighs by how often it agrees with the verdicts, which the weights decide."""
     things, names, count = codes[key], codes[source], codes[source].max() + 1
     claims = {c: np.where(np.minimum(things, names) >= 0, codes[c], -1) for c in columns}
-    copies = {
-        c: _copies(things[v >= 0], names[v >= 0], v[v >= 0], count) for c, v in claims.items()
-    }
     reports = sum(np.bincount(names[values >= 0], None, count) for values in claims.values())
     reliability = np.full(count, 0.5)
     for _ in range(ROUNDS):
         checkpoint()
         weights = -np.log1p(-reliability)
-        tallies = {c: _tally(things, claims[c], (weights / copies[c])[names]) for c in columns}
+        tallies = {c: _tally(things, claims[c], weights[names]) for c in columns}
         right = sum(
             np.bincount(names[tallies[c]["value"].to_numpy()[things] == values], None, count)
             for c, values in claims.items()
@@ -140,16 +137,5 @@ def _by_sources(
     mean = np.sum(right) / np.sum(reports)
     if np.sum(reports * (reliability - mean) ** 2) > 3 * count * mean * (1 - mean) > 0:
         for column, tally in tallies.items():
-            has_say = (tally["weight"] > 1.2 * tally["second"]) & (tally["agreeing"] > 1)
+            has_say = (tally["weight"] > CLEAR * tally["second"]) & (tally["agreeing"] > 1)
             yield _vote(column, key, tally, has_say, True)
-
-
-def _copies(thing: np.ndarray, name: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
-    """For each source, how many say what it says, itself included."""
-    grid = np.full((min(thing.max() + 1, 1_000), count), np.nan)
-    is_kept = thing < len(grid)
-    grid[thing[is_kept], name[is_kept]] = values[is_kept]
-    is_filled = (~np.isnan(grid)).astype(float)
-    both = is_filled.T @ is_filled
-    same = np.array([(grid == grid[:, [at]]).sum(axis=0) for at in range(count)])
-    return np.maximum(((same >= COPYING * both) & (both >= FEWEST_PAIRS)).sum(axis=1), 1)
