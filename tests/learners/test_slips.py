@@ -192,6 +192,16 @@ def test_a_column_that_is_ignored_or_not_checked_has_no_slips():
         assert [reason.column for some in found.values() for reason in some] == ["town"]
 
 
+def test_a_table_whose_only_numbers_have_strays_is_mended_and_not_refused():
+    frame = pd.DataFrame(
+        {"weight": np.random.default_rng(0).normal(70, 9, 200).round(1).astype(str)}
+    )
+    frame.loc[[5, 9], "weight"] = "71.5 kg", "N/A"
+    table = to_table(frame, metas=["weight"])
+    found = UnexpectedValuesLearner().train(table).model.slips(table)
+    assert {row: some[0].expected for row, some in found.items()} == {5: "71.5", 9: ""}
+
+
 def test_an_expected_count_is_whole_and_not_negative():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"rooms": rng.poisson(1.2, 400), "area": rng.normal(80, 9, 400).round(1)})

@@ -5,12 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from Orange.data import Table
 
 from ..answers.records import Answer
-from ..columns.choice import A_META, CATEGORY, LABELS, OVERRIDDEN, ColumnUse
+from ..columns.choice import A_META, CATEGORY, LABELS, OVERRIDDEN, ColumnUse, UnusableColumns
 from ..columns.features import as_feature
-from ..columns.reading import all_variables, find, quoted
+from ..columns.reading import all_variables, distinct_texts, find, quoted
 from ..columns.roles import named_role
 from ..estimators.checks import DataError
 from ..estimators.contract import Estimator
@@ -76,7 +77,14 @@ class UnexpectedValuesLearner(AnomalyLearner):
         overrides = {**named, **(self.use_columns or {})}
         overrides |= dict.fromkeys(others if check and within else (), False)
         labels, preprocessors = self._label_columns(), self.active_preprocessors
-        chosen = Features.chosen(table, labels, overrides, preprocessors, with_times=True)
+        try:
+            chosen = Features.chosen(table, labels, overrides, preprocessors, with_times=True)
+        except UnusableColumns as error:
+            # Numbers with strays among them are what this method is there to mend.
+            if not (mendable := [use.name for use in error.uses if _has_strays(table, use)]):
+                raise
+            overrides |= dict.fromkeys(mendable, CATEGORY)
+            chosen = Features.chosen(table, labels, overrides, preprocessors, with_times=True)
         return replace(
             chosen, category_columns=False, cell_limit=(Estimator.max_rows, MOST_COLUMNS)
         )
@@ -150,6 +158,15 @@ class UnexpectedValuesLearner(AnomalyLearner):
         scores[inside] = slips.scores(table, training.rows, scores[inside])
         cut = scoring.cut if self.params["contamination"] != BREAK else lambda scores: floor
         return replace(scoring, scorers=(*scoring.scorers, slips), scores=scores, cut=cut)
+
+
+def _has_strays(table: Table, use: ColumnUse) -> bool:
+    """Most of its cells are plain numbers. A first row of text is a title, and no stray."""
+    if not use.misread:
+        return False
+    places, texts = distinct_texts(table.domain[use.name], table.get_column(use.name))
+    is_number = np.append(pd.to_numeric(texts, errors="coerce").notna(), True)[places]
+    return bool(is_number.mean() > 0.5 and not is_number[1:].all())
 
 
 def _is_written(table: Table, use: ColumnUse) -> bool:

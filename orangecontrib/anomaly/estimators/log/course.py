@@ -34,7 +34,7 @@ class Course:
         """With each reading's residual, for which its own day had no say in the rhythm."""
         course, residuals = cls._with_slope(series, _slope(series))
         # What is left beside a trend must not wander, or the trend may be a wander too.
-        if course.slope and wander(residuals) > SETTLED:
+        if course.slope and wander(residuals) > SETTLED / 2:
             return cls._with_slope(series, 0.0)
         return course, residuals
 
