@@ -18,7 +18,9 @@ from orangecanvas.scheme.readwrite import scheme_to_ows_stream
 
 from orangecontrib.anomaly import learners
 from orangecontrib.anomaly.answers.records import ANOMALY, NORMAL, SKIP, make_answers
+from orangecontrib.anomaly.learners.log import ROW_ORDER
 from orangecontrib.anomaly.storage.tags import ARGUMENTS
+from scripts import stored_jobs
 from support.canvas import Canvas
 from support.ows import Sketch
 from tests.tables import FEATURES, LEARNERS, make, readings, scores_of, with_truth
@@ -45,7 +47,7 @@ def workflow(table: Table) -> Sketch:
     answers = [make_answers(table, [row], FEATURES, code)[0] for row, code in given]
     known = {"column": "checked", "values": ["ok"]}
     file = flow.file("readings.csv")
-    sharp = {"gamma_from": "manual", "gamma": 0.4, "contamination": 8.0}
+    sharp = {"gamma_from": "manual", "gamma": 0.4, "threshold_from": "share", "contamination": 8.0}
     robust = flow.add("Robust OCSVM", 1, 0, lam=0.3, learner_name="Mine", **sharp)
     eta = flow.add("Eta OCSVM", 1, 1, beta=80.0, first_round="all", threshold_from="boundary")
     detector = flow.add(
@@ -77,6 +79,7 @@ def workflow(table: Table) -> Sketch:
         "Incident Timeline",
         3,
         1,
+        time=ROW_ORDER,
         split="shift",
         gap=4.0,
         plotted=["load"],
@@ -133,17 +136,34 @@ def main(folder: Path) -> None:
             "threshold": model.threshold,
         }
     expected["business"]["data"] = "business.csv"
+    stored_jobs.write_tables(folder)
+    for name, learner, data, reason in stored_jobs.models(folder):
+        model = learner(own := Table(str(folder / data)))
+        (folder / f"{name}.pkcls").write_bytes(pickle.dumps(model))
+        expected[name] = {"data": data, "reason": reason, "threshold": model.threshold}
+        expected[name]["scores"] = model.score(own).round(8).tolist()
     (folder / "models.json").write_text(json.dumps(expected))
 
     workflow(table).write(folder / "every-widget.ows")
     canvas = Canvas(folder / "every-widget.ows")
     (folder / "workflow.json").write_text(json.dumps(results(canvas)))
-    # Saved again by Orange, so that every setting is in the file.
+    save_again(canvas, folder / "every-widget.ows")
+
+    stored_jobs.workflow().write(folder / "jobs.ows")
+    stored_jobs.decide(canvas := Canvas(folder / "jobs.ows"))
+    (folder / "jobs.json").write_text(json.dumps(stored_jobs.results(canvas)))
+    save_again(canvas, folder / "jobs.ows")
+
+
+def save_again(canvas: Canvas, path: Path) -> None:
+    """By Orange, so that every setting is in the file."""
     canvas.scheme.sync_node_properties()
-    del canvas.node("File").properties["context_settings"]
-    for path in canvas.node("File").properties["recent_paths"]:
-        path.abspath = ""
-    with (folder / "every-widget.ows").open("wb") as stream:
+    for node in canvas.scheme.nodes:
+        if "recent_paths" in node.properties:
+            del node.properties["context_settings"]
+            for recent in node.properties["recent_paths"]:
+                recent.abspath = ""
+    with path.open("wb") as stream:
         scheme_to_ows_stream(canvas.scheme, stream, pretty=True, pickle_fallback=True)
     canvas.close()
 

@@ -16,6 +16,7 @@ from orangecontrib.anomaly.cli import main
 from orangecontrib.anomaly.columns.added import role
 from orangecontrib.anomaly.learners.pu_chain import Chain
 from orangecontrib.anomaly.storage.tags import ARGUMENTS
+from scripts import stored_jobs
 from scripts.stored_files import results
 from support.canvas import Canvas
 from tests.tables import CHECKED, PLANTED, flags_of, scores_of, top
@@ -48,8 +49,11 @@ def check(model, path):
     np.testing.assert_allclose(scores_of(result), expected["scores"], rtol=1e-5, atol=1e-6)
     np.testing.assert_array_equal(model(table), expected.get("predicted", flags_of(result)))
     assert model.threshold == expected["threshold"]
-    (reasons,) = model.explain(table[-6:][:1])
-    assert reasons[0].column == ("sparse columns" if path.stem == "sparse" else "heat")
+    row, column = expected.get(
+        "reason", (114, "sparse columns" if path.stem == "sparse" else "heat")
+    )
+    (reasons,) = model.explainer(table)(np.array([row]))
+    assert reasons[0].column == column
 
 
 @every_model
@@ -103,7 +107,9 @@ def check_same_findings(now, then, key):
     assert now.sum() <= then.sum() + 1, key
 
 
-@pytest.mark.parametrize("path", sorted(STORED.glob("*/*.ows")), ids=lambda path: path.parent.name)
+@pytest.mark.parametrize(
+    "path", sorted(STORED.glob("*/every-widget.ows")), ids=lambda path: path.parent.name
+)
 def test_a_saved_workflow_opens_whole(path, qtbot):
     canvas, root = Canvas(path), ElementTree.parse(path).getroot()
     try:
@@ -133,5 +139,17 @@ def test_a_saved_workflow_opens_whole(path, qtbot):
                 check_same_findings(np.array(found[key]), np.array(expected), key)
             else:
                 np.testing.assert_allclose(found[key], expected, atol=1e-3, err_msg=key)
+    finally:
+        canvas.close()
+
+
+@pytest.mark.parametrize(
+    "path", sorted(STORED.glob("*/jobs.ows")), ids=lambda path: path.parent.name
+)
+def test_saved_corrections_and_marks_still_hold(path, qtbot):
+    canvas = Canvas(path)
+    try:
+        assert canvas.errors() == []
+        assert stored_jobs.results(canvas) == json.loads(path.with_suffix(".json").read_text())
     finally:
         canvas.close()

@@ -1,4 +1,7 @@
-"""A column's texts: the form that they take, and how each value is usually spelt."""
+"""A column's texts: the form that they take, and how each value is usually spelt.
+
+Models store digests of what `folded` returns, so that is fixed for good.
+"""
 
 import re
 import unicodedata

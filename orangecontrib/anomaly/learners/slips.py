@@ -120,6 +120,9 @@ def slip_scorer(
 ) -> SlipScorer | None:
     """`codes` names the numeric columns that are no quantities."""
     variables = sorted(variables, key=lambda var: (var.is_continuous, var.name))[:MOST_COLUMNS]
+    # Numbers can be outvoted only by sources, which takes two columns of labels.
+    if sum(_is_label(var, codes) for var in variables) < 2:
+        variables = [var for var in variables if not var.is_continuous]
     columns: list[Values] = []
     for variable, *parts in zip(variables, *(fetch(t, variables) for t in tables), strict=True):
         checkpoint(0.5 * len(columns) / len(variables))

@@ -142,7 +142,10 @@ class UnexpectedValuesLearner(AnomalyLearner):
         table, floor = training.table, threshold_at_break(scoring.scores)
         uses = [use for use in training.uses if _is_written(table, use)]
         names, within = {use.name for use in uses}, _named(table, self.given)
-        learnt_from = [table[training.counted], training.outside]
+        learnt_from = [
+            table if training.counted.all() else table[training.counted],
+            training.outside,
+        ]
         slips = slip_scorer(
             [part for part in learnt_from if part],
             [as_feature(table, use) for use in uses],

@@ -156,14 +156,16 @@ def _grouped(
         if way == "pattern":
             groups.append(((pattern_title(shape), shape), places))
         elif way == "pair" or len(places) == 1:
-            groups.append(((pair_title(variable, *first[way, shape]), None), places))
+            old, new = first[way, shape]
+            title = pair_title(variable, old, new) + " (no suggestion)" * (new is None)
+            groups.append(((title, None), places))
         else:
             groups.append(((_scattered_title(*shape), None), places))
     return groups
 
 
 def _scattered_title(basis: Basis, is_only_marked: bool) -> str:
-    return SCATTERED.get(basis, "Unusual values") + ", no suggestion" * is_only_marked
+    return SCATTERED.get(basis, "Unusual values") + " (no suggestion)" * is_only_marked
 
 
 def _decimal_mark(table: Table, variable: Variable) -> str:
