@@ -4,31 +4,21 @@ Average precision on real tables with planted wrong cells, and on inspected sale
 """
 
 import sys
-import tempfile
 import time
 import warnings
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from Orange.data import Table
 from outliertree import OutlierTree
 from sklearn.ensemble import IsolationForest
 from sklearn.metrics import average_precision_score
 from sklearn.neighbors import NearestNeighbors
 
-from benchmark.data import print_table, standardise
+from benchmark.data import opened, print_table, standardise
 from orangecontrib.anomaly.learners import AutoDetectorLearner, UnexpectedValuesLearner
 
 ROWS, SHARE, MOST_VALUES = 2000, 0.02, 60
-
-
-def opened(frame: pd.DataFrame) -> Table:
-    """As the File widget would have it."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = str(Path(folder, "table.csv"))
-        frame.to_csv(path, index=False)
-        return Table(path)
 
 
 def planted(frame: pd.DataFrame, rng: np.random.Generator) -> dict[int, str]:

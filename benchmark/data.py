@@ -1,10 +1,12 @@
 """The benchmark tables. A data folder holds `adbench/*.npz` and `uci/*.csv`."""
 
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from Orange.data import Table
 from sklearn.datasets import load_breast_cancer
 from sklearn.preprocessing import scale
 
@@ -50,3 +52,16 @@ def print_table(rows: dict[str, dict[str, float]], mean: bool = True) -> None:
     if mean:
         table.loc["mean"] = table.mean()
     print(table.round(4).to_string(), end="\n\n", flush=True)
+
+
+def opened(frame: pd.DataFrame) -> Table:
+    """As the File widget would have it."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = str(Path(folder, "table.csv"))
+        frame.to_csv(path, index=False)
+        return Table(path)
+
+
+def real_tables(folder: str) -> Iterator[tuple[str, pd.DataFrame]]:
+    for path in sorted(Path(folder, "ordinary").glob("*.csv*")):
+        yield path.name.partition(".")[0], pd.read_csv(path)

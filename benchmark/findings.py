@@ -2,16 +2,14 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from Orange.data import Table
 from sklearn.metrics import adjusted_rand_score, f1_score
 
-from benchmark.context import opened, planted
-from benchmark.data import adbench, print_table
+from benchmark.context import planted
+from benchmark.data import adbench, opened, print_table, real_tables
 from orangecontrib.anomaly import learners
 from orangecontrib.anomaly.estimators.threshold import threshold_at_break, threshold_for_share
 from orangecontrib.anomaly.findings.kinds import varied
@@ -20,11 +18,6 @@ from orangecontrib.anomaly.findings.ranking import by_model
 METHODS = learners.AutoDetectorLearner, learners.UnexpectedValuesLearner
 KIND_SIZES = 25, 10, 5, 3, 2
 FACTORS = 0.001, 0.01, 100, 1000, 2.2, 2.54, 1.61
-
-
-def real_tables(folder: str) -> Iterator[tuple[str, pd.DataFrame]]:
-    for path in sorted(Path(folder, "ordinary").glob("*.csv*")):
-        yield path.name.partition(".")[0], pd.read_csv(path)
 
 
 def measured(frame: pd.DataFrame) -> list[str]:

@@ -14,6 +14,7 @@ from orangecontrib.anomaly import learners
 from orangecontrib.anomaly.learners.positive_unlabeled import PULearner
 
 ROWS, PLANTED = 1000, 20
+METHODS = "AutoDetector", "UnexpectedValues", "RobustOCSVM", "EtaOCSVM", "SelfLearningPU"
 
 
 def shifted(X: np.ndarray, rng: np.random.Generator, count: int) -> list[set[int]]:
@@ -60,7 +61,7 @@ def main(folder: str) -> None:
             cases["combination"].append((wider, mismatched(wider, rng)))
     print(f"{len(cases['combination'])} tables")
     results = {}
-    for name in (name for name in learners.__all__ if name.endswith("Learner")):
+    for name in (f"{method}Learner" for method in METHODS):
         found = {
             case: np.vstack([hits(getattr(learners, name), *table) for table in tables])
             for case, tables in cases.items()

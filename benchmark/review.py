@@ -13,8 +13,8 @@ from Orange.data import Table
 from sklearn.metrics import average_precision_score, f1_score
 from sklearn.preprocessing import StandardScaler
 
-from benchmark.context import opened, peer_matrix
-from benchmark.data import adbench, print_table
+from benchmark.context import peer_matrix
+from benchmark.data import adbench, opened, print_table
 from benchmark.scale import clusters
 from orangecontrib.anomaly import learners
 from orangecontrib.anomaly.estimators import ActiveDetector, AutoDetector
