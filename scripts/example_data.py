@@ -14,6 +14,7 @@ from support.uci import uci
 
 FOLDER = Path(__file__).parents[1] / "orangecontrib/anomaly/tutorials/data"
 STATUS = {"status": ("anomaly normal", "class"), "checked": ("d", "meta")}
+FEET = {"Adelie": "pink", "Chinstrap": "pink", "Gentoo": "orange"}
 
 
 def write_tab(name: str, table: pd.DataFrame, roles: dict[str, tuple[str, str]]) -> None:
@@ -101,13 +102,16 @@ def sales(folder: str) -> None:
 
 
 def penguins(folder: str) -> None:
-    """The real measurements, with three slips of the kind that typing brings."""
-    table = pd.read_csv(Path(folder, "ordinary", "penguins.csv.gz"))
-    table.loc[40, "body_mass_g"] /= 10
-    table.loc[200, "species"] = "Adelie"
-    bill = ["bill_length_mm", "bill_depth_mm"]
-    table.loc[300, bill] = table.loc[300, bill[::-1]].to_numpy()
-    table.to_csv(FOLDER / "penguins.csv", index=False, float_format="%.6g")
+    """The real measurements, with the slips that typing brings. Rows count from 1."""
+    table = pd.read_csv(Path(folder, "ordinary", "penguins.csv.gz"), dtype=str, na_filter=False)
+    table.index += 1
+    table = table.replace(r"\.0$", "", regex=True)
+    table.insert(1, "feet", table.species.map(FEET))
+    table.loc[[12, 87, 160, 233, 290], "body_mass_g"] += " g"
+    table.loc[[18, 73, 125], "island"] = ["Torgerson", "torgersen", "Torgerson"]
+    table.loc[301, "feet"] = "orange"
+    table.loc[41, "bill_length_mm"] = table.loc[41, "bill_length_mm"].replace(".", "")
+    table.to_csv(FOLDER / "penguins.csv", index=False)
 
 
 def temperatures(folder: str) -> None:

@@ -112,18 +112,19 @@ def audit() -> Sketch:
 def cleaning() -> Sketch:
     flow = Sketch(
         "Anomaly 10: Clean the penguins",
-        "Three typing slips hide among the measurements of 344 penguins. Where are they, and what "
-        "should the cells say?",
-        "Open Unexpected Values and click the shaded cells. Data Table lists each odd cell with "
-        "the value that was expected.",
-        "Rows 301, 41 and 201 lead: a bill's length and depth in each other's place, a body mass "
-        "that lost a digit, and a Gentoo entered as Adelie. Any row after them is a real bird "
-        "that is merely unusual.",
+        "We planted ten typing slips in a table of 344 penguins. Where are they, and what should "
+        "the cells say?",
+        "Open Unexpected Values; nothing is set. Pick a group on the left and press A to accept "
+        "its suggestions, E to edit or K to keep. Then open Changes and Corrected Data.",
+        "Five masses have a stray 'g', Torgersen is misspelt three times, one Chinstrap has orange "
+        "feet, and a bill of 36.5 mm lost its decimal point. Each gets its true value back. The "
+        "cells with no suggestion are real birds that are merely unusual: keep them.",
     )
-    file = flow.file("data/penguins.csv", 1)
-    check = flow.add("Unexpected Values", 1.2, 1, threshold_from="break")
+    file, check = flow.file("data/penguins.csv", 1), flow.add("Unexpected Values", 1.2, 1)
     flow.link(file, check)
-    flow.link(check, flow.data_table(2.5, 1), "Cells", "Data")
+    for row, output in ((0.3, "Corrected Data"), (1.7, "Changes")):
+        table = flow.add("Data Table", 2.6, row, output, show_attribute_labels=False)
+        flow.link(check, table, output, "Data")
     return flow
 
 
@@ -131,11 +132,11 @@ def incidents() -> Sketch:
     flow = Sketch(
         "Anomaly 11: Incidents in a sensor log",
         "A machine's temperature was logged for eleven weeks. When was something wrong?",
-        "Open Incident Timeline. Click an incident in the list to zoom to it. Raise the "
-        "sensitivity to 60, and mark an incident as normal.",
-        "A few incidents are listed, each with what was usual. The first three are among the four "
-        "that the log's publishers know of. At 60 the fourth joins them, and so do some false "
-        "alarms. Data Table shows the selected incident's readings.",
+        "Open Incident Timeline. Click an incident in the list to zoom to it. Set the sensitivity "
+        "to 30, then to 60, and mark an incident as normal.",
+        "About ten incidents are listed. The first three are among the four that the log's "
+        "publishers know of. At 30 only known ones are left. At 60 all four are found, with more "
+        "false alarms. Data Table shows the selected incident's readings.",
     )
     file, timeline = flow.file("data/machine.tab", 1), flow.add("Incident Timeline", 1.3, 1)
     flow.chain(file, timeline)

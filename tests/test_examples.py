@@ -141,10 +141,23 @@ def test_sales_audit(example, qtbot, tmp_path):
     assert "Total Betrag" in canvas.output("Outlier Score", "Kinds").domain
 
 
-def test_cleaning_the_penguins(example):
-    cells = example(10).output("Unexpected Values", "Cells")
-    assert list(dict.fromkeys(cells.get_column("Row")))[:3] == [301, 41, 201]
-    assert "Gentoo" in cells.get_column("Expected value")
+def test_cleaning_the_penguins(example, qtbot):
+    canvas = example(10)
+    panel = canvas["Unexpected Values"].panel
+    for place in range(panel.groups.rowCount()):
+        panel.group_list.selectRow(place)
+        qtbot.keyClick(panel.group_list, Qt.Key_A)
+    canvas.settle()
+    changes, corrected = (canvas[title].input.table for title in ("Changes", "Corrected Data"))
+    # The values of the published table.
+    masses = {12: "3700", 87: "3800", 160: "5200", 233: "4625", 290: "4050"}
+    truth = {(row, "body_mass_g", mass) for row, mass in masses.items()}
+    truth |= {(row, "island", "Torgersen") for row in (18, 73, 125)}
+    truth |= {(301, "feet", "pink"), (41, "bill_length_mm", "36.5")}
+    made = zip(*map(changes.get_column, ("Row", "Column", "New value")), strict=True)
+    assert set(made) == truth
+    assert len(corrected) == 344 and corrected[40]["bill_length_mm"] == 36.5
+    assert corrected.domain["body_mass_g"].is_continuous and corrected[11]["body_mass_g"] == 3700
 
 
 def test_incidents(example):
@@ -153,15 +166,17 @@ def test_incidents(example):
     known = log.get_column("Known incident").astype(float)
     windows, times = np.cumsum(np.diff(known, prepend=0) == 1) * known, log.get_column("Time")
 
-    def known_among(first, most):
+    def known_in_each(sensitivity):
+        canvas["Incident Timeline"].set_options(sensitivity=sensitivity)
         incidents = canvas.output("Incident Timeline", "Incidents")
-        assert len(incidents) <= most
-        spans = zip(*map(incidents[:first].get_column, ("Start", "End")), strict=True)
-        return {one for low, high in spans for one in windows[(low <= times) & (times <= high)]}
+        spans = zip(*map(incidents.get_column, ("Start", "End")), strict=True)
+        return [set(windows[(low <= times) & (times <= high)]) - {0} for low, high in spans]
 
-    assert len(known_among(3, most=6) - {0}) == 3
-    canvas["Incident Timeline"].set_options(sensitivity=60)
-    assert known_among(8, most=13) - {0} == {1, 2, 3, 4}
+    usual, strict, keen = map(known_in_each, (canvas["Incident Timeline"].sensitivity, 30, 60))
+    assert 8 <= len(usual) <= 12 and all(usual[:3]) and len(set().union(*usual[:3])) == 3
+    assert strict and all(strict)
+    assert set().union(*keen[:8]) == {1, 2, 3, 4}
+    assert usual.count(set()) < keen.count(set()) <= 12
 
 
 def test_payments_audit(example, tmp_path):
