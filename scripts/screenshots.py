@@ -43,8 +43,6 @@ def overview(canvas: Canvas) -> None:
     window = picture(canvas, canvas["Outlier Score"])
     for annotation in canvas.scheme.annotations:
         canvas.scheme.remove_annotation(annotation)
-    canvas.scheme.remove_node(canvas.node("Data Table"))
-    canvas.scheme.remove_node(canvas.node("Review"))
     for place, node in enumerate(canvas.scheme.nodes):
         node.position = 220.0 * (place + 1), 100.0
     scene = CanvasScene()
@@ -85,6 +83,8 @@ def main() -> None:
     canvas = Canvas(EXAMPLES[4])
     answer(canvas, "Boosted PU", "status", "anomaly", 8)
     save(canvas, "Boosted PU", "self-learning")
+    answer(canvas, "Review", "diagnosis", "malignant", 16)
+    save(canvas, "Review", "review")
     canvas.close()
 
     canvas = Canvas(EXAMPLES[5])
@@ -101,13 +101,11 @@ def main() -> None:
 
     canvas = Canvas(EXAMPLES[11])
     save(canvas, "Audit Tests", "audit-tests")
+    overview(canvas)
     canvas.close()
 
     canvas = Canvas(EXAMPLES[8])
     save(canvas, "Outlier Score", "outlier-score")
-    answer(canvas, "Review", "Inspection", "fraud", 24)
-    save(canvas, "Review", "review")
-    overview(canvas)
     canvas.close()
 
 
