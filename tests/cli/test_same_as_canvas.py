@@ -11,6 +11,7 @@ from Orange.projection import PCA
 
 from orangecontrib.anomaly import learners
 from orangecontrib.anomaly.model.reasons import sentence
+from tests.learners.test_slips import dirty
 
 SCORE, FLAG = "Outlier score", "Outlier"
 
@@ -111,3 +112,16 @@ def test_an_infinite_value_is_flagged(scored, training, readings, preprocessors)
     output = scored(readings, model=learners.KNNLearner(preprocessors=preprocessors)(training))
     assert pd.to_numeric(output[SCORE]).idxmax() == 20
     assert output[FLAG][20] == "Yes"
+
+
+def test_slips_in_a_dirty_file_and_in_one_whose_numbers_are_clean(scored):
+    frame = dirty()[0].assign(weight=[f"{10 + row % 37}.5" for row in range(300)])
+    frame.loc[[4, 9], "weight"] = "12.5 kg", "13,5"
+    model = learners.UnexpectedValuesLearner()(on_canvas(frame))
+    for month in (frame, frame.drop([4, 9])):
+        output, table = scored(month, model=model, options=["--reasons"]), on_canvas(month)
+        np.testing.assert_allclose(output[SCORE].astype(float), model.score(table), rtol=1e-12)
+        flagged = model.score(table) > model.threshold
+        assert list(output["Reason"][flagged]) == list(map(sentence, model.explain(table[flagged])))
+        assert output["Reason"].str.contains("Misspelt town: Salzbrug").sum() == 1
+        assert output["Reason"].str.contains("form of weight").sum() == 2 * (month is frame)

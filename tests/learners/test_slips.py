@@ -63,6 +63,26 @@ def test_rare_spellings_are_found_and_a_real_similar_name_stays():
     assert slips(frame) == slips(frame.drop(columns="postcode")) == expected
 
 
+@pytest.mark.parametrize(
+    ("common", "rare"),
+    [
+        ("<50 years", ">50 years"),
+        ("-18 degrees", "18 degrees"),
+        ("dose 50 mg", "dose 50 mcg"),
+        ("size 1.5 inch", "size 15 inch"),
+        ("pill 50", "pill .50"),
+    ],
+)
+def test_another_amount_is_no_misspelling(common, rare):
+    assert slips(pd.DataFrame({"label": [common] * 30 + ["other", "plain"] * 30 + [rare]})) == {}
+
+
+def test_long_prose_is_not_searched_for_typos(monkeypatch):
+    prose = "some words " * 900
+    monkeypatch.delattr(typos, "SequenceMatcher")
+    assert slips(pd.DataFrame({"note": [prose] * 20 + [prose + "x"]})) == {}
+
+
 def test_a_lone_similar_name_is_told_apart_by_its_row():
     frame = customers().query("town != 'Homburg'").reset_index(drop=True)
     frame.loc[len(frame)] = "Hamberg", "P-7000", 40
@@ -124,6 +144,17 @@ TIMES = [f"{hour}:15 {half}.m." for hour in range(1, 12) for half in "ap"]
         (PLAIN, "3500 g", None),
         (PLAIN, "<3", None),
         (PLAIN, "3-5", None),
+        *((PLAIN, text, None) for text in ("3k", "3 million", "3½", "3万", "3 CR", "under 3")),
+        *((PLAIN, text, None) for text in ("USD -3", "1,250", "#")),
+        (PLAIN, "–3.5 kg", "-3.5"),
+        ([f"{n} m" for n in range(30)], "12 metres", "12 m"),
+        ([f"{n} m" for n in range(30)], "12 miles", None),
+        (WEIGHTS, "12 oz/day", None),
+        (WEIGHTS, "12 oz or more", None),
+        ([f"{n} mW" for n in range(30)], "12 MW", None),
+        ([f"#{n}" for n in range(30)], "# 12", "#12"),
+        ([f"{hour}:15" for hour in range(24)], "7:10 p.m.", None),
+        (DATES, "before 2025-03-04", None),
         (PLAIN, "unknown", ""),
         ([f"0.{n}" for n in range(10, 40)], "25%", "0.25"),
         ([f"${n},200.50" for n in range(1, 30)], "($12.00)", "($12.00)"),
@@ -140,7 +171,7 @@ def test_a_value_in_another_form_than_its_column(column, text, expected):
     assert mended(text, form_of(Counter([*column, text]), False)) == expected
 
 
-@given(st.lists(st.text("019.,-%$ ozN/A(", min_size=1, max_size=6), max_size=8))
+@given(st.lists(st.text("019.,-%$ ozN/A(#٣", min_size=1, max_size=6), max_size=8))
 def test_a_mended_text_needs_no_more_mending(texts):
     form = form_of(Counter(WEIGHTS * 3 + texts), False)
     for new in filter(None, (mended(text, form) for text in texts)):

@@ -12,9 +12,12 @@ import numpy as np
 
 from .date_spellings import Spelt
 from .digests import digest
+from .qualifiers import differs_in_scale, is_aside, qualifies, spells_out
 
 NUMBER = re.compile(r"(?:\d+|(?<!\w)\.\d+)(?:[.,]\d+|[ '’\xa0\u202f]\d{3}(?!\d))*(?:[eE][-+]\d+)?")
-MINUS = re.compile(r"^(\([^()]*)\)$|^[-−+] ?(?=\D?\.?\d)|(?<=^\D)(?<!\w)-(?=\d)|(?<=\d)-$")
+MINUS = re.compile(r"^(\([^()]*)\)$|^[-−–—+] ?(?=\D?\.?\d)|(?<=^\D)(?<!\w)[-−–](?=\d)|(?<=\d)-$")
+# Stands in a template for a # that the text itself has.
+HASH = "\ue000"
 # Text that makes the number beside it a bound or a guess.
 QUALIFIED = re.compile(r"[<>≤≥~±+]|[^\W\d]#")
 # A model keeps templates in clear, so they may hold a unit but no name.
@@ -51,7 +54,11 @@ FEWEST_ROWS, SAMPLE = 10, 2_000
 
 def template(text: str) -> str:
     """Without its sign, and with # for each number."""
-    return NUMBER.sub("#", MINUS.sub(lambda found: (found[1] or "(")[1:], text))
+    return _masked(MINUS.sub(lambda found: (found[1] or "(")[1:], text))
+
+
+def _masked(text: str) -> str:
+    return NUMBER.sub("#", text.replace("#", HASH))
 
 
 def shape(pattern: str) -> str:
@@ -142,11 +149,14 @@ class Quantity:
             numbers == ["1"] and f"{pattern}s" == self.main
         ):
             return text
-        if len(numbers) != 1:
+        if len(numbers) != 1 or differs_in_scale(pattern, self.main):
             return None
         number = numbers[0]
         if self.is_plain and "," in number:
             is_grouped = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", number)
+            # In a column of small numbers, 1,250 may be one and a quarter.
+            if is_grouped and _number(number.replace(",", ".")) <= self.ends[1] < 500:
+                return None
             number = number.replace(",", "" if is_grouped else ".")
             if np.isnan(_number(number)):
                 return None
@@ -155,12 +165,17 @@ class Quantity:
         if _unit(pattern) not in (_unit(self.main), *self.synonyms) and not _mistypes(
             pattern, self.main
         ):
-            is_longer = re.search(rf"{re.escape(self.main)}(?!(?<=[^\W\d])\w)", pattern)
+            inner = re.search(rf"{re.escape(self.main)}(?!(?<=[^\W\d])\w)", pattern)
+            is_longer = inner and is_aside(pattern[: inner.start()], pattern[inner.end() :])
             if QUALIFIED.search(pattern) or not (is_longer or pattern == "#"):
                 return None
             number = self._in_range(number, "%" in pattern)
-        is_negative = NUMBER.sub("#", text) != pattern and not text.startswith("+")
-        return "-" * is_negative + self.main.replace("#", number) if number else None
+        is_negative = _masked(text) != pattern and not text.startswith("+")
+        return (
+            "-" * is_negative + self.main.replace("#", number).replace(HASH, "#")
+            if number
+            else None
+        )
 
     def _in_range(self, number: str, is_percent: bool) -> str:
         """Far from the column's numbers, it is in another unit."""
@@ -179,10 +194,9 @@ def _mistypes(pattern: str, main: str) -> bool:
 
 
 def _abbreviates(one: str, other: str) -> bool:
-    """Such as oz and ounce, but not m and mm."""
     short, long = sorted((_unit(one), _unit(other)), key=len)
     are_words = all(re.fullmatch(r"#[^\W\d]+", unit) for unit in (short, long))
-    return are_words and short[:2] == long[:2] and len(short) <= 4 < len(long)
+    return are_words and spells_out(long[1:], short[1:])
 
 
 @dataclass(frozen=True)
@@ -218,9 +232,9 @@ class Layout:
         if shape(template(text)) in self.shapes:
             return text
         for pattern in self.templates:
-            inner = re.escape(pattern).replace("\\#", r"\d+")
+            inner = re.escape(pattern).replace("\\#", r"\d+").replace(HASH, "#")
             if len(found := re.findall(rf"(?<![\d:]){inner}(?![\d:])", text)) == 1:
-                return found[0]
+                return None if qualifies(text.replace(found[0], " ")) else found[0]
         if self.date_format:
             spelt = Spelt.of([text])
             days = spelt.days[0, : 2 if spelt.needs_order[0] else 1]
@@ -245,9 +259,7 @@ def form_of(counts: Counter[str], is_named_code: bool) -> Quantity | Layout | No
     templates = Counter[str]()
     for text, count in counts.items():
         templates[template(text)] += count
-    with_numbers = Counter(
-        {t: n for t, n in templates.items() if NUMBER.search(t.replace("#", "0"))}
-    )
+    with_numbers = Counter({t: n for t, n in templates.items() if "#" in t})
     if with_numbers.total() < max(0.6 * counts.total(), FEWEST_ROWS):
         return None
     ((main, _),) = with_numbers.most_common(1)

@@ -19,6 +19,7 @@ from .reading import Column, distinct_texts
 
 # Between digits, these marks make another number.
 NO_DIFFERENCE = re.compile(r"(?<!\d)[\s.,'’]+|[\s.,'’]+(?!\d)|(?<=[^\W\d])[-_](?=[^\W\d])")
+BARE_POINT = re.compile(r"(?<![\w.])\.(?=\d)")
 
 
 def plain(text: str) -> str:
@@ -31,7 +32,7 @@ def plain(text: str) -> str:
 
 def folded(text: str) -> str:
     """The same for spellings that differ in case, accents, spaces or stops. m and M stay apart."""
-    key = NO_DIFFERENCE.sub("", plain(text))
+    key = NO_DIFFERENCE.sub("", BARE_POINT.sub("0.", plain(text)))
     return key if len(key) > 1 else text
 
 

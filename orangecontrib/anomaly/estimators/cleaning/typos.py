@@ -18,6 +18,8 @@ ALIKE, VERY_ALIKE = 0.5, 0.8
 REPEATED = 0.04
 # Among many rare values that are real, a short word is often one letter from another by chance.
 LONG_WORD, LONGEST_TEXT = 6, 60
+# Comparing longer texts takes seconds a pair, and they are prose, not values.
+LONGEST_VALUE = 500
 # Another column tells of a value if this share of its rows repeat each other there.
 TELLING = 0.9
 
@@ -28,8 +30,9 @@ def typo_sources(texts: Sequence[str], codes: np.ndarray, others: list[np.ndarra
     `codes` gives each row's text, and `others` its values in other columns; −1 is a blank.
     """
     counts, sources = np.bincount(codes[codes >= 0], minlength=len(texts)), np.arange(len(texts))
-    common = np.flatnonzero(counts >= COMMON)
-    rare = np.flatnonzero((counts > 0) & (TIMES_RARER * counts <= counts.max(initial=0)))
+    is_value = np.array([len(text) <= LONGEST_VALUE for text in texts], bool)
+    common = np.flatnonzero(is_value & (counts >= COMMON))
+    rare = np.flatnonzero(is_value & (counts > 0) & (TIMES_RARER * counts <= counts.max(initial=0)))
     if not len(common) or not len(rare):
         return sources
     find = _closest if len(common) * len(rare) <= MOST_PAIRS else _one_letter_apart
@@ -112,12 +115,21 @@ def _may_be_typo(one: str, other: str) -> bool:
     digits, usual = (re.sub(r"\D", "", text) for text in (one, other))
     if digits != usual and not (len(one) == len(other) and len(digits) < len(usual)):
         return False
+    if digits == usual and _amounts(one) != _amounts(other):
+        return False
     words, usual_words = (set(re.findall(r"\w+", text)) for text in (one, other))
     lost, new = usual_words - words, words - usual_words
     is_initial = len(lost) == 1 == len(new) and len(min(lost)) == 1
     return (not is_initial and _likeness(min(lost, default=""), min(new, default="")) > 0) or len(
         lost
     ) != 1
+
+
+def _amounts(text: str) -> list[str]:
+    """What makes the same digits another amount: a bound, a sign, a decimal mark or a unit."""
+    marks = r"[<>≤≥]|(?<!\w)[-−–](?=\d)|\d*[.,](?=\d)"
+    found = re.findall(rf"{marks}|(?<=\d) ?(?:[kmcdnµμ]|mc)?[glmvw]\b|(?<=\d) ?[kmgt]b\b", text)
+    return [mark.strip() for mark in found]
 
 
 def _is_slip_in_a_long_word(one: str, other: str) -> bool:
