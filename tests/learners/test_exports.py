@@ -177,3 +177,23 @@ def test_a_closing_full_stop_is_named(opened):
     frame = pd.DataFrame({"state": ["TX.", *["TX", "N.Y."] * 20], "x": np.sin(np.arange(41))})
     notes = learners.KNNLearner().train(opened(frame)).notes
     assert "In 'state', 'TX.' and 'TX' count as two values" in " ".join(notes)
+
+
+def test_a_day_is_cited_only_where_it_explains_the_amount(opened):
+    def cited(table, row):
+        return sentence(UnexpectedValuesLearner()(table).explain(table[[row]])[0])
+
+    assert "day 1 of the month" in cited(opened(exports.monthly_peak), -1)
+
+    # Each vendor is mostly paid on its own day. The last has too few rows to be compared within.
+    rng = np.random.default_rng(0)
+    vendors = np.r_[np.arange(600) % 6, 6, 6]
+    days = np.where(rng.random(602) < 0.8, vendors % 6, rng.integers(6, size=602)) + 1
+    amounts = 20 * 2.0 ** (vendors % 6) * rng.lognormal(0, 0.1, 602)
+    amounts[-1] = 90_000
+    dates = [f"2025-{1 + row // 6 % 12:02}-{day:02}" for row, day in enumerate(days)]
+    frame = pd.DataFrame(
+        {"vendor": np.array([*"abcdefg"])[vendors], "date": dates, "amount": amounts.round(2)}
+    )
+    reason = cited(opened(frame), -1)
+    assert reason.startswith("High amount") and "for date" not in reason

@@ -119,4 +119,5 @@ class CellLayout:
     ) -> tuple[Grouping, ...]:
         """An hour on a scale and a delay make no groups that have a name."""
         named = self.citable(None) | (self.sizes > 0)
-        return useful_groupings(self.matrix(cells), self.sizes, checked, within & named)
+        calendar = np.array([isinstance(self.encoders[p.owner], Times) for p in self.parts])
+        return useful_groupings(self.matrix(cells), self.sizes, checked, within & named, calendar)

@@ -52,9 +52,17 @@ class Grouping:
 
 
 def useful_groupings(
-    cells: np.ndarray, sizes: np.ndarray, checked: np.ndarray, given: np.ndarray
+    cells: np.ndarray,
+    sizes: np.ndarray,
+    checked: np.ndarray,
+    given: np.ndarray,
+    calendar: np.ndarray,
 ) -> tuple[Grouping, ...]:
-    """For each checked column: the whole table, and the columns that say most about it."""
+    """For each checked column: the whole table, and the columns that say most about it.
+
+    A day can stand in for whoever is paid on it, so the columns that `calendar` marks must explain
+    what the best other column leaves open.
+    """
     many = sizes.max() > SAMPLE_ROWS / 20
     sample = cells[:: len(cells) // (SAMPLE_ROWS * (10 if many else 1)) + 1]
     groups = {
@@ -72,6 +80,13 @@ def useful_groupings(
             for by, own in groups.items()
             if by != column
         }
+        others = [by for by in explained if not calendar[by] and explained[by] > LEAST_EXPLAINED]
+        if others:
+            rival = max(others, key=explained.__getitem__)
+            left = _less_group_means(groups[rival][filled], sample[filled, column])
+            for by in [by for by in explained if calendar[by] and explained[by] < explained[rival]]:
+                if sizes[column] or _explained(groups[by][filled], left, False) <= LEAST_EXPLAINED:
+                    del explained[by]
         best = sorted(explained, key=explained.__getitem__, reverse=True)[:MOST_GROUPINGS]
         chosen[column] = [*(by for by in best if explained[by] > LEAST_EXPLAINED), WHOLE_TABLE]
     return _counted(cells, sizes, chosen)
@@ -145,6 +160,11 @@ def _modes(groups: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
     return usual
 
 
+def _less_group_means(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
+    values = values.clip(-4, 4)
+    return values - (np.bincount(groups, values) / np.maximum(np.bincount(groups), 1))[groups]
+
+
 def _explained(groups: np.ndarray, values: np.ndarray, is_category: bool) -> float:
     """The share of the spread that the groups remove, allowing for how many they are."""
     counts = np.bincount(groups)
@@ -155,6 +175,5 @@ def _explained(groups: np.ndarray, values: np.ndarray, is_category: bool) -> flo
         )
     else:
         values = values.clip(-4, 4)
-        means = np.bincount(groups, values) / np.maximum(counts, 1)
-        within, overall = ((values - means[groups]) ** 2).sum(), values.var() * len(values)
+        within, overall = (_less_group_means(groups, values) ** 2).sum(), values.var() * len(values)
     return float(1 - within / free / (overall / (len(groups) - 1))) if free and overall else 0.0
