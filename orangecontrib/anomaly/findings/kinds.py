@@ -73,7 +73,7 @@ def _marks(reasons: Mapping[int, list[Reason]]) -> dict[int, dict[str, float]]:
 def _detail(reason: Reason) -> str:
     """What rows of one kind may also share: a category, or the group in which a number is odd."""
     if isinstance(reason.value, str):
-        is_category = reason.basis not in (Basis.COPIED_COLUMN, Basis.SPARSE_BLOCK)
+        is_category = reason.basis not in (Basis.COPIED_COLUMN, Basis.SPARSE_BLOCK, Basis.FORMAT)
         return f" = {reason.value}" * is_category
     peers = reason.peers
     return f" for {peers.group}" if peers and peers.group and peers.is_one_value else ""
