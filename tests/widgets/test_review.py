@@ -143,7 +143,7 @@ def test_a_kind_is_dismissed_and_brought_back(drive):
         press(driven, "a")
     before = len(driven.widget.answers)
     assert card(driven).identifiers["Ref"].startswith("P-")
-    assert "12 × Rare Type = A" in driven.widget.review.buttons[KIND_TEXT].text()
+    assert "12 × Rare Type = A, flagged before" in driven.widget.review.buttons[KIND_TEXT].text()
     press(driven, "k")
     assert {answers_in(driven["Data"]).get(row) for row in range(388, 400)} == {"Normal"}
     assert not flags_of(driven["Data"])[388:].any()

@@ -126,13 +126,23 @@ class ReviewPanel(QWidget):
         button.setEnabled(count > 0)
         button.setText(f"{KIND_TEXT} (K)")
         button.setToolTip(
-            "Dismisses the unanswered rows that are odd in the same way: the flagged ones or, if "
-            "this row is not flagged, the highest of the others."
+            "Dismisses the unanswered rows that are odd in the same way: those flagged before the "
+            "review or, if this row was not, the highest of the others. Outlier Score counts by "
+            "its own threshold and after your answers, so its number may differ."
         )
-        if kind and count:
+        if kind and count and self.row is not None:
             name = self.fontMetrics().elidedText(kind.name, Qt.ElideRight, 170).replace("&", "&&")
-            button.setText(f"{KIND_TEXT} (K): {count:,} × {name}")
+            button.setText(f"{KIND_TEXT} (K): {count:,} × {name}{self._reach()}")
             button.setToolTip(f"<p>{button.toolTip()} Here: {escape(kind.name)}.</p>")
+
+    def _reach(self) -> str:
+        """Which rows the kind is sought among. A finding of Audit Tests needs no threshold."""
+        assert self._desk is not None and self.row is not None
+        ranking = self._desk.ranking
+        if ranking.model is None or ranking.in_audit[self.row]:
+            return ""
+        is_flagged = ranking.scores[self.row] > ranking.model.threshold
+        return ", flagged before review" if is_flagged else ", not flagged"
 
     def mark(self, code: int) -> None:
         assert self.row is not None
