@@ -9,6 +9,7 @@ import pytest
 from orangecontrib.anomaly.estimators.progress import checkpoint
 from orangecontrib.anomaly.findings.ranking import Ranking
 from orangecontrib.anomaly.learners import AutoDetectorLearner
+from orangecontrib.anomaly.widgets.panels.ranked import REASON, RankedList
 from tests.tables import readings, to_table
 from tests.widgets.kinds import OWOutlierScore, OWRobustOCSVM
 from tests.widgets.test_kinds import listed, set_aside, workbook_of
@@ -133,3 +134,12 @@ def test_a_single_reason_is_no_chart(drive, table, qtbot):
     widget = drive(OWOutlierScore, AutoDetectorLearner()(amounts).annotate(amounts)).wait()
     qtbot.waitUntil(lambda: "Paid" in widget.list.reason.text())
     assert not widget.reasons.is_drawn
+
+
+def test_the_reasons_leave_the_amount_in_view(driven):
+    listed = driven.wait().findChild(RankedList)
+    listed.setFixedSize(860, 300)
+    listed.grab()
+    view, amount = listed.view, REASON + 1
+    assert listed.rows.variables[0].name == "Paid"
+    assert view.columnViewportPosition(amount) + view.columnWidth(amount) <= view.viewport().width()

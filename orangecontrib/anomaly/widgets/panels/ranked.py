@@ -22,7 +22,7 @@ from ..base.background import explanation
 from ..base.controls import line_edit, plain_label
 from ..base.tasks import TaskMixin
 from .explainer import Explainer
-from .rows import RowsModel, fit_columns, row_view, select_positions, selected_positions
+from .rows import RowsModel, fit_columns, fit_reason, row_view, select_positions, selected_positions
 
 RANK, SCORE, FLAG, MONEY, REASON = range(5)
 TYPING_MILLISECONDS = 250
@@ -161,6 +161,11 @@ class RankedList(QWidget, TaskMixin):
         self.view.setColumnHidden(MONEY, self.findings.ranking.money_column is None)
         ranking = self.findings.ranking
         self.view.setColumnHidden(REASON, ranking.model is None and ranking.marks is None)
+        fit_reason(self.view, REASON)
+
+    def resizeEvent(self, event: object) -> None:
+        super().resizeEvent(event)
+        fit_reason(self.view, REASON)
 
     def _narrowed(self) -> np.ndarray:
         findings, order = self.findings, self.findings.order

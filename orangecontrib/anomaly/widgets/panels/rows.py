@@ -15,7 +15,7 @@ from ...columns.reading import cell_text
 from ..plots.frame import VERMILION, translucent
 
 MOST_COLUMNS = 200
-WIDEST, REASON_WIDTH = 240, 540
+WIDEST, REASON_WIDTH, NARROWEST_REASON = 240, 540, 300
 # A value turns bold once its row has been explained, which may be after the columns are fitted.
 BOLDER = 1.15
 Cell = Callable[[int], str]
@@ -40,6 +40,14 @@ def fit_columns(view: TableView, reason: int) -> None:
         width = view.columnWidth(column) * (BOLDER if column > reason else 1)
         view.setColumnWidth(column, min(round(width), WIDEST))
     view.setColumnWidth(reason, REASON_WIDTH)
+
+
+def fit_reason(view: TableView, reason: int) -> None:
+    """Narrows the reasons to keep the user's first column in view, if that leaves enough."""
+    shown = range(min(reason + 2, view.model().columnCount()))
+    room = view.maximumViewportSize().width() - view.verticalScrollBar().sizeHint().width()
+    room -= sum(view.columnWidth(column) for column in shown if column != reason)
+    view.setColumnWidth(reason, max(min(room, REASON_WIDTH), NARROWEST_REASON))
 
 
 class RowsModel(QAbstractTableModel):
