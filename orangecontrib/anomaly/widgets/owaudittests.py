@@ -49,7 +49,7 @@ class OWAuditTests(BackgroundWidget):
     name = "Audit Tests"
     description = "Find duplicate and split payments, and run an auditor's other first tests."
     icon = "icons/AuditTests.svg"
-    priority = 15
+    priority = 12
     keywords = "audit, duplicate, split, benford, invoice, payment, vendor, fraud, working paper"
 
     class Inputs(BackgroundWidget.Inputs):

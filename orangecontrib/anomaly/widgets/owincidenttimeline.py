@@ -25,7 +25,7 @@ class OWIncidentTimeline(LogOptions):
     name = "Incident Timeline"
     description = "Find the incidents in a log, and plot its readings in their expected band."
     icon = "icons/IncidentTimeline.svg"
-    priority = 24
+    priority = 16
     keywords = "time series, log, sensor, event, episode, anomaly, spike, shift, gap"
 
     class Inputs(LogOptions.Inputs):

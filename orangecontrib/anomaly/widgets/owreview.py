@@ -37,7 +37,7 @@ class OWReview(ReviewingWidget):
     name = "Review"
     description = "Judge the oddest rows one at a time. The ranking learns from each answer."
     icon = "icons/Review.svg"
-    priority = 22
+    priority = 18
     keywords = "answer, feedback, active learning, triage, label, audit, anomaly"
 
     class Inputs(BackgroundWidget.Inputs, ReviewingInputs):

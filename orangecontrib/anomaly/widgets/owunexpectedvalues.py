@@ -33,7 +33,7 @@ class OWUnexpectedValues(FittingWidget):
     name = "Unexpected Values"
     description = "Find the values that are wrong, see what was expected, and correct them."
     icon = "icons/UnexpectedValues.svg"
-    priority = 15
+    priority = 14
     keywords = "context, cell, audit, cleaning, correct, fix, typo, group, peers, outlier, anomaly"
 
     class Outputs(LearnerOutputs):
