@@ -11,7 +11,7 @@ from sklearn.metrics import adjusted_rand_score, f1_score
 from benchmark.context import planted
 from benchmark.data import adbench, opened, print_table, real_tables
 from orangecontrib.anomaly import learners
-from orangecontrib.anomaly.estimators.threshold import threshold_at_break, threshold_for_share
+from orangecontrib.anomaly.estimators.threshold import threshold_for_share
 from orangecontrib.anomaly.findings.kinds import varied
 from orangecontrib.anomaly.findings.ranking import by_model
 
@@ -80,7 +80,7 @@ def count(folder: str) -> None:
             rules = {
                 "5%": fit.scores > threshold_for_share(fit.scores, 0.05),
                 "FILTER": FILTER().eval(fit.scores) == 1,
-                "break": fit.scores > threshold_at_break(fit.scores),
+                "break": fit.scores > fit.model.threshold,
             }
             for rule, flags in rules.items():
                 value = f1_score(truth, flags) if truth.any() else flags.mean()

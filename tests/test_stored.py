@@ -50,7 +50,7 @@ def check(model, path):
     np.testing.assert_array_equal(model(table), expected.get("predicted", flags_of(result)))
     assert model.threshold == expected["threshold"]
     row, column = expected.get(
-        "reason", (114, "sparse columns" if path.stem == "sparse" else "heat")
+        "reason", (len(table) - 6, "sparse columns" if path.stem == "sparse" else "heat")
     )
     (reasons,) = model.explainer(table)(np.array([row]))
     assert reasons[0].column == column

@@ -10,8 +10,8 @@ from .limits import check_setting
 # Scores this close, relative to their size, differ only by rounding and count as tied.
 TIE = 1e-12
 SHARE, TOP, BREAK, VALUE = "share", "top", "break", "value"
-# In units of the ordinary scores' upper spread, beyond their 80th percentile: where rows stand
-# out, and from where a gap alone can set them off.
+# Beyond the ordinary scores' 80th percentile: where rows stand out, in their upper spread widened
+# by its skew; and, in the plain spread, from where a gap alone can set them off.
 FENCE, INNER_FENCE = 2.5, 2.0
 # The highest of n ordinary scores lies about ln n times this far out. No gap hides a row beyond it.
 OUTER_FENCE = 0.85

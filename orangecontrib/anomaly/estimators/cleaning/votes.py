@@ -13,6 +13,8 @@ PAIRS, FEWEST_PAIRS, FEWEST_GROUPS = 20_000, 20, 3
 DETERMINES = 0.8
 # A group has a say if its runner-up has one row, or at most this share of the winner's.
 RUNNER_UP = 0.1
+# At most this share of the rows may be in groups that have a larger one.
+MOST_MIXED = 0.1
 # Sources report the same thing if they agree this often, which chance explains none of.
 SAME_THING, MOST_CHANCE = 0.2, 0.1
 # A verdict needs this many times the weight of the runner-up.
@@ -53,7 +55,7 @@ def votes(
         yield from weighed
         for column in sorted(set(labels) & set(beyond) - {vote.column for vote in weighed}):
             if beyond[column] >= DETERMINES:
-                yield _by_majority(codes, key, column)
+                yield from _by_majority(codes, key, column)
 
 
 def _chance(codes: np.ndarray) -> float:
@@ -92,11 +94,14 @@ def _vote(column: int, key: int, tally: pd.DataFrame, has_say: pd.Series, is_wei
     return Vote(column, key, expected, agreeing, rows, is_weighed)
 
 
-def _by_majority(codes: list[np.ndarray], key: int, column: int) -> Vote:
+def _by_majority(codes: list[np.ndarray], key: int, column: int) -> Iterator[Vote]:
+    """None where groups often have a second value of their own, since then one more is no error."""
     tally = _tally(codes[key], codes[column], 1.0)
-    is_clear = tally["second"] <= np.maximum(RUNNER_UP * tally["agreeing"], 1)
+    is_mixed = tally["second"] > np.maximum(RUNNER_UP * tally["agreeing"], 1)
+    if tally["rows"][is_mixed].sum() > MOST_MIXED * tally["rows"].sum():
+        return
     is_most = tally["agreeing"] > np.maximum(0.7 * tally["rows"], 1)
-    return _vote(column, key, tally, is_clear & is_most, False)
+    yield _vote(column, key, tally, ~is_mixed & is_most, False)
 
 
 def _source(
