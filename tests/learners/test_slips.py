@@ -98,6 +98,16 @@ def test_a_value_that_breaks_what_another_column_determines():
     assert slips(frame.drop(columns="area")) == {(row, "town"): None, (row, "postcode"): None}
 
 
+def test_a_second_value_is_no_slip_where_many_groups_have_one():
+    sellers = np.repeat([f"seller {n}" for n in range(100)], 10).astype(object)
+    products = np.repeat(np.resize(np.array(["tea", "rice", "soap", "salt"], object), 100), 10)
+    frame = pd.DataFrame({"seller": sellers, "product": products})
+    frame.loc[999, "product"] = "tea"
+    assert slips(frame) == {(999, "product"): "salt"}
+    frame.loc[(frame.index < 100) & (frame.index % 10 < 3), "product"] = "flour"
+    assert slips(frame) == {}
+
+
 def test_thousands_of_values_are_not_compared_in_pairs(monkeypatch):
     rng = np.random.default_rng(0)
     names = ["".join(letters) for letters in rng.choice(list("abcdefghijklmnop"), (3000, 9))]

@@ -14,7 +14,7 @@ DETERMINES = 0.8
 # A group has a say if its runner-up has one row, or at most this share of the winner's.
 RUNNER_UP = 0.1
 # At most this share of the rows may be in groups that have a larger one.
-MOST_MIXED = 0.1
+MOST_MIXED = 0.05
 # Sources report the same thing if they agree this often, which chance explains none of.
 SAME_THING, MOST_CHANCE = 0.2, 0.1
 # A verdict needs this many times the weight of the runner-up.
@@ -126,7 +126,7 @@ def _by_sources(
     things, names, count = codes[key], codes[source], codes[source].max() + 1
     claims = {c: np.where(np.minimum(things, names) >= 0, codes[c], -1) for c in columns}
     reports = sum(np.bincount(names[values >= 0], None, count) for values in claims.values())
-    reliability = np.full(count, 0.5)
+    reliability: np.ndarray = np.full(count, 0.5)
     for _ in range(ROUNDS):
         checkpoint()
         weights = -np.log1p(-reliability)
