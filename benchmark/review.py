@@ -147,7 +147,7 @@ def flags(folder: str) -> None:
 
     def f1(split: Split, budget: int) -> float:
         (X, truth), (fresh, fresh_truth) = thinned(*split[:2]), thinned(*split[2:])
-        detector = ActiveDetector(budget).fit(X, feedback=truth.__getitem__)
+        detector = ActiveDetector(budget, 0.05).fit(X, feedback=truth.__getitem__)
         return f1_score(fresh_truth, detector.predict(fresh) == -1)
 
     cases, rows = splits(folder), {}

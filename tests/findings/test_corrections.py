@@ -93,7 +93,7 @@ def test_cells_that_differ_in_the_same_way_are_a_group():
         "oz. → oz": [0, 1, 6],
         "N/A → blank": [3, 5],
         "Rare spellings": [7, 8],
-        "% → nothing": [2],
+        "Remove “%”": [2],
         "x": [4],
     }
     assert [group.title for group in groups if not group.has_suggestions] == ["x"]

@@ -243,6 +243,13 @@ def test_a_table_whose_only_numbers_have_strays_is_mended_and_not_refused():
     assert {row: some[0].expected for row, some in found.items()} == {5: "71.5", 9: ""}
 
 
+def test_columns_beyond_the_limit_are_named(monkeypatch):
+    table = to_table(customers())
+    assert "not in 'town'" not in str(UnexpectedValuesLearner().train(table).notes)
+    monkeypatch.setattr("orangecontrib.anomaly.learners.slips.MOST_COLUMNS", 1)
+    assert "not in 'town'" in " ".join(UnexpectedValuesLearner().train(table).notes)
+
+
 def test_an_expected_count_is_whole_and_not_negative():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"rooms": rng.poisson(1.2, 400), "area": rng.normal(80, 9, 400).round(1)})

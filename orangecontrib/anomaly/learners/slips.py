@@ -12,7 +12,7 @@ from Orange.data import Table, Variable
 from ..columns.digests import digest, new_salt
 from ..columns.forms import Layout, Quantity, form_of, mended
 from ..columns.guesses import is_named_code
-from ..columns.reading import Column, fetch
+from ..columns.reading import Column, fetch, quoted
 from ..columns.vocabulary import Vocabulary, folded, plain, written
 from ..estimators.cleaning.typos import typo_sources
 from ..estimators.cleaning.votes import Vote, votes
@@ -110,6 +110,21 @@ def _is_label(variable: Variable, codes: Collection[str]) -> bool:
     return not variable.is_continuous or variable.name in codes
 
 
+def _in_order(variables: Sequence[Variable]) -> list[Variable]:
+    """Texts have most of the slips."""
+    return sorted(variables, key=lambda var: (var.is_continuous, var.name))
+
+
+def unchecked_notes(variables: Sequence[Variable]) -> list[str]:
+    beyond = [var.name for var in _in_order(variables)[MOST_COLUMNS:] if not var.is_continuous]
+    if not beyond:
+        return []
+    return [
+        f"Spellings and forms are checked in {MOST_COLUMNS} columns, and not in {quoted(beyond)}. "
+        "To check those, set others to Ignore on the Columns tab."
+    ]
+
+
 def slip_scorer(
     tables: list[Table],
     variables: Sequence[Variable],
@@ -119,7 +134,7 @@ def slip_scorer(
     floor: float | None,
 ) -> SlipScorer | None:
     """`codes` names the numeric columns that are no quantities."""
-    variables = sorted(variables, key=lambda var: (var.is_continuous, var.name))[:MOST_COLUMNS]
+    variables = _in_order(variables)[:MOST_COLUMNS]
     # Numbers can be outvoted only by sources, which takes two columns of labels.
     if sum(_is_label(var, codes) for var in variables) < 2:
         variables = [var for var in variables if not var.is_continuous]

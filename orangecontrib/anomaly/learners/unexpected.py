@@ -23,7 +23,7 @@ from ..model.scorers.cells import CellScorer
 from ..model.scorers.money import MoneyScorer
 from .base import AnomalyLearner
 from .fit import Fit, Scoring
-from .slips import slip_scorer
+from .slips import slip_scorer, unchecked_notes
 from .training import Features, Training, check_table, prepare
 
 MOST_COLUMNS = 300
@@ -146,9 +146,11 @@ class UnexpectedValuesLearner(AnomalyLearner):
             table if training.counted.all() else table[training.counted],
             training.outside,
         ]
+        variables = [as_feature(table, use) for use in uses]
+        scoring = replace(scoring, notes=(*scoring.notes, *unchecked_notes(variables)))
         slips = slip_scorer(
             [part for part in learnt_from if part],
-            [as_feature(table, use) for use in uses],
+            variables,
             {use.name for use in uses if use.role == CATEGORY},
             _named(table, self.check) or names - within,
             within or names,

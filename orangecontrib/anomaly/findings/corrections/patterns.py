@@ -30,6 +30,8 @@ def pattern_title(pattern: Pattern) -> str:
     old, new = pattern
     if len(old) == 2 and "" in (old[0] + new[0], old[1] + new[1]):
         before, after = "".join(old).strip(), "".join(new).strip()
+        if before and after and before != after:
+            return f"{before} → {after}"
         if before != after:
-            return f"{before or 'nothing'} → {after or 'nothing'}"
+            return f"Remove “{before}”" if before else f"Add “{after}”"
     return f"“{'#'.join(old)}” → “{'#'.join(new)}”"
