@@ -94,9 +94,9 @@ def test_cells_that_differ_in_the_same_way_are_a_group():
         "N/A → blank": [3, 5],
         "Rare spellings": [7, 8],
         "Remove “%”": [2],
-        "x": [4],
+        "x (no suggestion)": [4],
     }
-    assert [group.title for group in groups if not group.has_suggestions] == ["x"]
+    assert [group.title for group in groups if not group.has_suggestions] == ["x (no suggestion)"]
 
 
 @settings(max_examples=60, derandomize=True, deadline=None)

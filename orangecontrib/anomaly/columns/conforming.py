@@ -18,6 +18,8 @@ from .reading import Column, as_labels, as_numbers, canonical, fetch, find
 from .sparse import sparse_values
 
 ENCODED = "anomaly-encoded"
+# On a column whose last category stands for all new ones, and so is nobody's spelling.
+STAND_IN = "anomaly-stand-in"
 
 
 def as_written(table: Table, trained: Variable) -> Column | None:
@@ -25,7 +27,10 @@ def as_written(table: Table, trained: Variable) -> Column | None:
     found = find(table.domain, trained.name)
     if found is None or (ENCODED in table.attributes and type(found) is not type(trained)):
         return None
-    return found, table.get_column(found)
+    values = table.get_column(found)
+    if STAND_IN in found.attributes:
+        values = np.where(values == len(found.values) - 1, np.nan, values)
+    return found, values
 
 
 def matrix_variables(preparation: Preparation) -> list[Variable]:
@@ -79,8 +84,11 @@ def _coded(wanted: Variable, column: Column) -> Column:
 
 
 def _with_new_value(variable: Variable, codes: np.ndarray) -> Variable:
-    has_new = bool((codes == len(variable.values)).any())
-    return _widened(variable, [get_unique_names(variable.values, "new")] * has_new)
+    if not (codes == len(variable.values)).any():
+        return variable
+    widened = _widened(variable, [get_unique_names(variable.values, "new")])
+    widened.attributes[STAND_IN] = True
+    return widened
 
 
 def _widened(variable: Variable, new: list[str]) -> Variable:
