@@ -1,3 +1,4 @@
+import gc
 import os
 from dataclasses import replace
 
@@ -10,6 +11,11 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    # Orange collects garbage after each widget, and would walk all that is imported every time.
+    gc.freeze()
 
 
 @pytest.fixture

@@ -12,14 +12,14 @@ TIE = 1e-12
 SHARE, TOP, BREAK, VALUE = "share", "top", "break", "value"
 # Beyond the ordinary scores' 80th percentile: where rows stand out, in their upper spread widened
 # by its skew; and, in the plain spread, from where a gap alone can set them off.
-FENCE, INNER_FENCE = 2.5, 2.0
+FENCE, INNER_FENCE = 2.4, 2.0
 # The highest of n ordinary scores lies about ln n times this far out. No gap hides a row beyond it.
 OUTER_FENCE = 0.85
 # A gap between logarithms is wide from this size on, times the number of rows above it.
 WIDE_GAP = 1.5
 MOST_FLAGGED, MOST_SKEW = 0.2, 3.0
 # The skew of this many scores is half chance.
-ROWS_FOR_SKEW = 300
+ROWS_FOR_SKEW = 175
 
 
 @dataclass(frozen=True)
