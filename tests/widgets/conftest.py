@@ -58,6 +58,11 @@ class Driven:
         return self.widget.report_html
 
 
+@pytest.fixture(autouse=True)
+def quick_fits(small_forests):
+    """The learners' tests and the examples judge accuracy."""
+
+
 @pytest.fixture
 def drive(qtbot):
     opened = []

@@ -36,7 +36,6 @@ def contents(value):
 
 
 @pytest.mark.parametrize("kind", WIDGETS)
-@pytest.mark.usefixtures("small_forests")
 def test_random_actions_leave_nothing_stale_or_running(kind, qtbot, drive):
     rng, threads = random.Random(kind.name), set(threading.enumerate())
     table = to_table(with_truth(readings()), "truth")

@@ -94,7 +94,6 @@ def test_orange_finds_every_widget(qapp):
 
 
 @every_widget
-@pytest.mark.usefixtures("small_forests")
 def test_report_image_settings_and_size(kind, ready, tmp_path):
     frame = readings().rename(columns=MARKUP)
     table = to_table(frame)
@@ -191,7 +190,6 @@ def test_bad_tables_give_a_message_and_empty_outputs(kind, ready, tmp_path):
 
 
 @pytest.mark.parametrize("kind", FITTING)
-@pytest.mark.usefixtures("small_forests")
 def test_files_as_people_save_them_give_the_same_result(kind, drive, tmp_path):
     def result(driven):
         return scores_of(driven["Data"]) if kind in (*SCORING, OWReview) else driven["Prior"].X

@@ -134,7 +134,6 @@ SPELLINGS = {
 }
 
 
-@pytest.mark.usefixtures("small_forests")
 @pytest.mark.parametrize("kind", [OWAnomalyDetector, OWPUPretraining])
 def test_other_spellings_of_a_shipped_sample(kind, drive, tmp_path):
     driven = drive(kind, Table(str(SAMPLES / "pumps.csv")))

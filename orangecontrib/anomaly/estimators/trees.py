@@ -1,5 +1,6 @@
 """Decision trees as plain arrays, which mean the same to every version of scikit-learn."""
 
+import threading
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, Self
@@ -73,3 +74,17 @@ class TreeMean:
             return total / len(self.trees)
 
         return map_blocks(mean, X, BLOCK_ROWS)
+
+
+class _Seeding(threading.local):
+    """Making a RandomState takes longer than growing a small tree, so each thread keeps one."""
+
+    def __init__(self) -> None:
+        self._state = np.random.RandomState()
+
+    def seeded(self, seed: int) -> np.random.RandomState:
+        self._state.seed(seed)
+        return self._state
+
+
+SEEDING = _Seeding()

@@ -1,6 +1,5 @@
 """A forest of scikit-learn's trees that can be cancelled and is the same on any number of cores."""
 
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -13,7 +12,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 from ..blocks import THREADS
 from ..progress import checkpoint
-from ..trees import Tree, TreeMean
+from ..trees import SEEDING, Tree, TreeMean
 
 MAX_DRAWS = 8_000
 # Below this many rows, threads only wait for each other.
@@ -27,20 +26,6 @@ class TreeKind(NamedTuple):
 
 RANDOM_FOREST = TreeKind("best", 0.5)
 EXTRA_TREES = TreeKind("random", 0.75)
-
-
-class _Seeding(threading.local):
-    """Making a RandomState takes longer than growing a small tree, so each thread keeps one."""
-
-    def __init__(self) -> None:
-        self._state = np.random.RandomState()
-
-    def seeded(self, seed: int) -> np.random.RandomState:
-        self._state.seed(seed)
-        return self._state
-
-
-_SEEDING = _Seeding()
 
 
 @dataclass(frozen=True)
@@ -100,7 +85,7 @@ class Forest:
             splitter=kind.splitter,
             max_features=columns,
             min_samples_leaf=self.leaf,
-            random_state=_SEEDING.seeded(seed),
+            random_state=SEEDING.seeded(seed),
         )
         with config_context(skip_parameter_validation=True, assume_finite=True):
             tree.fit(X, target, sample_weight=draws, check_input=False)

@@ -10,7 +10,7 @@ from scipy.linalg import hadamard
 from sklearn import config_context
 from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
 
-from ..trees import Tree
+from ..trees import SEEDING, Tree
 from .rows import BUCKETS
 
 # Each bucket is in half of these halves.
@@ -32,7 +32,7 @@ class HalfForest:
         for seed in range(rounds * len(HALVES)):
             in_half = HALVES[seed % len(HALVES)][buckets]
             in_half = in_half if in_half.any() else ~in_half
-            tree = kind(max_features=0.7, min_samples_leaf=leaf, random_state=seed)
+            tree = kind(max_features=0.7, min_samples_leaf=leaf, random_state=SEEDING.seeded(seed))
             with config_context(skip_parameter_validation=True, assume_finite=True):
                 state = tree.fit(
                     X[in_half], target[in_half], check_input=False
