@@ -25,7 +25,7 @@ SCATTERED = {
     Basis.FORMAT: "Other formats",
     Basis.DETERMINED: "At odds with another column",
     Basis.SOURCES: "At odds with other sources",
-    Basis.PEERS: "Unlike their peers",
+    Basis.PEERS: "Unlike peers",
     Basis.REST_OF_ROW: "Unlikely for their rows",
 }
 
