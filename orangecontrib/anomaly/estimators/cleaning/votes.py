@@ -126,7 +126,7 @@ def _by_sources(
     things, names, count = codes[key], codes[source], codes[source].max() + 1
     claims = {c: np.where(np.minimum(things, names) >= 0, codes[c], -1) for c in columns}
     reports = sum(np.bincount(names[values >= 0], None, count) for values in claims.values())
-    reliability: np.ndarray = np.full(count, 0.5)
+    reliability = np.full(count, 0.5)
     for _ in range(ROUNDS):
         checkpoint()
         weights = -np.log1p(-reliability)
@@ -135,7 +135,7 @@ def _by_sources(
             np.bincount(names[tallies[c]["value"].to_numpy()[things] == values], None, count)
             for c, values in claims.items()
         )
-        earlier, reliability = reliability, (right + 1) / (reports + 2)
+        earlier, reliability = reliability, np.divide(right + 1, reports + 2)
         if np.allclose(earlier, reliability):
             break
     # Where all are equally often wrong, they may just be telling of different things.
