@@ -8,6 +8,7 @@ import pytest
 from AnyQt.QtCore import QUrl
 from orangecanvas.help.manager import get_help_provider_for_distribution
 
+from orangecontrib import anomaly
 from orangecontrib.anomaly.storage import FORMAT
 from orangecontrib.anomaly.storage.workflows import SETTINGS_VERSION
 from support.canvas import registry
@@ -51,7 +52,9 @@ def test_the_scripting_examples_run():
 @pytest.mark.parametrize("name", ["README.md", "CHANGELOG.md"])
 def test_links_from_outside_the_manual_lead_to_files(name):
     targets = re.findall(r"\]\((?!http)([^)#]+)", (DOC.parent / name).read_text("utf-8"))
-    assert targets and [target for target in targets if not (DOC.parent / target).exists()] == []
+    # The package lies elsewhere when the tests run on an installed wheel.
+    roots = DOC.parent, Path(anomaly.__file__).parents[2]
+    assert targets and [t for t in targets if not any((root / t).exists() for root in roots)] == []
 
 
 def test_the_architecture_lists_the_packages_in_the_enforced_order():
