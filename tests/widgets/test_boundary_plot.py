@@ -163,6 +163,8 @@ def test_six_panels_and_their_legend_fit_a_small_screen(plotting, qtbot):
     widget = plotting.wait()
     widget.resize(1240, 640)
     qtbot.wait(50)
+    # A legend that is filled anew lies in the corner until the layout has placed it.
+    qtbot.waitUntil(lambda: widget.plot._key.y() > 0)
     view, key = widget.plot, widget.plot._key.sceneBoundingRect()
     assert widget.width() <= 1280 and widget.height() <= 660
     assert view.width() > 850

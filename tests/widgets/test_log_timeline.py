@@ -10,6 +10,7 @@ import pytest
 from AnyQt.QtCore import QPointF, Qt
 from Orange.classification import MajorityLearner
 from Orange.data import Table
+from orangecanvas.gui.test import mouseMove
 
 from orangecontrib.anomaly.answers.records import NORMAL
 from orangecontrib.anomaly.learners import KNNLearner, LogLearner
@@ -110,7 +111,7 @@ def test_a_dragged_stretch_is_marked(driven, qtbot):
     qtbot.mousePress(widget.plot.viewport(), Qt.LeftButton, pos=start)
     for place in (middle, end):
         qtbot.wait(20)
-        qtbot.mouseMove(widget.plot.viewport(), place)
+        mouseMove(widget.plot.viewport(), Qt.LeftButton, pos=place)
     qtbot.mouseRelease(widget.plot.viewport(), Qt.LeftButton, pos=end)
     ((pump, *ends),) = widget.normal_stretches
     assert (pump, ends) == ("B", pytest.approx(x[[240, 260]], abs=1800))

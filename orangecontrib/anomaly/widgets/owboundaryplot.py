@@ -108,7 +108,7 @@ class OWBoundaryPlot(BackgroundWidget):
         self.undo_button = button("Undo", lambda: self._set_edits(self.edits_here()[:-1]))
         self.reset_button = button("Reset Points", lambda: self._set_edits([]))
         button("Reset Zoom", self.plot.reset_zoom)
-        box.layout().addWidget(plain_label("Drag over rows to select them. Scroll to zoom."))
+        box.layout().addWidget(plain_label("Drag over rows to select them.\nScroll to zoom."))
         # Beside the panels, where a longer sentence does not move them.
         box = gui.vBox(None, "What this step did")
         box.layout().addWidget(self.story)

@@ -9,7 +9,7 @@ from Orange.widgets.utils.tableview import TableView
 
 from .rows import RowsModel
 
-WIDEST, NARROWEST_REASON = 200, 220
+WIDEST, NARROWEST_REASON = 200, 160
 
 
 def listed_columns(incidents: Table) -> list[Variable]:
