@@ -1,18 +1,21 @@
 """LogLearner."""
 
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from Orange.data import Table
 
 from orangecontrib.anomaly.estimators.checks import DataError
 from orangecontrib.anomaly.estimators.log.views import lasting_level
 from orangecontrib.anomaly.learners import LogLearner
 from orangecontrib.anomaly.learners.log import ROW_ORDER
 from tests.logs import START, cpu, log_table
+from tests.tables import SAMPLES
 
 
 def listed(frame, model=None, **settings):
@@ -66,6 +69,15 @@ def test_each_kind_is_named():
     assert found["Spike"][:2] == [300, 300]
     assert found["Stuck"] == [600, 629, f"CPU was stuck at {frame.CPU[600]:g} for 5 hours"]
     assert found["Gap"] == [1499, 1500, "No readings for 5.2 hours; usually one every 10 minutes"]
+
+
+def test_a_sentence_cites_no_range_that_holds_its_value():
+    table = Table(str(SAMPLES / "machine.tab"))
+    sentences = " ".join(map(str, LogLearner()(table).trace(table).incidents(0.7)))
+    cited = re.findall(r"(?:to|near) ([\d.]+)[^;T]*; usually ([\d.]+) to ([\d.]+)", sentences)
+    assert len(cited) >= 5
+    assert [one for one in cited if float(one[1]) <= float(one[0]) <= float(one[2])] == []
+    assert "which is odd only with the readings around it" in sentences
 
 
 def test_spikes_on_a_trend_lie_within_the_overall_range():

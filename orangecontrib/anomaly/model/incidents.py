@@ -79,21 +79,20 @@ class Incident:
         farthest = int(np.abs(departures).argmax())
         usually = "the other columns suggest" if self.is_out_of_step else "usually"
         if self.kind in (SPIKE, RHYTHM):
-            value, usual = _beside(values[farthest], *self.usual[:, farthest])
+            source = usually if self.kind == SPIKE else f"at that time {usually}"
+            value, why = _beside(values[farthest], self.usual[:, farthest], source)
             verb = "rose" if departures[farthest] > 0 else "fell"
             if self.kind == SPIKE:
                 verb = {"rose": "jumped", "fell": "dropped"}[verb]
-                return f"{verb} to {value}; {usually} {usual}"
-            return (
-                f"left its rhythm {lasting} and {verb} to {value}; at that time {usually} {usual}"
-            )
+                return f"{verb} to {value}{why}"
+            return f"left its rhythm {lasting} and {verb} to {value}{why}"
         low, middle, high = np.quantile(values, [0.05, 0.5, 0.95])
         least, most = np.quantile(self.usual[0], 0.05), np.quantile(self.usual[1], 0.95)
         if high < least or low > most:
-            value, usual = _beside(middle, least, most)
+            value, why = _beside(middle, np.array([least, most]), usually)
             if high - low < np.abs(departures).mean() / 2:
-                return f"stayed near {value} {lasting}; {usually} {usual}"
-            return f"ran between {_range(low, high, 'and')} {lasting}; {usually} {usual}"
+                return f"stayed near {value} {lasting}{why}"
+            return f"ran between {_range(low, high, 'and')} {lasting}{why}"
         mean, expected = float(values.mean()), float(self.usual.mean())
         if abs(mean - expected) < np.abs(departures).mean() / 2:
             usual = _range(least, most)
@@ -118,10 +117,14 @@ def _range(low: float, high: float, joint: str = "to") -> str:
     return f" {joint} ".join(dict.fromkeys(number_text(end, 15) for end in ends))
 
 
-def _beside(value: float, low: float, high: float) -> tuple[str, str]:
-    """The value has the digits that it needs to be seen outside the range."""
-    distance = min(abs(value - low), abs(value - high))
-    return number_text(float(value), 2, distance), _range(low, high)
+def _beside(value: float, usual: np.ndarray, source: str) -> tuple[str, str]:
+    """The value, with the digits that it needs to be seen outside the range, and why it is odd."""
+    text = number_text(float(value), 2, float(np.abs(value - usual).min()))
+    low, high = rounded_outwards(*usual.tolist())
+    # The range is for single readings, and a step or a slight shift shows only in many.
+    if low <= value <= high:
+        return text, ", which is odd only with the readings around it"
+    return text, f"; {source} {_range(*usual)}"
 
 
 def _listed(names: list[str]) -> str:
