@@ -112,6 +112,12 @@ def test_findings_are_kinds_and_money_counts_once(has_ranking, drive):
     assert not has_ranking or 0 < len(set(flagged) & set(LISTED)) < len(flagged)
     assert rows_of(outliers, table) == sorted({*LISTED, *flagged})
     assert rows_of(outliers[: len(LISTED)], table) == LISTED
+    ranks, findings = (outliers.get_column(name) for name in ("Outlier rank", "Audit finding"))
+    assert (np.diff(ranks) >= 0).all()
+    assert [*ranks[: len(LISTED)]] == [
+        1 + (findings < one).sum() for one in findings[: len(LISTED)]
+    ]
+    assert (ranks[len(LISTED) :] > len(LISTED)).all()
     assert kinds.get_column("Rows").sum() == len(outliers) == len(table) - len(driven["Inliers"])
     assert kinds.get_column("Total Amount").sum() == pytest.approx(
         outliers.get_column("Amount").sum()

@@ -166,7 +166,19 @@ class Ranking:
 
     @cached_property
     def ranks(self) -> np.ndarray:
-        return ranks_of(self.scores)
+        """As in the list, where the rows of a finding of Audit Tests lead and share a rank."""
+        if self.marks is None:
+            return ranks_of(self.scores)
+        found, others = self._open_in_audit, self.scores.copy()
+        others[found] = np.nan
+        ranks = len(found) + ranks_of(others)
+        ranks[found] = ranks_of(-self.marks.listed["finding"][found].to_numpy(float))
+        return ranks
+
+    @cached_property
+    def _open_in_audit(self) -> np.ndarray:
+        assert self.marks is not None
+        return self.marks.rows[self.answers[self.marks.rows] != NORMAL]
 
     def flagged(self, threshold: float) -> np.ndarray:
         return self.order[: np.count_nonzero(self.scores > threshold)]
@@ -176,7 +188,7 @@ class Ranking:
         flagged = self.flagged(threshold)
         if self.marks is None:
             return flagged
-        found = self.marks.rows[self.answers[self.marks.rows] != NORMAL]
+        found = self._open_in_audit
         if self.is_by_audit:
             return found[self.scores[found] > threshold]
         return np.r_[found, flagged[~self.in_audit[flagged]]]

@@ -202,7 +202,7 @@ class RankedList(QWidget, TaskMixin):
             scores = findings.ranking.scores
             flags = 1.0 * findings.is_listed
             stakes = flags if findings.stakes is None else findings.stakes
-            keys = (-scores, scores, flags, stakes, findings.kind_codes)[column]
+            keys = (findings.ranking.ranks, scores, flags, stakes, findings.kind_codes)[column]
         else:
             variable = self.rows.variables[column - REASON - 1]
             values = findings.ranking.table.get_column(variable)
