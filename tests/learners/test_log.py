@@ -80,6 +80,17 @@ def test_a_sentence_cites_no_range_that_holds_its_value():
     assert "which is odd only with the readings around it" in sentences
 
 
+@pytest.mark.parametrize("level", [0, -1])
+def test_a_range_goes_below_zero_only_where_the_readings_do(level):
+    frame = cpu().assign(CPU=level + np.random.default_rng(0).exponential(2, 2016).round(2))
+    table = log_table(changed(frame, 900, 80))
+    model = LogLearner()(table)
+    (incident,), (reason,) = model.trace(table).incidents(1), model.explain(table)[900]
+    assert f"usually {reason.range[0]:g} to {reason.range[1]:g}" in str(incident)
+    assert reason.range[0] < 0 if level else reason.range[0] == 0
+    assert reason.range[0] < reason.expected < 5
+
+
 def test_spikes_on_a_trend_lie_within_the_overall_range():
     days, spikes = np.arange(700), [150, 260, 370, 480, 590]
     orders = 200 + 1.5 * days + np.random.default_rng(0).normal(0, 12, 700)

@@ -37,6 +37,8 @@ class Incident:
     # That column's odd readings, and the low and high ends of what was expected of them.
     values: np.ndarray
     usual: np.ndarray
+    # Nothing below it is called usual.
+    floor: float
     pace: float
     # Whether times are in seconds.
     is_timed: bool
@@ -76,24 +78,24 @@ class Incident:
         if self.kind == STUCK:
             return f"was stuck at {number_text(float(np.median(values)), 6)} {lasting}"
         departures = values - self.usual.mean(axis=0)
-        farthest = int(np.abs(departures).argmax())
+        farthest, ends = int(np.abs(departures).argmax()), np.maximum(self.usual, self.floor)
         usually = "the other columns suggest" if self.is_out_of_step else "usually"
         if self.kind in (SPIKE, RHYTHM):
             source = usually if self.kind == SPIKE else f"at that time {usually}"
-            value, why = _beside(values[farthest], self.usual[:, farthest], source)
+            value, why = _beside(values[farthest], ends[:, farthest], source)
             verb = "rose" if departures[farthest] > 0 else "fell"
             if self.kind == SPIKE:
                 verb = {"rose": "jumped", "fell": "dropped"}[verb]
                 return f"{verb} to {value}{why}"
             return f"left its rhythm {lasting} and {verb} to {value}{why}"
         low, middle, high = np.quantile(values, [0.05, 0.5, 0.95])
-        least, most = np.quantile(self.usual[0], 0.05), np.quantile(self.usual[1], 0.95)
+        least, most = np.quantile(ends[0], 0.05), np.quantile(ends[1], 0.95)
         if high < least or low > most:
             value, why = _beside(middle, np.array([least, most]), usually)
             if high - low < np.abs(departures).mean() / 2:
                 return f"stayed near {value} {lasting}{why}"
             return f"ran between {_range(low, high, 'and')} {lasting}{why}"
-        mean, expected = float(values.mean()), float(self.usual.mean())
+        mean, expected = float(values.mean()), max(float(self.usual.mean()), self.floor)
         if abs(mean - expected) < np.abs(departures).mean() / 2:
             usual = _range(least, most)
             return f"swung between {_range(low, high, 'and')} {lasting}; {usually} {usual}"

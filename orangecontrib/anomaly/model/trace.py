@@ -29,6 +29,11 @@ class Traced:
     is_new: bool
     _bands: dict[int, np.ndarray] = field(default_factory=dict, repr=False)
 
+    @cached_property
+    def floors(self) -> np.ndarray:
+        """The least that is expected of each column: 0, unless it has a negative reading."""
+        return np.where((self.evidence.values < 0).any(axis=0), -np.inf, 0.0)
+
     def band(self, index: int) -> np.ndarray:
         """The low and the high end of what is expected of a column, for each reading."""
         if index not in self._bands:
@@ -92,6 +97,7 @@ class Trace:
             len(episode.columns) == len(self.columns),
             values,
             usual,
+            float(machine.floors[index]),
             self._paces[at],
             self.log.clock.is_time,
             machine.meter_pace(index),
@@ -129,7 +135,8 @@ class Trace:
             word = (None, REPEATING, AFTER_GAP)[ratios[:, index].argmax()]
             ends, middle = None, None
             if word is None and not np.isnan(value):
-                middle, ends = float(low + high) / 2, rounded_outwards(float(low), float(high))
+                shown = np.maximum([low, (low + high) / 2, high], machine.floors[index]).tolist()
+                middle, ends = shown[1], rounded_outwards(shown[0], shown[2])
                 word = (HIGH if value > middle else LOW) if highest[index] > FENCE else None
                 # A slight shift shows only in the mean of many readings.
                 ends, middle = (None, None) if ends[0] <= value <= ends[1] else (ends, middle)

@@ -156,5 +156,5 @@ def _banded(judged: Judged, threshold: float, machine: int, index: int) -> Curve
     if pace := traced.meter_pace(index):
         name = f"Rise of {name} in {span_text(log, pace)}"
     middle = (band := traced.band(index)).mean(axis=0)
-    widened = middle + (band - middle) * threshold / FENCE
+    widened = np.maximum(middle + (band - middle) * threshold / FENCE, traced.floors[index])
     return Curve.of(name, axis, traced.evidence.values[:, index], widened)
