@@ -79,6 +79,20 @@ def test_a_sum_or_a_word_alone_makes_no_total(row, cells, tmp_path):
     assert not totals_rows(read(tmp_path, frame.to_csv(index=False))).any()
 
 
+@pytest.mark.parametrize("column", ["Region", "Date", "Invoice"])
+def test_a_named_total_is_found_after_its_rows_were_filtered(column, tmp_path):
+    frame = pd.concat([ALL, total(ALL, **{column: "Grand total"})]).drop(columns="is total")
+    table = read(tmp_path, frame.to_csv(index=False))
+    large = table[table.get_column("Amount") > 50]
+    assert np.flatnonzero(totals_rows(large)).tolist() == [len(large) - 1]
+
+
+def test_a_party_called_total_is_no_total_in_a_sample(tmp_path):
+    frame = invoices().replace("West", "Total")
+    frame.loc[58, ["Date", "Invoice"]] = None
+    assert not totals_rows(read(tmp_path, frame.to_csv(index=False))[::2]).any()
+
+
 @given(st.integers(0, 10_000), st.integers(20, 200), st.integers(1, 4))
 def test_small_counts_with_blanks_are_not_totals(seed, rows, columns):
     random = np.random.default_rng(seed)

@@ -19,6 +19,7 @@ from Orange.data import (
 from ..columns.dates import Dates
 from ..columns.reading import Column, as_numbers
 from ..columns.times import Times
+from ..columns.totals import totals_rows
 from ..estimators.checks import DataError
 from .text import as_text
 from .wanted import Content, Wanted
@@ -48,27 +49,34 @@ class CellReader:
 
     def table(self, rows: pa.RecordBatch, columns: dict[str, Wanted]) -> Table:
         """A table of `columns`, under the model's names for them."""
-        attributes: dict[Variable, np.ndarray] = {}
-        metas: dict[Variable, np.ndarray] = {}
+        read: dict[Variable, np.ndarray] = {}
         for name, wanted in columns.items():
             column, trained = rows[name], wanted.variable
             if wanted.content is Content.TIMES:
                 variable, values = self._times(name, column, wanted)
-                (metas if variable.is_string else attributes)[variable] = values
+                read[variable] = values
             elif wanted.content is not Content.LABELS:
-                attributes[ContinuousVariable(trained.name)] = self.numbers(column, wanted.mark)
+                read[ContinuousVariable(trained.name)] = self.numbers(column, wanted.mark)
             elif trained.is_discrete:
                 labels = self._labels(column).dictionary_encode()
                 variable = DiscreteVariable(trained.name, labels.dictionary.to_pylist())
-                attributes[variable] = _floats(labels.indices)
+                read[variable] = _floats(labels.indices)
             else:
-                metas[StringVariable(trained.name)] = _objects(self._labels(column).fill_null(""))
-        nothing = np.empty((len(rows), 0))
-        return Table.from_numpy(
-            Domain(list(attributes), metas=list(metas)),
-            np.column_stack([nothing, *attributes.values()]).clip(-INFINITY, INFINITY),
-            metas=np.column_stack([nothing, *metas.values()]),
-        )
+                read[StringVariable(trained.name)] = _objects(self._labels(column).fill_null(""))
+        return _table(read, len(rows))
+
+    def totals(self, rows: pa.RecordBatch, is_part: bool) -> np.ndarray:
+        """A mask of the rows that add up others. Columns that no model reads show them too."""
+        # Reading every column would slow a large file by a fifth.
+        if is_part and not any(map(_has_empty_cell, rows.columns)):
+            return np.zeros(len(rows), bool)
+        columns: dict[Variable, np.ndarray] = {}
+        for name, column in zip(rows.schema.names, rows.columns, strict=True):
+            if (numbers := self.plain_numbers(column)) is not None:
+                columns[ContinuousVariable(name)] = numbers
+            else:
+                columns[StringVariable(name)] = _objects(self.text(column).fill_null(""))
+        return totals_rows(_table(columns, len(rows)), is_part)
 
     def numbers(self, column: pa.Array, mark: str | None) -> np.ndarray:
         """Without the `mark` that the whole column has shown, only plain numbers are read."""
@@ -123,6 +131,21 @@ class CellReader:
 def time_variable(trained: Variable) -> TimeVariable:
     have_date, have_time = (trained.have_date, trained.have_time) if trained.is_time else (1, 1)
     return TimeVariable(trained.name, have_date=have_date, have_time=have_time)
+
+
+def _table(columns: dict[Variable, np.ndarray], count: int) -> Table:
+    attributes = {var: values for var, values in columns.items() if not var.is_string}
+    metas = {var: values for var, values in columns.items() if var.is_string}
+    nothing = np.empty((count, 0))
+    return Table.from_numpy(
+        Domain(list(attributes), metas=list(metas)),
+        np.column_stack([nothing, *attributes.values()]).clip(-INFINITY, INFINITY),
+        metas=np.column_stack([nothing, *metas.values()]),
+    )
+
+
+def _has_empty_cell(column: pa.Array) -> bool:
+    return bool(column.null_count or (column.type == "string" and pc.equal(column, "").true_count))
 
 
 def _floats(column: pa.Array) -> np.ndarray:

@@ -38,6 +38,7 @@ def summary(counts: Counts, only_outliers: bool, output: Path) -> str:
         "Outliers": counts.outliers,
         "Rows with blanks, filled in from the rest of the row": counts.incomplete or None,
         "Rows with no values, and so no score": counts.unscored or None,
+        "Totals of other rows, which get no score": counts.totals or None,
         f"Rows written to {output}": counts.outliers if only_outliers else counts.rows,
     }
     return "\n".join(f"{label}: {count:,}" for label, count in lines.items() if count is not None)

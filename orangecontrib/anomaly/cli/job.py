@@ -28,6 +28,7 @@ class Counts:
     # Rows that lack some of the model's values, and rows that lack all and so have no score.
     incomplete: int = 0
     unscored: int = 0
+    totals: int = 0
 
     def __add__(self, other: "Counts") -> "Counts":
         return Counts(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
@@ -62,13 +63,16 @@ class Job:
     reasons: bool
     lists_incidents: bool
 
-    def __call__(self, rows: pa.RecordBatch, rows_before: int, progress: float) -> PartitionResult:
+    def __call__(
+        self, rows: pa.RecordBatch, rows_before: int, progress: float, is_part: bool
+    ) -> PartitionResult:
         model, wanted = pickle.loads(self.model_and_columns)
+        totals = self.reader.totals(rows, is_part)
         try:
-            table = self.reader.table(rows, wanted)
+            table = self.reader.table(_emptied(rows, totals), wanted)
             trace = model.trace(table) if isinstance(model, LogModel) else None
-            scores = trace.scores if trace else model.score(table)
-            profile = model.profile_of(table)
+            scores = np.where(totals, np.nan, trace.scores if trace else model.score(table))
+            profile = model.profile_of(table[~totals] if totals.any() else table)
         except UnreadableCell as error:
             row, *details = error.args
             raise cell_error(self.path, rows_before + row, *details) from None
@@ -89,7 +93,7 @@ class Job:
         read = {source.name for variable in model.columns for source in sources(variable)}
         texts = table.metas[:, [variable.name in read for variable in table.domain.metas]]
         incomplete = np.isnan(table.X).any(axis=1) | (texts == "").any(axis=1)
-        tallies = (flagged, incomplete & ~unscored, unscored)
+        tallies = (flagged, incomplete & ~unscored, unscored & ~totals, totals)
         counts = Counts(len(rows), *(int(mask.sum()) for mask in tallies))
         content = csv_lines(output.columns, self.dialect) if self.to_csv else output
         result = PartitionResult(content, counts, self.path, profile, progress)
@@ -116,6 +120,11 @@ def numbers_in_text(schema: pa.Schema, wanted: dict[str, Wanted]) -> list[str]:
         and not column.mark
         and schema.field(name).type == "string"
     ]
+
+
+def _emptied(rows: pa.RecordBatch, chosen: np.ndarray) -> pa.RecordBatch:
+    """A total's label may stand in a column of dates or numbers."""
+    return rows.take(pa.array(np.arange(len(rows)), mask=chosen)) if chosen.any() else rows
 
 
 def _reasons(explain: Explainer, flagged: np.ndarray) -> pa.Array:

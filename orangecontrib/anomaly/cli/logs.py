@@ -41,6 +41,10 @@ INCIDENT_SCHEMA = pa.schema(
 
 
 class LogCellReader(CellReader):
+    def totals(self, rows: pa.RecordBatch, is_part: bool) -> np.ndarray:
+        """None, as on the canvas: leaving out a row would change its neighbours' scores."""
+        return np.zeros(len(rows), bool)
+
     def _times(self, name: str, column: pa.Array, wanted: Wanted) -> Column:
         """The model parses the text itself, and so gets the offsets as well as the instants."""
         super()._times(name, column, wanted)

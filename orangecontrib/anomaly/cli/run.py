@@ -5,6 +5,7 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 
 import pyarrow as pa
@@ -97,7 +98,9 @@ def _score(
     for note in notes:
         warn(note)
     for path, (tally, profile) in by_file.items():
-        if drift := model.drift(profile, tally.outliers, tally.rows - tally.unscored):
+        if drift := model.drift(
+            profile, tally.outliers, tally.rows - tally.unscored - tally.totals
+        ):
             warn(f"{path}: {drift}")
     closing_count = summary(counts, options.only_outliers, options.output)
     if options.incidents:
@@ -129,9 +132,11 @@ def _tasks(
     sizes = [source.path.stat().st_size for source in inputs]
     total, bytes_before = sum(sizes), 0
     for source, job, size in zip(inputs, jobs, sizes, strict=True):
-        rows_before = 0
-        for rows, share in whole(source) if is_log else source.partitions():
+        rows_before, partitions = 0, whole(source) if is_log else source.partitions()
+        first = list(islice(partitions, 2))
+        for rows, share in chain(first, partitions):
             if len(rows):
-                yield partial(job, rows, rows_before, (bytes_before + share * size) / total)
+                progress = (bytes_before + share * size) / total
+                yield partial(job, rows, rows_before, progress, is_part=len(first) > 1)
             rows_before += len(rows)
         bytes_before += size

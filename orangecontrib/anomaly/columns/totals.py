@@ -2,7 +2,7 @@
 
 Leaving out a real row is the worse mistake, and a payment often equals two others. So rows are
 judged in sets that look alike: nearly all of a set must be sums of whole runs or groups of rows,
-and their other cells must be blank or hold a label.
+and their other cells must be blank or hold a label. In a part of a file the sums may lack terms.
 """
 
 import re
@@ -33,8 +33,8 @@ MOST_PATTERNS, MOST_ROWS_NAMED = 30, 5
 FEWEST_UNAIDED = 5
 
 
-def totals_rows(table: Table) -> np.ndarray:
-    """A mask of the totals and subtotals."""
+def totals_rows(table: Table, is_part: bool = False) -> np.ndarray:
+    """A mask of the totals and subtotals. Gaps in the row ids also show that a table `is_part`."""
     found = np.zeros(len(table), bool)
     if len(table) < 3 or table.is_sparse():
         return found
@@ -46,7 +46,10 @@ def totals_rows(table: Table) -> np.ndarray:
     # A column that is mostly blank, as of debits beside credits, may still be added up.
     columns = [column for column in columns if column.is_usual or column.holds_amounts]
     if any(column.holds_amounts for column in columns):
-        found[order] = _Sheet(columns).totals()
+        sheet = _Sheet(columns)
+        found[order] = sheet.totals()
+        if is_part or np.ptp(table.ids) >= len(table):
+            found[order[sheet.called_totals()]] = True
     return found
 
 
@@ -123,6 +126,15 @@ class _Sheet:
             if 2 * len(rows) <= len(self.rows) and not found[rows].all():
                 found[self._totals_among(rows, found)] = True
         return found
+
+    def called_totals(self) -> np.ndarray:
+        """Rows with more blanks than labels, and a word for a total that no record has."""
+        bare, is_record = np.flatnonzero((self.detail < 0) & self.has_amount), self.detail > 0
+        called = [bare[:0]]
+        for column in self.labels:
+            if len(rows := bare[column.matching(HINT, bare)]):
+                called.append(rows[~np.isin(column.codes[rows], column.codes[is_record])])
+        return np.concatenate(called)
 
     def _look_alikes(self) -> Iterator[np.ndarray]:
         bare = np.flatnonzero((self.blanks > 0) & (self.detail <= 2) & self.has_amount)
