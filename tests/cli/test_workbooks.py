@@ -7,7 +7,8 @@ from Orange.data import Table
 from Orange.data.io import ExcelReader
 
 BLANKED = ["#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"]
-KEPT = ["#N/A", "#SPILL!", "#CALC!", "#GETTING_DATA"]
+NO_VALUE = "#N/A"
+KEPT = ["#SPILL!", "#CALC!", "#GETTING_DATA"]
 
 
 @pytest.fixture
@@ -24,7 +25,7 @@ def saved(frame, name="in.xlsx", dated=False, chart=False, **options):
             sheet.set_column("B:B", 20, book.add_format({"num_format": "yyyy-mm-dd hh:mm"}))
         for row, cells in enumerate([list(frame), *frame.to_numpy().tolist()]):
             for column, cell in enumerate(cells):
-                if cell in BLANKED + KEPT:
+                if cell in [*BLANKED, *KEPT, NO_VALUE]:
                     sheet.write_formula(row, column, "=1/0", None, cell)
                 else:
                     sheet.write(row, column, cell)
@@ -40,6 +41,13 @@ def test_errors_that_orange_takes_as_missing(same_scores, readings):
     for first_row, column in [(10, "heat"), (40, "site"), (70, "time"), (100, "spare")]:
         readings.loc[first_row : first_row + 5, column] = BLANKED
     assert list(same_scores(saved(readings))["heat"][10:16]) == BLANKED
+
+
+def test_a_failed_lookup_is_a_blank_among_numbers(same_scores, readings):
+    readings.loc[99, "heat"], readings.loc[10, "site"] = "", NO_VALUE
+    blank = same_scores(saved(readings))
+    readings.loc[99, "heat"] = NO_VALUE
+    assert same_scores(saved(readings))["Outlier score"].equals(blank["Outlier score"])
 
 
 @pytest.mark.parametrize("error", KEPT)

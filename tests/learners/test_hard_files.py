@@ -52,8 +52,8 @@ def test_numbers_read_as_text_name_the_cause_and_remedy(kind, cause, tmp_path):
 
 def test_one_misread_column_warns_and_the_others_are_used(tmp_path):
     frame = readings().astype({"load": object})
-    frame.loc[7, "load"] = "n.a."
-    with pytest.warns(UserWarning, match="'load'.*'n.a.'"):
+    frame.loc[7, "load"] = "off"
+    with pytest.warns(UserWarning, match="'load'.*'off'"):
         model = RobustOCSVMLearner()(read(tmp_path, frame.to_csv(index=False)))
     assert [var.name for var in model.domain.attributes] == ["heat", "noise"]
 

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from ..columns import amounts
 from ..columns.dates import Dates
-from ..columns.reading import as_numbers
+from ..columns.reading import are_placeholders, as_numbers
 from ..estimators.checks import DataError
 from .cells import TEXT, CellReader, cell_error
 from .inputs import Input
@@ -101,6 +101,7 @@ def _shapes(text: pa.Array) -> pd.Series:
 
 
 def _mark(source: Input, name: str, examples: pd.Series, known_mark: str | None) -> str:
+    examples = examples[~are_placeholders(examples)]
     texts = examples.reset_index(drop=True)
     with suppress(DataError):
         as_numbers(TEXT, texts.to_numpy(), known_mark)

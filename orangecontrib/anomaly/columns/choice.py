@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy.sparse as sp
-from Orange.data import Table, Variable
+from Orange.data import ContinuousVariable, Table, Variable
 
 from ..estimators.checks import DataError, check_choice
 from ..estimators.progress import checkpoint
@@ -14,7 +14,7 @@ from . import guesses
 from .added import added_columns
 from .date_spellings import DAY_FIRST, MONTH_FIRST
 from .dates import Dates, holds_dates, holds_serials, serials_caution
-from .reading import all_variables, as_labels, find, quoted
+from .reading import all_variables, as_labels, as_numbers, find, quoted
 
 # A sparse table with more columns than this is never looked at column by column.
 WIDE_SPARSE = 100
@@ -117,9 +117,11 @@ def guessed_role(table: Table, variable: Variable) -> str:
     if holds_times(table, variable):
         return TIME
     values = table.get_column(variable)
-    if variable.is_continuous:
-        return CATEGORY if guesses.is_code(variable, values) else AMOUNT
-    return AMOUNT if guesses.is_amount(variable, values) else CATEGORY
+    if not (variable.is_continuous or guesses.is_amount(variable, values)):
+        return CATEGORY
+    if guesses.has_signs(variable, values):
+        return AMOUNT
+    return CATEGORY if guesses.is_code(variable, as_numbers(variable, values)) else AMOUNT
 
 
 def _overridden(table: Table, variable: Variable, choice: bool | str) -> ColumnUse:
@@ -149,7 +151,7 @@ def _guess(table: Table, variable: Variable, with_times: bool) -> ColumnUse:
         )
     if not variable.is_continuous:
         if guesses.is_amount(variable, values):
-            return ColumnUse(name, True, "numbers read from text")
+            return _guess_numbers_in_text(variable, values, table.ids)
         if cause := guesses.misreading(variable, values):
             return ColumnUse(name, False, "numbers read as text", misread=cause)
     if variable.is_string:
@@ -158,13 +160,27 @@ def _guess(table: Table, variable: Variable, with_times: bool) -> ColumnUse:
         if guesses.are_codes_in_text(variable, values, table.ids):
             return ColumnUse(name, True, CODES, role=CATEGORY)
         return ColumnUse(name, False, A_META)
+    return _guess_typed(variable, values, table.ids)
+
+
+def _guess_numbers_in_text(variable: Variable, values: np.ndarray, ids: np.ndarray) -> ColumnUse:
+    """As in a clean file, they may be IDs or codes."""
+    quantities = ColumnUse(variable.name, True, "numbers read from text")
+    if guesses.has_signs(variable, values):
+        return quantities
+    use = _guess_typed(ContinuousVariable(variable.name), as_numbers(variable, values), ids)
+    return quantities if use.used and use.role == AMOUNT else use
+
+
+def _guess_typed(variable: Variable, values: np.ndarray, ids: np.ndarray) -> ColumnUse:
+    name = variable.name
     if variable.is_discrete or guesses.has_few_values(values):
         labels = as_labels(variable, values)
         if guesses.is_label(variable, labels):
             return ColumnUse(name, False, LIKE_LABELS, guessed=True)
         is_id = guesses.is_name_list(labels)
     else:
-        is_id = guesses.is_running_number(variable, values, table.ids)
+        is_id = guesses.is_running_number(variable, values, ids)
     if is_id:
         return ColumnUse(name, False, LIKE_AN_ID, guessed=True)
     if variable.is_discrete:

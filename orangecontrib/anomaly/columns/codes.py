@@ -8,6 +8,9 @@ import pandas as pd
 from Orange.data import Table, Variable
 from scipy.stats import rankdata
 
+from .guesses import is_amount
+from .reading import as_numbers
+
 SAMPLE_ROWS, MOST_COMPARED = 20_000, 30
 FEWEST_VALUES, FEWEST_PAIRS = 10, 20
 # Likeness is 0 by chance and at most 1. From here on, it tells something.
@@ -47,15 +50,17 @@ def can_group(table: Table, variable: Variable) -> bool:
 
 
 def _is_ordered(found: list[Likeness]) -> bool:
-    return any(p.is_number and p.neighbouring > max(TELLING, 2 * p.same / 3) for p in found)
+    """Neighbours are few, and may be alike by chance in a column that the number leaves open."""
+    told = (pair for pair in found if pair.is_number and pair.same > TELLING / 2)
+    return any(pair.neighbouring > max(TELLING, 2 * pair.same / 3) for pair in told)
 
 
-def _sample(table: Table, variable: Variable) -> np.ndarray:
-    return table.get_column(variable)[:: len(table) // SAMPLE_ROWS + 1]
+def _thinned(values: np.ndarray) -> np.ndarray:
+    return values[:: len(values) // SAMPLE_ROWS + 1]
 
 
 def _repeated_whole_numbers(table: Table, variable: Variable) -> np.ndarray | None:
-    values = _sample(table, variable).astype(float)
+    values = _thinned(as_numbers(variable, table.get_column(variable)))
     filled = values[~np.isnan(values)]
     if not len(filled) or not np.isfinite(filled).all() or filled.min() < 0 or (filled % 1).any():
         return None
@@ -70,16 +75,17 @@ def _likenesses(table: Table, variable: Variable, values: np.ndarray) -> Iterato
     domain = table.domain
     others = (*domain.attributes, *(var for var in domain.metas if var.is_string))
     for other in [var for var in others if var != variable and not var.is_time][:MOST_COMPARED]:
-        cells = _sample(table, other)[order]
-        alike = _alike_numbers(cells) if other.is_continuous else _alike_labels(cells)
+        cells = _thinned(table.get_column(other))[order]
+        is_number = other.is_continuous or is_amount(other, cells)
+        alike = _alike_numbers(as_numbers(other, cells)) if is_number else _alike_labels(cells)
         same, neighbouring = (alike[pairs & ~np.isnan(alike)] for pairs in (is_same, ~is_same))
         if len(same) >= FEWEST_PAIRS and len(neighbouring):
-            yield Likeness(float(same.mean()), float(neighbouring.mean()), other.is_continuous)
+            yield Likeness(float(same.mean()), float(neighbouring.mean()), is_number)
 
 
 def _alike_numbers(cells: np.ndarray) -> np.ndarray:
     """For each row and the next."""
-    ranks = rankdata(cells.astype(float), nan_policy="omit")
+    ranks = rankdata(cells, nan_policy="omit")
     spread = 2 * np.nanvar(ranks) if not np.isnan(ranks).all() else 0
     return 1 - np.diff(ranks) ** 2 / (spread or np.nan)
 

@@ -13,6 +13,7 @@ import numpy as np
 from .date_spellings import Spelt
 from .digests import digest
 from .qualifiers import differs_in_scale, is_aside, qualifies, spells_out
+from .reading import NO_VALUE
 
 NUMBER = re.compile(r"(?:\d+|(?<!\w)\.\d+)(?:[.,]\d+|[ '’\xa0\u202f]\d{3}(?!\d))*(?:[eE][-+]\d+)?")
 MINUS = re.compile(r"^(\([^()]*)\)$|^[-−–—+] ?(?=\D?\.?\d)|(?<=^\D)(?<!\w)[-−–](?=\d)|(?<=\d)-$")
@@ -25,7 +26,6 @@ WORD, WITH_A_UNIT = (
     re.compile(r"[^\W\d]{4}"),
     re.compile(r"(\W*|[A-Z]{3} )#\W*(\w+\W*){0,1}(/\w+)?"),
 )
-NO_VALUE = {"n/a", "n.a.", "#n/a", "<na>", "null", "(null)", "nan", "(blank)"}
 # These may be real categories, but are no numbers or dates.
 NO_NUMBER = NO_VALUE | {
     "na",

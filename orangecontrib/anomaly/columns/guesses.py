@@ -7,7 +7,7 @@ import pandas as pd
 from Orange.data import Variable
 
 from . import amounts
-from .reading import canonical, distinct_texts
+from .reading import are_placeholders, canonical, distinct_texts
 
 MIN_ID_ROWS = 10
 # A name that ends in one of these is that of an ID or, if its values repeat, of a code.
@@ -27,6 +27,8 @@ TRUTH_NAMES = {"anomaly", "outlier", "fraud", "truth"}
 YES_WORDS = {"1", "yes", "y", "true", "x"}
 MOST_LABEL_VALUES = 4
 MOST_STRAYS = 2
+# With a larger share of leading zeros, a column holds identifiers.
+MOST_PADDED = 0.01
 # Digits with separators, perhaps with a sign, a currency or a short unit.
 NUMBER_LIKE = re.compile(r"[$€£]? ?[-+−]?(\d[\d.,' ]*|[.,]\d+)(e[-+]?\d+)? ?(%|[$€£]|°?[a-z]{0,3})")
 
@@ -105,12 +107,20 @@ def are_codes_in_text(variable: Variable, values: np.ndarray, ids: np.ndarray) -
 
 
 def is_amount(variable: Variable, values: np.ndarray) -> bool:
-    """Text that is numbers in only one way, and that only signs or separators kept Orange from."""
+    """Text that is numbers in only one way, but for signs, separators or placeholders."""
     texts = distinct_texts(variable, values)[1]
-    if len(texts) < 3 or is_named_code(variable) or len(amounts.notations(texts)) != 1:
+    numbers = texts[~are_placeholders(texts)]
+    if len(numbers) < 3 or is_named_code(variable) or len(amounts.notations(numbers)) != 1:
+        return False
+    if numbers.str.fullmatch(r"0\d+").mean() > MOST_PADDED:
         return False
     # Plain digits are text because the user chose so.
     return bool(pd.to_numeric(texts, errors="coerce").isna().any())
+
+
+def has_signs(variable: Variable, values: np.ndarray) -> bool:
+    """A currency or per cent sign, which no code has."""
+    return not variable.is_continuous and bool(amounts.signs(distinct_texts(variable, values)[1]))
 
 
 def is_many_valued(variable: Variable, values: np.ndarray) -> bool:
@@ -175,7 +185,7 @@ def is_label(variable: Variable, labels: pd.Categorical) -> bool:
 def _are_identifiers(texts: pd.Series, stubborn: pd.Series) -> bool:
     """No quantity has a leading zero, or letters among its digits in many different ways."""
     mixed = stubborn[stubborn.str.contains(r"[^\W\d].*\d|\d-\d")]
-    return bool(mixed.nunique() >= MIN_ID_ROWS or texts.str.match(r"0\d").mean() > 0.01)
+    return bool(mixed.nunique() >= MIN_ID_ROWS or texts.str.match(r"0\d").mean() > MOST_PADDED)
 
 
 def misreading(variable: Variable, values: np.ndarray) -> str | None:
@@ -190,7 +200,7 @@ def misreading(variable: Variable, values: np.ndarray) -> str | None:
     if len(numeric) < max(0.7 * len(texts), 3):
         return None
     filled = pd.Series(values if variable.is_string else sorted(texts), dtype=object)
-    filled = filled[~filled.isin(["", "?"])]
+    filled = filled[~filled.isin(["", "?"]) & ~are_placeholders(filled)]
     unreadable = filled[pd.to_numeric(filled, errors="coerce").isna()]
     if unreadable.empty:
         return None  # Codes that the user chose to keep as text.

@@ -11,8 +11,9 @@ from ..estimators.progress import checkpoint
 from .added import users_variables
 from .choice import AMOUNT, LIKE_AN_ID, MONEY, ColumnUse, holds_times
 from .dates import TIME_WORDS, holds_serials
-from .guesses import is_named_code, name_words
+from .guesses import is_amount, is_named_code, name_words
 from .log import MOST_MACHINES, Clock, counts_seconds
+from .reading import as_numbers
 
 ELAPSED_WORDS = TIME_WORDS | {"t", "seconds", "elapsed", "zeit", "temps", "tiempo"}
 SAMPLE, FEWEST_READINGS = 20_000, 10
@@ -120,9 +121,14 @@ def reading_columns(table: Table, uses: Sequence[ColumnUse]) -> list[Variable]:
     found = []
     for use in uses:
         variable = table.domain[use.name]
-        is_meter = use.why == LIKE_AN_ID and variable.is_continuous and not is_named_code(variable)
-        if is_meter:
-            is_meter = _evenness(np.diff(np.unique(table.get_column(variable)))) < 0.9
+        is_meter = use.why == LIKE_AN_ID and _rises_unevenly(variable, table.get_column(variable))
         if is_meter or (use.used and use.role in (AMOUNT, MONEY)):
             found.append(variable)
     return found
+
+
+def _rises_unevenly(variable: Variable, values: np.ndarray) -> bool:
+    if is_named_code(variable) or not (variable.is_continuous or is_amount(variable, values)):
+        return False
+    numbers = as_numbers(variable, values)
+    return _evenness(np.diff(np.unique(numbers[~np.isnan(numbers)]))) < 0.9

@@ -11,7 +11,7 @@ from . import amounts
 from .categories import presence
 from .choice import AMOUNT
 from .encoded import Encoded, Encoder
-from .reading import Column, as_numbers, distinct_texts
+from .reading import Column, as_numbers, number_texts
 from .times import as_seconds
 
 # Values beyond this, inf included, take no part in a column's mean and spread.
@@ -66,7 +66,7 @@ class Numbers(Encoder):
         is_money: bool,
     ) -> Self:
         marks = (
-            [] if columns[0][0].is_continuous else amounts.notations(distinct_texts(*columns[0])[1])
+            [] if columns[0][0].is_continuous else amounts.notations(number_texts(*columns[0])[1])
         )
         mark = marks[0] if len(marks) == 1 else None
         values = np.concatenate([as_numbers(*column, mark) for column in columns])

@@ -14,6 +14,8 @@ from . import amounts
 
 Column = tuple[Variable, np.ndarray]
 BLANKS = [value for value in MISSING_VALUES if isinstance(value, str)]
+# What databases and spreadsheets write for a blank. A dash may mean zero, so it is not here.
+NO_VALUE = {"n/a", "n.a.", "#n/a", "<na>", "null", "(null)", "nan", "(blank)"}
 
 
 def canonical(text: object) -> str:
@@ -67,7 +69,21 @@ def distinct_texts(variable: Variable, values: np.ndarray) -> tuple[np.ndarray, 
     """Each row's place among the texts, which is −1 for a blank; and the texts."""
     codes, distinct = pd.factorize(values)
     texts = pd.Series([variable.str_val(value).strip() for value in distinct], dtype=object)
-    filled = ~texts.isin(BLANKS).to_numpy()
+    return _without(codes, texts, texts.isin(BLANKS))
+
+
+def number_texts(variable: Variable, values: np.ndarray) -> tuple[np.ndarray, pd.Series]:
+    """As `distinct_texts`, for a column of numbers, in which a placeholder is a blank."""
+    places, texts = distinct_texts(variable, values)
+    return _without(places, texts, are_placeholders(texts))
+
+
+def are_placeholders(texts: pd.Series) -> pd.Series:
+    return texts.str.casefold().isin(NO_VALUE)
+
+
+def _without(codes: np.ndarray, texts: pd.Series, blank: pd.Series) -> tuple[np.ndarray, pd.Series]:
+    filled = ~blank.to_numpy()
     places = np.where(filled, np.cumsum(filled) - 1, -1)
     return np.append(places, -1)[codes], texts[filled].reset_index(drop=True)
 
@@ -76,7 +92,7 @@ def as_numbers(variable: Variable, values: np.ndarray, mark: str | None = None) 
     """Text is read with the decimal `mark` or, without one, in the only way that it can be."""
     if variable.is_continuous:
         return values.astype(float)
-    codes, texts = distinct_texts(variable, values)
+    codes, texts = number_texts(variable, values)
     if mark != ",":
         with suppress(ValueError):
             return np.append(texts.to_numpy().astype(float), np.nan)[codes]

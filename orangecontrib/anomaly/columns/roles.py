@@ -25,11 +25,7 @@ def with_table_roles(table: Table, uses: list[ColumnUse]) -> list[ColumnUse]:
     for use in (use for use in numbers if use.why != OVERRIDDEN):
         checkpoint()
         variable = table.domain[use.name]
-        if (
-            variable.is_continuous
-            and not _is_named_money(variable)
-            and codes.is_code(table, variable)
-        ):
+        if _may_be_code(table, variable) and codes.is_code(table, variable):
             revised[use.name] = replace(use, why=CODES, role=CATEGORY)
     if not any(use.role == MONEY for use in uses):
         quantities = [use for use in numbers if use.name not in revised]
@@ -51,9 +47,14 @@ def named_role(table: Table, variable: Variable, is_group: bool) -> str:
     if role != AMOUNT:
         return role
     is_code = codes.can_group if is_group else codes.is_code
-    if variable.is_continuous and not _is_named_money(variable) and is_code(table, variable):
+    if _may_be_code(table, variable) and is_code(table, variable):
         return CATEGORY
     return MONEY if not is_group and _money_evidence(table, variable, True) else AMOUNT
+
+
+def _may_be_code(table: Table, variable: Variable) -> bool:
+    first = table.get_column(variable)[:SAMPLE_ROWS]
+    return not (_is_named_money(variable) or guesses.has_signs(variable, first))
 
 
 def _is_named_money(variable: Variable) -> bool:
