@@ -5,6 +5,8 @@ from sklearn.ensemble import IsolationForest, RandomForestRegressor
 
 from orangecontrib.anomaly.estimators.detectors.isolation import depth_tree
 from orangecontrib.anomaly.estimators.trees import Tree, TreeMean
+from orangecontrib.anomaly.estimators.unexpected.halves import HalfForest
+from orangecontrib.anomaly.estimators.unexpected.rows import BUCKETS
 
 X = np.random.default_rng(0).normal(size=(300, 4)).round(1)
 
@@ -21,3 +23,14 @@ def test_a_regression_forest():
 def test_an_isolation_forest():
     forest = IsolationForest(n_estimators=7, random_state=0).fit(X[:200])
     np.testing.assert_allclose(2 ** -as_arrays(forest, depth_tree)(X), -forest.score_samples(X))
+
+
+def test_the_last_digits_of_a_target_do_not_choose_the_splits():
+    """They differ between processors, and columns that order the rows alike tie."""
+    rng = np.random.default_rng(0)
+    alike, buckets = np.column_stack([X, X[:, 0] > 0, X[:, 0] > 0.5]), np.arange(300) % BUCKETS
+    one, other = (
+        HalfForest.grown(alike, np.sin(X[:, 0]) + rng.normal(0, 1e-14, 300), buckets, 4, 1)
+        for _ in range(2)
+    )
+    np.testing.assert_array_equal(one.mean(alike, buckets), other.mean(alike, buckets))

@@ -29,6 +29,8 @@ class HalfForest:
         """A target of whole numbers is a class."""
         X, trees = np.ascontiguousarray(X, np.float32), []
         kind = ExtraTreeRegressor if target.dtype.kind == "f" else ExtraTreeClassifier
+        # Processors differ in a residual's last digits, which would choose among tied splits.
+        target = target.round(6)
         for seed in range(rounds * len(HALVES)):
             in_half = HALVES[seed % len(HALVES)][buckets]
             in_half = in_half if in_half.any() else ~in_half
