@@ -189,8 +189,9 @@ def ratio_floor(values: np.ndarray) -> float:
     positive = values[values > 0][:: len(values) // 50_000 + 1]
     if len(np.unique(positive)) < FEWEST_AMOUNTS or np.mean(values <= 0) > MOST_NOT_POSITIVE:
         return 0.0
-    least, low, middle, high = np.quantile(positive, [0.01, 0.1, 0.5, 0.9])
-    if not low < middle < high:
+    least, low, middle, high, most = np.quantile(positive, [0.01, 0.1, 0.5, 0.9, 0.99])
+    # Ends that scatter alike are two levels, such as night and day, and not a long tail.
+    if not low < middle < high or (low - least) / SKEW < most - high < (low - least) * SKEW:
         return 0.0
     skew, log_skew = (high - middle) / (middle - low), np.log(high / middle) / np.log(middle / low)
     if skew < SKEW or high < 2 * middle or abs(np.log(log_skew)) > np.log(skew):
