@@ -197,3 +197,9 @@ def test_a_day_is_cited_only_where_it_explains_the_amount(opened):
     )
     reason = cited(opened(frame), -1)
     assert reason.startswith("High amount") and "for date" not in reason
+
+
+def test_an_amount_of_two_levels_is_still_money(opened):
+    amounts = np.random.default_rng(0).normal(np.repeat([20.0, 100.0], [600, 400]), 3).round(2)
+    frame = pd.DataFrame({"Amount": amounts, "branch": list("abcd") * 250})
+    assert roles(opened(frame))["Amount"] == "money"

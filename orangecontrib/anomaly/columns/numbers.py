@@ -184,19 +184,31 @@ def find_fillers(values: np.ndarray) -> tuple[float, ...]:
     return tuple(fillers)
 
 
-def ratio_floor(values: np.ndarray) -> float:
-    """0, unless the values are positive amounts that logarithms make much less skewed."""
-    positive = values[values > 0][:: len(values) // 50_000 + 1]
+def are_skewed_amounts(values: np.ndarray) -> bool:
+    """Whether the values are positive amounts that logarithms make much less skewed."""
+    positive = _positive_sample(values)
     if len(np.unique(positive)) < FEWEST_AMOUNTS or np.mean(values <= 0) > MOST_NOT_POSITIVE:
-        return 0.0
-    least, low, middle, high, most = np.quantile(positive, [0.01, 0.1, 0.5, 0.9, 0.99])
-    # Ends that scatter alike are two levels, such as night and day, and not a long tail.
-    if not low < middle < high or (low - least) / SKEW < most - high < (low - least) * SKEW:
-        return 0.0
+        return False
+    low, middle, high = np.quantile(positive, [0.1, 0.5, 0.9])
+    if not low < middle < high:
+        return False
     skew, log_skew = (high - middle) / (middle - low), np.log(high / middle) / np.log(middle / low)
-    if skew < SKEW or high < 2 * middle or abs(np.log(log_skew)) > np.log(skew):
+    return bool(skew >= SKEW and high >= 2 * middle and abs(np.log(log_skew)) <= np.log(skew))
+
+
+def ratio_floor(values: np.ndarray) -> float:
+    """0, unless the values are skewed amounts with a long tail."""
+    if not are_skewed_amounts(values):
+        return 0.0
+    least, low, high, most = np.quantile(_positive_sample(values), [0.01, 0.1, 0.9, 0.99])
+    # Ends that scatter alike are two levels, such as night and day.
+    if (low - least) / SKEW < most - high < (low - least) * SKEW:
         return 0.0
     return float(least / (2 if np.mean(values <= 0) > 0.01 else 100))
+
+
+def _positive_sample(values: np.ndarray) -> np.ndarray:
+    return values[values > 0][:: len(values) // 50_000 + 1]
 
 
 def _without_strays(values: np.ndarray) -> np.ndarray:

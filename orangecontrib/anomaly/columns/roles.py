@@ -8,7 +8,7 @@ from Orange.data import Table, Variable
 from ..estimators.progress import checkpoint
 from . import amounts, codes, guesses
 from .choice import AMOUNT, CATEGORY, CODES, MONEY, OVERRIDDEN, ColumnUse, guessed_role
-from .numbers import ratio_floor
+from .numbers import are_skewed_amounts
 from .reading import as_numbers, distinct_texts
 
 MONEY_WORDS = {"amount", "amt", "paid", "payment", "charge", "debit", "cost", "spend"}
@@ -77,6 +77,6 @@ def _money_evidence(table: Table, variable: Variable, is_alone: bool) -> tuple[f
     sizes = np.abs(as_numbers(variable, column)[:: len(column) // SAMPLE_ROWS + 1])
     sizes = sizes[sizes < 1e13]
     has_cents = bool((sizes % 1).any()) and np.allclose(sizes.round(2), sizes, rtol=1e-12, atol=0)
-    if has_currency or ((is_named or has_cents) and ratio_floor(sizes[sizes > 0])):
+    if has_currency or ((is_named or has_cents) and are_skewed_amounts(sizes[sizes > 0])):
         return is_named + has_currency, float(sizes.sum())
     return ()
