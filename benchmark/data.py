@@ -62,6 +62,6 @@ def opened(frame: pd.DataFrame) -> Table:
         return Table(path)
 
 
-def real_tables(folder: str) -> Iterator[tuple[str, pd.DataFrame]]:
-    for path in sorted(Path(folder, "ordinary").glob("*.csv*")):
+def real_tables(folder: str, kind: str = "ordinary") -> Iterator[tuple[str, pd.DataFrame]]:
+    for path in sorted(Path(folder, kind).glob("*.csv*")):
         yield path.name.partition(".")[0], pd.read_csv(path)

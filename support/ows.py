@@ -26,6 +26,7 @@ KINDS = {
     "Random Forest": "Orange.widgets.model.owrandomforest.OWRandomForest",
     "Save Data": "Orange.widgets.data.owsave.OWSave",
     "Save Model": "Orange.widgets.model.owsavemodel.OWSaveModel",
+    "Predictions": "Orange.widgets.evaluate.owpredictions.OWPredictions",
     "Test and Score": "Orange.widgets.evaluate.owtestandscore.OWTestAndScore",
     "ROC Analysis": "Orange.widgets.evaluate.owrocanalysis.OWROCAnalysis",
     "Anomaly Detector": f"{OURS}.owanomalydetector.OWAnomalyDetector",

@@ -133,6 +133,10 @@ def test_a_saved_workflow_opens_whole(path, qtbot):
                 stored.pop("Not set aside"), abs=1e-3
             )
             assert sum(found["Kinds: Outlier"]) == sum(stored.pop("Kinds: Outlier")) + 1
+        if path.parent.name == "format-4":
+            # A workflow is cut anew as it opens, and that release's cut flagged an ordinary row.
+            assert stored["Anomaly Detector: Outlier"][8] == 1
+            stored["Anomaly Detector: Outlier"][8] = 0
         for key, expected in stored.items():
             title, _, column = key.partition(": ")
             if title in RANDOM and column in ("Outlier score", "Outlier"):

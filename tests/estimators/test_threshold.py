@@ -3,8 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orangecontrib.anomaly.estimators import AutoDetector
-from orangecontrib.anomaly.estimators.threshold import threshold_at_break
+from orangecontrib.anomaly.estimators import AutoDetector, EtaOCSVM, RobustOCSVM
+from orangecontrib.anomaly.estimators.threshold import (
+    conformal_rate,
+    conformal_threshold,
+    threshold_at_break,
+)
 
 
 @pytest.mark.parametrize("law", ["normal", "uniform", "exponential"])
@@ -30,3 +34,29 @@ def test_it_flags_a_minority_whatever_the_scale(values, factor):
     if len(set(values)) == len(values) > 3:
         moved = factor * scores - 8
         np.testing.assert_array_equal(moved > threshold_at_break(moved), flags)
+
+
+@pytest.mark.parametrize("detector", [AutoDetector, RobustOCSVM, EtaOCSVM])
+@pytest.mark.parametrize(("near", "far"), [(5, 5), (20, 2), (3, 20)])
+def test_two_tiers_are_both_flagged(detector, near, far):
+    X = np.random.default_rng(0).normal(size=(600, 4))
+    X[:near, :2] += 7
+    X[near : near + far, 2:] -= 60
+    flags = detector().fit(X).predict(X) == -1
+    assert flags[: near + far].all()
+    assert flags[near + far :].sum() <= 3
+
+
+@pytest.mark.parametrize("rate", [0.001, 0.02, 0.1])
+@pytest.mark.parametrize("law", ["normal", "uniform", "exponential", "gumbel"])
+def test_normal_scores_are_flagged_at_the_stated_rate_at_most(law, rate):
+    scores = getattr(np.random.default_rng(0), law)(size=20_000)
+    assert np.mean(scores > threshold_at_break(scores, rate=rate)) <= 1.2 * rate
+
+
+@pytest.mark.parametrize(("count", "rate", "met"), [(40, 0.02, 1 / 41), (99, 0.05, 0.05)])
+def test_the_conformal_cut_meets_its_rate_whatever_the_distribution(count, rate, met):
+    draws = np.random.default_rng(0).standard_cauchy((8000, count + 1))
+    flags = [last > conformal_threshold(np.array(seen), rate) for *seen, last in draws]
+    assert conformal_rate(count, rate) == pytest.approx(met)
+    assert np.mean(flags) == pytest.approx(met, rel=0.2)

@@ -96,12 +96,11 @@ def test_the_normal_value_can_be_picked():
     assert np.flatnonzero(predicted == table.domain.class_var.to_val("good")).tolist() == PLANTED
 
 
-@pytest.mark.parametrize("name", ["iris", "housing"])
-def test_other_classes_get_scores_but_cannot_be_tested(name):
-    table, learner = Table(name), learners.EtaOCSVMLearner()
-    assert "two values" in learner.incompatibility_reason(table.domain)
+def test_a_numeric_class_gets_scores_but_cannot_be_tested():
+    table, learner = Table("housing"), learners.EtaOCSVMLearner()
+    assert "one categorical class" in learner.incompatibility_reason(table.domain)
     assert np.isfinite(scores_of(learner(table).annotate(table))).all()
-    assert "two values" in str(CrossValidation(k=2)(table, [learner]).failed[0])
+    assert "one categorical class" in str(CrossValidation(k=2)(table, [learner]).failed[0])
 
 
 def test_a_known_unknown_class_is_cautioned_against():

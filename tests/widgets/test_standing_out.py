@@ -1,5 +1,7 @@
 """The default threshold, and what is shown when nothing is flagged."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -100,3 +102,15 @@ def test_the_kind_of_an_unflagged_row_is_dismissed_without_any_flagged_row(drive
     answered = ~np.isnan(driven["Data"].get_column("Review answer").astype(float))
     assert answered[row]
     assert not answered[flags_of(data)].any()
+
+
+@pytest.mark.parametrize("kind", [OWRobustOCSVM, OWUnexpectedValues])
+def test_the_rate_of_false_alarms_is_the_users_to_state(kind, drive):
+    table = clean()
+    driven = drive(kind, table).send("Known Normal", table[:99])
+    assert "expect about 2% to be flagged (1 in 50)" in driven.summary
+    few = flags_of(driven["Data"]).sum()
+    expected = re.search(r"expect about (\d+)%", driven.set(false_alarm_rate=20).summary)
+    assert 15 <= int(expected[1]) <= 20
+    assert flags_of(driven["Data"]).sum() > few
+    assert driven["Learner"](table).threshold == pytest.approx(driven["Model"].threshold)

@@ -111,9 +111,11 @@ def test_scatter_plot_predictions_apply_domain_and_saved_models(kind, drive, tmp
     assert not predictions.messages("Error") + predictions.messages("Warning")
 
 
-def test_a_three_valued_class_is_refused_with_the_reason(drive):
-    test = drive(OWTestAndScore, Table("iris")).send("Learner", drive(OWRobustOCSVM)["Learner"])
-    test.qtbot.waitUntil(lambda: "two values" in test.widget.score_table.model.item(0).toolTip())
+def test_a_numeric_class_is_refused_with_the_reason(drive):
+    test = drive(OWTestAndScore, Table("housing")).send("Learner", drive(OWRobustOCSVM)["Learner"])
+    test.qtbot.waitUntil(
+        lambda: "categorical class" in test.widget.score_table.model.item(0).toolTip()
+    )
 
 
 def opened(drive, path):

@@ -60,7 +60,7 @@ class Categories(Encoder):
         usual = max(usual - 3 * np.sqrt(usual), 0.5)
         rarities = RARITY * np.maximum(np.log(usual / np.append(counts, 0.5)), 0)
         # Good–Turing: where many values occur once, one more new value is little surprise.
-        once = np.count_nonzero(counts == 1) / max(counts.sum(), 1)
+        once = (np.count_nonzero(counts == 1) + 1) / (counts.sum() + 1)
         return cls(
             variable,
             levels,

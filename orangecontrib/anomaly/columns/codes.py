@@ -8,6 +8,8 @@ import pandas as pd
 from Orange.data import Table, Variable
 from scipy.stats import rankdata
 
+from ..estimators.heaps import FEW_STRAYS
+from .categories import RARITY
 from .guesses import is_amount
 from .reading import as_numbers
 
@@ -19,6 +21,7 @@ TELLING = 0.3
 ROUND_DIGITS, MOST_ROUND = (0, 5, 9), 0.6
 # Nobody counts this far in repeated whole numbers.
 LONG = 1e7
+MOST_STATES, FAR_SD = 5, 3.0
 
 
 class Likeness(NamedTuple):
@@ -41,6 +44,20 @@ def is_code(table: Table, variable: Variable) -> bool:
     found = list(_likenesses(table, variable, values))
     names_groups = any(pair.same > TELLING and pair.neighbouring < pair.same / 3 for pair in found)
     return names_groups and not _is_ordered(found)
+
+
+def are_states(table: Table, variable: Variable) -> bool:
+    """A few values, of which a common one would be an outlier if it were taken for a quantity."""
+    values = _thinned(as_numbers(variable, table.get_column(variable)))
+    values = values[np.isfinite(values)]
+    states, counts = np.unique(values, return_counts=True)
+    if not 1 < len(states) <= MOST_STATES:
+        return False
+    # As a category, a value would lie as far out as it is rare.
+    as_category = np.maximum(RARITY * np.log(counts.max() / counts), FAR_SD)
+    is_far = np.abs(states - values.mean()) > as_category * values.std()
+    # A rarer value may be a slip, whose size matters.
+    return bool((counts[is_far] > max(3, FEW_STRAYS * len(values))).any())
 
 
 def can_group(table: Table, variable: Variable) -> bool:

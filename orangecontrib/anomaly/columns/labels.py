@@ -82,6 +82,14 @@ class KnownRows:
         return "the Known Normal input"
 
 
+@dataclass(frozen=True, eq=False)
+class KnownMask:
+    """Known-normal rows that are already picked out: those of one table, and any from outside."""
+
+    known: np.ndarray
+    outside: Table | None
+
+
 @dataclass(frozen=True)
 class Revealed:
     """For experiments: reveal this share of the class's normal rows and hide every other label."""
@@ -92,8 +100,14 @@ class Revealed:
     def __str__(self) -> str:
         return f"{self.share:.0%} of the class's normal rows"
 
+    def in_table(self, table: Table) -> str:
+        """Names the value that is taken as normal there."""
+        class_var = table.domain.class_var
+        normal = class_var.values[normal_index(table, self.normal_value)]
+        return f"a random {self.share:.0%} of the rows where '{class_var.name}' is '{normal}'"
 
-Source = KnownNormal | KnownRows | Revealed
+
+Source = KnownNormal | KnownRows | KnownMask | Revealed
 
 
 def as_source(known_normal: Source | float | None, normal: str | None) -> Source | None:
@@ -105,6 +119,8 @@ def as_source(known_normal: Source | float | None, normal: str | None) -> Source
 
 def known_rows(source: Source, table: Table) -> tuple[np.ndarray, Table | None]:
     """The mask of the table's known-normal rows, and those that lie outside it."""
+    if isinstance(source, KnownMask):
+        return source.known, source.outside
     if isinstance(source, KnownNormal):
         known, _ = source.read(table)
         if not known.any():
@@ -162,10 +178,13 @@ def review_caution(source: Source | None, table: Table) -> str | None:
 
 
 def normal_index(table: Table, normal_value: str | None) -> int:
-    """The index of the class value that means normal: the majority, unless one is named."""
+    """The index of the class value that means normal: the most frequent, unless one is named."""
     values = table.domain.class_var.values
     if normal_value is None:
-        return int(np.bincount(table.Y[~np.isnan(table.Y)].astype(int), minlength=1).argmax())
+        counts = np.bincount(table.Y[~np.isnan(table.Y)].astype(int), minlength=1)
+        # Every fold of a table with equal classes must take the same one, so a lead of less than
+        # half a standard error goes to the first.
+        return int(np.argmax(counts.max() - counts <= np.sqrt(counts.max() + counts) / 2))
     spellings = [canonical(value) for value in values]
     if canonical(normal_value) not in spellings:
         raise DataError(
@@ -192,12 +211,17 @@ def guess_known_normal(table: Table) -> KnownNormal | None:
     return None
 
 
+def class_anomalies(table: Table, normal_value: str | None) -> KnownAnomaly:
+    """All values of the class but the normal one."""
+    class_var, normal = table.domain.class_var, normal_index(table, normal_value)
+    return KnownAnomaly(class_var.name, np.delete(class_var.values, normal))
+
+
 def guess_truth(table: Table, normal_value: str | None = None) -> KnownAnomaly | None:
     """The likeliest column that tells anomalies from normal rows, and its anomaly values."""
     class_var = truth_class(table.domain)
-    if class_var and not is_partial(class_var.values):
-        anomaly = class_var.values[1 - normal_index(table, normal_value)]
-        return KnownAnomaly(class_var.name, anomaly)
+    if class_var and len(class_var.values) == 2 and not is_partial(class_var.values):
+        return class_anomalies(table, normal_value)
     for variable, labels in _label_columns(table):
         values = set(labels.categories) & (guesses.ANOMALY_WORDS | guesses.YES_WORDS)
         if values and guesses.name_words(variable) & guesses.TRUTH_NAMES:
@@ -236,9 +260,9 @@ def guess_known_anomaly(source: Source | None, table: Table) -> KnownAnomaly | N
 
 
 def truth_class(domain: Domain) -> Variable | None:
-    """The class, if it has two values and so can be predicted."""
-    two_valued = domain.has_discrete_class and len(domain.class_var.values) == 2
-    return domain.class_var if two_valued else None
+    """The class, if one of its values can be normal and the others anomalies."""
+    is_usable = domain.has_discrete_class and len(domain.class_var.values) > 1
+    return domain.class_var if is_usable else None
 
 
 def class_problem(domain: Domain) -> str | None:
@@ -246,7 +270,7 @@ def class_problem(domain: Domain) -> str | None:
     if not domain.class_vars or truth_class(domain):
         return None
     return (
-        "Testing an anomaly detector needs one class with two values, normal and anomaly, and "
-        f"{quoted(var.name for var in domain.class_vars)} is not such a class. Merge its values in "
-        "Edit Domain, or choose another target in Select Columns."
+        "Testing an anomaly detector needs one categorical class that tells normal rows from "
+        f"others, and {quoted(var.name for var in domain.class_vars)} is not such a class. Make "
+        "one with Discretize, or choose another target in Select Columns."
     )

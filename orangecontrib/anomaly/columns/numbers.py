@@ -1,30 +1,28 @@
 """Columns of numbers: standardised, and compared by ratio where they are skewed amounts."""
 
-import re
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from Orange.data import Variable
 
+from ..estimators.heaps import STRAY_SD, without_strays
 from . import amounts
 from .categories import presence
 from .choice import AMOUNT
 from .encoded import Encoded, Encoder
+from .fillers import find_fillers
 from .reading import Column, as_numbers, number_texts
 from .times import as_seconds
 
 # Values beyond this, inf included, take no part in a column's mean and spread.
 HUGE = 1e30
-# A few values this many SD from the rest, with a gap between, do not set the scale either.
-STRAY_SD = 6.0
 # Amounts are skewed if their upper tail is this many times as long as the lower.
 SKEW = 2.0
 FEWEST_AMOUNTS = 10
 # Some zeros and refunds do not stop a column from being one of positive amounts.
 MOST_NOT_POSITIVE = 0.1
-FILLER = re.compile(r"-?9{2,}(\.9+)?|-9|-1")
-FEWEST_FILLERS, MOST_DECIMALS = 3, 6
+MOST_DECIMALS = 6
 
 
 @dataclass(frozen=True)
@@ -64,13 +62,15 @@ class Numbers(Encoder):
         trusted: np.ndarray,
         scaling: np.ndarray,
         is_money: bool,
+        zero_is_filler: bool,
+        stray_share: float,
     ) -> Self:
         marks = (
             [] if columns[0][0].is_continuous else amounts.notations(number_texts(*columns[0])[1])
         )
         mark = marks[0] if len(marks) == 1 else None
         values = np.concatenate([as_numbers(*column, mark) for column in columns])
-        fillers = find_fillers(values[np.abs(values) < HUGE])
+        fillers = find_fillers(values[np.abs(values) < HUGE]) + (0.0,) * zero_is_filler
         ordinary = (np.abs(values) < HUGE) & ~np.isin(values, fillers)
         is_signed = is_money and bool((values[ordinary] < 0).any())
         values = np.abs(values) if is_signed else values
@@ -81,7 +81,7 @@ class Numbers(Encoder):
         unscaled = replace(unscaled, decimals=_decimals(values[ordinary]), least=least)
         values = unscaled.placed(values)
         bulk = values[ordinary & scaling]
-        bulk = _without_strays(bulk) if len(bulk) else np.zeros(1)
+        bulk = without_strays(bulk, stray_share) if len(bulk) else np.zeros(1)
         median = float(np.median(bulk))
         unscaled = replace(unscaled, centre=median, median=median).with_typical(np.zeros(2))
         # Differences in the last digits are rounding, as in 0.1 + 0.2 against 0.3.
@@ -168,22 +168,6 @@ def _decimals(values: np.ndarray) -> int | None:
     return next(fitting, None)
 
 
-def find_fillers(values: np.ndarray) -> tuple[float, ...]:
-    """Repeated values such as −999 at an end of the column, where no measurement would be."""
-    fillers = []
-    for end in (values.min(), values.max()) if len(values) else ():
-        if not FILLER.fullmatch(f"{end:.15g}") or (values == end).sum() < FEWEST_FILLERS:
-            continue
-        rest = values[values != end]
-        if len(np.unique(rest[:5000])) < FEWEST_AMOUNTS:
-            continue
-        low, high = np.quantile(rest, [0.01, 0.99])
-        # 999 may be a price, so it must lie further out.
-        if (end < 0 <= rest.min()) or low - end > high - low or end - high > 5 * (high - low):
-            fillers.append(float(end))
-    return tuple(fillers)
-
-
 def are_skewed_amounts(values: np.ndarray) -> bool:
     """Whether the values are positive amounts that logarithms make much less skewed."""
     positive = _positive_sample(values)
@@ -209,20 +193,3 @@ def ratio_floor(values: np.ndarray) -> float:
 
 def _positive_sample(values: np.ndarray) -> np.ndarray:
     return values[values > 0][:: len(values) // 50_000 + 1]
-
-
-def _without_strays(values: np.ndarray) -> np.ndarray:
-    """Drop values so far out that they would hide all other differences in the column."""
-    distance = np.abs(values - np.median(values))
-    moved = distance[distance > 0]
-    if len(moved):
-        # Codes such as 9999999999 for "unknown" can be common.
-        keep = distance <= 1e6 * np.median(moved)
-        values, distance = values[keep], distance[keep]
-    most = min(max(3, len(values) // 100), len(values) // 8)
-    top = -np.sort(np.partition(-distance, most)[: most + 1])
-    for count in np.flatnonzero(top[:-1] > 2 * top[1:])[::-1]:
-        rest = values[distance < top[count]]
-        if 0 < STRAY_SD * rest.std() < top[count]:
-            return rest
-    return values

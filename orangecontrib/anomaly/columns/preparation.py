@@ -1,6 +1,6 @@
 """From a table to the matrix that estimators see. Stored with the model."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -10,6 +10,7 @@ from Orange.data import Table, Variable
 
 from ..estimators.checks import DataError
 from ..estimators.filling import Filling
+from ..estimators.heaps import FEW_STRAYS
 from ..estimators.progress import checkpoint
 from .calendar import with_calendars
 from .categories import Categories
@@ -24,6 +25,18 @@ from .times import Times
 
 MAX_CELLS = 100_000_000
 TYPICAL = (0.05, 0.95)
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """The choices in a preparation that depend on the method, or on the table as a whole."""
+
+    # Whether a common category gets a column to itself, or is known by its rarity alone.
+    category_columns: bool = False
+    # The largest far group that takes no part in a column's scale.
+    stray_share: float = FEW_STRAYS
+    # The columns in which 0 is a blank.
+    zero_fillers: Collection[Variable] = ()
 
 
 @dataclass(frozen=True)
@@ -44,7 +57,7 @@ class Preparation:
         tables: list[Table],
         trusted: np.ndarray,
         scaling: np.ndarray,
-        category_columns: bool,
+        encoding: Encoding,
     ) -> Self:
         """Fit to the rows of all the tables, of which only the `scaling` ones set a number's scale.
 
@@ -56,7 +69,7 @@ class Preparation:
             variables = [var for var in variables if var.is_string]
             sparse = SparseEncoder.fitted(block, tables)
         encoders, twins, order = _fitted_encoders(
-            variables, roles, tables, trusted, scaling, category_columns
+            variables, roles, tables, trusted, scaling, encoding
         )
         safeguards: tuple[Twin | Origin, ...] = *Origin.behind(variables, len(trusted)), *twins
         plain = cls(encoders, sparse, safeguards=safeguards, table_order=order)
@@ -176,7 +189,7 @@ def _fitted_encoders(
     tables: list[Table],
     trusted: np.ndarray,
     scaling: np.ndarray,
-    category_columns: bool,
+    encoding: Encoding,
 ) -> tuple[tuple[Encoder, ...], list[Twin], tuple[int, ...]]:
     """They come in an order that their values set, so the table's own changes no score."""
     encoders: dict[Variable, Encoder] = {}
@@ -192,9 +205,17 @@ def _fitted_encoders(
             encoders[variable], ranks[variable] = clock, (TIME, variable.name)
             continue
         encoder = (
-            Categories.fitted(variable, columns, category_columns)
+            Categories.fitted(variable, columns, encoding.category_columns)
             if role == CATEGORY
-            else Numbers.fitted(variable, columns, trusted, scaling, role == MONEY)
+            else Numbers.fitted(
+                variable,
+                columns,
+                trusted,
+                scaling,
+                role == MONEY,
+                variable in encoding.zero_fillers,
+                encoding.stray_share,
+            )
         )
         cells = np.concatenate([encoder.encode(column).cells for column in columns])
         alike.setdefault(fingerprint(encoder, cells) or variable, []).append(encoder)

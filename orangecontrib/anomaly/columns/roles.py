@@ -27,6 +27,8 @@ def with_table_roles(table: Table, uses: list[ColumnUse]) -> list[ColumnUse]:
         variable = table.domain[use.name]
         if _may_be_code(table, variable) and codes.is_code(table, variable):
             revised[use.name] = replace(use, why=CODES, role=CATEGORY)
+        elif _may_be_code(table, variable) and codes.are_states(table, variable):
+            revised[use.name] = replace(use, why=f"{CODES} for a few states", role=CATEGORY)
     if not any(use.role == MONEY for use in uses):
         quantities = [use for use in numbers if use.name not in revised]
         is_alone = len(quantities) == 1 < sum(use.used or use.guessed for use in uses)

@@ -11,6 +11,7 @@ LIMITS: dict[str, tuple[float, float]] = {
     "coef0": (0.0, 1e6),
     "contamination": (0.0, 1.0),
     "degree": (1, 8),
+    "false_alarm_rate": (0.0001, 0.2),
     "gamma": (1e-30, 1e30),
     "lam": (0.0, 1e6),
     "n_bins": (2, 1000),

@@ -1,4 +1,8 @@
-"""Where to cut a ranking: at a share of the rows, or where the scores break off."""
+"""Where to cut a ranking: at a share of the rows, or at a stated rate of false alarms.
+
+A rate needs the scores that normal rows get. Known-normal rows give those directly. Without them,
+they are extrapolated from the bulk of the table.
+"""
 
 from dataclasses import dataclass
 from typing import Self
@@ -10,29 +14,26 @@ from .limits import check_setting
 # Scores this close, relative to their size, differ only by rounding and count as tied.
 TIE = 1e-12
 SHARE, TOP, BREAK, VALUE = "share", "top", "break", "value"
-# Beyond the ordinary scores' 80th percentile: where rows stand out, in their upper spread widened
-# by its skew; and, in the plain spread, from where a gap alone can set them off.
-FENCE, INNER_FENCE = 2.4, 2.0
-# The highest of n ordinary scores lies about ln n times this far out. No gap hides a row beyond it.
-OUTER_FENCE = 0.85
-# A gap between logarithms is wide from this size on, times the number of rows above it.
-WIDE_GAP = 1.5
-MOST_FLAGGED, MOST_SKEW = 0.2, 3.0
-# The skew of this many scores is half chance.
-ROWS_FOR_SKEW = 175
+# The default share of normal rows that may be flagged.
+FALSE_ALARM_RATE = 0.02
+# Anomalies are taken to lie within this share of the highest scores, so no fit looks at those.
+TAIL = 0.2
+# Over √n, the standard error of the logarithm of the skew that is measured there, in normal data.
+SKEW_ERROR = 2.44
 
 
 @dataclass(frozen=True)
 class Cut:
-    """A rule for the threshold, with the share, the count or the score that it takes."""
+    """A rule for the threshold, with the rate, the share, the count or the score that it takes."""
 
     rule: str
-    value: float = 0.0
+    value: float
 
     @classmethod
-    def of(cls, contamination: float | str) -> Self:
+    def of(cls, contamination: float | str, false_alarm_rate: float = FALSE_ALARM_RATE) -> Self:
         if contamination == BREAK:
-            return cls(BREAK)
+            check_setting("false_alarm_rate", false_alarm_rate)
+            return cls(BREAK, false_alarm_rate)
         check_setting("contamination", contamination)
         return cls(SHARE, float(contamination))
 
@@ -41,7 +42,7 @@ class Cut:
         if self.rule == VALUE:
             return self.value
         if self.rule == BREAK:
-            return threshold_at_break(scores, saturation)
+            return threshold_at_break(scores, saturation, self.value)
         if self.rule == SHARE:
             return threshold_for_share(scores, self.value)
         if self.value >= len(scores):
@@ -67,35 +68,65 @@ def threshold_for_share(scores: np.ndarray, share: float) -> float:
     return float(ranked[0] + max(rounding[0], TIE))
 
 
-def threshold_at_break(scores: np.ndarray, saturation: float | None = None) -> float:
-    """The cut at a fence beyond the ordinary scores, or at a wide gap near it."""
+def conformal_rate(count: int, rate: float) -> float:
+    """The false-alarm rate that `count` normal rows can vouch for: `rate` or, if too few, more."""
+    return max(int(rate * (count + 1) + TIE), 1) / (count + 1)
+
+
+def conformal_threshold(normal: np.ndarray, rate: float) -> float:
+    """The cut for a false-alarm rate, given the scores of normal rows that the model has not seen.
+
+    One more such row is as likely to take any rank, so it passes the k-th highest of n with a
+    chance of k / (n + 1), whatever the scores' distribution.
+    """
+    rank = round(conformal_rate(len(normal), rate) * (len(normal) + 1))
+    score = float(np.sort(normal)[-rank])
+    return score + TIE * max(abs(score), 1)
+
+
+def threshold_at_break(
+    scores: np.ndarray, saturation: float | None = None, rate: float = FALSE_ALARM_RATE
+) -> float:
+    """The cut above which at most about `rate` of the normal rows lie, given no labels."""
     ranked = np.sort(scores)[::-1]
     if saturation:
         # What is left of an RBF kernel's sum falls as exp(−distance²). This scale has no skew.
         ranked = np.sqrt(-np.log(np.clip(1 - ranked / saturation, 1e-8, 1)))
-    return threshold_for_share(
-        scores, _standing_clear(ranked, 1 if saturation else MOST_SKEW) / len(ranked)
-    )
+    surprise = _tail_surprise(ranked, skewed=not saturation)
+    beyond_rate = int(np.count_nonzero(surprise > -np.log(rate)))
+    # Many a table without anomalies has one row beyond the rate.
+    count = _above_gaps(surprise, rate) or beyond_rate * (beyond_rate > 1)
+    # Nothing hides a row higher than any that a normal table of this size is expected to have.
+    certain = int(np.count_nonzero(surprise[:beyond_rate] > np.log(len(scores))))
+    return threshold_for_share(scores, max(count, certain) / len(scores))
 
 
-def _standing_clear(descending: np.ndarray, most_skew: float) -> int:
-    low, middle, high = np.quantile(descending, [0.2, 0.5, 0.8])
-    spread = max(high - middle, TIE * abs(middle), TIE)
-    # Scores that lean to the right already among ordinary rows have a longer tail too.
-    skew = np.clip(spread / max(middle - low, spread / most_skew), 1, most_skew)
-    trust = len(descending) / (len(descending) + ROWS_FOR_SKEW)
-    unit, most = spread * skew**trust, max(int(MOST_FLAGGED * len(descending)), 1)
+def _tail_surprise(scores: np.ndarray, skewed: bool) -> np.ndarray:
+    """−ln of the share of normal rows that score as high, if their tail is exponential.
 
-    def beyond(distance: float) -> int:
-        return min(int(np.count_nonzero(descending > high + distance)), most)
+    It is fitted through the median and the start of the `TAIL`. If `skewed`, a bulk that leans to
+    the right beyond chance stretches it, at most by an exponential distribution's own skew.
+    """
+    low, middle, high = np.quantile(scores, [TAIL, 0.5, 1 - TAIL])
+    spread, decay = max(high - middle, TIE * abs(middle), TIE), np.log(0.5 / TAIL)
+    most_skew = decay / np.log(2 * (1 - TAIL)) if skewed else 1
+    beyond_chance = spread * np.exp(-SKEW_ERROR / np.sqrt(len(scores)))
+    skew = max(beyond_chance / max(middle - low, beyond_chance / most_skew), 1)
+    return (scores - high) / (spread * skew) * decay - np.log(TAIL)
 
-    fenced = beyond(FENCE * unit)
-    candidates = descending[: (fenced or beyond(INNER_FENCE * spread)) + 1]
-    gaps = -np.diff(np.log(np.maximum(candidates - middle, 0) + spread))
-    # In an ordinary tail the gaps shrink as one over the number of rows above them.
-    above = np.arange(1, len(gaps) + 1)
-    certain = beyond(max(OUTER_FENCE * np.log(len(descending)), FENCE) * unit)
-    if not (is_wide := gaps * above > WIDE_GAP).any():
-        # Many a clean table has one row past the fence.
-        return fenced if fenced > 1 else certain
-    return max(int(np.argmax(is_wide * gaps * np.sqrt(above))) + 1, certain)
+
+def _above_gaps(surprise: np.ndarray, rate: float) -> int:
+    """Of the rows beyond `rate`, those above the last gap that chance gives less often; else 0.
+
+    In an exponential tail, the k-th gap from the top times k is a standard exponential (Rényi
+    1953). Real tails are often longer, so a gap counts relative to the height at which it lies.
+    """
+    heights = np.maximum(surprise[: np.count_nonzero(surprise > -np.log(rate)) + 1], 1)
+    gaps, count = np.diff(np.log(heights)) * np.log(rate), 0
+    while count < len(gaps):
+        widths = gaps[count:] * np.arange(1, len(gaps) - count + 1)
+        if widths.max() < np.log(len(widths) / rate):
+            break
+        # Without the rows above this gap, a second tier of anomalies is the top of the table.
+        count += int(widths.argmax()) + 1
+    return count

@@ -44,8 +44,6 @@ class AnomalyLearner(Learner):
     """
 
     _default_name: ClassVar[str]
-    # The share of the progress bar at which the scorers are fitted.
-    _fitted_at: ClassVar[float] = 0.9
 
     def __init__(
         self,
@@ -120,16 +118,21 @@ class AnomalyLearner(Learner):
         """The model, with all that a widget shows of its training."""
         ledger = self.ledger(RowFinder(table), self.answers)
         verdicts = self._verdicts(table, ledger)
-        with portion(0, 0.1):
+        with portion(0, self._prepared_at):
             training = self._prepare(table, verdicts == NORMAL)
-        with portion(0.1, self._fitted_at):
+        with portion(self._prepared_at, 0.9):
             scoring = self._fit(
                 training, verdicts, ledger.absent if self.absent_answers_teach else []
             )
-        with portion(self._fitted_at, 1):
+        with portion(0.9, 1):
             fit = finished_fit(scoring, training, verdicts, self.normal_value, self.name)
         fit.model.learner = self
         return fit
+
+    @property
+    def _prepared_at(self) -> float:
+        """The share of the progress bar that comes before the fit."""
+        return 0.1
 
     def ledger(self, finder: RowFinder, answers: Sequence[Answer]) -> Ledger:
         """In a fold, answers that came without ids may have to pass a preprocessor first."""

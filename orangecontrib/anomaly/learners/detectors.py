@@ -1,7 +1,5 @@
 """Learners that need no labels. Given `known_normal`, they train on those rows alone."""
 
-import copy
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import ClassVar
 
@@ -9,15 +7,18 @@ import numpy as np
 from Orange.data import Table
 
 from .. import estimators
-from ..answers.records import Answer
+from ..columns.labels import Source
+from ..columns.preparation import Encoding
+from ..estimators.heaps import LARGEST_HEAP
 from ..estimators.progress import portion
 from ..estimators.unexpected.cells import CellModel
 from ..model.cell_layout import CellLayout
 from ..model.scorers.cells import CellScorer
 from ..model.scorers.money import MoneyScorer
 from .base import EstimatorLearner
-from .fit import Fit, Scoring, method_scorer
-from .training import Features, Training, check_table, prepare
+from .fit import Scoring, method_scorer
+from .one_class import OneClassLearner
+from .training import Features, Training, check_table
 
 # Automatic checks each column against the others in a table of up to this many.
 MOST_IN_CONTEXT = 50
@@ -30,29 +31,27 @@ ONE_SIDED = (
 )
 
 
-class DetectorLearner(EstimatorLearner):
+class DetectorLearner(OneClassLearner, EstimatorLearner):
     # Methods that rescale every column would blow up a category's faded columns.
     _category_columns: ClassVar[bool] = True
 
-    def cut(self, fit: Fit) -> float:
-        """Its threshold for a fit that may have been made with another."""
-        return copy.copy(fit.estimator).set_params(**self.params).cut(fit.training_scores)
-
     def _features(self, table: Table) -> Features:
-        return replace(super()._features(table), category_columns=self._category_columns)
+        # To these methods, any small group that lies apart is anomalous.
+        encoding = Encoding(self._category_columns, stray_share=LARGEST_HEAP)
+        return replace(super()._features(table), encoding=encoding)
 
-    def _prepare(self, table: Table, dismissed: np.ndarray) -> Training:
-        known_only = self.known_normal is not None
-        check_table(table, None if known_only else self.new_estimator())
-        return prepare(table, self._features(table), self.source(), dismissed, without_labels=True)
+    def _check(self, table: Table) -> None:
+        check_table(table, self.new_estimator() if self.known_normal is None else None)
 
-    def _fit(self, training: Training, verdicts: np.ndarray, absent: Sequence[Answer]) -> Scoring:
+    def _scoring(self, training: Training) -> Scoring:
         return Scoring.of(self.new_estimator().fit(training.X))
 
 
 class SVMLearner(DetectorLearner):
-    def _prepare(self, table: Table, dismissed: np.ndarray) -> Training:
-        training = super()._prepare(table, dismissed)
+    def _training(
+        self, table: Table, chosen: Features, source: Source | None, dismissed: np.ndarray | bool
+    ) -> Training:
+        training = super()._training(table, chosen, source, dismissed)
         if self.params["kernel"] == "rbf":
             return training
         # These kernels separate the rows from the origin, which must not lie among them.
@@ -118,7 +117,7 @@ class AutoDetectorLearner(DetectorLearner):
         limit = self._estimator_class.max_rows, MOST_IN_CONTEXT
         return replace(super()._features(table), cell_limit=limit)
 
-    def _fit(self, training: Training, verdicts: np.ndarray, absent: Sequence[Answer]) -> Scoring:
+    def _scoring(self, training: Training) -> Scoring:
         with portion(0, 0.7):
             marked = training.preparation.ready_scaled
             scoring = Scoring.of(self.new_estimator().fit(training.X, ready_scaled=marked))

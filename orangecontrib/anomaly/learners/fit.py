@@ -8,6 +8,7 @@ import numpy as np
 
 from ..answers.records import ANOMALY
 from ..columns.labels import normal_index, truth_class
+from ..columns.preparation import Preparation
 from ..estimators.blocks import RowFunction
 from ..estimators.calibration import Calibration
 from ..estimators.contract import OutlierEstimator
@@ -16,7 +17,7 @@ from ..estimators.quality import QualityCurve
 from ..estimators.unexpected.peers import Grouping
 from ..model.anomaly_model import AnomalyModel
 from ..model.cell_layout import CellLayout
-from ..model.pipeline import Pipeline, combined
+from ..model.pipeline import Pipeline, combined, saturation_of
 from ..model.profile import Profile
 from ..model.quality import FlagQuality
 from ..model.scorers.base import Scorer
@@ -67,6 +68,12 @@ class Scoring:
         )
 
 
+def novelty_scorer(scoring: Scoring, preparation: Preparation) -> NoveltyScorer:
+    watched = range(len(preparation.names)) if scoring.watched is None else scoring.watched
+    ceiling = max(float(scoring.scores.max()), scoring.least_ceiling)
+    return NoveltyScorer(ceiling, float(np.ptp(scoring.scores)) or 1.0, np.array(watched, int))
+
+
 def method_scorer(function: RowFunction, training_scores: np.ndarray) -> MethodScorer:
     return MethodScorer(function, float(np.ptp(training_scores)) or 1.0)
 
@@ -83,6 +90,15 @@ class Fit:
     training_scores: np.ndarray
     cautions: list[str]
     notes: list[str]
+
+    @property
+    def saturation(self) -> float | None:
+        return saturation_of(self.model.pipeline.scorers)
+
+    @property
+    def held_out(self) -> np.ndarray | None:
+        """The out-of-fold scores of the known-normal rows, if it was trained on those alone."""
+        return self.training.held_out_scores(self.saturation)
 
     def with_threshold(self, threshold: float) -> Self:
         return replace(self, model=self.model.with_threshold(threshold))
@@ -110,9 +126,7 @@ def finished_fit(
 ) -> Fit:
     """`verdicts` has the user's answer for each row of the table; any model stands by those."""
     preparation, prepared, table = training.preparation, training.prepared, training.table
-    watched = range(len(preparation.names)) if scoring.watched is None else scoring.watched
-    ceiling = max(float(scoring.scores.max()), scoring.least_ceiling)
-    novelty = NoveltyScorer(ceiling, float(np.ptp(scoring.scores)) or 1.0, np.array(watched, int))
+    novelty = novelty_scorer(scoring, preparation)
     scores = training.per_table_row(scoring.scores)
     if (unscored := np.isnan(scores) & ~prepared.empty).any():
         with portion(0, 0.8):
@@ -129,14 +143,15 @@ def finished_fit(
     trained_on, of_X = (np.r_[scores[rows], outside] for rows in (training.counted, training.rows))
     normal = training.X[(of_X <= max(threshold, of_X.min())) | training.X_known]
     usual = of_X <= max(min(threshold, np.quantile(of_X, USUAL_SHARE)), of_X.min())
-    class_var = truth_class(table.domain)
+    domain = table.domain
+    class_var = domain.class_var if domain.has_continuous_class else truth_class(domain)
     model = scoring.model_class(
         replace(pipeline, preparation=preparation.with_typical(normal)),
         threshold,
         Calibration.fitted(trained_on),
         normal_references(training.X[usual | training.X_known]),
         class_var,
-        normal_index(table, normal_value) if class_var else 0,
+        normal_index(table, normal_value) if truth_class(domain) else 0,
         name,
         FlagQuality.of(scoring.quality, scores, training.known) if scoring.quality else None,
         _peers(training, *scoring.peer_columns),

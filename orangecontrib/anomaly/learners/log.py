@@ -15,7 +15,7 @@ from ..columns.labels import known_rows
 from ..columns.log import Clock, Log
 from ..columns.log_guesses import guessed_machines, guessed_time, reading_columns
 from ..columns.numbers import Numbers
-from ..columns.preparation import Preparation
+from ..columns.preparation import Encoding, Preparation
 from ..columns.reading import as_numbers, find, quoted
 from ..estimators.checks import DataError
 from ..estimators.contract import Estimator
@@ -233,7 +233,7 @@ def _named(table: Table, names: str | Sequence[str] | None) -> list[Variable]:
 def _preparation(table: Table, roles: dict[Variable, str]) -> Preparation:
     """It says which columns the model reads, and how. Their scales are not needed."""
     everyone = np.ones(len(table), bool)
-    return Preparation.fitted(roles, [table], everyone, everyone, category_columns=False)
+    return Preparation.fitted(roles, [table], everyone, everyone, Encoding())
 
 
 def _as_used(

@@ -22,10 +22,17 @@ from ..columns.labels import (
     guess_known_anomaly,
 )
 from ..estimators.contract import OutlierEstimator, apply_function
+from ..estimators.pu.cautions import UNREPRESENTATIVE
 from ..model.classifier import OrangeClassifier, unusable_base
 from .base import AnomalyLearner, EstimatorLearner
 from .fit import Scoring, method_scorer
 from .training import Features, Training, check_rows
+
+
+def cautions_for(source: Source, estimator: Any) -> tuple[str, ...]:
+    """Rows that are revealed from the class are a random draw, and so represent it."""
+    is_random = isinstance(source, Revealed)
+    return tuple(c for c in estimator.cautions_ if not (is_random and c == UNREPRESENTATIVE))
 
 
 class PULearner(EstimatorLearner):
@@ -40,7 +47,7 @@ class PULearner(EstimatorLearner):
 
     def _fit(self, training: Training, verdicts: np.ndarray, absent: Sequence[Answer]) -> Scoring:
         estimator = self.new_estimator().fit(training.X, training.X_known)
-        return replace(Scoring.of(estimator), cautions=tuple(estimator.cautions_))
+        return replace(Scoring.of(estimator), cautions=cautions_for(self.source(), estimator))
 
 
 class SelfLearningPULearner(PULearner):
@@ -121,7 +128,7 @@ class SelfLearningPULearner(PULearner):
             scorers=(method_scorer(function, scores),),
             scores=scores,
             quality=(estimator.quality_, estimator.fresh_quality_),
-            cautions=tuple(estimator.cautions_),
+            cautions=cautions_for(self.source(), estimator),
             notes=(*scoring.notes, *notes),
         )
 

@@ -1,7 +1,7 @@
 """A table made ready for an estimator: labels read, columns chosen and prepared."""
 
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -11,6 +11,7 @@ from ..columns.added import users_variables
 from ..columns.choice import (
     CODES,
     LABELS,
+    OVERRIDDEN,
     ColumnUse,
     Overrides,
     check_usable,
@@ -21,20 +22,20 @@ from ..columns.choice import (
 )
 from ..columns.digests import copy_groups
 from ..columns.features import features, preparation_notes, updated_uses
+from ..columns.fillers import unmeasured_zeros
 from ..columns.labels import Source, is_partial, known_rows, review_caution
 from ..columns.leaks import without_leaks
-from ..columns.preparation import Preparation, check_cells
+from ..columns.preparation import Encoding, Preparation, check_cells
 from ..columns.prepared import Prepared
 from ..columns.reading import fetch, quoted
 from ..columns.roles import with_table_roles
 from ..columns.totals import totals_note, totals_rows
 from ..estimators.checks import DataError
 from ..estimators.contract import MIN_ROWS, Estimator
+from ..estimators.heaps import near_copy_groups, surplus_rows
 
 # Up to this many rows and columns, any model can cite a row's peers in its reasons.
 FOR_PEERS = 100_000, 50
-# Equal rows are a heap if they are this many times the usual number, and at most this share.
-HEAP, LARGEST_HEAP = 4, 0.05
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,7 @@ class Features:
 
     uses: list[ColumnUse]
     roles: dict[Variable, str]
-    # Whether a common category gets a column to itself, or is known by its rarity alone.
-    category_columns: bool = True
+    encoding: Encoding = field(default_factory=lambda: Encoding(category_columns=True))
     # The cells are kept for a table of up to this many rows and columns.
     cell_limit: tuple[int, int] = FOR_PEERS
 
@@ -63,6 +63,12 @@ class Features:
         check_usable(uses)
         uses = without_leaks(table, uses, compared) if compared else uses
         return cls(uses, features(table, uses, preprocessors))
+
+    @property
+    def guessed(self) -> dict[Variable, str]:
+        """The roles that the user has not chosen."""
+        chosen = {use.name for use in self.uses if use.why == OVERRIDDEN}
+        return {var: role for var, role in self.roles.items() if var.name not in chosen}
 
 
 @dataclass(frozen=True)
@@ -87,6 +93,9 @@ class Training:
     notes: list[str]
     # Known-normal rows from another table.
     outside: Table | None
+    # If those are all known normal: their scores by models that have not seen them, unknown for
+    # any left untested. An SVM's are shares of its saturation, since each fit has its own scale.
+    held_out: np.ndarray | None = field(default=None, kw_only=True)
 
     @property
     def identifying_columns(self) -> list[Variable]:
@@ -96,6 +105,12 @@ class Training:
         return [
             v for v in variables if v.name not in labels and v not in self.table.domain.class_vars
         ]
+
+    def held_out_scores(self, saturation: float | None) -> np.ndarray | None:
+        """Those that are known, on the scale of a model with this saturation."""
+        if self.held_out is None:
+            return None
+        return self.held_out[~np.isnan(self.held_out)] * (saturation or 1)
 
     def table_rows(self, indices: np.ndarray) -> np.ndarray:
         """The table's rows behind these rows of X, leaving out those from outside."""
@@ -132,18 +147,29 @@ def prepare(
     is_total = totals_rows(table)
     known_only = without_labels and source is not None
     counted = ~is_total & (known | (not known_only))
-    used = counted & ~_surplus_copies(table, chosen) if without_labels and not source else counted
+    thins_heaps = without_labels and source is None
+    used = counted & ~_surplus_copies(table, chosen) if thins_heaps else counted
     others = [] if outside is None else [outside]
     tables = [part for part in (table if counted.all() else table[counted], *others) if len(part)]
-    from_outside = np.ones(sum(map(len, others)), bool)
-    vouched, scaling = (np.r_[mask[counted], from_outside] for mask in (known | dismissed, used))
+
+    def in_tables(mask: np.ndarray) -> np.ndarray:
+        return np.r_[mask[counted], np.ones(sum(map(len, others)), bool)]
+
+    vouched = in_tables(known | dismissed)
     check_rows(len(vouched), "known-normal rows" if known_only else "rows")
-    preparation = Preparation.fitted(
-        chosen.roles, tables, vouched, scaling, chosen.category_columns
-    )
+    zeros = unmeasured_zeros(chosen.guessed, tables, in_tables(known | (source is None)))
+    encoding = replace(chosen.encoding, zero_fillers=zeros)
     most_rows, most_columns = chosen.cell_limit
-    keep = len(table) <= most_rows and 0 < len(preparation.encoders) <= most_columns
-    prepared = preparation.apply(table, cells=keep)
+
+    def fitted(used: np.ndarray) -> tuple[Preparation, Prepared, bool]:
+        preparation = Preparation.fitted(chosen.roles, tables, vouched, in_tables(used), encoding)
+        keep = len(table) <= most_rows and 0 < len(preparation.encoders) <= most_columns
+        return preparation, preparation.apply(table, cells=keep), keep
+
+    preparation, prepared, keep = fitted(used)
+    if thins_heaps and (surplus := _surplus_near_copies(preparation, prepared, used)).any():
+        used = used & ~surplus
+        preparation, prepared, keep = fitted(used)
     row_notes = [*prepared.notes(), *filter(None, [totals_note(is_total)]), *_repeats(table)]
     prepared = replace(prepared, empty=prepared.empty | is_total)
 
@@ -182,16 +208,19 @@ def prepare(
 
 
 def _surplus_copies(table: Table, chosen: Features) -> np.ndarray:
-    """Marks all but one of a few equal rows, in a table whose rows do not usually repeat so.
-
-    Together they would widen their columns' scales, and vouch for each other.
-    """
     if table.is_sparse():
         return np.zeros(len(table), bool)
-    groups = copy_groups((values for _, values in fetch(table, list(chosen.roles))), len(table))
-    counts = np.bincount(groups)[groups]
-    is_heap = (counts > HEAP * np.quantile(counts, 0.8)) & (counts <= LARGEST_HEAP * len(table))
-    return is_heap & (groups != np.arange(len(table)))
+    columns = (values for _, values in fetch(table, list(chosen.roles)))
+    return surplus_rows(copy_groups(columns, len(table)))
+
+
+def _surplus_near_copies(
+    preparation: Preparation, prepared: Prepared, used: np.ndarray
+) -> np.ndarray:
+    surplus = np.zeros(len(used), bool)
+    measurements = prepared.X[np.ix_(used, ~preparation.ready_scaled)]
+    surplus[used] = surplus_rows(near_copy_groups(measurements))
+    return surplus
 
 
 def check_rows(count: int, kind: str) -> None:

@@ -8,28 +8,28 @@ import numpy as np
 import pandas as pd
 from Orange.data import Table
 
-from ..answers.records import Answer
 from ..columns.choice import A_META, CATEGORY, LABELS, OVERRIDDEN, ColumnUse, UnusableColumns
 from ..columns.features import as_feature
+from ..columns.preparation import Encoding
 from ..columns.reading import all_variables, distinct_texts, find, quoted
 from ..columns.roles import named_role
 from ..estimators.checks import DataError
 from ..estimators.contract import Estimator
 from ..estimators.progress import portion
-from ..estimators.threshold import BREAK, Cut, threshold_at_break
+from ..estimators.threshold import BREAK, Cut
 from ..estimators.unexpected.cells import CellModel
 from ..model.cell_layout import CellLayout
 from ..model.scorers.cells import CellScorer
 from ..model.scorers.money import MoneyScorer
-from .base import AnomalyLearner
-from .fit import Fit, Scoring
+from .fit import Scoring
+from .one_class import OneClassLearner, cut_for
 from .slips import slip_scorer, unchecked_notes
-from .training import Features, Training, check_table, prepare
+from .training import Features, Training, check_table
 
 MOST_COLUMNS = 300
 
 
-class UnexpectedValuesLearner(AnomalyLearner):
+class UnexpectedValuesLearner(OneClassLearner):
     """Predicts each cell from the rest of its row, and scores a row by its most surprising cells.
 
     Parameters
@@ -63,10 +63,6 @@ class UnexpectedValuesLearner(AnomalyLearner):
         self.check, self.given = ([n] if isinstance(n, str) else n for n in (check, given))
         self.params = {"contamination": contamination}
 
-    def cut(self, fit: Fit) -> float:
-        """Its threshold for a fit that may have been made with another."""
-        return fit.model.cut(Cut.of(self.params["contamination"]), fit.training_scores)
-
     def _features(self, table: Table) -> Features:
         """A column that is named is used, whatever the guess; with both lists, no other is."""
         check, within = _named(table, self.check), _named(table, self.given)
@@ -85,15 +81,12 @@ class UnexpectedValuesLearner(AnomalyLearner):
                 raise
             overrides |= dict.fromkeys(mendable, CATEGORY)
             chosen = Features.chosen(table, labels, overrides, preprocessors, with_times=True)
-        return replace(
-            chosen, category_columns=False, cell_limit=(Estimator.max_rows, MOST_COLUMNS)
-        )
+        return replace(chosen, encoding=Encoding(), cell_limit=(Estimator.max_rows, MOST_COLUMNS))
 
-    def _prepare(self, table: Table, dismissed: np.ndarray) -> Training:
+    def _check(self, table: Table) -> None:
         check_table(table, Estimator())
-        return prepare(table, self._features(table), self.source(), dismissed, without_labels=True)
 
-    def _fit(self, training: Training, verdicts: np.ndarray, absent: Sequence[Answer]) -> Scoring:
+    def _scoring(self, training: Training) -> Scoring:
         if not training.cells.shape[1]:
             raise DataError(
                 f"This method takes up to {MOST_COLUMNS} columns, and no wide sparse table. Pick "
@@ -130,7 +123,7 @@ class UnexpectedValuesLearner(AnomalyLearner):
         scoring = Scoring(
             (scorer, *money),
             scores,
-            Cut.of(self.params["contamination"]).threshold,
+            Cut.of(BREAK, self.false_alarm_rate).threshold,
             watched=watched,
             peer_columns=(check, within or None),
         )
@@ -139,7 +132,8 @@ class UnexpectedValuesLearner(AnomalyLearner):
 
     def _with_slips(self, scoring: Scoring, training: Training) -> Scoring:
         """Text that no other check can read is checked too, unless the user has left it out."""
-        table, floor = training.table, threshold_at_break(scoring.scores)
+        table, rule = training.table, Cut.of(BREAK, self.false_alarm_rate)
+        floor = cut_for(training, scoring.scorers, rule, scoring.scores)
         uses = [use for use in training.uses if _is_written(table, use)]
         names, within = {use.name for use in uses}, _named(table, self.given)
         learnt_from = [
@@ -161,8 +155,7 @@ class UnexpectedValuesLearner(AnomalyLearner):
             return scoring
         scores, inside = scoring.scores.copy(), slice(len(training.rows))
         scores[inside] = slips.scores(table, training.rows, scores[inside])
-        cut = scoring.cut if self.params["contamination"] != BREAK else lambda scores: floor
-        return replace(scoring, scorers=(*scoring.scorers, slips), scores=scores, cut=cut)
+        return replace(scoring, scorers=(*scoring.scorers, slips), scores=scores)
 
 
 def _has_strays(table: Table, use: ColumnUse) -> bool:

@@ -84,7 +84,7 @@ def upstream_of(table: Table) -> Upstream | None:
     earlier = added.marked(ContinuousVariable(name, compute_value=value or Identity(variable)))
     flag = added.added_column(table, added.FLAG)
     flagged = KnownAnomaly(flag.name, ["yes"]).read(table)[0] if flag else None
-    cut = Cut(BREAK) if flagged is None else Cut(SHARE, float(flagged.mean()))
+    cut = Cut.of(BREAK) if flagged is None else Cut(SHARE, float(flagged.mean()))
     table = added.with_columns(table, [(earlier, scores)], drop=(added.SCORE,))
     return Upstream(table, scores, None, ColumnLearner(earlier, cut))
 

@@ -17,12 +17,12 @@ from ..columns.numbers import Numbers
 from ..columns.reading import all_variables, find, quoted
 from ..estimators.calibration import Calibration
 from ..estimators.checks import check_number
-from ..estimators.threshold import BREAK, Cut
+from ..estimators.threshold import Cut
 from ..estimators.unexpected.peers import Grouping
 from .drift import drift_warning
 from .flag_columns import FLAG_VALUES, ComputeFlag, flags
 from .inspection import Inspection
-from .pipeline import Pipeline, combined
+from .pipeline import Pipeline, combined, threshold_for
 from .profile import Profile
 from .quality import FlagQuality
 from .reasons import Reason
@@ -33,7 +33,10 @@ from .scorers.slips import Slips, SlipScorer
 
 
 class AnomalyModel(Model):
-    """Scores rows, and predicts the training class or, without one, `Outlier` (No, Yes).
+    """Scores rows, and predicts the training class or, without a categorical one, `Outlier`.
+
+    Of the class's values one is normal. A flagged row gets the first of the others, and those share
+    the probability of an anomaly.
 
     Attributes
     ----------
@@ -55,11 +58,13 @@ class AnomalyModel(Model):
         profile: Profile,
     ) -> None:
         variables = conforming.matrix_variables(pipeline.preparation)
+        flag = get_unique_names([var.name for var in variables], added.FLAG)
         if class_var is None:
-            flag = get_unique_names([var.name for var in variables], added.FLAG)
             class_var = DiscreteVariable(flag, FLAG_VALUES)
+        elif class_var.is_continuous:
+            # Beside a numeric class, Predictions fails on any model that predicts categories.
+            class_var = ContinuousVariable(flag, number_of_decimals=0)
         super().__init__(Domain(variables, class_var))
-        self.used_vals = [np.arange(2)]
         self.pipeline, self.threshold, self.calibration = pipeline, threshold, calibration
         self.references, self.class_var, self.normal_index = references, class_var, normal_index
         self.name, self.quality, self.peers, self.profile = name, quality, peers, profile
@@ -126,12 +131,7 @@ class AnomalyModel(Model):
 
     def cut(self, cut: Cut, scores: np.ndarray) -> float:
         """The threshold that a rule gives for scores from this model."""
-        saturation = None
-        for scorer in self.pipeline.scorers:
-            if cut.rule == BREAK and (known := scorer.natural_break(scores)) is not None:
-                return known
-            saturation = scorer.saturation(saturation)
-        return cut.threshold(scores, saturation)
+        return threshold_for(self.pipeline.scorers, cut, scores)
 
     def compares_by_ratio(self, column: str) -> bool:
         numbers = (e for e in self.pipeline.preparation.encoders if isinstance(e, Numbers))
@@ -255,17 +255,18 @@ class AnomalyModel(Model):
         """Unlike Orange's own, this refuses absent columns and keeps new categories."""
         return conforming.in_domain(data, self.domain, self.pipeline.preparation)
 
-    def predict(self, X: np.ndarray | sp.spmatrix) -> tuple[np.ndarray, np.ndarray]:
-        return self.predict_storage(conforming.from_matrix(X, self.domain.attributes))
+    def predict(self, X: np.ndarray | sp.spmatrix) -> Any:
+        prediction = self.predict_storage(conforming.from_matrix(X, self.domain.attributes))
+        return prediction if self.domain.has_discrete_class else prediction[0]
 
     def predict_storage(self, data: Table) -> tuple[np.ndarray, np.ndarray]:
         scores = self.score(data)
         anomaly = self.calibration.probability(scores, self.threshold)
-        probabilities = np.column_stack([1 - anomaly, anomaly])
-        values = (scores > self.threshold).astype(float)
-        if self.normal_index:
-            return 1 - values, probabilities[:, ::-1]
-        return values, probabilities
+        others = len(self.class_var.values) - 1 if self.class_var.is_discrete else 1
+        probabilities = np.tile(anomaly[:, None] / others, others + 1)
+        probabilities[:, self.normal_index] = 1 - anomaly
+        first_other = float(self.normal_index == 0)
+        return np.where(scores > self.threshold, first_other, self.normal_index), probabilities
 
     def __copy__(self) -> Self:
         """Left to itself, `copy` would go by way of the stored format."""

@@ -10,6 +10,7 @@ from Orange.data import Table
 
 from ..columns.preparation import Preparation
 from ..columns.prepared import Prepared
+from ..estimators.threshold import BREAK, Cut
 from .inspection import Inspection
 from .reasons import Reason
 from .scorers.base import Explainer, Scorer
@@ -25,6 +26,22 @@ def combined(scorers: Sequence[Scorer], prepared: Prepared) -> np.ndarray:
             running = scorer.score(filled, running)
         scores[~prepared.empty] = running
     return scores
+
+
+def saturation_of(scorers: Sequence[Scorer]) -> float | None:
+    """The score that far rows crowd under, if there is one."""
+    saturation = None
+    for scorer in scorers:
+        saturation = scorer.saturation(saturation)
+    return saturation
+
+
+def threshold_for(scorers: Sequence[Scorer], cut: Cut, scores: np.ndarray) -> float:
+    """The threshold that a rule gives for scores from these scorers."""
+    for scorer in scorers if cut.rule == BREAK else ():
+        if (known := scorer.natural_break(scores)) is not None:
+            return known
+    return cut.threshold(scores, saturation_of(scorers))
 
 
 @dataclass(frozen=True, eq=False)

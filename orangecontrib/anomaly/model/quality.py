@@ -72,14 +72,17 @@ class TableQuality:
 
     def sentence(self, threshold: float) -> str:
         flagged, false, fewest, most, missed = map(round, self.at(threshold))
+        count = f"at least {missed:,} {'anomaly' if missed == 1 else 'anomalies'}"
         below = (
-            f"about {missed:,} {'anomaly is' if missed == 1 else 'anomalies are'} below the line"
-        )
+            f"Below the line there {'is' if missed == 1 else 'are'} {count}"
+            if missed
+            else "Below the line there may still be anomalies"
+        ) + ": those that look normal cannot be counted."
         if not flagged:
-            return f"No row is flagged, and {below}."
+            return f"No row is flagged. {below}"
         return (
             f"Of the {flagged:,} flagged rows about {false:,} ({fewest:,} to {most:,}) "
-            f"{'is a false alarm' if false == 1 else 'are false alarms'}, and {below}."
+            f"{'is a false alarm' if false == 1 else 'are false alarms'}. {below}"
         )
 
 

@@ -7,7 +7,7 @@ from . import old_paths
 from .encoding import UnreadableModel, decode, encode
 from .tags import CLASSES, OUTERMOST
 
-FORMAT = 4
+FORMAT = 5
 
 
 def dump(stored: Any) -> dict[str, Any]:

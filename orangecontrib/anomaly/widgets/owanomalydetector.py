@@ -4,9 +4,10 @@ from typing import Any
 from .. import learners
 from ..estimators import AutoDetector
 from ..learners.base import AnomalyLearner
-from .base.detector import Detected, DetectorWidget
+from .base.detector import DetectorWidget
 from .base.methods import Method, for_methods, method_option
 from .base.options import METHOD, Number, Percent
+from .panels.top_rows import RankedFit
 from .plots.bars import Bars
 
 METHODS = {
@@ -78,7 +79,7 @@ class OWAnomalyDetector(DetectorWidget):
         return self.method == "svm"
 
     def box_notes(self) -> dict[str, str]:
-        return {METHOD: METHODS[self.method].hint}
+        return super().box_notes() | {METHOD: METHODS[self.method].hint}
 
     def build(self) -> None:
         super().build()
@@ -90,7 +91,7 @@ class OWAnomalyDetector(DetectorWidget):
             learner.name = METHODS[self.method].name
         return learner
 
-    def draw(self, result: Detected | None) -> None:
+    def draw(self, result: RankedFit | None) -> None:
         super().draw(result)
         members = (
             result.estimator.members_

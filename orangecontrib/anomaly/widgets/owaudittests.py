@@ -57,9 +57,9 @@ class OWAuditTests(BackgroundWidget):
 
     class Outputs:
         data = Output("Data", Table, default=True)
-        findings = Output("Findings", Table)
-        selected_data = Output("Selected Data", Table)
-        summary = Output("Summary", Table)
+        findings = Output("Findings", Table, explicit=True)
+        selected_data = Output("Selected Data", Table, explicit=True)
+        summary = Output("Summary", Table, explicit=True)
 
     class Error(BackgroundWidget.Error):
         not_saved = Msg("{}")

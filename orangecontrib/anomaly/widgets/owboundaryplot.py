@@ -9,7 +9,7 @@ from Orange.base import Learner
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import MultiInput, Output
+from Orange.widgets.widget import Input, MultiInput, Output
 
 from ..columns.added import added_columns
 from ..estimators.checks import DataError
@@ -40,12 +40,14 @@ class OWBoundaryPlot(BackgroundWidget):
     priority = 90
     keywords = "decision boundary, contour, surface, teaching, compare"
 
-    class Inputs(BackgroundWidget.Inputs):
-        learners = MultiInput("Learners", Learner, filter_none=True)
+    class Inputs:
+        data = Input("Data", Table)
+        # The default, so that a drag from a learner's widget brings the learner and not its data.
+        learners = MultiInput("Learners", Learner, default=True, filter_none=True)
 
     class Outputs:
         selected_data = Output("Selected Data", Table, default=True)
-        data = Output("Data", Table)
+        data = Output("Data", Table, explicit=True)
 
     x_feature = _axis_option("Across", 0)
     y_feature = _axis_option("Up", 1)
@@ -63,6 +65,10 @@ class OWBoundaryPlot(BackgroundWidget):
         self._held: tuple[int, list[Edit]] | None = None
         self._started_with: list[Edit] = []
         super().__init__()
+
+    @Inputs.data
+    def set_data(self, data: Table | None) -> None:
+        super().set_data(data)
 
     @Inputs.learners
     def set_learner(self, index: int, learner: Learner) -> None:

@@ -7,6 +7,7 @@ from Orange.widgets.widget import Output
 from ..columns.labels import Source
 from ..columns.wording import percent
 from ..findings.outputs import numbers_table
+from ..learners.positive_unlabeled import cautions_for
 from ..learners.prior import PriorFit, fit_prior
 from ..learners.pu_chain import Chain
 from .base.background import Job, Outcome
@@ -33,9 +34,8 @@ class OWClassPrior(FittingWidget):
 
     class Outputs:
         data = Output("Data", Table, default=True)
-        prior = Output("Prior", Table)
+        prior = Output("Prior", Table, explicit=True)
 
-    chain = Chain()
     known, revealed = label_options()
     method = Choice(
         "auto",
@@ -92,7 +92,8 @@ def _estimate(
     summary = [
         f"About {percent(1 - prior)} of the {unlabeled:,} unlabeled rows look anomalous "
         f"({percent(1 - high)} to {percent(1 - low)}, a 90% interval). "
-        f"That is about {round((1 - prior) * unlabeled):,} of them.",
+        f"That is about {round((1 - prior) * unlabeled):,} of them. Anomalies that look normal "
+        'cannot be counted, so read it as "at least".',
         labels_line(training, source),
         *taken,
     ]
@@ -113,4 +114,6 @@ def _estimate(
         "Prior": numbers_table("Prior", list(figures), [list(figures.values())]),
     }
     notes = [*filter(None, [estimator.approximation_]), *training.notes]
-    return Outcome(outputs, summary, [*training.cautions, *estimator.cautions_], notes, fit)
+    return Outcome(
+        outputs, summary, [*training.cautions, *cautions_for(source, estimator)], notes, fit
+    )

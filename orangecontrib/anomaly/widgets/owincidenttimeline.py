@@ -34,9 +34,9 @@ class OWIncidentTimeline(LogOptions):
 
     class Outputs:
         data = Output("Data", Table)
-        incidents = Output("Incidents", Table, default=True)
-        selected_data = Output("Selected Data", Table)
-        model = Output("Model", Model, dynamic=False)
+        incidents = Output("Incidents", Table, explicit=True)
+        selected_data = Output("Selected Data", Table, explicit=True)
+        model = Output("Model", Model, default=True, dynamic=False)
 
     class Error(LogOptions.Error):
         not_saved = Msg("{}")

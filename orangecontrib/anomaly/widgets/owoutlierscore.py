@@ -38,12 +38,12 @@ class OWOutlierScore(RankingWidget):
         model = Input("Model", Model)
 
     class Outputs:
-        data = Output("Data", Table, default=True)
-        outliers = Output("Outliers", Table)
-        inliers = Output("Inliers", Table)
-        selected_data = Output("Selected Data", Table)
-        kinds = Output("Kinds", Table)
-        model = Output("Model", Model, dynamic=False)
+        data = Output("Data", Table)
+        outliers = Output("Outliers", Table, explicit=True)
+        inliers = Output("Inliers", Table, explicit=True)
+        selected_data = Output("Selected Data", Table, explicit=True)
+        kinds = Output("Kinds", Table, explicit=True)
+        model = Output("Model", Model, default=True, dynamic=False)
 
     class Error(BackgroundWidget.Error):
         not_saved = Msg("{}")

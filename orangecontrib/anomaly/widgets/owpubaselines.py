@@ -29,7 +29,7 @@ class OWPUBaselines(PUWidget):
     keywords = "positive unlabeled, s-em, spy, lpu, bagging"
 
     class Outputs(LearnerOutputs):
-        outliers = Output("Outliers", Table)
+        outliers = Output("Outliers", Table, explicit=True)
 
     method = method_option(METHODS)
     trees = Number(100, "Trees", "More trees give steadier scores.", when=for_methods("bagging"))

@@ -4,13 +4,13 @@ from Orange.data import Table
 from Orange.widgets.widget import Output
 
 from ..learners import ConvexPULearner
-from ..learners.fit import Fit
 from ..learners.pu_chain import Chain
 from .base.background import Outcome
 from .base.fitting import LearnerOutputs
 from .base.options import METHOD
 from .base.pu import Extension, PUWidget, expected_line
 from .base.pu_options import pretraining_options
+from .panels.top_rows import RankedFit
 
 
 class Reliable(Extension):
@@ -32,7 +32,7 @@ class OWPUPretraining(PUWidget):
     keywords = "positive unlabeled, convex, reliable negatives"
 
     class Outputs(LearnerOutputs):
-        reliable_anomalies = Output("Reliable Anomalies", Table)
+        reliable_anomalies = Output("Reliable Anomalies", Table, explicit=True)
 
     chained = ("prior",)
     prior_from, prior, basis, loss, reliable_share = pretraining_options(METHOD, lambda _: True)
@@ -43,7 +43,7 @@ class OWPUPretraining(PUWidget):
     def extension(self) -> Extension:
         return Reliable()
 
-    def draw(self, result: Fit | None) -> None:
+    def draw(self, result: RankedFit | None) -> None:
         super().draw(result)
         if result is not None:
             self.histogram.mark("Reliable above", result.estimator.reliable_threshold_)

@@ -12,7 +12,7 @@ from ..learners import ActiveDetectorLearner, KnownNormal
 from ..learners.pu_chain import Chain
 from ..storage.workflows import keep_threshold
 from .base.background import BackgroundWidget, Job
-from .base.detector import threshold_options
+from .base.detector import RULES, threshold_options
 from .base.fitting import LearnerOutputs
 from .base.labels import OptionalLabels
 from .base.options import FEEDBACK, KNOWN, Choice, Flag
@@ -44,7 +44,7 @@ class OWReview(ReviewingWidget):
         pass
 
     class Outputs(LearnerOutputs, ReviewingOutputs):
-        confirmed = Output("Confirmed", Table)
+        confirmed = Output("Confirmed", Table, explicit=True)
 
     known = OptionalLabels(
         None,
@@ -73,7 +73,9 @@ class OWReview(ReviewingWidget):
         argument=None,
         refits=False,
     )
-    threshold_from, contamination = threshold_options(when=_makes_first_ranking, refits=True)
+    threshold_from, contamination = threshold_options(
+        lambda widget: RULES, when=_makes_first_ranking, refits=True
+    )
 
     # Whether the card is to move on once the questions come in their new order.
     _is_reordered = False

@@ -1,7 +1,6 @@
 from typing import Any
 
 import numpy as np
-from AnyQt.QtCore import QSize
 from AnyQt.QtWidgets import QVBoxLayout, QWidget
 from Orange.base import Learner
 from Orange.data import Table
@@ -30,12 +29,13 @@ class OWSelfLearning(ReviewingWidget, PUWidget):
     keywords = "positive unlabeled, boosting, review, feedback, active learning"
 
     class Inputs(PUWidget.Inputs, ReviewingInputs):
-        learner = Input("Learner", Learner)
+        # Explicit, or a drag from one of our own widgets would offer a detector as the classifier.
+        learner = Input("Learner", Learner, explicit=True)
 
     class Outputs(LearnerOutputs, ReviewingOutputs):
-        outliers = Output("Outliers", Table)
-        steps = Output("Steps", Table)
-        doubtful_labels = Output("Doubtful Labels", Table)
+        outliers = Output("Outliers", Table, explicit=True)
+        steps = Output("Steps", Table, explicit=True)
+        doubtful_labels = Output("Doubtful Labels", Table, explicit=True)
 
     chained = ("prior", "seeding", "basis", "loss", "reliable_share", "questions")
     procedure = Choice(
@@ -99,9 +99,6 @@ class OWSelfLearning(ReviewingWidget, PUWidget):
     @Inputs.answers
     def set_answers(self, table: Table | None) -> None:
         self.answers_table = table
-
-    def sizeHint(self) -> QSize:
-        return QSize(1100, 660)
 
     def build(self) -> None:
         self.build_review()

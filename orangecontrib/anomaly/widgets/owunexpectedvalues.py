@@ -18,7 +18,7 @@ from ..learners import UnexpectedValuesLearner
 from ..storage.workflows import keep_threshold
 from .base.background import Job
 from .base.column_list import ColumnList
-from .base.detector import threshold_options
+from .base.detector import DETECTOR_RULES, false_alarm_rate_option, threshold_options
 from .base.fitting import FittingWidget, LearnerOutputs
 from .base.options import EXPERT, FEATURES, Flag
 from .jobs.unexpected import Checked, Wishes, check_values
@@ -37,16 +37,18 @@ class OWUnexpectedValues(FittingWidget):
     keywords = "context, cell, audit, cleaning, correct, fix, typo, group, peers, outlier, anomaly"
 
     class Outputs(LearnerOutputs):
-        outliers = Output("Outliers", Table)
-        cells = Output("Cells", Table)
-        corrected = Output("Corrected Data", Table)
-        changes = Output("Changes", Table)
+        outliers = Output("Outliers", Table, explicit=True)
+        cells = Output("Cells", Table, explicit=True)
+        corrected = Output("Corrected Data", Table, explicit=True)
+        changes = Output("Changes", Table, explicit=True)
 
     check = ColumnList([], "Check", "Tick the columns whose values may be wrong.", group=FEATURES)
     given = ColumnList(
         [], "Compare within", "Tick the columns that say what to expect.", group=FEATURES
     )
-    threshold_from, contamination = threshold_options()
+    threshold_from, contamination = threshold_options(lambda widget: DETECTOR_RULES)
+    # Misspelt cells are scored just above the cut, so the rate is a part of the fit.
+    false_alarm_rate = false_alarm_rate_option(refits=True)
     to_numbers = Flag(
         True,
         "Corrected numbers are numeric",
@@ -81,7 +83,7 @@ class OWUnexpectedValues(FittingWidget):
         return QSize(1260, 640)
 
     def box_notes(self) -> dict[str, str]:
-        return {FEATURES: "With nothing ticked, all columns count."}
+        return super().box_notes() | {FEATURES: "With nothing ticked, all columns count."}
 
     def build(self) -> None:
         self.panel, self.decisions_list = CorrectingPanel(), DecisionsPanel()

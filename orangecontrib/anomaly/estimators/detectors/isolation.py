@@ -90,6 +90,8 @@ class IsolationForest(VaryingColumnsDetector):
         ranges = Ranges.of(X)
         pool_rows = min(50_000, POOL_CELLS // X.shape[1])
         pool = _for_trees(ranges.position(X[spread_sample(X, pool_rows, self.random_state)]))
+        # One wild value would draw nearly all splits of its column into the empty space before it.
+        pool = pool.clip(-1, 2)
         forest = ensemble.IsolationForest(random_state=self.random_state, warm_start=True)
         for count in [*range(TREES_A_STEP, self.n_estimators, TREES_A_STEP), self.n_estimators]:
             forest.set_params(n_estimators=count).fit(pool)

@@ -1,5 +1,7 @@
 """Warnings, in an analyst's words, about labels that cannot carry a PU method."""
 
+import math
+
 import numpy as np
 from scipy.stats import mannwhitneyu
 
@@ -14,6 +16,10 @@ NEGLIGIBLE_SHARE = 0.003
 NEGLIGIBLE_ROWS = 2
 # Fewer odd known-normal rows than this could hide only a few others.
 FEW_ODD = 3
+UNREPRESENTATIVE = (
+    "Most unlabeled rows are unlike the known-normal rows, which may not be representative. Unless "
+    "most rows really are anomalies, mark normal rows of every kind, picked at random."
+)
 
 
 def estimate_cautions(sample: Sample, estimate: Estimate) -> list[str]:
@@ -23,16 +29,12 @@ def estimate_cautions(sample: Sample, estimate: Estimate) -> list[str]:
     if known < FEW_KNOWN:
         cautions.append(
             f"Only {known} {different}rows are known to be normal, so the result is uncertain. "
-            "Mark more rows as normal: 30 or more if you can."
+            "It takes 30 or more to be useful."
         )
     if estimate.curve is None:  # the user gave the share
         return cautions
     if estimate.prior < 0.5:
-        cautions.append(
-            "Most unlabeled rows are unlike the known-normal rows, which may not be "
-            "representative. Unless most rows really are anomalies, mark normal rows of every "
-            "kind, picked at random."
-        )
+        cautions.append(UNREPRESENTATIVE)
     negligible = max(NEGLIGIBLE_SHARE, NEGLIGIBLE_ROWS / unlabeled)
     no_sign = estimate.prior >= NEARLY_ALL and 1 - estimate.high < negligible
     odd, suspects = oddness(sample) > 1, int(sample.suspects.sum())
@@ -43,11 +45,13 @@ def estimate_cautions(sample: Sample, estimate: Estimate) -> list[str]:
             "that are as far pass as normal. Wrong labels could explain this: check the Doubtful "
             "Labels output of Self-Learning."
         )
-    elif no_sign:
+    elif no_sign or not suspects:
         rows = "Apart from a few, the unlabeled rows" if suspects else "The unlabeled rows"
         cautions.append(
-            f"{rows} look like the known-normal ones, so there may be no anomalies among them. If "
-            "you expect some, add columns that would show them, or set the normal share yourself."
+            f"{rows} look like the known-normal ones, so there may be no anomalies among them. But "
+            f"{known:,} known rows are too few to rule out "
+            f"{math.ceil((1 - estimate.low) * unlabeled):,}, so read the highest rows. If you "
+            "expect some, add columns that would show them, or set the normal share yourself."
         )
     return cautions
 

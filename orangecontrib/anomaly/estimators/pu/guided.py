@@ -6,6 +6,8 @@ contradict it.
 
 import numpy as np
 
+from ..progress import portion
+from ..threshold import threshold_for_share
 from .backed import DistanceBacked
 from .belief import Belief, current_belief
 from .forest import EXTRA_TREES, RANDOM_FOREST, Forest
@@ -42,6 +44,7 @@ def guided(rounds: Rounds, seeding: np.ndarray) -> Learned:
         # The forest also averages over the known rows, which are this common at the cut.
         cut, known = sample.cut(belief.chance), sample.known.mean()
         threshold = max(cut * (1 - known) / (1 - known * cut), least_chance(sample.known))
+        threshold = max(threshold, _lowest_threshold(rounds, _backed(rounds, belief, threshold)))
     function = _backed(rounds, belief, threshold)
     rounds.judge(function, threshold)
     return Learned(function, threshold, _doubt(rounds, belief), np.eye(plan.steps + 1)[-1])
@@ -53,6 +56,18 @@ def _backed(rounds: Rounds, belief: Belief, threshold: float) -> DistanceBacked:
     far = sample.X[belief.cleared & (sample.distances > sample.distance.reach)]
     distance = sample.distance.including(far)
     return DistanceBacked(rounds.models[-1], sample.centre, distance, threshold)
+
+
+def _lowest_threshold(rounds: Rounds, function: DistanceBacked) -> float:
+    """The one that flags as many rows as the known-normal rows and the answers can vouch for."""
+    sample, labels = rounds.sample, rounds.labels
+    share = sample.most_to_flag + sample.share(labels.answered & labels.anomaly)
+    if share >= 1:
+        return 0.0
+    rows = sample.X[sample.unlabeled] + sample.centre
+    with portion(1, 1):
+        scores = function(rows).repeat(sample.copies[sample.unlabeled].round().astype(int))
+    return threshold_for_share(scores, share)
 
 
 def _count(rounds: Rounds, belief: Belief) -> float:

@@ -43,7 +43,8 @@ def share_to_flag(sample: Sample, prior: str | float, estimate: Estimate) -> flo
     """For methods that flag by count. A small estimate with no row behind it flags nothing."""
     if prior != "auto":
         return 1 - estimate.prior
-    return max(1 - estimate.prior, sample.share(sample.remote)) if sample.suspects.any() else 0.0
+    share = min(max(1 - estimate.prior, sample.share(sample.remote)), sample.most_to_flag)
+    return share if sample.suspects.any() else 0.0
 
 
 class ClassPrior(Estimator):

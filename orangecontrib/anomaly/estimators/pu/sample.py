@@ -22,6 +22,8 @@ MAX_UNLABELED = 30_000
 # Both limits shrink in proportion for wider tables, down to a tenth.
 FULL_SIZE_COLUMNS = 25
 HALF_WAY = np.log2(1.5)
+# The most false alarms that thin evidence may raise, and the chance of taking it for strong.
+FALSE_ALARM_LIMIT, DOUBT = 0.05, 0.001
 
 
 def checked_known(known: ArrayLike, rows: int) -> np.ndarray:
@@ -45,7 +47,7 @@ def checked_known(known: ArrayLike, rows: int) -> np.ndarray:
         )
     if count < MIN_KNOWN:
         raise DataError(
-            f"Too few rows are known to be normal ({count}). Mark at least {MIN_KNOWN}, and "
+            f"Too few rows are known to be normal ({count}). It takes at least {MIN_KNOWN}, and "
             "preferably 30 or more."
         )
     if rows - count < MIN_UNLABELED:
@@ -128,6 +130,26 @@ class Sample:
     def suspects(self) -> np.ndarray:
         """The unlabeled rows that the evidence alone would flag."""
         return self.unlabeled & (self.chance > self.cut(self.chance))
+
+    @cached_property
+    def most_to_flag(self) -> float:
+        """The largest share of the unlabeled rows that the known-normal rows can vouch for.
+
+        A few known rows are often lopsided by chance, which looks like many faint anomalies. So
+        unless the two groups differ beyond doubt, flags stop where the false-alarm rate, read off
+        the known rows' out-of-sample ranks, passes `FALSE_ALARM_LIMIT`.
+        """
+        known, ranked = np.sort(self.evidence[self.known]), np.sort(self.evidence[self.unlabeled])
+
+        def rates(scores: np.ndarray) -> np.ndarray:
+            return (len(known) - np.searchsorted(known, scores) + 1) / (len(known) + 1)
+
+        # The one-sided Kolmogorov–Smirnov test, in its asymptotic form.
+        excess = (1 - np.searchsorted(ranked, ranked) / len(ranked) - rates(ranked)).max()
+        if excess > np.sqrt(-np.log(DOUBT) / 2 * (1 / len(known) + 1 / len(ranked))):
+            return 1.0
+        limit = max(FALSE_ALARM_LIMIT, 1 / (len(known) + 1))
+        return self.share((rates(self.evidence) <= limit) | self.remote)
 
     def cut(self, chance: np.ndarray) -> float:
         unlabeled = self.unlabeled

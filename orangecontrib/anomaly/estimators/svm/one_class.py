@@ -17,6 +17,8 @@ from .kernels import KERNELS, Kernel
 from .stages import one_solve
 
 BOUNDARY = "boundary"
+# The margin keeps the rows that lie on the boundary, give or take rounding, inside.
+BOUNDARY_SCORE = 1 + 1e-5
 OVERFLOW = (
     "The kernel's values are too large to compute with. Lower the degree or gamma, or use RBF."
 )
@@ -105,8 +107,7 @@ class OneClassSVM(Detector):
             super()._check_contamination()
 
     def cut(self, scores: np.ndarray) -> float:
-        # The margin keeps the rows that lie on the boundary, give or take rounding, inside.
-        return 1 + 1e-5 if self.contamination == BOUNDARY else super().cut(scores)
+        return BOUNDARY_SCORE if self.contamination == BOUNDARY else super().cut(scores)
 
     def stages(self, X: np.ndarray) -> list[Stage]:
         return one_solve(self)

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 from scipy import stats
 
+from ..heaps import STRAY_SD, without_strays
 from ..sampling import evenly_spaced
 from .halves import HalfForest
 from .linear import Linear, robust_sd
@@ -38,6 +39,8 @@ class NumberCheck:
     group_sizes: tuple[np.ndarray, ...] = ()
     unit: float = 1.0
     floor: float = 0.0
+    # The largest scaled residual in training, strays aside.
+    reach: float = np.inf
 
     @classmethod
     def fitted(cls, rows: Rows, column: int, predictors: np.ndarray, sizes: np.ndarray) -> Self:
@@ -79,8 +82,11 @@ class NumberCheck:
             size=HalfForest.grown(features, roots[some], buckets, SPREAD_LEAF, 1),
             floor=floor,
         )
-        tail = np.quantile(np.abs(residuals[some]) / check.predict(sample)[1], MATCHED)
-        return replace(check, unit=max(float(tail / stats.t.ppf(0.5 + MATCHED / 2, DEGREES)), 0.5))
+        scaled = residuals[some] / check.predict(sample)[1]
+        tail = np.quantile(np.abs(scaled), MATCHED)
+        unit = max(float(tail / stats.t.ppf(0.5 + MATCHED / 2, DEGREES)), 0.5)
+        reach = max(float(np.abs(without_strays(scaled)).max()) / unit, STRAY_SD)
+        return replace(check, unit=unit, reach=reach)
 
     def _linear(self, rows: Rows) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         linear = self.linear
@@ -118,6 +124,8 @@ class NumberCheck:
         expected, scale = self.predict(rows)
         distance = np.nan_to_num(np.abs(rows.cells[:, self.column] - expected) / scale)
         surprise = np.interp(np.log1p(distance), np.log1p(KNOTS), SURPRISES)
+        # Student's t forgives a long tail. Where training had none, it falls off twice as fast.
+        surprise += DEGREES * np.log(np.maximum(distance / self.reach, 1))
         return surprise, expected, scale * stats.t.ppf(0.95, DEGREES)
 
 

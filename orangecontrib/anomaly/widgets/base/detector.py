@@ -1,32 +1,30 @@
 """The base of the widgets that need no labels."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
 import numpy as np
-from AnyQt.QtCore import QSize, Qt
-from AnyQt.QtWidgets import QSplitter
+from AnyQt.QtCore import QSize
 from Orange.data import Table
 from Orange.preprocess import Preprocess
 from Orange.widgets.widget import Input, Output
 
 from ...estimators import AutoDetector, EtaOCSVM, RobustOCSVM, StandardOCSVM
-from ...estimators.threshold import BREAK, SHARE
+from ...estimators.threshold import BREAK, FALSE_ALARM_RATE, SHARE
 from ...findings.outputs import scored
-from ...findings.ranking import Ranking
 from ...learners.detectors import DetectorLearner, SVMLearner
-from ...learners.fit import Fit
 from ...storage.workflows import keep_threshold
-from ..panels.top_rows import TopRows
+from ..panels.top_rows import RankedFit, TopRows
 from ..plots.histogram import ScoreHistogram
 from .background import Job, Outcome
-from .fitting import FittingWidget, LearnerOutputs, fit_outcome
+from .fitting import FittingWidget, LearnerOutputs, detector_outcome
 from .options import EXPERT, THRESHOLD, Choice, Number, Percent
 
 RULES = {BREAK: "Where the scores break off", SHARE: "A share of the rows"}
-SVM_RULES = RULES | {"boundary": "The model's boundary"}
+# A detector's cut takes a rate, and with known-normal rows needs no break in the scores.
+DETECTOR_RULES = RULES | {BREAK: "A rate of false alarms"}
+SVM_RULES = DETECTOR_RULES | {"boundary": "The model's boundary"}
 
 
 def share_option(refits: bool = False, **options: Any) -> Percent:
@@ -51,7 +49,7 @@ class ThresholdRule(Choice):
 
 
 def threshold_options(
-    is_svm: Callable[[Any], bool] = lambda widget: False,
+    rules: Callable[[Any], Mapping[str, str]],
     when: Callable[[Any], object] = lambda widget: True,
     refits: bool = False,
 ) -> tuple[Choice, Percent]:
@@ -59,9 +57,9 @@ def threshold_options(
     rule = ThresholdRule(
         BREAK,
         "",
-        "Flag the rows whose scores stand clear of the rest; or a share of the rows; or, with an "
-        "SVM, all that lie outside its boundary.",
-        lambda widget: SVM_RULES if is_svm(widget) else RULES,
+        "Flag the rows whose scores are too high for normal rows; or a share of the rows; or, with "
+        "an SVM, all that lie outside its boundary.",
+        rules,
         group=THRESHOLD,
         when=when,
         argument="contamination",
@@ -73,9 +71,17 @@ def threshold_options(
     )
 
 
-@dataclass(frozen=True)
-class Detected(Fit):
-    ranking: Ranking
+def false_alarm_rate_option(refits: bool = False) -> Percent:
+    return Percent(
+        100 * FALSE_ALARM_RATE,
+        "Normal rows flagged, at most",
+        "The share of normal rows that may raise a false alarm. A lower rate flags fewer rows, and "
+        "misses more anomalies.",
+        decimals=2,
+        group=THRESHOLD,
+        when=lambda widget: widget.form.value("threshold_from") == BREAK,
+        refits=refits,
+    )
 
 
 def _kernel_is(*kernels: str) -> Any:
@@ -87,9 +93,12 @@ class DetectorWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
         preprocessor = Input("Preprocessor", Preprocess)
 
     class Outputs(LearnerOutputs):
-        outliers = Output("Outliers", Table)
+        outliers = Output("Outliers", Table, explicit=True)
 
-    threshold_from, contamination = threshold_options(lambda widget: widget.is_svm())
+    threshold_from, contamination = threshold_options(
+        lambda widget: SVM_RULES if widget.is_svm() else DETECTOR_RULES
+    )
+    false_alarm_rate = false_alarm_rate_option()
     kernel = Choice(
         "rbf",
         "Kernel",
@@ -145,23 +154,21 @@ class DetectorWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
         return QSize(1160, 640)
 
     def build(self) -> None:
-        self.top_rows, page = TopRows(), QSplitter(Qt.Vertical)
-        self.histogram = self.add_plot(ScoreHistogram(movable=True), "Top rows", page)
-        page.addWidget(self.top_rows)
-        page.addWidget(self.histogram)
-        page.setSizes([1300, 900])
+        self.top_rows, self.histogram = TopRows(), ScoreHistogram(movable=True)
+        self.add_plot(self.histogram, "Top rows", self.top_rows.above(self.histogram))
         self.histogram.dropped.connect(self._threshold_dropped)
 
     def _threshold_dropped(self, threshold: float) -> None:
         fit = self.earlier_result()
         if fit is not None:
-            share = np.mean(fit.training_scores > threshold)
+            scores = fit.training_scores if fit.held_out is None else fit.held_out
+            share = np.mean(scores > threshold)
             self.set_options(threshold_from=SHARE, contamination=round(100 * float(share), 3))
 
     def job(self) -> Job:
         return partial(_detect, self.learner(), self.data, self.earlier_result())
 
-    def draw(self, result: Detected | None) -> None:
+    def draw(self, result: RankedFit | None) -> None:
         if result is None:
             self.histogram.clear_scores()
             self.top_rows.show_ranking(None)
@@ -175,27 +182,13 @@ class DetectorWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
 
 
 class SVMOutputs(DetectorWidget.Outputs):
-    support_vectors = Output("Support Vectors", Table)
+    support_vectors = Output("Support Vectors", Table, explicit=True)
 
 
-def _train(learner: DetectorLearner, table: Table) -> Detected:
-    fit = learner.train(table)
-    ranking = Ranking(fit.training.table, fit.scores, fit.model)
-    # Sorting a million scores is too slow for the window's thread.
-    _ = ranking.order
-    return Detected(**vars(fit), ranking=ranking)
-
-
-def _detect(learner: DetectorLearner, table: Table, earlier: Detected | None) -> Outcome:
-    fit = earlier or _train(learner, table)
+def _detect(learner: DetectorLearner, table: Table, earlier: RankedFit | None) -> Outcome:
+    fit = earlier or RankedFit.of(learner.train(table))
     fit = fit.with_threshold(learner.cut(fit))
-    data, summary = scored(fit), []
-    if learner.known_normal is not None:
-        count = len(fit.training.X)
-        summary.append(
-            f"Trained on {count:,} known-normal rows alone; the threshold refers to those."
-        )
-    outcome = fit_outcome(fit, learner, data, [*summary, *_details(fit.estimator)])
+    outcome = detector_outcome(fit, learner, scored(fit), _details(fit.estimator))
     if isinstance(learner, SVMLearner):
         rows = fit.training.table_rows(np.sort(fit.estimator.support_))
         outcome.outputs["Support Vectors"] = outcome.outputs["Data"][rows]

@@ -12,19 +12,26 @@ from Orange.widgets.widget import Input, Output
 
 from ...columns.added import carried_choices, with_choices
 from ...columns.choice import ColumnUse, Overrides, UnusableColumns
-from ...columns.labels import KnownRows
+from ...columns.labels import KnownRows, normal_index, truth_class
 from ...columns.reading import all_variables
 from ...columns.wording import number_text, percent
 from ...estimators.threshold import BREAK
+from ...findings.false_alarms import false_alarm_lines, odd_known_cautions
 from ...findings.outputs import outliers
 from ...findings.roles import combined_choices, reading_line
 from ...learners.base import AnomalyLearner
 from ...learners.fit import Fit
+from ...learners.one_class import OneClassLearner
+from ...learners.pu_chain import Chain
 from ..panels.columns import ColumnsPanel
 from .background import BackgroundWidget, Outcome
 from .controls import plain_label
-from .options import EXPERT, Choice, Text
+from .options import CLASS, EXPERT, Choice, Text
 
+NORMAL_CLASS = (
+    "Among equals, the first. All other values count as anomalies. Connect the data here to see or "
+    "change the choice."
+)
 NO_BREAK = (
     "Nothing stands out: there may be no anomaly, or none that this method sets apart. "
     "The highest rows are shown all the same."
@@ -40,15 +47,21 @@ def flagged_line(scores: np.ndarray, threshold: float) -> str:
 
 
 def _class_values(widget: "FittingWidget") -> dict[str, str]:
-    has_class = widget.data is not None and widget.data.domain.has_discrete_class
-    values = widget.data.domain.class_var.values if has_class else ()  # type: ignore[union-attr]
-    return {"": "The most frequent", **dict(zip(values, values, strict=True))}
+    class_var = None if widget.data is None else truth_class(widget.data.domain)
+    if class_var is None:
+        return {"": "The most frequent"}
+    automatic = widget.chain.normal_value or class_var.values[normal_index(widget.data, None)]
+    return {"": f"Automatic: {automatic}"} | {value: value for value in class_var.values}
 
 
 class LearnerOutputs:
-    data = Output("Data", Table, default=True)
-    learner = Output("Learner", Learner, dynamic=False)
-    model = Output("Model", Model, dynamic=False)
+    """A drag links the free input that a default output fits, unless that widget's own default
+    input is free too. So Data goes to plots and tables, and no side output ever competes.
+    """
+
+    data = Output("Data", Table)
+    learner = Output("Learner", Learner, default=True, dynamic=False)
+    model = Output("Model", Model, default=True, dynamic=False)
 
 
 class FittingWidget(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
@@ -60,13 +73,17 @@ class FittingWidget(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
     class Inputs(BackgroundWidget.Inputs):
         known_normal = Input("Known Normal", Table, explicit=True)
 
+    # What PU widgets upstream have decided. Only PU widgets take it up.
+    chain = Chain()
     use_columns = Setting({}, schema_only=True)
     normal_value = Choice(
         "",
         "Class value that means normal",
-        "Which value of the class stands for normal rows in Test & Score.",
+        "In Test & Score and Predictions, and where rows are revealed from the class, every other "
+        "value counts as an anomaly.",
         _class_values,
-        group=EXPERT,
+        group=CLASS,
+        when=lambda widget: widget.data is None or truth_class(widget.data.domain),
         last=True,
     )
 
@@ -106,6 +123,10 @@ class FittingWidget(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
         self.columns.show_uses(uses, self.use_columns)
         self.reading.setText(reading_line(uses))
 
+    def box_notes(self) -> dict[str, str]:
+        is_open = self.data is None and self.sends_learner and not self.normal_value
+        return {CLASS: NORMAL_CLASS} if is_open else {}
+
     def upstream_choices(self) -> Overrides:
         return self.guessed(carried_choices) or {}
 
@@ -116,7 +137,7 @@ class FittingWidget(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
         """The learner's arguments."""
         choices = combined_choices(self.upstream_choices(), self.use_columns)
         shared = {"known_normal": self.known_rows, "use_columns": choices or None}
-        return self.form.arguments() | shared
+        return {"normal_value": None} | self.form.arguments() | shared
 
     @property
     def sends_learner(self) -> bool:
@@ -159,7 +180,33 @@ def fit_outcome(fit: Fit, learner: AnomalyLearner, data: Table, summary: list[st
     threshold, data = fit.model.threshold, with_choices(data, learner.use_columns)
     outputs = {"Data": data, "Outliers": outliers(data, fit)}
     outputs |= {"Learner": learner, "Model": fit.model}
-    lines = [flagged_line(fit.scores, threshold), *summary]
+    lines = [flagged_line(fit.scores, threshold), *summary, *_class_lines(fit, learner)]
     if learner.params.get("contamination") == BREAK and not len(outputs["Outliers"]):
         lines.insert(1, NO_BREAK)
     return Outcome(outputs, lines, list(fit.cautions), list(fit.notes), fit)
+
+
+def detector_outcome(
+    fit: Fit, learner: OneClassLearner, data: Table, summary: list[str]
+) -> Outcome:
+    outcome = fit_outcome(fit, learner, data, [*false_alarm_lines(fit, learner), *summary])
+    outcome.cautions.extend(odd_known_cautions(fit, learner))
+    return outcome
+
+
+def _class_lines(fit: Fit, learner: AnomalyLearner) -> list[str]:
+    """With two class values the control says it all."""
+    table, normal = fit.training.table, fit.model.normal_index
+    class_var = truth_class(table.domain)
+    if class_var is None or class_var != fit.model.class_var or len(class_var.values) == 2:
+        return []
+    line = (
+        f"In Test & Score, '{class_var.values[normal]}' counts as normal and the other values of "
+        f"'{class_var.name}' as anomalies. Pick it as the target class there."
+    )
+    if learner.source() is None and np.mean(normal == table.Y) < 0.5:
+        line += (
+            " Those others are most of the rows, which a detector takes for normal: for a fair "
+            "test, connect the normal rows to Known Normal."
+        )
+    return [line]

@@ -25,6 +25,7 @@ GROUPS = (
     THRESHOLD := "Threshold",
     MONEY := "Money",
     KINDS := "Kinds",
+    CLASS := "Class",
     TRUTH := "Judge against the truth",
     EXPERT := "Expert settings",
 )

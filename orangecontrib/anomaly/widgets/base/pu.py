@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
+from AnyQt.QtCore import QSize
 from Orange.data import Table
 from Orange.preprocess import Preprocess
 from Orange.widgets.widget import Input
@@ -13,6 +14,7 @@ from ...findings.outputs import scored
 from ...learners.fit import Fit
 from ...learners.positive_unlabeled import PULearner
 from ...learners.pu_chain import Chain
+from ..panels.top_rows import RankedFit, TopRows
 from ..plots.histogram import ScoreHistogram
 from .background import Job, Outcome
 from .fitting import FittingWidget, fit_outcome
@@ -37,7 +39,6 @@ class PUWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
 
     # The learner's arguments that the chain may decide.
     chained: ClassVar[tuple[str, ...]] = ()
-    chain = Chain()
     known, revealed = label_options()
 
     @Inputs.preprocessor
@@ -60,10 +61,18 @@ class PUWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
         return self.chain.settled(own, self.chained, self.is_published())
 
     def box_notes(self) -> dict[str, str]:
-        return label_notes(self.chain)
+        return super().box_notes() | label_notes(self.chain)
 
     def build(self) -> None:
-        self.histogram = self.add_plot(ScoreHistogram(), "Scores")
+        self.top_rows, self.histogram = TopRows(), ScoreHistogram()
+        self.add_plot(self.histogram, "Top rows", self.top_rows.above(self.histogram))
+
+    def sizeHint(self) -> QSize:
+        return QSize(1160, 660)
+
+    def onDeleteWidget(self) -> None:
+        self.top_rows.explainer.shutdown()
+        super().onDeleteWidget()
 
     def job(self) -> Job:
         here = self.learner(known_normal=self.chain.source_here or label_source(self))
@@ -76,13 +85,15 @@ class PUWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
         """Adds what is particular to the widget. It runs in the background, like the job."""
         return Extension()
 
-    def draw(self, result: Fit | None) -> None:
+    def draw(self, result: RankedFit | None) -> None:
         if result is None:
             self.histogram.clear_scores()
+            self.top_rows.show_ranking(None)
             return
         known = result.training.known
         groups = {"Unlabeled": result.scores[~known], "Known normal": result.scores[known]}
         self.histogram.show_groups(groups, result.model.threshold)
+        self.top_rows.show_ranking(result.ranking, result.model.threshold)
 
 
 def _learn(
@@ -90,11 +101,11 @@ def _learn(
     learner: PULearner,
     table: Table,
     taken: list[str],
-    earlier: Fit | None,
+    earlier: RankedFit | None,
     extension: Extension,
 ) -> Outcome:
     extension.prepare([here, learner], table)
-    fit = extension.adjusted(earlier or here.train(table))
+    fit = extension.adjusted(earlier or RankedFit.of(here.train(table)))
     summary = [labels_line(fit.training, learner.source()), *taken]
     return extension.extended(fit_outcome(fit, learner, scored(fit), summary))
 
@@ -102,4 +113,7 @@ def _learn(
 def expected_line(fit: Fit) -> str:
     unlabeled = np.count_nonzero(~fit.training.X_known)
     share = 1 - fit.estimator.prior_
-    return f"Expected anomalies: {round(share * unlabeled):,} ({percent(share)} of the unlabeled)."
+    count = round(share * unlabeled)
+    if not count:
+        return "Expected anomalies: none that can be told from the normal rows."
+    return f"Expected anomalies: at least {count:,} ({percent(share)} of the unlabeled)."

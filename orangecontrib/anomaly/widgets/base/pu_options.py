@@ -88,7 +88,8 @@ def _setting_text(name: str, value: Any) -> str:
 def labels_line(training: Training, source: Source) -> str:
     known = int(training.X_known.sum())
     unlabeled = len(training.X_known) - known
-    return f"Known normal: {known:,} ({source}). Unlabeled: {unlabeled:,}."
+    which = source.in_table(training.table) if isinstance(source, Revealed) else source
+    return f"Known normal: {known:,} ({which}). Unlabeled: {unlabeled:,}."
 
 
 def pretraining_options(group: str, when: Any) -> tuple[Choice, Percent, Choice, Choice, Percent]:

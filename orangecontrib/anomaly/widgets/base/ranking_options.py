@@ -8,7 +8,7 @@ from Orange.widgets.settings import Setting
 from ...columns.added import AUDIT_SCORE, added_columns
 from ...columns.labels import KnownAnomaly, guess_truth
 from ...columns.reading import all_variables, find
-from ...estimators.threshold import BREAK, SHARE
+from ...estimators.threshold import BREAK, FALSE_ALARM_RATE, SHARE
 from ...findings.money import BY_MONEY, BY_SCORE, BY_SURPRISE, MoneyFilter
 from ...findings.ranking import guess_score_column, money_column_in
 from ...findings.reach import Reach
@@ -199,9 +199,10 @@ class RankingWidget(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
     def request(self) -> Request:
         rule, money = self.rule(), self.money_column()
         option = {"value": "threshold", "false-alarms": "false_alarms"}.get(rule, rule)
+        takes_no_figure = rule in (FROM_MODEL, ALL_FINDINGS, BREAK)
         return Request(
             rule,
-            0 if rule in (FROM_MODEL, ALL_FINDINGS, BREAK) else self.form.value(option),
+            FALSE_ALARM_RATE if takes_no_figure else self.form.value(option),
             self.form.value("truth"),
             self.explain,
             self.form.value("amount") or money,

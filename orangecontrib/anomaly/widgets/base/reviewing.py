@@ -31,7 +31,7 @@ class ReviewingInputs:
 
 
 class ReviewingOutputs:
-    answers = Output("Answers", Table)
+    answers = Output("Answers", Table, explicit=True)
 
 
 class ReviewingWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]

@@ -17,12 +17,13 @@ from ...learners.fit import Fit
 from ...model.quality import count_cautions
 from ..base.background import Outcome
 from ..base.pu import Extension, expected_line
+from ..panels.top_rows import RankedFit
 from .desk import Answered, Desk, absent_notes, add_answers, ignored_columns
 from .step_figures import procedure_line, steps_with_f1
 
 
 @dataclass(frozen=True)
-class Asking(Fit):
+class Asking(RankedFit):
     desk: Desk
     steps: Table
 
@@ -61,7 +62,7 @@ class SelfLearning(Extension):
             if is_boosted and not self.in_review:
                 codes = np.where(np.isnan(codes), _from_columns(fit), codes)
             add_answers(outcome, self.answered, codes, ignored_columns(outputs["Learner"]))
-        outputs["Steps"] = steps_with_f1(fit, outputs["Learner"].normal_value)
+        outputs["Steps"] = steps_with_f1(fit, outputs["Learner"])
         outputs["Doubtful Labels"] = outputs["Data"][
             fit.training.table_rows(fit.estimator.doubtful_)
         ]

@@ -3,9 +3,10 @@
 import numpy as np
 from Orange.data import ContinuousVariable, Table
 
-from ...columns.labels import guess_truth
+from ...columns.labels import Revealed, class_anomalies, guess_truth
 from ...estimators.contract import apply_function
 from ...findings.outputs import steps_table
+from ...learners.base import AnomalyLearner
 from ...learners.fit import Fit
 
 ESTIMATED_F1, TRUE_F1, CORRECTED = "Estimated F1", "True F1", "Labels overturned"
@@ -17,7 +18,7 @@ def f1(flags: np.ndarray, chances: np.ndarray) -> float:
     return float(2 * chances[flags].sum() / total) if total else np.nan
 
 
-def steps_with_f1(fit: Fit, normal_value: str | None) -> Table:
+def steps_with_f1(fit: Fit, learner: AnomalyLearner) -> Table:
     """F1 is among the unlabeled rows of the fit, at each step's threshold."""
     estimator, training = fit.estimator, fit.training
     rows = np.flatnonzero(~np.isnan(estimator.chances_))
@@ -25,7 +26,8 @@ def steps_with_f1(fit: Fit, normal_value: str | None) -> Table:
     flags = [apply_function(stage.score, training.X[rows]) > stage.threshold for stage in earlier]
     flags.append(fit.training_scores[rows] > fit.model.threshold)
     anomaly, blank = np.zeros(len(rows), bool), np.ones(len(rows), bool)
-    if truth := guess_truth(training.table, normal_value):
+    read_truth = class_anomalies if isinstance(learner.source(), Revealed) else guess_truth
+    if truth := read_truth(training.table, learner.normal_value):
         anomaly, blank = (mask[training.table_rows(rows)] for mask in truth.read(training.table))
     columns = {
         CORRECTED: [step.corrected for step in estimator.steps_],

@@ -23,7 +23,7 @@ from ...learners.unexpected import UnexpectedValuesLearner
 from ...model.inspection import Inspection
 from ...model.reasons import Reason, sentence
 from ..base.background import Outcome
-from ..base.fitting import NO_BREAK, fit_outcome
+from ..base.fitting import NO_BREAK, detector_outcome
 
 # A cell is drawn among those of its peers that are in a sample of this many rows.
 PEER_ROWS = 200_000
@@ -83,7 +83,7 @@ def check_values(
     checked = replace(checked.with_threshold(learner.cut(checked)), listing=None, standing=None)
     with portion(0.8, 0.8):
         checked = _explained(checked, min(FIRST_ROWS, int((~np.isnan(checked.scores)).sum())))
-    outcome = fit_outcome(checked, learner, scored(checked), [])
+    outcome = detector_outcome(checked, learner, scored(checked), [])
     data = outcome.outputs["Data"]
     return replace(outcome, then=partial(_with_cells, checked, learner, data, wishes))
 
@@ -119,7 +119,7 @@ def _with_cells(
     worded = [row for row in cells if checked.scores[row] > checked.model.threshold]
     reasons[worded] = [sentence(cells[row]) for row in worded]
     listed = cells_table(cells)
-    outcome = fit_outcome(checked, learner, with_reasons(data, reasons), [])
+    outcome = detector_outcome(checked, learner, with_reasons(data, reasons), [])
     outcome.outputs["Cells"] = listed
     if flagged > MOST_EXPLAINED:
         outcome.notes.append(

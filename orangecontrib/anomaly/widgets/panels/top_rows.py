@@ -1,14 +1,33 @@
-"""A detector's highest rows, with their reasons."""
+"""A fit's highest rows, with their reasons."""
+
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
-from AnyQt.QtWidgets import QVBoxLayout, QWidget
+from AnyQt.QtCore import Qt
+from AnyQt.QtWidgets import QSplitter, QVBoxLayout, QWidget
 
 from ...columns.wording import number_text
 from ...findings.ranking import Ranking
+from ...learners.fit import Fit
 from .explainer import Explainer
 from .rows import RowsModel, fit_columns, row_view
 
 MOST_ROWS = 50
+
+
+@dataclass(frozen=True)
+class RankedFit(Fit):
+    """A fit, with its table's rows in the order of their scores."""
+
+    ranking: Ranking
+
+    @classmethod
+    def of(cls, fit: Fit) -> Self:
+        ranking = Ranking(fit.training.table, fit.scores, fit.model)
+        # Sorting a million scores is too slow for the window's thread.
+        _ = ranking.order
+        return cls(**vars(fit), ranking=ranking)
 
 
 class TopRows(QWidget):
@@ -30,6 +49,13 @@ class TopRows(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.view)
+
+    def above(self, plot: QWidget) -> QSplitter:
+        page = QSplitter(Qt.Vertical)
+        page.addWidget(self)
+        page.addWidget(plot)
+        page.setSizes([1300, 900])
+        return page
 
     def show_ranking(self, ranking: Ranking | None, threshold: float = 0.0) -> None:
         earlier, self._ranking, self._threshold = self._ranking, ranking, threshold
