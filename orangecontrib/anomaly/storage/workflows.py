@@ -6,7 +6,7 @@ from ..answers.records import Answer, row_record
 from ..columns.digests import new_salt
 from ..estimators.threshold import BREAK, SHARE
 
-SETTINGS_VERSION = 2
+SETTINGS_VERSION = 3
 
 
 def keep_threshold(settings: dict[str, Any], version: int | None) -> None:
