@@ -144,8 +144,10 @@ def test_a_failed_save_keeps_the_earlier_file(findings, tmp_path, monkeypatch, s
     assert ("Excel" in str(caught.value)) == (code == errno.EACCES)
     assert (path.read_text(), set(tmp_path.iterdir())) == ("earlier", before)
     path.chmod(0o600)
+    # Windows keeps only the read-only part of a mode.
+    mode = path.stat().st_mode
     assert "Summary" in saved(findings, tmp_path)
-    assert path.stat().st_mode & 0o777 == 0o600
+    assert path.stat().st_mode == mode
 
 
 def test_a_time_keeps_its_clock_and_shows_its_offset(tmp_path):
