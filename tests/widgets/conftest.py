@@ -19,10 +19,15 @@ class Driven:
         return self
 
     def wait(self):
-        self.qtbot.waitUntil(lambda: getattr(self.widget, "task", None) is None, timeout=120_000)
-        self.qtbot.waitUntil(lambda: not self.widget.isInvalidated(), timeout=120_000)
-        # A ranking that an answer has overtaken starts the next from a timer.
-        return self.widget if getattr(self.widget, "outcome", True) is not None else self.wait()
+        widget = self.widget
+
+        def is_done():
+            is_busy = getattr(widget, "task", None) is not None or widget.isInvalidated()
+            # A ranking that an answer has overtaken starts the next from a timer.
+            return not is_busy and getattr(widget, "outcome", True) is not None
+
+        self.qtbot.waitUntil(is_done, timeout=120_000)
+        return widget
 
     def set(self, **options):
         self.widget.set_options(**options)
@@ -64,7 +69,7 @@ def quick_fits(small_forests):
 
 
 @pytest.fixture
-def drive(qtbot):
+def drive(qtbot, caplog):
     opened = []
 
     def open_widget(kind, data=None, **settings):
@@ -76,3 +81,4 @@ def drive(qtbot):
         driven.widget.onDeleteWidget()
         driven.widget.hide()
         driven.widget.deleteLater()
+    assert "Drawing failed" not in [record.message for record in caplog.get_records("call")]

@@ -205,7 +205,9 @@ class Inspection:
         if isinstance(encoder, Numbers):
             is_negative = encoder.is_signed and isinstance(reason.value, float) and reason.value < 0
             return encoder.restored(cells) * (-1 if is_negative else 1)
-        assert isinstance(encoder, Categories)
+        if not isinstance(encoder, Categories):
+            # Times, in seconds. No reason compares a time within a group.
+            return self.prepared.cells[:, column]
         return np.array(encoder.spellings, object)[cells[cells < len(encoder.levels)].astype(int)]
 
 

@@ -1,5 +1,6 @@
 """The base of every widget: it works off the GUI thread, and never leaves a stale output."""
 
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from html import escape
@@ -77,6 +78,9 @@ class BackgroundWidget(OWWidget, TaskMixin, ConcurrentWidgetMixin, openclass=Tru
 
     class Error(OWWidget.Error):
         failed = Msg("{}")
+        not_drawn = Msg(
+            "The result could not be shown ({}). The outputs are complete: connect a Data Table."
+        )
 
     class Warning(OWWidget.Warning):
         caution = Msg("{}")
@@ -253,7 +257,13 @@ class BackgroundWidget(OWWidget, TaskMixin, ConcurrentWidgetMixin, openclass=Tru
     def _show(self, outcome: Outcome) -> None:
         self.summary.setText("\n".join(outcome.summary))
         self.summary.setVisible(bool(outcome.summary))
-        self.draw(outcome.result)
+        try:
+            self.draw(outcome.result)
+        except Exception as error:
+            # Left to Qt, it would stop the outputs from being sent, and show nothing.
+            logging.getLogger(__name__).exception("Drawing failed")
+            self.Error.not_drawn(repr(error))
+            self.draw(None)
 
     def _set_button(self, text: str | None) -> None:
         self.cancel_button.setText(text or "Cancel")
