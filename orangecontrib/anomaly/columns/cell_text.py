@@ -1,6 +1,7 @@
 """A cell as text, exactly. Orange's own text may keep six digits, and fails on some dates."""
 
 import math
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -23,7 +24,7 @@ def cell_text(variable: Variable, value: Any) -> str:
         return str(value)
     number = float(value)
     if variable.is_time:
-        return _time_text(variable, number)
+        return time_text(variable, number, is_exact=True)
     # A column of amounts keeps its 12.50.
     if variable.format_str != "%g" and float(padded := variable.format_str % number) == number:
         return padded if abs(number) < 1e16 else exact_number(number)
@@ -37,7 +38,8 @@ def exact_number(number: float) -> str:
     return np.format_float_positional(number + 0.0, trim="-")
 
 
-def _time_text(variable: Variable, seconds: float) -> str:
+def time_text(variable: Variable, seconds: float, is_exact: bool = False) -> str:
+    """If `is_exact`, with a date or a time of day that the column would not show."""
     if not (math.isfinite(seconds) and (variable.have_date or variable.have_time)):
         return exact_number(seconds)
     try:
@@ -45,13 +47,12 @@ def _time_text(variable: Variable, seconds: float) -> str:
         moment = EPOCH + timedelta(seconds=seconds)
     except OverflowError:
         return exact_number(seconds)
-    try:
+    # The last hours of 9999 have no date in an eastern zone.
+    with suppress(OverflowError, OSError, ValueError):
         moment = moment.astimezone(variable.timezone)
-    except (OverflowError, OSError, ValueError):
-        pass  # The last hours of 9999 have no date in an eastern zone.
     date, clock = moment.isoformat(" ").removesuffix("+00:00").split()
-    has_clock = variable.have_time or moment.time() != datetime.min.time()
-    has_date = variable.have_date or abs(seconds) >= 2 * 86_400
+    has_clock = variable.have_time or (is_exact and moment.time() != datetime.min.time())
+    has_date = variable.have_date or (is_exact and abs(seconds) >= 2 * 86_400)
     if has_clock and len(clock) > 8 and clock[-6] in "+-":
         clock = clock[:-3] + clock[-2:]  # Orange writes +0900.
     return " ".join([date] * bool(has_date) + [clock] * bool(has_clock))

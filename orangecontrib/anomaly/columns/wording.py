@@ -5,6 +5,8 @@ from functools import lru_cache
 
 from Orange.data import Variable
 
+from .cell_text import time_text
+
 
 def number_text(value: float, digits: int = 3, beside: float = math.inf) -> str:
     """With at least `digits` significant digits, and enough to show a difference of `beside`."""
@@ -22,8 +24,8 @@ def number_text(value: float, digits: int = 3, beside: float = math.inf) -> str:
 def value_text(variable: Variable, value: float, digits: int = 3, beside: float = math.inf) -> str:
     if math.isnan(value):
         return "missing"
-    if variable.is_time and abs(value) < 1e11:
-        return variable.str_val(value)
+    if variable.is_time and abs(value) < 1e12:
+        return time_text(variable, value)
     text = number_text(value, digits, beside)
     return text.replace(",", "") if "year" in variable.name.lower() else text
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from Orange.data import ContinuousVariable, Domain, StringVariable, Table
 
+from ..columns.cell_text import cell_text, exact_number
 from ..columns.wording import never_a_formula
 from ..estimators.progress import portion
 from ..estimators.unexpected.cells import ODD
@@ -38,9 +39,9 @@ def cells_table(cells: Mapping[int, list[Reason]]) -> Table:
     metas = [
         (
             never_a_formula(reason.column),
-            _text(reason.value, 15),
-            _text(reason.expected, 5 if _stays_in_range(reason, 5) else 15),
-            " to ".join(_text(end, 15) for end in reason.range or ()),
+            _text(reason, reason.value),
+            _text(reason, _without_noise(reason.expected)),
+            " to ".join(_text(reason, _without_noise(end)) for end in reason.range or ()),
             never_a_formula(str(reason)),
         )
         for _, reason in listed
@@ -54,14 +55,13 @@ def cells_table(cells: Mapping[int, list[Reason]]) -> Table:
     return table
 
 
-def _stays_in_range(reason: Reason, digits: int) -> bool:
-    return (
-        not reason.range
-        or reason.range[0] <= float(_text(reason.expected, digits)) <= reason.range[1]
-    )
+def _without_noise(value: float | str | None) -> float | str | None:
+    """Of a computed number, the digits past the fifteenth are the arithmetic's."""
+    return float(f"{value:.15g}") if isinstance(value, float) else value
 
 
-def _text(value: float | str | None, digits: int) -> str:
-    if isinstance(value, float):
-        return f"{float(f'{value:.{digits}g}'):.15g}"
-    return never_a_formula(value or "")
+def _text(reason: Reason, value: float | str | None) -> str:
+    if not isinstance(value, float):
+        return never_a_formula(value or "")
+    is_time = reason.variable is not None and reason.variable.is_time
+    return cell_text(reason.variable, value) if is_time else exact_number(value)

@@ -15,6 +15,7 @@ from ..findings.corrections.suggestions import Group
 from ..findings.corrections.values import Value
 from ..findings.corrections.wording import DECISION_TITLES, decision_lines
 from ..learners import UnexpectedValuesLearner
+from ..storage.decisions import seal_decisions
 from ..storage.workflows import keep_threshold
 from .base.background import Job
 from .base.column_list import ColumnList
@@ -73,6 +74,7 @@ class OWUnexpectedValues(FittingWidget):
     def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
         super().migrate_settings(settings, version)
         keep_threshold(settings, version)
+        seal_decisions(settings)
 
     def upstream_choices(self) -> Overrides:
         """A column that is ticked here is used, even if it is ignored upstream."""

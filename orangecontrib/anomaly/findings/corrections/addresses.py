@@ -17,8 +17,11 @@ import pandas as pd
 from Orange.data import Table, Variable
 
 from ...answers.finder import NOWHERE, Match, RowFinder
-from ...answers.records import as_literals, row_record
-from .fingerprints import Fingerprints, lowest, mixed, packed, unpacked
+from ...columns.digests import digest, spellings
+from ...columns.sealing import mixed, packed, unpacked
+from .fingerprints import Fingerprints, lowest
+from .meanings import Meanings
+from .readings import Reading, readings_of
 
 FEW_ROWS, SAMPLE_ROWS = 12, 5
 KEY_BYTES, MARKED_COLUMNS = 6, 6
@@ -55,6 +58,18 @@ class CellFinder:
     def prints(self, salt: str) -> Fingerprints:
         return self._prints.setdefault(salt, Fingerprints(self.table, salt))
 
+    @cached_property
+    def meanings(self) -> dict[str, Meanings]:
+        """For each column of texts."""
+        texts = (var for var in self.rows.variables if not var.is_continuous)
+        return {var.name: Meanings.of(var, self.table.get_column(var)) for var in texts}
+
+    @cached_property
+    def readings(self) -> list[tuple[Reading, "CellFinder"]]:
+        """The other ways to read the table, each with its finder."""
+        readings = readings_of(self.table, self.rows.variables, self.meanings)
+        return [(reading, CellFinder(reading.table)) for reading in readings]
+
     def prepare(self, salt: str, columns: list[str]) -> None:
         """Do beforehand the slow part of addressing many cells of these columns."""
         for variable in self._plainest_first if columns else ():
@@ -86,22 +101,21 @@ class CellFinder:
             }
             rows = rows[np.linspace(0, len(rows) - 1, SAMPLE_ROWS).astype(int)]
         chosen, variables = self.table[rows], self._plainest_first
-        cells = {var.name: as_literals(var, chosen.get_column(var)) for var in variables}
-        times = [var.name for var in variables if var.is_time]
+        cells = {var.name: spellings(var, chosen.get_column(var)) for var in variables}
         address["columns"], address["rows"] = list(cells), []
         for at, copies in enumerate(self.rows.copies_of(rows.tolist())):
-            record = row_record({name: cells[name][at] for name in cells}, (), times, salt)
-            address["rows"].append([len(copies), " ".join(record["digests"].values())])
+            digests = (digest(salt, texts[at]) for texts in cells.values())
+            address["rows"].append([len(copies), " ".join(digests)])
         return address
 
     def find(self, address: Address, column: str, olds: np.ndarray, salt: str) -> Found:
-        """`olds` has the exact fingerprint of the value that each cell had."""
+        """`olds` stands for the value that each cell had."""
         matches = [self._match(address, at, salt) for at in range(len(address["rows"]))]
         votes = Counter(tuple(match.renamed.items()) for match in matches if len(match.rows))
         renamed = dict(votes.most_common(1)[0][0]) if votes else {}
         if (variable := self.rows.variable(renamed.get(column, column))) is None:
             return Found(None)
-        now = self.prints(salt).column(variable, exact=True)
+        now = self.prints(salt).olds(variable)
         if "key" in address:
             is_whole = all(self.rows.variable(renamed.get(n, n)) for n in address["columns"])
             if not (is_whole or votes):

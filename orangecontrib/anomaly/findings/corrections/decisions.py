@@ -1,15 +1,15 @@
-"""Decisions as workflows store them: dicts of literals, with no value of any other column.
+"""Decisions as workflows store them: dicts of literals, with no value of any cell in clear.
 
 ===========  =====================================================================================
 `action`     ACCEPT, EDIT or KEEP.
 `column`     The name that the column had.
-`title`      What was decided, as the list shows it.
 `date`       When.
 `address`    Finds the rows; see `addresses`. It is made with `salt`, as is `olds`.
-`olds`       The fingerprint of the old value of each distinct change.
-`news`       The new value of each. A decision to keep has none, nor has one with a `pattern`.
+`olds`       The blinded fingerprint of the old value of each distinct change.
+`news`       The new value of each, sealed; see `columns.sealing`. With a `pattern` or KEEP, none.
 `picks`      For each cell, which of the changes is its own.
-`pattern`    Makes the new value of the old one; see `patterns`.
+`pattern`    Makes the new value of the old one; see `patterns`. It is sealed too.
+`readings`   For each of the table's `readings`: `to_minutes`, `address`, other `olds` and `news`.
 `reach`      As a rule, it takes ANY_CELL with such a value or only an ODD_CELL. One cell has none.
 `is_rule`    Whether it is kept as a rule.
 ===========  =====================================================================================
@@ -21,10 +21,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...columns.sealing import packed, sealed_changes, sealed_pattern, unpacked
 from .addresses import CellFinder
-from .fingerprints import packed, unpacked
-from .suggestions import Group, pair_title
-from .values import Value, as_text, values_at, visible
+from .suggestions import Group
+from .values import Value
 
 ACCEPT, EDIT, KEEP = "accept", "edit", "keep"
 DONE = {ACCEPT: "Accepted", EDIT: "Edited", KEEP: "Kept"}
@@ -45,7 +45,6 @@ def decide(
     decision: Decision = {
         "action": action,
         "column": group.column,
-        "title": _title(finder, group, action, typed),
         "date": f"{datetime.now():%Y-%m-%d %H:%M:%S}",
         "salt": salt,
         "address": finder.address(group.column, rows, salt),
@@ -56,12 +55,30 @@ def decide(
     if action == ACCEPT and not has_pattern:
         changes = changes * len(rows) + pd.factorize(news)[0]
     _, firsts, picks = np.unique(changes, return_index=True, return_inverse=True)
-    decision |= {"olds": packed(olds[firsts], 8), "picks": packed(picks, PICK_BYTES)}
+    decision["picks"], values = packed(picks, PICK_BYTES), None
     if has_pattern:
-        decision["pattern"] = [list(side) for side in group.pattern or ()]
+        decision["pattern"] = sealed_pattern(group.pattern or (), salt)
     elif action != KEEP:
-        decision["news"] = [new if isinstance(new, str) else float(new) for new in news[firsts]]
-    return decision
+        values = [str(new) if isinstance(new, str) else float(new) for new in news[firsts]]
+    decision |= sealed_changes(olds[firsts], values, decision["date"])
+    return decision | {"readings": _readings(finder, decision, rows, rows[firsts], values)}
+
+
+def _readings(
+    finder: CellFinder, decision: Decision, rows: np.ndarray, firsts: np.ndarray, news: Any
+) -> list[Decision]:
+    """`firsts` has a row for each distinct change."""
+    column, salt, readings = decision["column"], decision["salt"], []
+    for reading, other in finder.readings:
+        olds = other.prints(salt).column(other.table.domain[column], exact=True)[firsts]
+        meant = news
+        if news and column in reading.orders:
+            meant = finder.meanings[column].meant(list(map(str, news)), reading.orders[column])
+        changes = sealed_changes(olds, meant, decision["date"])
+        differing = {key: value for key, value in changes.items() if value != decision[key]}
+        address = other.address(column, rows, salt)
+        readings.append({"address": address, "to_minutes": reading.to_minutes} | differing)
+    return readings
 
 
 def for_group(decision: Decision, group: Group, is_rule: bool) -> Decision:
@@ -76,13 +93,3 @@ def olds_of(decision: Decision) -> np.ndarray:
 
 def picks_of(decision: Decision) -> np.ndarray:
     return unpacked(decision["picks"], PICK_BYTES).astype(int)
-
-
-def _title(finder: CellFinder, group: Group, action: str, typed: Value | None) -> str:
-    if action == ACCEPT:
-        return group.title
-    variable = finder.table.domain[group.column]
-    olds = pd.unique(values_at(finder.table, group.column, group.rows))
-    if len(olds) == 1:
-        return pair_title(variable, olds[0], typed)
-    return group.title if typed is None else f"Several values → {visible(as_text(variable, typed))}"

@@ -3,36 +3,14 @@
 Workflows store parts of them, so what is computed here is fixed for good.
 """
 
-import base64
-import zlib
-
 import numpy as np
 import pandas as pd
 from Orange.data import Table, Variable
 
 from ...columns.digests import SAVED_DECIMALS, digest, spelling
+from ...columns.sealing import blinded, mixed
 from ...estimators.progress import checkpoint
 from .values import BLANK, literals
-
-
-def mixed(keys: np.ndarray) -> np.ndarray:
-    """The finaliser of SplitMix64: each bit of a key bears on all bits of the result."""
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        keys = (keys ^ (keys >> np.uint64(shift))) * np.uint64(factor)
-    return keys ^ (keys >> np.uint64(31))
-
-
-def packed(keys: np.ndarray, width: int) -> str:
-    """The lowest `width` bytes of each key, as text."""
-    planes = keys.astype("<u8").view(np.uint8).reshape(-1, 8)[:, :width].T
-    return base64.b64encode(zlib.compress(planes.tobytes(), 1)).decode()
-
-
-def unpacked(text: str, width: int) -> np.ndarray:
-    planes = np.frombuffer(zlib.decompress(base64.b64decode(text)), np.uint8).reshape(width, -1)
-    keys = np.zeros((planes.shape[1], 8), np.uint8)
-    keys[:, :width] = planes.T
-    return keys.view("<u8").ravel()
 
 
 def lowest(keys: np.ndarray, width: int) -> np.ndarray:
@@ -45,6 +23,7 @@ class Fingerprints:
     def __init__(self, table: Table, salt: str) -> None:
         self._table, self._salt = table, salt
         self._columns: dict[tuple[str, bool], np.ndarray] = {}
+        self._olds: dict[str, np.ndarray] = {}
 
     def of_text(self, text: str) -> np.uint64:
         return np.uint64(int(digest(self._salt, text), 16))
@@ -61,6 +40,12 @@ class Fingerprints:
                 else self._of_texts(variable, values, exact)
             )
         return self._columns[key]
+
+    def olds(self, variable: Variable) -> np.ndarray:
+        """What a decision would store of each cell's value."""
+        if variable.name not in self._olds:
+            self._olds[variable.name] = blinded(self.column(variable, exact=True))
+        return self._olds[variable.name]
 
     def _of_numbers(self, numbers: np.ndarray, is_time: bool = False) -> np.ndarray:
         saved = numbers.round(3) if is_time else _as_saved(numbers)

@@ -16,6 +16,11 @@ def pattern_of(old: str, new: str) -> tuple[tuple[str, ...], tuple[str, ...]] | 
     return tuple(before[::2]), tuple(after[::2])
 
 
+def form_of(text: str) -> tuple[str, ...]:
+    """What stands around its numbers."""
+    return tuple(NUMBER.split(text)[::2])
+
+
 def rewritten(pattern: Pattern, text: str) -> str | None:
     """None if the text has another form."""
     parts = NUMBER.split(text)

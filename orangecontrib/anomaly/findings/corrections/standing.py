@@ -1,56 +1,19 @@
 """What the decisions come to in one table: which cells they settle, and which they cannot."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from Orange.data import Variable
 
 from ...answers.finder import NOWHERE
 from ...estimators.progress import checkpoint
 from .addresses import FEW_ROWS, CellFinder
-from .decisions import ACCEPT, ANY_CELL, KEEP, Decision, olds_of, picks_of
-from .patterns import rewritten
+from .decisions import Decision
+from .effects import Effect, effect_of
 from .suggestions import Group, Suggestions
-from .values import as_text, fitted_to, values_at
-
-
-@dataclass(frozen=True)
-class Cells:
-    rows: np.ndarray = field(default_factory=lambda: NOWHERE)
-    # For each row; None for a cell that is kept.
-    news: np.ndarray = field(default_factory=lambda: np.empty(0, object))
-
-
-@dataclass(frozen=True)
-class Effect:
-    """One decision in one table."""
-
-    decision: Decision
-    # None if the table has no such column.
-    column: str | None
-    own: Cells = field(default_factory=Cells)
-    ruled: Cells = field(default_factory=Cells)
-    changed: np.ndarray = field(default_factory=lambda: NOWHERE)
-    unclear: int = 0
-
-    @property
-    def is_here(self) -> bool:
-        """Whether it was made on this table, as far as its rows tell."""
-        return bool(len(self.own.rows) or len(self.changed))
-
-    @property
-    def is_troubled(self) -> bool:
-        return self.column is None or bool(len(self.changed) or self.unclear)
-
-    @property
-    def absent(self) -> int:
-        seen = len(self.own.rows) + len(self.changed) + self.unclear
-        return max(self.decision["address"]["size"] - seen, 0)
 
 
 @dataclass(frozen=True)
@@ -127,7 +90,8 @@ class Settler:
     def prepare(self, salt: str) -> None:
         """So that the first decision on a large group is as quick as the others."""
         large = [group.column for group in self.suggestions.groups if len(group.rows) > FEW_ROWS]
-        self.finder.prepare(salt, large)
+        for finder in (self.finder, *(other for _, other in self.finder.readings)):
+            finder.prepare(salt, large)
 
     def standing(self, decisions: Sequence[Decision]) -> Standing:
         """The later decision wins, and any decision on a cell wins over a rule."""
@@ -151,70 +115,4 @@ class Settler:
 
     def _effect(self, decision: Decision) -> Effect:
         checkpoint()
-        picks, olds = picks_of(decision), olds_of(decision)
-        found = self.finder.find(
-            decision["address"], decision["column"], olds[picks], decision["salt"]
-        )
-        if found.column is None:
-            return Effect(decision, None)
-        variable = self.finder.table.domain[found.column]
-        # Rows that only a dropped column told apart may have been given different values.
-        alike = np.arange(len(picks)) if found.alike is None else found.alike
-        is_split = np.isin(alike, alike[picks != picks[np.unique(alike, True)[1]][alike]])
-        clear = ~is_split[found.places]
-        rows = found.rows[clear]
-        own = self._cells(decision, variable, rows, picks[found.places[clear]])
-        changed = np.union1d(found.changed, np.setdiff1d(rows, own.rows, assume_unique=True))
-        ruled = self._ruled(decision, variable) if decision.get("is_rule") else Cells()
-        unclear = found.unclear + int((~clear).sum())
-        return Effect(decision, found.column, own, ruled, changed, unclear)
-
-    def _cells(
-        self, decision: Decision, variable: Variable, rows: np.ndarray, picks: np.ndarray
-    ) -> Cells:
-        """Without those whose new value the column can no longer hold."""
-        if decision["action"] == KEEP:
-            return Cells(rows, np.full(len(rows), None, object))
-        if "pattern" in decision:
-            news = self._rewritten(decision, variable, rows)
-        else:
-            news = np.array([fitted_to(variable, new) for new in decision["news"]], object)[picks]
-        return Cells(rows[pd.notna(news)], news[pd.notna(news)])
-
-    def _rewritten(self, decision: Decision, variable: Variable, rows: np.ndarray) -> np.ndarray:
-        def corrected(old: Any) -> Any:
-            text = rewritten(decision["pattern"], as_text(variable, old))
-            return None if text is None else fitted_to(variable, text)
-
-        return each_distinct(corrected, values_at(self.finder.table, variable.name, rows))
-
-    def _ruled(self, decision: Decision, variable: Variable) -> Cells:
-        odd = self.suggestions.cells.get(variable.name)
-        if decision["reach"] == ANY_CELL:
-            rows = np.arange(len(self.finder.table))
-        elif odd is not None:
-            rows = odd.index.to_numpy()
-        else:
-            return Cells()
-        if "pattern" in decision:
-            news = self._rewritten(decision, variable, rows)
-            fits = pd.notna(news)
-            is_kept = decision["action"] == KEEP
-            cells = Cells(rows[fits], np.full(fits.sum(), None) if is_kept else news[fits])
-        else:
-            now = self.finder.prints(decision["salt"]).column(variable, exact=True)[rows]
-            changes = pd.DataFrame({"old": olds_of(decision)}).reset_index()
-            if decision["reach"] == ANY_CELL:
-                changes = changes.drop_duplicates("old", keep=False)
-            pairs = pd.DataFrame({"old": now, "row": rows}).merge(changes, on="old")
-            rows, picks = pairs["row"].to_numpy(), pairs["index"].to_numpy()
-            cells = self._cells(decision, variable, rows, picks)
-        if odd is None or decision["reach"] == ANY_CELL or decision["action"] != ACCEPT:
-            return cells
-        agrees = odd["suggested"].loc[cells.rows].to_numpy() == cells.news
-        return Cells(cells.rows[agrees], cells.news[agrees])
-
-
-def each_distinct(function: Callable[[Any], Any], values: np.ndarray) -> np.ndarray:
-    places, distinct = pd.factorize(values)
-    return np.array([function(value) for value in distinct], object)[places]
+        return effect_of(decision, self.finder, self.suggestions)

@@ -189,6 +189,9 @@ def _names_one_value(reason: Reason) -> bool:
 def _suggestion(
     variable: Variable, old: Value, expected: Value | None, read_as: Variable | None, mark: str
 ) -> Value | None:
+    if isinstance(expected, float):
+        # The digits past the fifteenth are the arithmetic's.
+        expected = float(f"{expected:.15g}")
     if isinstance(expected, float) and isinstance(old, str) and not variable.is_continuous:
         expected = _written_like(old, expected, read_as or variable, mark)
     new = None if expected is None else fitted_to(variable, expected)

@@ -19,11 +19,13 @@ from Orange.data import (
 )
 
 from ...columns.added import added_columns
+from ...columns.all_digits import with_all_digits
 from ...columns.reading import BLANKS, all_variables
 from ...columns.wording import never_a_formula
 from ...estimators.progress import checkpoint
 from .decisions import ACCEPT, DONE
-from .standing import Standing, each_distinct
+from .effects import each_distinct
+from .standing import Standing
 from .values import BLANK, as_text, values_at
 
 # A code with a leading zero, or with more digits than a number keeps, stays text.
@@ -68,7 +70,7 @@ def corrected_table(table: Table, changes: dict[str, pd.DataFrame], to_numbers: 
     with corrected.unlocked_reference():
         corrected.domain = Domain(*parts)
         corrected.X, corrected.Y, corrected.metas = arrays
-    return corrected
+    return with_all_digits(corrected)
 
 
 def _column(
@@ -78,9 +80,11 @@ def _column(
     values[cells.index] = cells["new"].to_numpy()
     if variable.is_continuous:
         numbers = np.where(values == BLANK, np.nan, values).astype(float)
-        return _holding(variable, numbers[cells.index]), numbers
+        return _uncomputed(variable), numbers
     places, texts = pd.factorize(values)
     filled = [text.strip() for text in map(str, texts) if text.strip() not in BLANKS]
+    # A typed NA is a text, which a column of numbers would lose.
+    may_be_numeric &= not set(cells["new"]).intersection(BLANKS) - {BLANK}
     if may_be_numeric and filled and all(map(PLAIN_NUMBER.fullmatch, filled)):
         decimals = max(len(text.partition(".")[2]) for text in filled)
         numbers = np.array([np.nan if t.strip() in BLANKS else float(t) for t in map(str, texts)])
@@ -95,19 +99,15 @@ def _column(
     return changed, np.where(codes < 0, np.nan, codes)[places]
 
 
-def _holding(variable: Variable, news: np.ndarray) -> Variable:
-    """One that is not computed from others, and with which Save Data keeps the new digits."""
+def _uncomputed(variable: Variable) -> Variable:
+    """A corrected column no longer follows from the columns that it was computed from."""
     if variable.is_time:
         time = TimeVariable(
             variable.name, have_date=variable.have_date, have_time=variable.have_time
         )
         time.timezone = variable.timezone
         return _like(variable, time)
-    texts = (np.format_float_positional(number, 12) for number in np.unique(news))
-    decimals = max(len(text.partition(".")[2].rstrip("0")) for text in texts)
-    if variable.format_str == "%g" or decimals <= variable.number_of_decimals:
-        return variable.copy(compute_value=None) if variable.compute_value else variable
-    return _like(variable, _numeric(variable.name, decimals))
+    return variable.copy(compute_value=None) if variable.compute_value else variable
 
 
 def _numeric(name: str, decimals: int) -> Variable:
@@ -157,7 +157,7 @@ def _seconds(date: str) -> float:
 def _reasons(standing: Standing, name: str, cells: pd.DataFrame) -> np.ndarray:
     """Evidence cites other columns, so it is never stored: it is what the table gives today."""
     actions = np.array([decision["action"] for decision in standing.decisions], object)
-    titles = np.array([decision["title"] for decision in standing.decisions], object)
+    titles = np.array([effect.title for effect in standing.effects], object)
     places, by_rule = cells["decision"].to_numpy(), cells["by_rule"].to_numpy()
     details = titles[places]
     if (odd := standing.suggestions.cells.get(name)) is not None:

@@ -9,6 +9,7 @@ import pandas as pd
 from Orange.data import Table, Variable
 
 from ...columns import amounts
+from ...columns.cell_text import cell_text, exact_number
 from ...columns.reading import BLANKS
 from ...estimators.checks import DataError
 
@@ -33,9 +34,7 @@ def as_text(variable: Variable, value: Value) -> str:
     """With all its digits."""
     if isinstance(value, str):
         return value
-    if not variable.is_time or not abs(value) < 1e11:
-        return f"{value:.15g}"
-    return variable.str_val(value)
+    return cell_text(variable, value) if variable.is_time else exact_number(value)
 
 
 def visible(text: str, most: int = 60) -> str:
@@ -61,11 +60,12 @@ def fitted_to(variable: Variable, value: Value) -> Value | None:
 def typed_value(variable: Variable, text: str) -> Value:
     """What the analyst means by a text, in this column."""
     text = text.strip()
+    # In a column of texts, NA may be Namibia.
+    if not variable.is_continuous:
+        return text
     if text in BLANKS:
         return BLANK
-    if variable.is_time:
-        return _typed_time(variable, text)
-    return _typed_number(variable, text) if variable.is_continuous else text
+    return _typed_time(variable, text) if variable.is_time else _typed_number(variable, text)
 
 
 def _typed_number(variable: Variable, text: str) -> float:

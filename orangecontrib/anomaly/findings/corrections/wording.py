@@ -2,7 +2,8 @@
 
 from ...columns.reading import quoted
 from .decisions import DONE
-from .standing import Effect, Standing
+from .effects import Effect
+from .standing import Standing
 
 DECISION_TITLES = "Date", "Decision", "Column", "Change", "Rule", "In this table"
 
@@ -22,12 +23,17 @@ def progress_line(standing: Standing, changed: int) -> str:
 
 
 def cautions(standing: Standing) -> list[str]:
-    """Rows that are simply gone need none: that is how next month's file looks."""
     lines, effects = [], standing.effects
     if changed := len(standing.changed):
         lines.append(f"Not applied to {cells_text(changed)} whose value has changed since")
     if unclear := sum(effect.unclear for effect in effects):
         lines.append(f"Not applied to {cells_text(unclear)} for which several rows fit")
+    if lost := [effect for effect in effects if effect.is_lost]:
+        decisions = f"{len(lost):,} decision{'s' * (len(lost) > 1)}"
+        lines.append(
+            f"Not applied to {cells_text(sum(effect.absent for effect in lost))} of {decisions}, "
+            "whose rows are not in this data or have changed. Decide again, or press Forget"
+        )
     if gone := dict.fromkeys(e.decision["column"] for e in effects if e.column is None):
         lines.append(f"Not applied to {quoted(gone)}, which the data lacks")
     return [f"{line}: see the Decisions tab." for line in lines]
@@ -44,7 +50,7 @@ def decision_lines(standing: Standing) -> list[list[str]]:
             effect.decision["date"][:16],
             DONE[effect.decision["action"]],
             effect.column or effect.decision["column"],
-            effect.decision["title"],
+            effect.title,
             "Yes" if effect.decision.get("is_rule") else "",
             _outcome(effect, own[place], ruled[place]),
         ]

@@ -126,7 +126,7 @@ class CellGrid(RowsModel):
         lines = []
         if decision := standing.changed.get(cell):
             done = DONE[decision["action"]].lower()
-            lines.append(f"Changed since you {done} “{decision['title']}”, which is not applied.")
+            lines.append(f"Changed since you {done} it, so that decision is not applied.")
         if standing.suggestions.has(row, name):
             one = standing.suggestions.single(row, name)
             lines.append(f"Suggested: {one.title}" if one.has_suggestions else "No suggestion.")

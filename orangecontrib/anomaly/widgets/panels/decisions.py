@@ -4,7 +4,8 @@ from AnyQt.QtCore import pyqtSignal as Signal
 from AnyQt.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from ...findings.corrections.decisions import Decision
-from ...findings.corrections.standing import Effect, Standing
+from ...findings.corrections.effects import Effect
+from ...findings.corrections.standing import Standing
 from ...findings.corrections.wording import DECISION_TITLES, decision_lines
 from .rows import selected_positions
 from .texts import TextTable

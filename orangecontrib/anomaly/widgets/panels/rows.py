@@ -11,7 +11,7 @@ from Orange.data import Table, Variable
 from Orange.widgets.utils.tableview import TableView
 
 from ...columns.added import role as added_role
-from ...columns.reading import cell_text
+from ...columns.cell_text import cell_text
 from ..plots.frame import VERMILION, translucent
 
 MOST_COLUMNS = 200
@@ -103,7 +103,8 @@ class RowsModel(QAbstractTableModel):
         row, place = int(self.rows[position]), column - len(self._leading)
         if place < 0:
             return self._leading[column][1](row)
-        return cell_text(self._table, row, self._variables[place])
+        variable = self._variables[place]
+        return cell_text(variable, self._table[row : row + 1].get_column(variable)[0]) or "?"
 
     def headerData(self, section: int, orientation: Any, role: int = Qt.DisplayRole) -> Any:
         if role != Qt.DisplayRole:
