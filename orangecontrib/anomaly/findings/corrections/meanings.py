@@ -68,7 +68,8 @@ class Meanings:
         for numbers, is_time in ((self.numbers, False), (seconds, True)):
             known = ~np.isnan(numbers)
             texts[known] = [spelling(number, is_time) for number in numbers[known].tolist()]
-        return np.where(texts == self.dates.texts, None, texts)
+        texts[texts == self.dates.texts] = None
+        return texts
 
     def meant(self, texts: list[str], order: str) -> list[float | str]:
         """New values for the column, with its dates as seconds."""
