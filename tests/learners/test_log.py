@@ -177,9 +177,10 @@ def test_a_saved_model_watches_next_week_and_holds_no_names():
     model, later = pickle.loads(stored), START + pd.Timedelta(days=14)
     np.testing.assert_array_equal(model.score(table), LogLearner()(table).score(table))
     week = cpu(7, seed=5, start=later).assign(site=70311)
-    assert listed(week, model) == []
+    other = cpu(7, seed=6, start=later).assign(site=80422, CPU=lambda part: part.CPU + 30)
+    assert listed(pd.concat([week, other]), model) == []
     # Alone, a log that is wrong all week would look normal.
-    assert kinds(week.assign(CPU=week.CPU + 25), model) == ["Shift"]
+    assert kinds(pd.concat([week.assign(CPU=week.CPU + 25), other]), model) == ["Shift"]
     assert "own readings: 3" in model.score_with_notes(log_table(week.assign(site=3)))[1][0]
 
 

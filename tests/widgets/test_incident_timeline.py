@@ -69,6 +69,7 @@ def test_blank_and_repeated_times(timeline):
     driven = timeline(frame)
     assert counts(driven) == [16, 2]
     assert "in no incident: 2, of which 1 are flagged" in driven.messages("Warning")
+    assert "Not checked: rows without a readable time (2)" in driven.summary
 
 
 def test_each_site_has_its_own_incidents(timeline):

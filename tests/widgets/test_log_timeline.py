@@ -3,6 +3,7 @@
 import ast
 import pickle
 from datetime import datetime
+from html import unescape
 
 import numpy as np
 import openpyxl
@@ -58,6 +59,58 @@ def test_a_log_with_no_fault_says_so(drive, opened):
     driven = drive(OWIncidentTimeline, opened(week(faults=False)))
     assert driven.summary.startswith("No incident")
     assert len(driven["Incidents"]) == 0
+
+
+def test_a_selection_is_saved_without_the_machines_name(driven, drive):
+    select(driven, "B")
+    settings = driven.settings()
+    ((machine, start),) = settings["selection"]
+    assert machine == 1
+    for selection in ([[1, start]], [["B", start]]):
+        again = drive(OWIncidentTimeline, driven.widget.data, selection=selection)
+        assert len(again["Selected Data"]) == 1
+
+
+def test_a_sensor_named_score_is_a_reading(drive, opened):
+    driven = drive(OWIncidentTimeline, opened(week().rename(columns={"heat": "Quality score"})))
+    assert found(driven) == PLANTED
+    assert "Scores: 'Quality score'" in driven.pick("column", "Quality score").summary
+
+
+@pytest.mark.parametrize("is_scored", [False, True])
+def test_a_date_that_means_never_is_not_the_time(drive, opened, is_scored):
+    frame = week()
+    frame.insert(0, "Valid to", "9999-12-31")
+    frame.insert(0, "Valid from", "1900-01-01")
+    if is_scored:
+        frame["Outlier score"] = frame.heat
+    assert "Time: 'when'," in drive(OWIncidentTimeline, opened(frame)).summary
+
+
+def test_an_absent_machine_is_shown_and_can_be_marked(driven, drive, opened):
+    model = pickle.loads(pickle.dumps(driven["Model"]))
+    later = drive(OWIncidentTimeline, opened(week("2025-03-10", False).query("pump == 'A'")))
+    assert found(later.send("Model", model), ["Kind"]) == [("Gap",)]
+    later.widget.panel.view.selectRow(0)
+    later.widget.plot.grab()
+    later.widget.panel.mark_button.click()
+    assert found(later) == []
+    assert "Not checked: no readings at all" in later.summary
+    assert not later.messages("Information")
+
+
+def test_what_was_left_out_is_in_the_headline_report_and_workbook(drive, opened, tmp_path, qtbot):
+    frame = week(faults=False).astype({"when": str, "heat": object})
+    frame.loc[5, "when"], frame.loc[9, "heat"] = "", "Bad"
+    driven = drive(OWIncidentTimeline, opened(frame.assign(**dict.fromkeys("stuvwxyz", "off"))))
+    with qtbot.waitSignal(driven.wait().workbook.saved):
+        driven.widget.workbook.save(tmp_path / "incidents.xlsx")
+    account = dict(openpyxl.load_workbook(tmp_path / "incidents.xlsx")["Summary"].values)
+    report = unescape(driven.report())
+    for text in (driven.summary, report, account["Found"]):
+        assert "No incident in the 670 readings that were checked" in text
+        assert "without a readable time (1); cells that are not numbers (1 in 'heat')" in text
+    assert "'z'" in account["Left out"] and "'z'" in report
 
 
 def test_the_row_order_must_be_chosen(drive, opened):

@@ -1,24 +1,27 @@
 """Scoring with a log's model, which takes each file whole."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
-from Orange.data import StringVariable
+from Orange.data import StringVariable, Table
 
 from ..columns.dates import Dates
+from ..columns.log_readings import read_readings
 from ..columns.reading import Column
 from ..estimators.checks import DataError
 from ..estimators.contract import Estimator
+from ..findings.log_reading import found_text
 from ..model.anomaly_model import AnomalyModel
 from ..model.incidents import incidents_table
 from ..model.trace import Trace
-from .cells import TEXT, CellReader, time_variable
+from .cells import TEXT, CellReader, NotPlain, time_variable
 from .inputs import Input, Partitions
 from .output import check_output
-from .wanted import Wanted
+from .wanted import Content, Wanted
 
 Result = TypeVar("Result")
 # Times are text, so that each keeps its own offset.
@@ -45,11 +48,46 @@ class LogCellReader(CellReader):
         """None, as on the canvas: leaving out a row would change its neighbours' scores."""
         return np.zeros(len(rows), bool)
 
+    def table(self, rows: pa.RecordBatch, columns: dict[str, Wanted]) -> Table:
+        """Numbers with words among them go to the model as text, so that it can count those."""
+        cells, columns = dict(zip(rows.schema.names, rows.columns, strict=True)), dict(columns)
+        for name, wanted in columns.items():
+            if wanted.content is not Content.NUMBERS or self.plain_numbers(rows[name]) is not None:
+                continue
+            numbers, is_stray = self._readings(rows[name], wanted.mark or wanted.trained_mark)
+            if is_stray.any():
+                point = wanted.trained_mark or "."
+                texts = [repr(number).replace(".", point) for number in numbers.tolist()]
+                cells[name] = pa.array(np.where(is_stray, "unreadable", texts))
+                variable = StringVariable(wanted.variable.name)
+                columns[name] = replace(wanted, variable=variable, content=Content.LABELS)
+        return super().table(pa.record_batch([*cells.values()], [*cells]), columns)
+
+    def numbers(self, column: pa.Array, mark: str | None) -> np.ndarray:
+        """A word is a missing reading."""
+        if (plain := None if mark else self.plain_numbers(column)) is not None:
+            return plain
+        numbers, is_stray = self._readings(column, mark)
+        return numbers if is_stray.any() else super().numbers(column, mark)
+
+    def _readings(self, column: pa.Array, mark: str | None) -> tuple[np.ndarray, np.ndarray]:
+        texts = self.text(column).fill_null("").to_numpy(zero_copy_only=False)
+        try:
+            return read_readings(
+                (TEXT, texts), mark or (self.decimal if self.decimal != "." else None)
+            )
+        except DataError:
+            # The survey of the whole file names the cell at fault.
+            raise NotPlain from None
+
     def _times(self, name: str, column: pa.Array, wanted: Wanted) -> Column:
         """The model parses the text itself, and so gets the offsets as well as the instants."""
-        super()._times(name, column, wanted)
         texts, trained = self.time_texts(column), wanted.variable
         dates = Dates.of(TEXT, texts)
+        order = (wanted.times and wanted.times.order) or wanted.order
+        # As on the canvas, a few rows without a readable time are left out, and counted.
+        if not dates.are_few(dates.unreadable(order)):
+            super()._times(name, column, wanted)
         offsets = dates.by_row(dates.spelt.offsets)
         if trained.is_time and len(np.unique(offsets[~np.isnan(offsets)])) > 1:
             # File gives such a column in UTC, and the scores must be those on the canvas.
@@ -88,6 +126,17 @@ def check_incidents(path: Path, output: Path, model: AnomalyModel) -> None:
     check_output(path)
 
 
+def account(trace: Trace, threshold: float, unread: Iterable[str]) -> str:
+    """What was found in a file, and what was left out, such as its `unread` columns."""
+    return found_text(replace(trace, unused=(*trace.unused, *unread)), trace.incidents(threshold))
+
+
+def accounts_text(paths: Iterable[Path], accounts: Mapping[Path, str]) -> str:
+    """A line for each file. One without rows was never scored, and so has no account."""
+    nothing = "The file has no rows, so nothing was checked."
+    return "\n".join(f"{path}: {accounts.get(path, nothing)}" for path in paths)
+
+
 def incident_rows(trace: Trace, threshold: float, path: Path) -> pa.RecordBatch:
     incidents = trace.incidents(threshold)
     table = incidents_table(incidents, trace.log.clock, ())
@@ -97,7 +146,8 @@ def incident_rows(trace: Trace, threshold: float, path: Path) -> pa.RecordBatch:
     }
     for field in (field for field in INCIDENT_SCHEMA if field.name not in columns):
         variable, values = table.domain[field.name], table.get_column(field.name).tolist()
-        columns[field.name] = [*map(variable.str_val, values)] if field.type == "string" else values
+        shown = trace.log.clock.text if variable.is_continuous else variable.str_val
+        columns[field.name] = [*map(shown, values)] if field.type == "string" else values
     return pa.record_batch(
         [pa.array(columns[field.name]).cast(field.type) for field in INCIDENT_SCHEMA],
         INCIDENT_SCHEMA,

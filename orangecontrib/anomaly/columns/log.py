@@ -1,7 +1,9 @@
 """A table as a log: its rows by machine, and then by time."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import UTC, timedelta, timezone
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -14,12 +16,17 @@ from .categories import Categories, level_codes
 from .date_spellings import DAY
 from .dates import FEWEST_SECONDS, TIME_WORDS, Dates, holds_dates
 from .guesses import name_words
+from .log_readings import has_stray_words, read_readings
 from .reading import Column, fetch, quoted
-from .zones import utc_offset, zone_of, zoned
+from .zones import EPOCH, utc_offset, zone_of, zoned
 
 MOST_MACHINES = 1_000
 # Up to the year 5000.
 LARGEST_TIME = 1e11
+# The start of the year 2.
+SMALLEST_TIME = -6.21e10
+# At most this share of the rows, at either end, may have a mistyped date.
+MOST_MISDATED = 0.01
 BLANK = "(blank)"
 
 
@@ -53,6 +60,8 @@ class Clock:
         variable, values = column
         if variable.is_time:
             return cls(variable, _believable(values, LARGEST_TIME))
+        if has_stray_words(variable, values):
+            variable, values = ContinuousVariable(variable.name), read_readings(column)[0]
         if variable.is_continuous and not holds_dates(variable, values):
             if not counts_seconds(variable, values):
                 return cls(variable, _believable(values, 1e30))
@@ -73,6 +82,24 @@ class Clock:
     @property
     def is_time(self) -> bool:
         return self.variable is not None and self.variable.is_time
+
+    @property
+    def lacks_zone(self) -> bool:
+        """Orange takes times without a zone for UTC, and so cannot tell the two apart."""
+        return self.variable is not None and self.is_time and self.variable.timezone == UTC
+
+    def text(self, instant: float) -> str:
+        """As Orange shows it. Its own `str_val` fails on Windows after the year 3000."""
+        shown = self.variable
+        if shown is None or not (shown.is_time and (shown.have_date or shown.have_time)):
+            return f"{instant:.15g}"
+        if not SMALLEST_TIME < instant < LARGEST_TIME:
+            return "?"
+        zone = timezone(timedelta(seconds=float(utc_offset(shown, instant))))
+        moment = (EPOCH + timedelta(seconds=instant)).astimezone(zone)
+        offset = f"{moment:%z}" * bool(moment.utcoffset())
+        parts = str(moment.date()) * shown.have_date, f"{moment.time()}{offset}" * shown.have_time
+        return " ".join(filter(None, parts))
 
     def local(self, instants: np.ndarray) -> np.ndarray:
         """On the clock in the file; unknown for plain numbers."""
@@ -153,6 +180,29 @@ class Log:
         present, starts = np.unique(codes[rows], return_index=True)
         machines, bounds = [names[code] for code in present], np.r_[starts, len(rows)]
         return cls(clock, rows, clock.instants[rows], machines, bounds)
+
+    def with_absent(self, machines: Sequence[str]) -> Self:
+        """With these machines too, which have no rows."""
+        bounds = np.r_[self.bounds, np.full(len(machines), len(self.rows))]
+        return replace(self, machines=[*self.machines, *machines], bounds=bounds)
+
+    def ends(self, machine: int) -> np.ndarray:
+        """The first and the last time at which this machine could have had a reading."""
+        own = self.times[self.span(machine)]
+        return own[[0, -1]] if len(own) and self._is_stacked else self._ends
+
+    @cached_property
+    def _ends(self) -> np.ndarray:
+        """A mistyped year must not make the log last for decades."""
+        low, high = np.quantile(self.times, [MOST_MISDATED, 1 - MOST_MISDATED], method="nearest")
+        usual = self.times[(self.times >= 2 * low - high) & (self.times <= 2 * high - low)]
+        return np.array([usual.min(), usual.max()])
+
+    @cached_property
+    def _is_stacked(self) -> bool:
+        """Whether the time is the row order, and one machine's rows all follow another's."""
+        breaks = np.count_nonzero(np.diff(self.rows) != 1)
+        return self.clock.variable is None and bool(breaks < len(np.unique(self.bounds)) - 1)
 
     def span(self, machine: int) -> slice:
         return slice(*self.bounds[machine : machine + 2].tolist())

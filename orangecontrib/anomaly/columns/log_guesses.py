@@ -30,16 +30,19 @@ def guessed_time(table: Table, ignored: Collection[str] = ()) -> list[Variable]:
         if holds_times(table, var)
         or (var.is_continuous and counts_seconds(var, table.get_column(var)))
     ]
-    if not timed:
-        return [var for var in variables if _is_elapsed(table, var)][:1]
-    if len(timed) == 1:
+    if len(timed) == 1 and not timed[0].is_time:
         return timed
     sample = table[:: len(table) // SAMPLE + 1]
     instants = {var: Clock.of(sample, [var]).instants for var in timed}
-    of_day = [var for var in timed if not (instants[var] > DAY).any()]
-    dated = [var for var in timed if var not in of_day] or timed
-    best = max(dated, key=lambda var: len(pd.unique(instants[var])))
-    lacks_time = best not in of_day and not np.nan_to_num(instants[best] % DAY).any()
+    # A column of 9999-12-31, for "no end", has no time that could be a reading's.
+    instants = {var: times[~np.isnan(times)] for var, times in instants.items()}
+    counts = {var: len(pd.unique(times)) for var, times in instants.items() if len(times)}
+    if max(counts.values(), default=0) < 2:
+        return [*(var for var in variables if _is_elapsed(table, var)), *counts][:1]
+    of_day = [var for var in counts if not (np.abs(instants[var]) > DAY).any()]
+    dated = [var for var in counts if var not in of_day] or of_day
+    best = max(dated, key=lambda var: (counts[var], len(instants[var])))
+    lacks_time = best not in of_day and not (instants[best] % DAY).any()
     return [best, *of_day[: int(lacks_time)]]
 
 

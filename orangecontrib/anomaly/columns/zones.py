@@ -12,6 +12,7 @@ QUARTER = 900
 # Windows converts no time before 1970, nor any in the far future.
 KNOWN_TIMES = 86_400, 9e9
 MOST_COMPARED = 200
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def utc_offset(variable: Variable | None, seconds: np.ndarray | float = 0.0) -> np.ndarray:
@@ -42,12 +43,13 @@ def zone_of(instants: np.ndarray, offsets: np.ndarray) -> tzinfo:
     changes = np.flatnonzero(np.diff(offsets))[:MOST_COMPARED]
     spread = np.linspace(0, len(offsets) - 1, MOST_COMPARED).astype(int)
     compared = [
-        (instants[at], timedelta(seconds=offsets[at])) for at in np.r_[changes, changes + 1, spread]
+        (EPOCH + timedelta(seconds=instants[at]), timedelta(seconds=offsets[at]))
+        for at in np.r_[changes, changes + 1, spread]
     ]
     for zone in map(
         zoneinfo.ZoneInfo, sorted(zoneinfo.available_timezones()) if len(changes) else ()
     ):
-        if all(datetime.fromtimestamp(at, zone).utcoffset() == offset for at, offset in compared):
+        if all(moment.astimezone(zone).utcoffset() == offset for moment, offset in compared):
             return zone
     return timezone(timedelta(seconds=pd.Series(offsets).mode()[0]))
 

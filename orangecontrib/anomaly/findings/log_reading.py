@@ -1,5 +1,6 @@
-"""How a log was read, in words."""
+"""How a log was read, and what was found in it, in words."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,10 +9,24 @@ from ..columns.log import Log
 from ..columns.reading import quoted
 from ..columns.wording import number_text
 from ..estimators.log.watch import ColumnWatch
-from ..model.incidents import length_text
+from ..model.incidents import Incident, length_text
 from ..model.trace import Trace
 
 MOST_NAMED = 5
+
+
+def found_text(trace: Trace, incidents: Sequence[Incident]) -> str:
+    """For the widget and the command. It claims nothing of what was left out."""
+    count = trace.checked
+    if incidents:
+        kinds = Counter(incident.kind for incident in incidents).most_common()
+        listed = ", ".join(f"{kind} {number:,}" for kind, number in kinds)
+        found = f"Incidents in {count:,} readings: {len(incidents):,} ({listed})."
+    elif count:
+        found = f"No incident in the {count:,} readings that were checked, at this sensitivity."
+    else:
+        found = "No reading could be checked."
+    return f"{found} {trace.omissions.text()}".rstrip()
 
 
 def span_text(log: Log, length: float) -> str:
@@ -21,10 +36,11 @@ def span_text(log: Log, length: float) -> str:
 
 
 def layout_text(log: Log, time: Sequence[str], by: Sequence[str], paces: np.ndarray) -> str:
-    pace = span_text(log, float(np.median(paces)))
+    pace = span_text(log, float(np.nanmedian(paces)))
     pace = pace.removeprefix("1 ") if log.clock.is_time else pace
     when = f"{quoted(time)}, a reading every {pace}" if time else "the row order"
-    return f"Time: {when}. Machines: {f'{len(log.machines):,}, by {quoted(by)}' if by else 'one'}."
+    count = np.count_nonzero(np.diff(log.bounds))
+    return f"Time: {when}. Machines: {f'{count:,}, by {quoted(by)}' if by else 'one'}."
 
 
 def readings_text(trace: Trace) -> str:

@@ -14,19 +14,20 @@ from ..columns.digests import new_salt
 from ..columns.labels import known_rows
 from ..columns.log import Clock, Log
 from ..columns.log_guesses import guessed_machines, guessed_time, reading_columns
+from ..columns.log_readings import with_numbers, worded_readings
 from ..columns.numbers import Numbers
 from ..columns.preparation import Encoding, Preparation
 from ..columns.reading import as_numbers, find, quoted
 from ..estimators.checks import DataError
 from ..estimators.contract import Estimator
-from ..estimators.log.series import Series, runs
+from ..estimators.log.series import runs
 from ..estimators.log.watch import FEWEST_READINGS, Watch
 from ..estimators.progress import portion
 from ..model.log_model import LogModel
-from ..model.scorers.log import LogReader, LogScorer, machine_key
+from ..model.scorers.log import LogReader, LogScorer, Readings, machine_key
 from ..model.trace import FENCE
 from .base import AnomalyLearner
-from .fit import Scoring
+from .fit import Fit, Scoring
 from .training import Training, check_table
 
 # For `time`: the rows are in order, and one unit of time apart. No column's name starts so.
@@ -38,8 +39,7 @@ FEWEST_KNOWN, LEAST_KNOWN_SHARE = 100, 0.1
 @dataclass(frozen=True)
 class LogTraining(Training):
     reader: LogReader
-    log: Log
-    machines: dict[str, Series]
+    read: Readings
 
 
 class LogLearner(AnomalyLearner):
@@ -84,8 +84,16 @@ class LogLearner(AnomalyLearner):
         self.time, self.columns, self.by = time, columns, by
         self.normal_stretches, self.date_order = normal_stretches, date_order
 
+    def train(self, table: Table) -> Fit:
+        fit = super().train(table)
+        assert isinstance(fit.model, LogModel)
+        fit.model.machine_names = fit.estimator.log.machines
+        return fit
+
     def _prepare(self, table: Table, dismissed: np.ndarray) -> LogTraining:
         check_table(table, Estimator())
+        written, worded = table, worded_readings(table, _named(table, self.columns))
+        table = with_numbers(written, worded)
         uses = choose_columns(table, self._label_columns(), self.use_columns, with_times=True)
         time = self._time(table, uses)
         chosen_orders = (
@@ -93,18 +101,22 @@ class LogLearner(AnomalyLearner):
         )
         clock = Clock.of(table, time, self.date_order or next(chosen_orders, None))
         by, readings = self._machines_and_readings(table, uses, time, clock)
+        if worded.keys() & _names(by):
+            # Among numbered machines, a word is a name.
+            table = with_numbers(written, {n: worded[n] for n in worded if n not in _names(by)})
+            by = _named(table, _names(by))
         roles = dict.fromkeys(readings, AMOUNT) | dict.fromkeys(by, CATEGORY)
         for variable in time:
             is_plain = variable.is_continuous and not variable.is_time
             roles[variable] = AMOUNT if is_plain else clock.order or TIME
         preparation = _preparation(table, roles)
         encoders = {e.variable: e for e in preparation.readers if isinstance(e, Numbers)}
-        reader = LogReader(
-            (*time,), clock.order, (*by,), tuple(map(encoders.__getitem__, readings))
-        )
-        log, machines = reader.read(table, clock)
+        numbers = tuple(map(encoders.__getitem__, readings))
+        reader = LogReader((*time,), clock.order, (*by,), numbers, follows_summer_time=True)
+        read = reader.read(written, clock)
+        log, machines = read.log, read.machines
         source, nobody = self.source(), np.zeros(len(table), bool)
-        known, outside = known_rows(source, table) if source else (nobody, None)
+        known, outside = known_rows(source, written) if source else (nobody, None)
         counted = np.zeros(len(table), bool)
         for at, series in enumerate(machines.values()):
             is_filled = ~np.isnan(series.values)
@@ -132,8 +144,7 @@ class LogLearner(AnomalyLearner):
             [],
             outside,
             reader,
-            log,
-            machines,
+            read,
         )
 
     def _time(self, table: Table, uses: list[ColumnUse]) -> list[Variable]:
@@ -179,13 +190,14 @@ class LogLearner(AnomalyLearner):
 
     def _fit(self, training: Training, verdicts: np.ndarray, absent: Sequence[Answer]) -> Scoring:
         assert isinstance(training, LogTraining)
-        log, salt, watches, notes = training.log, new_salt(), {}, []
-        outside = {} if training.outside is None else training.reader.read(training.outside)[1]
+        reader, read = training.reader, training.read
+        log, salt, watches, notes = read.log, new_salt(), {}, []
+        outside = {} if training.outside is None else reader.read(training.outside).machines
         outside = {machine_key(salt, name): series for name, series in outside.items()}
         excused: list[Any] = [
             (machine_key(salt, name), *ends) for name, *ends in self.normal_stretches
         ]
-        for at, (name, series) in enumerate(training.machines.items()):
+        for at, (name, series) in enumerate(read.machines.items()):
             key, known = machine_key(salt, name), training.known[log.rows[log.span(at)]]
             excused += [(key, *ends) for ends in series.times[runs(known) - [0, 1]].tolist()]
             vouched = series[known].joined(outside[key]) if key in outside else series[known]
@@ -193,15 +205,16 @@ class LogLearner(AnomalyLearner):
                 max(FEWEST_KNOWN, LEAST_KNOWN_SHARE * len(series)), len(series)
             )
             with portion(*(0.6 * log.bounds[at : at + 2] / len(log.rows))):
-                watches[key] = Watch.fitted(vouched if is_enough else series, is_enough)
+                learnt = reader.unfolded(vouched if is_enough else series, log.clock)
+                watches[key] = Watch.fitted(learnt.series, is_enough)
             if len(vouched) and not is_enough:
                 notes = [
                     "The known-normal readings are too few to learn from alone. They are no "
                     "incidents, and what is usual is learnt from the whole log."
                 ]
-        scorer = LogScorer(training.reader, salt, watches, tuple(excused))
+        scorer = LogScorer(reader, salt, watches, tuple(excused))
         with portion(0.6, 1):
-            trace = scorer.trace(training.table, (log, training.machines))
+            trace = scorer.trace(training.table, read)
         return Scoring(
             (scorer,),
             np.nan_to_num(trace.scores[training.rows]),

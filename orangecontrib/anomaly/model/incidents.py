@@ -20,6 +20,8 @@ from ..estimators.log.episodes import GAP, KINDS, RHYTHM, SPIKE, STUCK, Episode
 
 UNITS = {"second": 1, "minute": 60, "hour": 3_600, "day": 86_400}
 MOST_NAMED = 3
+# The attribute of a table of incidents that says what they do not cover.
+NOT_CHECKED = "Not checked"
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Incident:
     usual: np.ndarray
     # Nothing below it is called usual.
     floor: float
+    # Unknown for a machine that is absent.
     pace: float
     # Whether times are in seconds.
     is_timed: bool
@@ -57,10 +60,12 @@ class Incident:
     @property
     def length(self) -> float:
         """It lasts until the next reading."""
-        return self.end - self.start + self.pace * (self.kind != GAP)
+        return self.end - self.start + (0 if self.kind == GAP else self.pace)
 
     def __str__(self) -> str:
         names = [variable.name for variable in self.columns]
+        if self.kind == GAP and np.isnan(self.pace):
+            return f"No readings for {self._time(self.length)}: the machine is not in this log"
         if self.kind == GAP:
             of = "" if self.is_in_all_columns else f" of {_listed(names)}"
             return (

@@ -1,7 +1,7 @@
 """The model of a log. A score also depends on a reading's neighbours, so it takes whole logs."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Self
@@ -9,8 +9,12 @@ from typing import Self
 import numpy as np
 from Orange.data import Table
 
+from ..columns.log_readings import read_readings, with_numbers
+from ..columns.reading import find
+from ..estimators.checks import DataError
 from .anomaly_model import AnomalyModel
-from .incidents import incidents_table
+from .incidents import NOT_CHECKED, incidents_table
+from .inspection import Inspection
 from .pipeline import Pipeline
 from .profile import Profile
 from .reasons import Reason
@@ -20,6 +24,9 @@ from .trace import Trace
 
 
 class LogModel(AnomalyModel):
+    # For naming a machine that a later log lacks. They are never saved.
+    machine_names: Sequence[str] = ()
+
     @property
     def _scorer(self) -> LogScorer:
         return next(s for s in self.pipeline.scorers if isinstance(s, LogScorer))
@@ -30,7 +37,12 @@ class LogModel(AnomalyModel):
         return self._scorer.reader
 
     def trace(self, table: Table) -> Trace:
-        return self._scorer.trace(table)
+        return self._scorer.trace(table, names=self.machine_names)
+
+    def score(self, table: Table) -> np.ndarray:
+        """Unknown for a row without a time or a reading."""
+        scores, verdicts = self.trace(table).scores, self.pipeline.verdicts
+        return verdicts.apply(table, scores) if verdicts else scores
 
     def excusing(self, stretches: Sequence[tuple[str, float, float]]) -> Self:
         """A model that has learnt the same, and also takes these stretches as normal."""
@@ -42,13 +54,37 @@ class LogModel(AnomalyModel):
         return changed
 
     def incidents(self, table: Table) -> Table:
-        """The worst first, with their `Start`, `End`, `Kind` and `Main reason`."""
+        """The worst first, with their `Start`, `End`, `Kind` and `Main reason`.
+
+        The table's `attributes["Not checked"]` says what was left out, if anything was.
+        """
+        if not len(table):
+            raise DataError("The log has no rows, so nothing was checked. See to its export.")
         trace = self.trace(table)
-        return incidents_table(trace.incidents(self.threshold), trace.log.clock, trace.by)
+        found = incidents_table(trace.incidents(self.threshold), trace.log.clock, trace.by)
+        found.attributes[NOT_CHECKED] = trace.omissions.in_full()
+        return found
 
     def score_with_notes(self, table: Table) -> tuple[np.ndarray, list[str]]:
         trace = self.trace(table)
-        return trace.scores, [*trace.log.clock.cautions, *trace.notes()]
+        notes = [*trace.log.clock.cautions, *trace.notes()]
+        omissions = replace(trace.omissions, columns=())
+        return trace.scores, [*notes, *filter(None, [omissions.text()])]
+
+    def inspect(self, table: Table, most: int | None = None) -> Inspection:
+        return super().inspect(self._without_words(table), most)
+
+    def data_to_model_domain(self, data: Table, progress_callback: Callable | None = None) -> Table:
+        return super().data_to_model_domain(self._without_words(data))
+
+    def _without_words(self, table: Table) -> Table:
+        found = ((find(table.domain, e.variable.name), e.mark) for e in self.reader.readings)
+        numbers = {
+            var.name: read_readings((var, table.get_column(var)), mark)[0]
+            for var, mark in found
+            if var and not var.is_continuous
+        }
+        return with_numbers(table, numbers)
 
     def explainer(self, table: Table, most: int | None = 2) -> Explainer:
         return partial(_first_reasons, self.trace(table), most)
@@ -56,6 +92,10 @@ class LogModel(AnomalyModel):
     def expectations(self, row: Table) -> dict[str, Reason]:
         """Nothing is expected of a reading without its neighbours."""
         return {}
+
+    def profile_of(self, table: Table) -> Profile:
+        """Empty, since only `drift` would read it."""
+        return Profile(())
 
     def drift(self, new: Profile, flagged: int, scored: int) -> None:
         """Trends and meters drift by nature, and any other change is an incident."""

@@ -1,5 +1,6 @@
 """A log as its model sees it: scores, expected bands, reasons and incidents."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -10,9 +11,11 @@ from ..columns.log import Log
 from ..columns.wording import rounded_outwards
 from ..estimators.log.episodes import GAP, STUCK, Episode, band, episodes
 from ..estimators.log.series import Series
-from ..estimators.log.watch import FEWEST_READINGS, Evidence, Watch
+from ..estimators.log.silences import Silence
+from ..estimators.log.watch import Evidence, Watch
 from ..estimators.progress import portion
 from .incidents import Incident
+from .log_omissions import LogOmissions, Sensor
 from .reasons import AFTER_GAP, HIGH, LOW, REPEATING, Basis, Reason
 
 # The score from which a reading is past a fence.
@@ -26,7 +29,10 @@ class Traced:
     series: Series
     watch: Watch
     evidence: Evidence
+    silences: list[Silence]
     is_new: bool
+    # The hours that summer time skipped or repeated.
+    clock_changes: tuple[float, ...]
     _bands: dict[int, np.ndarray] = field(default_factory=dict, repr=False)
 
     @cached_property
@@ -52,8 +58,12 @@ class Trace:
     columns: tuple[Variable, ...]
     # The columns that name the machines.
     by: tuple[str, ...]
-    # In the order of the log's machines.
+    # In the order of the log's machines. Those that only the model has come last.
     machines: list[Traced]
+    # For each column, the cells that hold something other than a number.
+    unreadable: list[int]
+    # The table's other columns.
+    unused: tuple[str, ...]
 
     @cached_property
     def scores(self) -> np.ndarray:
@@ -71,16 +81,20 @@ class Trace:
         found = []
         for at, machine in enumerate(self.machines):
             with portion(at / len(self.machines), (at + 1) / len(self.machines)):
-                listed = episodes(machine.watch, machine.series, machine.evidence, threshold)
+                parts = machine.watch, machine.series, machine.evidence, machine.silences
+                listed = episodes(*parts, threshold)
                 found += [self._incident(at, episode) for episode in listed]
         return sorted(found, key=lambda one: (-one.weight, one.start, one.machine_name))
 
     def _incident(self, at: int, episode: Episode) -> Incident:
         machine, index = self.machines[at], episode.columns[0]
-        span, times = slice(episode.first, episode.last + 1), machine.series.times
+        span = episode.places
         values, usual = machine.evidence.values[span, index], machine.band(index)[:, span]
+        is_out_of_step = False
         if episode.kind != GAP:
             evidence = machine.evidence
+            peak = evidence.faults(span).max(axis=1).argmax()
+            is_out_of_step = bool(evidence.is_out_of_step[span][peak, index])
             ratios = (evidence.stuck[span] if episode.kind == STUCK else evidence.faults(span))[
                 :, index
             ]
@@ -90,23 +104,24 @@ class Trace:
             episode,
             at,
             self.log.machines[at],
-            float(times[episode.first]),
-            float(times[episode.last]),
-            float(times[episode.peak]),
+            episode.start,
+            episode.end,
+            episode.peak,
             tuple(self.columns[column] for column in episode.columns),
             len(episode.columns) == len(self.columns),
             values,
             usual,
             float(machine.floors[index]),
-            self._paces[at],
+            float(self.paces[at]),
             self.log.clock.is_time,
             machine.meter_pace(index),
-            bool(machine.evidence.is_out_of_step[episode.peak, index]),
+            is_out_of_step,
         )
 
     @cached_property
-    def _paces(self) -> list[float]:
-        return [machine.series.pace for machine in self.machines]
+    def paces(self) -> np.ndarray:
+        """Each machine's usual time between two readings; unknown for one that is absent."""
+        return np.array([m.series.pace if len(m.series) else np.nan for m in self.machines])
 
     @cached_property
     def _places(self) -> np.ndarray:
@@ -156,18 +171,57 @@ class Trace:
             )
         return found
 
+    @property
+    def checked(self) -> int:
+        """The number of rows in which a reading was judged."""
+        return sum(int((~np.isnan(m.evidence.values)).any(axis=1).sum()) for m in self.machines)
+
+    @cached_property
+    def omissions(self) -> LogOmissions:
+        names = [variable.name for variable in self.columns]
+        silent, unlearnt, late = list[Sensor](), list[Sensor](), list[Sensor]()
+        missing = np.zeros(len(names), int)
+        for name, machine in zip(self.log.machines, self.machines, strict=True):
+            blanks = np.isnan(machine.series.values).sum(axis=0)
+            is_empty = blanks == len(machine.series)
+            is_unlearnt = np.array([column is None for column in machine.watch.columns])
+            waiting = [s.column for s in machine.silences if s.is_before_first and s.ratio > FENCE]
+            silent += _sensors(name, names, is_empty)
+            unlearnt += _sensors(name, names, is_unlearnt & ~is_empty)
+            late += _sensors(name, names, np.isin(np.arange(len(names)), waiting) & ~is_empty)
+            missing += blanks * ~is_empty
+        return LogOmissions(
+            untimed=len(self.scores) - len(self.log.rows),
+            columns=self.unused,
+            silent=tuple(silent),
+            unlearnt=tuple(unlearnt),
+            late=tuple(late),
+            unreadable=_counts(names, self.unreadable),
+            blank=_counts(names, (missing - self.unreadable).tolist()),
+        )
+
     def notes(self) -> list[str]:
+        """On how the machines were judged. What was not is in `omissions`."""
         notes, named = [], list(zip(self.log.machines, self.machines, strict=True))
-        if untimed := len(self.scores) - len(self.log.rows):
-            notes.append(f"Rows without a time, and so without a score: {untimed:,}.")
-        if blank := int(np.isnan(self.scores).sum()) - untimed:
-            notes.append(
-                f"Rows without a score, since they are blank or their column has fewer than "
-                f"{FEWEST_READINGS} readings: {blank:,}."
-            )
         if new := [name for name, machine in named if machine.is_new]:
             notes.append(
                 f"Not in the model, and so judged by their own readings: {', '.join(new[:6])}"
                 f"{f' and {len(new) - 6:,} more' * (len(new) > 6)}."
             )
+        if changes := sorted({hour for m in self.machines for hour in m.clock_changes}):
+            notes.append(
+                "The hour that is missing or repeated at these times is taken for a change to or "
+                f"from summer time: {', '.join(map(self.log.clock.text, changes))}."
+            )
         return notes
+
+
+def _sensors(machine: str, columns: Sequence[str], chosen: np.ndarray) -> list[Sensor]:
+    """A machine stands for all its columns."""
+    if machine and chosen.all():
+        return [(machine, "")]
+    return [(machine, columns[at]) for at in np.flatnonzero(chosen)]
+
+
+def _counts(columns: Sequence[str], counts: Sequence[int]) -> dict[str, int]:
+    return {name: count for name, count in zip(columns, counts, strict=True) if count > 0}

@@ -1,4 +1,5 @@
 from functools import partial
+from html import escape
 from typing import Any
 
 from AnyQt.QtCore import QSize
@@ -44,7 +45,7 @@ class OWIncidentTimeline(LogOptions):
     class Information(LogOptions.Information):
         saved = Msg("Saved {}")
 
-    # The machine and the start of each selected incident.
+    # For each selected incident, its machine's number and its start. Earlier ones have the name.
     selection = Setting([], schema_only=True)
 
     def sizeHint(self) -> QSize:
@@ -75,7 +76,9 @@ class OWIncidentTimeline(LogOptions):
 
     def job(self) -> Job:
         if not self.data:
-            raise DataError("The data has no rows. Check the filters upstream.")
+            raise DataError(
+                "The data has no rows, so nothing was checked. Check the file and any filters."
+            )
         self.workbook.offer(None)
         return partial(trace, self.data, self.request(), self.earlier_result())
 
@@ -88,6 +91,8 @@ class OWIncidentTimeline(LogOptions):
     def _paper(self, outcome: Outcome, traced: Traced) -> IncidentPaper:
         found, reading = outcome.summary
         account = {"Data": traced.scored.name, "Found": found, "How it was read": reading}
+        if (omitted := traced.omissions.in_full()) not in found:
+            account["Left out"] = omitted
         account |= dict(self.form.report_lines())
         if remarks := [*outcome.cautions, *outcome.notes]:
             account["Notes"] = "\n".join(remarks)
@@ -97,11 +102,15 @@ class OWIncidentTimeline(LogOptions):
         traced, wanted = self.traced, set(map(tuple, self.selection))
         if traced is None or not wanted:
             return []
-        return [at for at in range(len(traced.incidents)) if traced.stretch(at)[:2] in wanted]
+        keys = ({self._key(at), traced.stretch(at)[:2]} for at in range(len(traced.incidents)))
+        return [at for at, either in enumerate(keys) if either & wanted]
+
+    def _key(self, incident: int) -> tuple[int, float]:
+        assert self.traced is not None
+        return int(self.traced.machines[incident]), self.traced.stretch(incident)[1]
 
     def _selection_changed(self) -> None:
-        assert self.traced is not None
-        self.selection = [list(self.traced.stretch(at)[:2]) for at in self.panel.selected]
+        self.selection = [list(self._key(at)) for at in self.panel.selected]
         if self.outcome is not None:
             self.Outputs.selected_data.send(self._selected())
 
@@ -118,6 +127,8 @@ class OWIncidentTimeline(LogOptions):
 
     def send_report(self) -> None:
         super().send_report()
+        if self.traced and (omitted := self.traced.omissions.in_full()) not in self.summary.text():
+            self.report_paragraph(escape(omitted))
         if self.traced is not None and len(table := self.traced.incidents):
             variables, rows = listed_columns(table), range(min(len(table), MOST_REPORTED))
             lines = [[cell_text(table, row, var) for var in variables] for row in rows]

@@ -1,5 +1,6 @@
 """From the evidence on single readings to incidents, each with its kind."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,8 @@ from scipy.ndimage import binary_opening, uniform_filter1d
 
 from ..progress import checkpoint
 from .series import Series, runs
+from .silences import Silence
+from .stalls import FEWEST, FLATTENING
 from .views import NEIGHBOURS, local_level
 from .watch import ColumnWatch, Evidence, Watch
 
@@ -23,10 +26,12 @@ STEADY = 0.5
 @dataclass(frozen=True)
 class Episode:
     kind: str
-    # Places among the machine's readings. A gap lies between its first and its last.
-    first: int
-    last: int
-    peak: int
+    # Times. A gap lies between two readings, or between one and an end of the log.
+    start: float
+    end: float
+    peak: float
+    # Its places among the machine's readings; none for a gap.
+    places: slice
     # The one that it is about comes first.
     columns: tuple[int, ...]
     score: float
@@ -34,9 +39,11 @@ class Episode:
     weight: float
 
 
-def episodes(watch: Watch, series: Series, evidence: Evidence, threshold: float) -> list[Episode]:
+def episodes(
+    watch: Watch, series: Series, evidence: Evidence, silences: Sequence[Silence], threshold: float
+) -> list[Episode]:
     faults = evidence.faults()
-    scores, found = faults.max(axis=1), _gaps(series, evidence, threshold)
+    scores, found = faults.max(axis=1), _gaps(series, evidence, silences, threshold)
     for start, stop in _merged(runs(scores > threshold)):
         checkpoint()
         excess = np.maximum(faults[start:stop] - threshold, 0).sum(axis=0)
@@ -49,8 +56,9 @@ def episodes(watch: Watch, series: Series, evidence: Evidence, threshold: float)
             start + scores[start:stop].argmax(),
         )
         score, count = float(scores[peak]), int(np.count_nonzero(scores[start:stop] > threshold))
-        parts = start, stop - 1, int(peak), tuple(columns), score, count, _weight(score, count)
-        found.append(Episode(kind, *parts))
+        first, last, highest = series.times[[start, stop - 1, peak]].tolist()
+        parts = slice(start, stop), tuple(columns), score, count, _weight(score, count)
+        found.append(Episode(kind, first, last, highest, *parts))
     return found
 
 
@@ -89,20 +97,45 @@ def _kind(column: ColumnWatch, evidence: Evidence, places: np.ndarray, index: in
     return SHIFT if is_even and (is_abrupt or first == 0) else RHYTHM
 
 
-def _gaps(series: Series, evidence: Evidence, threshold: float) -> list[Episode]:
+def _gaps(
+    series: Series, evidence: Evidence, silences: Sequence[Silence], threshold: float
+) -> list[Episode]:
     """Columns that fall silent together have one gap."""
-    columns_of: dict[tuple[int, int], list[int]] = {}
+    times, pace = series.times, series.pace
+    at_end = {one.column: one for one in silences if one.is_at_end}
+    scores_of: dict[tuple[int, float], dict[int, float]] = {}
     for index in np.flatnonzero((evidence.gap > threshold).any(axis=0)).tolist():
         places = np.flatnonzero(~np.isnan(evidence.values[:, index]))
-        places = np.r_[places, len(series) - 1]
         for marked in np.flatnonzero(evidence.gap[:, index] > threshold).tolist():
-            last = int(places[places.searchsorted(marked)])
-            columns_of.setdefault((marked - 1, last), []).append(index)
-    found, pace = [], series.pace
-    for (first, last), columns in columns_of.items():
-        score = float(evidence.gap[first + 1, columns].max())
-        weight = _weight(score, (series.times[last] - series.times[first]) / pace)
-        found.append(Episode(GAP, first, last, first + 1, tuple(columns), score, 1, weight))
+            end, score = times[-1], evidence.gap[marked, index]
+            if marked <= places[-1]:
+                end = times[places[places.searchsorted(marked)]]
+            elif lasting := at_end.pop(index, None):
+                # The column's blank rows run on into its silence.
+                end, score = lasting.end, max(score, lasting.ratio)
+            scores_of.setdefault((marked, float(end)), {})[index] = float(score)
+    found = []
+    for (marked, end), scores in scores_of.items():
+        (start, peak), score = times[marked - 1 : marked + 1].tolist(), max(scores.values())
+        weight = _weight(score, (end - start) / pace)
+        found.append(Episode(GAP, start, end, peak, slice(0), (*scores,), score, 1, weight))
+    at_start = [one for one in silences if not one.is_at_end]
+    return found + _silent([*at_start, *at_end.values()], threshold)
+
+
+def _silent(silences: Sequence[Silence], threshold: float) -> list[Episode]:
+    """One gap for the log's start, one for its end and one for all of it. None flags a row."""
+    groups: dict[tuple[bool, bool], list[Silence]] = {}
+    for one in silences:
+        if one.ratio > threshold and not one.is_before_first:
+            groups.setdefault((one.is_at_start, one.is_at_end), []).append(one)
+    found = []
+    for group in groups.values():
+        start, end = max(one.start for one in group), min(one.end for one in group)
+        score, columns = max(one.ratio for one in group), tuple(one.column for one in group)
+        # An absent machine shows no pace, but the ratio tells how many readings it owes.
+        weight = _weight(score, FEWEST * score ** (1 / FLATTENING))
+        found.append(Episode(GAP, start, end, start, slice(0), columns, score, 0, weight))
     return found
 
 

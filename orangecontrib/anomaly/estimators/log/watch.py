@@ -87,6 +87,9 @@ class Evidence:
     def faults(self, chosen: slice = slice(None)) -> np.ndarray:
         return np.maximum(self.departure[chosen], self.stuck[chosen])
 
+    def reordered(self, order: np.ndarray) -> Self:
+        return type(self)(*(part[order] for part in vars(self).values()))
+
 
 @dataclass(frozen=True)
 class Watch:

@@ -5,9 +5,9 @@ from typing import Any
 from Orange.data import Table, Variable
 from Orange.widgets.settings import Setting
 
-from ...columns.added import added_columns
+from ...columns.added import AUDIT_SCORE, SCORE, added_columns, with_role
 from ...columns.choice import DAY_FIRST, MONTH_FIRST
-from ...columns.reading import all_variables
+from ...columns.reading import all_variables, find
 from ...findings.ranking import guess_score_column
 from ...learners.log import ROW_ORDER
 from ..jobs.timeline import log_model_of
@@ -60,8 +60,16 @@ def _machine_columns(widget: "LogOptions") -> dict[str, str]:
 
 
 def _score_columns(widget: "LogOptions") -> dict[str, str]:
-    automatic, *columns = score_columns(widget).items()
-    return dict([automatic, (NO_COLUMN, "None: judge the readings"), *columns])
+    _, *columns = score_columns(widget).items()
+    automatic = f"Automatic: {widget.automatic_score() or 'none found'}"
+    return {"": automatic, NO_COLUMN: "None: judge the readings", **dict(columns)}
+
+
+def _own_score_column(table: Table) -> str | None:
+    """Any other column, whatever its name, may be a sensor's."""
+    domain = table.domain
+    found = with_role(domain, SCORE), find(domain, SCORE), with_role(domain, AUDIT_SCORE)
+    return next((var.name for var in found if var and var.is_continuous), None)
 
 
 class LogOptions(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
@@ -189,7 +197,11 @@ class LogOptions(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
     def score_column(self) -> str | None:
         if self.model is not None or self.column == NO_COLUMN:
             return None
-        return self.column or self.guessed(guess_score_column)
+        return self.column or self.automatic_score()
+
+    def automatic_score(self) -> str | None:
+        """The first release judged no readings, so its workflows are about a column of scores."""
+        return self.guessed(guess_score_column if self.keeps_row_order else _own_score_column)
 
     def learns(self) -> bool:
         return self.model is None and self.score_column() is None

@@ -28,8 +28,7 @@ class Stretches(Option):
         return "; ".join(self._texts(widget))
 
     def _texts(self, widget: Any) -> list[str]:
-        variable = widget.traced and widget.traced.layout.log.clock.variable
-        shown = variable.str_val if variable else "{:.15g}".format
+        shown = widget.traced.layout.log.clock.text if widget.traced else "{:.15g}".format
         return [
             f"{machine}{': ' * bool(machine)}{shown(start)} to {shown(end)}"
             for machine, start, end in self.stored(widget)

@@ -1,6 +1,5 @@
 """Incident Timeline's work on readings, which a log's model judges."""
 
-from collections import Counter
 from dataclasses import dataclass
 from functools import partial
 from typing import Self
@@ -13,7 +12,7 @@ from ...columns.labels import KnownRows
 from ...columns.log import Log
 from ...columns.reading import canonical
 from ...estimators.progress import checkpoint, portion
-from ...findings.log_reading import layout_text, readings_text, span_text
+from ...findings.log_reading import found_text, layout_text, readings_text, span_text
 from ...findings.ranking import Ranking
 from ...learners.log import ROW_ORDER, LogLearner
 from ...model.incidents import Incident, incidents_table
@@ -69,10 +68,10 @@ class Judged:
         cls, table: Table, model: LogModel, trace: Trace, cautions: list[str], notes: list[str]
     ) -> Self:
         time = [variable.name for variable in model.reader.time]
-        paces = np.array([machine.series.pace for machine in trace.machines])
         in_doubt = is_order_in_doubt(table, named_columns(table, time))
         ranking = Ranking(table, trace.scores, model, notes=notes, cautions=cautions)
-        return cls(ranking, model, trace, Layout(trace.log, time, [*trace.by], paces, in_doubt))
+        layout = Layout(trace.log, time, [*trace.by], trace.paces, in_doubt)
+        return cls(ranking, model, trace, layout)
 
 
 def judged_outcome(judged: Judged, request: Request) -> Outcome:
@@ -93,33 +92,33 @@ def judged_outcome(judged: Judged, request: Request) -> Outcome:
         incidents_table(incidents, trace.log.clock, trace.by),
         np.array([incident.machine for incident in incidents], int),
         curves,
+        trace.omissions,
     )
     reading = layout_text(trace.log, layout.time, layout.by, layout.paces)
     return Outcome(
         {"Model": judged.model.with_threshold(threshold)},
         [_summary(incidents, trace, request), f"{reading} {readings_text(trace)}"],
-        list(ranking.cautions),
+        [*ranking.cautions, *[trace.omissions.text()] * trace.omissions.is_alarming],
         [*ranking.notes, *plotted_notes(request), *_idle_marks(trace.log, request)],
         traced,
     )
 
 
 def _summary(incidents: list[Incident], trace: Trace, request: Request) -> str:
-    count, marks = np.count_nonzero(~np.isnan(trace.scores)), len(request.normal_stretches)
-    marked = f" Stretches marked as normal: {marks:,}." * bool(marks)
-    if not incidents:
-        return f"No incident: at this sensitivity, the {count:,} readings show no fault.{marked}"
-    kinds = Counter(incident.kind for incident in incidents).most_common()
-    listed = ", ".join(f"{kind} {number:,}" for kind, number in kinds)
-    return f"Incidents in {count:,} readings: {len(incidents):,} ({listed}).{marked}"
+    marks = len(request.normal_stretches)
+    return found_text(trace, incidents) + f" Stretches marked as normal: {marks:,}." * bool(marks)
 
 
 def _idle_marks(log: Log, request: Request) -> list[str]:
     places = {canonical(name): at for at, name in enumerate(log.machines)}
-    idle = sum(
-        canonical(name) not in places or not len(log.rows_between(places[canonical(name)], *ends))
-        for name, *ends in request.normal_stretches
-    )
+
+    def is_idle(name: str, start: float, end: float) -> bool:
+        if (machine := places.get(canonical(name))) is None:
+            return True
+        first, last = log.ends(machine)
+        return (end < first or last < start) and not len(log.rows_between(machine, start, end))
+
+    idle = sum(is_idle(*stretch) for stretch in request.normal_stretches)
     return [f"Marked stretches of another time or machine than this log's: {idle:,}."] * bool(idle)
 
 

@@ -19,6 +19,7 @@ from ...findings.incidents import MOST_EXPLAINED, STEPS, Incidents, ScoredLog, f
 from ...findings.log_reading import layout_text, span_text
 from ...findings.ranking import Ranking
 from ...model.log_model import LogModel
+from ...model.log_omissions import LogOmissions
 from ..base.background import Outcome
 from ..plots.thinning import Curve
 from .traced import (
@@ -81,12 +82,14 @@ def _time(table: Table, request: Request, maker: LogModel | None) -> list[Variab
         return named_columns(table, request.time)
     if maker and (known := _present(table, maker.reader.time)) is not None:
         return known
-    variables = sorted(users_variables(table), key=lambda var: not var.is_time)
-    first = list(islice((var for var in variables if holds_times(table, var)), 1))
     if request.keeps_row_order:
-        return first
-    guessed = guessed_time(table)
-    if time := guessed if len(guessed) > 1 else first or guessed:
+        # The first release took the first column of times.
+        variables = sorted(users_variables(table), key=lambda var: not var.is_time)
+        timed = (var for var in variables if holds_times(table, var))
+        return list(
+            islice((v for v in timed if np.isfinite(Clock.of(table, [v]).instants).any()), 1)
+        )
+    if time := guessed_time(table):
         return time
     cause = "".join(f"{caution} " for caution in _serials(table))
     raise DataError(
@@ -122,12 +125,17 @@ def merged_outcome(merging: Merging, request: Request) -> Outcome:
         notes.append(f"The first {MOST_EXPLAINED:,} incidents have a reason.")
     cautions = [*ranking.cautions, *log.clock.cautions, *_untimed(scored)]
     reading = layout_text(log, layout.time, layout.by, layout.paces)
+    omissions = _omissions(merging)
+    parts = merging.table, listed, incidents.machines, curves, omissions
     return Outcome(
         {"Model": ranking.model},
-        [_summary(incidents, gap), f"{reading} Scores: '{merging.score}'."],
+        [
+            f"{_summary(incidents, gap)} {omissions.text()}".rstrip(),
+            f"{reading} Scores: '{merging.score}'.",
+        ],
         cautions + ([] if layout.time else _serials(ranking.table)),
         notes,
-        Traced(merging, layout, False, merging.table, listed, incidents.machines, curves),
+        Traced(merging, layout, False, *parts),
     )
 
 
@@ -158,12 +166,26 @@ def _telling(merging: Merging, incidents: Incidents) -> list[Variable]:
 def _summary(incidents: Incidents, gap: float | None) -> str:
     scored = incidents.scored
     if not scored.is_flagged.any():
-        return "No incident: no row is flagged."
+        return "No incident among the scored rows: none is flagged. Gaps are not looked for."
     apart = span_text(scored.log, STEPS * float(np.median(scored.steps)) if gap is None else gap)
     short = f" Left out as too short: {incidents.too_short:,}." * bool(incidents.too_short)
     return (
         f"Incidents: {len(incidents):,}, from {incidents.counts.sum():,} flagged rows. Flags up to "
         f"{apart} apart are merged.{short}"
+    )
+
+
+def _omissions(merging: Merging) -> LogOmissions:
+    """Only a model can say which columns its scores are of."""
+    log, ranking, layout = merging.scored.log, merging.scored.ranking, merging.layout
+    is_unscored = np.isnan(ranking.scores[log.rows])
+    silent = (name for at, name in enumerate(log.machines) if is_unscored[log.span(at)].all())
+    unused = {use.name for use in ranking.uses() if not use.used} - {*layout.time, *layout.by}
+    return LogOmissions(
+        untimed=len(ranking.scores) - len(log.rows),
+        unscored=int(is_unscored.sum()),
+        columns=tuple(var.name for var in users_variables(ranking.table) if var.name in unused),
+        silent=tuple((name, "") for name in silent),
     )
 
 

@@ -8,6 +8,7 @@ from ...estimators.progress import portion
 from ...findings.log_parts import carried_scores, is_part_of_log
 from ...findings.ranking import by_column, by_model
 from ...model.anomaly_model import AnomalyModel, model_behind
+from ...model.incidents import NOT_CHECKED
 from ...model.log_model import LogModel
 from ..base.background import Outcome
 from .judged_log import Judged, judged_outcome
@@ -29,6 +30,7 @@ def trace(table: Table, request: Request, earlier: Traced | None) -> Outcome:
             "Connect it to the widget that made them."
         )
     traced = outcome.result
+    traced.incidents.attributes[NOT_CHECKED] = traced.omissions.in_full()
     outcome.outputs.update({"Data": traced.annotated(), "Incidents": traced.incidents})
     return outcome
 

@@ -14,6 +14,7 @@ from ...columns.log import Log
 from ...columns.reading import find
 from ...columns.zones import utc_offset
 from ...estimators.checks import DataError
+from ...model.log_omissions import LogOmissions
 from ..plots.thinning import Curve
 
 MOST_PLOTTED = 4
@@ -73,9 +74,16 @@ class Layout:
     def _axes(self) -> dict[int, np.ndarray]:
         return {}
 
+    def extent(self, machine: int) -> np.ndarray:
+        """The machine's times, and the log's ends where those lie beyond them."""
+        times, (first, last) = self.log.times[self.log.span(machine)], self.log.ends(machine)
+        before, after = first < times.min(initial=np.inf), last > times.max(initial=-np.inf)
+        return np.r_[[first] * int(before), times, [last] * int(after)]
+
     def stretch(self, machine: int, low: float, high: float) -> Stretch:
-        """Between two places on the axis, widened to whole readings."""
-        axis, times = self.axis(machine), self.log.times[self.log.span(machine)]
+        """Between two places on the axis, widened to whole readings or to the log's ends."""
+        times = self.extent(machine)
+        axis = np.maximum.accumulate(self.on_axis(times))
         first = max(int(axis.searchsorted(low, "right")) - 1, 0)
         last = min(int(axis.searchsorted(high)), len(axis) - 1)
         return self.log.machines[machine], float(times[min(first, last)]), float(times[last])
@@ -93,6 +101,7 @@ class Traced:
     # For each incident, its place among the log's machines.
     machines: np.ndarray
     curves: Drawing
+    omissions: LogOmissions
 
     @cached_property
     def spans(self) -> np.ndarray:

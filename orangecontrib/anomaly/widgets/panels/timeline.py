@@ -94,13 +94,14 @@ class TimelinePanel(QSplitter):
 
     def _show_machine(self, machine: int) -> None:
         traced = self._traced
-        clock, axis = traced.layout.log.clock, traced.layout.axis(machine)
+        clock = traced.layout.log.clock
+        axis = traced.layout.on_axis(traced.layout.extent(machine)[[0, -1]])
         incident = next((at for at in self.selected if traced.machines[at] == machine), None)
         self.machine_box.setCurrentIndex(machine)
         name = ", ".join(traced.layout.time) or "Row"
         if clock.is_time and clock.variable.have_date:
             # The ticks may name days or hours alone.
-            days = axis[[0, -1]].astype(np.int64).astype("datetime64[s]").astype("datetime64[D]")
+            days = axis.astype(np.int64).astype("datetime64[s]").astype("datetime64[D]")
             name += f" ({' to '.join(dict.fromkeys(map(str, days)))})"
         curves = traced.curves(machine, incident)
         self.plot.show_curves(curves, (axis[0], axis[-1]), name, clock.is_time)
@@ -136,7 +137,7 @@ class TimelinePanel(QSplitter):
             layout, machine = self._traced.layout, int(self._traced.machines[selected[0]])
             start, end = self._traced.spans[selected[0]]
             self._show_machine(machine)
-            margin = max(2 * (end - start), AROUND * layout.paces[machine]) or 1
+            margin = max(2 * (end - start), AROUND * np.nan_to_num(layout.paces[machine])) or 1
             self.plot.zoom(*layout.on_axis(np.array([start - margin, end + margin])))
         else:
             self._shade()
