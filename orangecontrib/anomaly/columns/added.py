@@ -9,6 +9,7 @@ import scipy.sparse as sp
 from Orange.data import Domain, Table, Variable
 from Orange.data.util import get_unique_names
 
+from .all_digits import with_all_digits
 from .reading import all_variables, as_labels
 
 SCORE = "Outlier score"
@@ -155,6 +156,7 @@ def _extended(
     table: Table, columns: Sequence[tuple[Variable, np.ndarray]], drop: Collection[str]
 ) -> Table:
     """`Table.transform` would compute every score again and make a sparse table dense."""
+    table = with_all_digits(table, but=[var.name for var in table.domain.metas if role(var)])
     domain = table.domain
     replaced = {role(variable) for variable, _ in columns} | set(drop)
     kept = [index for index, var in enumerate(domain.metas) if role(var) not in replaced]
