@@ -93,6 +93,39 @@ def test_a_party_called_total_is_no_total_in_a_sample(tmp_path):
     assert not totals_rows(read(tmp_path, frame.to_csv(index=False))[::2]).any()
 
 
+@pytest.mark.parametrize(
+    ("row", "cells"),
+    [
+        (2, {}),
+        (2, {"Date": None}),
+        (2, {"Amount": ALL.Amount[:2].sum(), "Line": None, "Invoice": None}),
+        (9, {"Amount": ALL.Amount[:9].sum()}),
+    ],
+)
+def test_a_payment_to_a_party_called_total_stays(row, cells, tmp_path):
+    frame = invoices().assign(Line=np.arange(1, 61))
+    frame.loc[row, ["Region", *cells]] = ["Total Energies", *cells.values()]
+    assert not totals_rows(read(tmp_path, frame.to_csv(index=False))).any()
+
+
+@pytest.mark.parametrize(
+    ("party", "date"), [("Total Energies", "2025-03-09"), ("Total", "9/3/2025"), ("Total SA", None)]
+)
+def test_its_sparse_payments_stay_after_a_filter(party, date, tmp_path):
+    frame = invoices().assign(**{name: ALL.Invoice + name for name in "abcde"})
+    frame.loc[[20, 22]] = None
+    frame.loc[[20, 22], ["Region", "Date", "Amount"]] = party, date, 812.5
+    assert not totals_rows(read(tmp_path, frame.to_csv(index=False))[::2]).any()
+
+
+def test_daily_totals_are_found_though_dated(tmp_path):
+    frame = ALL[["Date", "Invoice", "Amount"]].assign(Date=np.repeat(ALL.Date[:6].to_numpy(), 10))
+    days = frame.groupby("Date")
+    frame = pd.concat([p for day, g in days for p in (g, total(g, Date=day, Invoice="Total"))])
+    expected = frame.pop("is total").notna().tolist()
+    assert totals_rows(read(tmp_path, frame.to_csv(index=False))).tolist() == expected
+
+
 @given(st.integers(0, 10_000), st.integers(20, 200), st.integers(1, 4))
 def test_small_counts_with_blanks_are_not_totals(seed, rows, columns):
     random = np.random.default_rng(seed)

@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from .fields import AMOUNT, DATE, NUMBER, PARTY
-from .payments import DECIMALS
+from .money import DECIMALS
+from .money import money_text as money_text
+from .payments import Payments
 
 DUPLICATE, NEAR_DUPLICATE, SPLIT = "duplicate", "near duplicate", "split"
 JUST_UNDER, ROUND, WEEKEND = "just under the limit", "round amounts", "weekends"
@@ -39,6 +41,8 @@ class Group:
     # What is at stake, and the part of it that no stronger finding counts.
     money: float
     counted: float
+    # Of the money; empty if the file has only one.
+    currency: str = ""
 
 
 def members(
@@ -55,14 +59,16 @@ def members(
     return found.rename_axis("row").reset_index()
 
 
-def ranked(results: list[pd.DataFrame]) -> tuple[pd.DataFrame, pd.DataFrame]:
+def ranked(results: list[pd.DataFrame], payments: Payments) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The findings, the first in rank first; and their members, by finding.
 
-    Of the findings that list a row, it is at home in one, and its money counts only there.
+    Of the findings that list a row, it is at home in one, and its money counts only there. A
+    finding's rows share a currency.
     """
     nothing = members("", pd.DataFrame({AMOUNT: np.empty(0)}), 0, "", "", False)
     parts = [part.assign(test=at) for at, part in enumerate(results) if len(part)]
     lines = pd.concat(parts or [nothing.assign(test=0)], ignore_index=True)
+    lines["currency"] = payments.currency_of(lines["row"])
     lines["finding"] = lines.groupby(["test", "group"], sort=False).ngroup()
     findings = lines.groupby("finding").agg(
         kind=("kind", "first"),
@@ -70,6 +76,7 @@ def ranked(results: list[pd.DataFrame]) -> tuple[pd.DataFrame, pd.DataFrame]:
         reason=("reason", "first"),
         test=("test", "first"),
         size=("row", "size"),
+        currency=("currency", "first"),
         money=("stake", "sum"),
     )
     weight = findings["evidence"].map(WEIGHTS).astype(float)
@@ -80,6 +87,9 @@ def ranked(results: list[pd.DataFrame]) -> tuple[pd.DataFrame, pd.DataFrame]:
     lines["counted"] = lines["stake"].where(lines["is_home"], 0.0)
     findings["counted"] = lines.groupby("finding")["counted"].sum()
     findings["priority"] = weight * findings["money"]
+    if payments.has_currencies:
+        # Counted in usual payments, which needs no rate of exchange.
+        findings["priority"] /= payments.usual_amounts[findings["currency"].to_numpy(int)]
     findings = findings.round({"money": DECIMALS, "counted": DECIMALS})
     order = np.argsort(-findings["priority"].to_numpy(), kind="stable")
     lines["finding"] = np.argsort(order)[lines["finding"]]
@@ -88,10 +98,6 @@ def ranked(results: list[pd.DataFrame]) -> tuple[pd.DataFrame, pd.DataFrame]:
         findings.iloc[order].drop(columns="test").reset_index(drop=True),
         lines[["finding", "row", "stake", "is_home", "counted"]],
     )
-
-
-def money_text(amount: float) -> str:
-    return f"{round(amount, 2) + 0.0:,.2f}"
 
 
 def date_text(day: float) -> str:

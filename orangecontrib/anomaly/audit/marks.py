@@ -1,7 +1,7 @@
 """Findings as columns of the data, which carry them through sorting, filters and other widgets."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
@@ -13,19 +13,26 @@ from ..columns import added
 from ..columns.reading import as_numbers, distinct_texts, find
 from ..columns.wording import rows_text
 from .account import account
-from .fields import AMOUNT, FIELDS
+from .cells import are_plain_amounts
+from .fields import AMOUNT, CURRENCY, FIELDS
+from .formats import decimal_variable, with_every_digit
 from .groups import KINDS, WEIGHTS
+from .money import decimals_for, sums_text
+from .omissions import Omission
 from .run import Audit
 
 # The attribute of the column of findings that tells how they were made. With the underscore,
 # Data Table does not show it in its header.
 RECORD = "_audit-record"
+# The column that is added where a file has several currencies.
+AUDIT_CURRENCY = "Audit currency"
 _ALSO = re.compile(r"(\d+) \(([^)]+)\)")
 
 
 def with_marks(audit: Audit) -> Table:
     """A row names the finding in which it is at home, and apart from that any others."""
-    table, findings, members = audit.payments.table, audit.findings, audit.members
+    payments, findings, members = audit.payments, audit.findings, audit.members
+    table = with_every_digit(payments.table)
     home, away = members[members["is_home"]], members[~members["is_home"]]
     of_row = findings.iloc[home["finding"]]
 
@@ -43,7 +50,10 @@ def with_marks(audit: Audit) -> Table:
         "fields": {field: var.name for field, var in audit.payments.fields.items() if var},
         "account": account(audit),
         "lacking": audit.lacking,
+        "limit_currency": payments.currencies[0],
+        "omissions": [asdict(omission) for omission in audit.omissions],
         "cautions": audit.cautions,
+        "has_signs": not are_plain_amounts(table, payments.fields[AMOUNT], ~payments.is_total),
     }
     columns = {
         rank: column(home["finding"] + 1),
@@ -54,11 +64,15 @@ def with_marks(audit: Audit) -> Table:
             pd.Index(list(WEIGHTS)).get_indexer(of_row["evidence"])
         ),
         StringVariable(added.AUDIT_REASON): column(of_row["reason"], ""),
-        ContinuousVariable(added.AUDIT_STAKE, 2): column(home["counted"], 0.0),
+        decimal_variable(added.AUDIT_STAKE, payments.decimals): column(home["counted"], 0.0),
         StringVariable(added.AUDIT_ALSO): also,
         ContinuousVariable(added.AUDIT_SCORE, 3): column(np.log10(1 + of_row["priority"]), 0.0),
     }
-    return added.with_columns(table, [(added.marked(v), cells) for v, cells in columns.items()])
+    if payments.has_currencies:
+        currency = DiscreteVariable(AUDIT_CURRENCY, payments.currencies)
+        columns[currency] = payments.frame[CURRENCY].where(payments.frame[AMOUNT].notna())
+    marks = [(added.marked(variable), cells) for variable, cells in columns.items()]
+    return added.with_columns(table, marks, drop=[AUDIT_CURRENCY])
 
 
 @dataclass(frozen=True)
@@ -66,7 +80,8 @@ class Marks:
     """The findings that a table brings along."""
 
     table: Table
-    # A line for each listed row, by rank: finding, test, evidence, reason, stake and also.
+    # A line for each listed row, by rank: finding, test, evidence, reason, stake, also, and
+    # currency, which is empty if the file had only one.
     listed: pd.DataFrame
     # Empty after a trip through a file that keeps no attributes.
     record: dict[str, Any]
@@ -112,7 +127,25 @@ class Marks:
         return f"{test}, finding {finding:,}: {reason[:1].lower()}{reason[1:]}."
 
     def stake(self, rows: np.ndarray) -> float:
-        return float(self.listed["stake"].reindex(rows).sum())
+        """Unknown for rows in several currencies, which have no sum."""
+        sums = list(self.stakes(rows).values())
+        return float(sum(sums)) if len(sums) < 2 else np.nan
+
+    def stakes(self, rows: np.ndarray) -> dict[str, float]:
+        """By currency."""
+        listed = self.listed[self.listed.index.isin(rows)]
+        return listed.groupby("currency")["stake"].sum().to_dict()
+
+    def stake_text(self, rows: np.ndarray) -> str:
+        return sums_text(self.stakes(rows), self.decimals)
+
+    @cached_property
+    def decimals(self) -> int:
+        return decimals_for(self.listed["stake"].to_numpy())
+
+    @property
+    def omissions(self) -> list[Omission]:
+        return [Omission(**parts) for parts in self.record.get("omissions", ())]
 
     def variable(self, field: str) -> Variable | None:
         return _audited_column(self.table, field)
@@ -140,6 +173,8 @@ def marks_of(table: Table) -> Marks | None:
     variables = {role: table.domain[name] for name, role in added.added_columns(table).items()}
     if added.AUDIT_FINDING not in variables:
         return None
+    if AUDIT_CURRENCY in table.domain:  # A file may have lost its role.
+        variables.setdefault(AUDIT_CURRENCY, table.domain[AUDIT_CURRENCY])
 
     def numbers(role: str) -> np.ndarray:
         var = variables.get(role)
@@ -160,6 +195,7 @@ def marks_of(table: Table) -> Marks | None:
         reason=texts(added.AUDIT_REASON),
         stake=np.nan_to_num(numbers(added.AUDIT_STAKE)[rows]),
         also=texts(added.AUDIT_ALSO),
+        currency=texts(AUDIT_CURRENCY),
     )
     return Marks(table, listed, _record(table))
 
@@ -176,5 +212,5 @@ def _audited_column(table: Table, field: str) -> Variable | None:
 
 
 def audited_amount(table: Table) -> Variable | None:
-    """Quick enough for the window's thread."""
-    return _audited_column(table, AMOUNT)
+    """Quick enough for the window's thread. None if only the audit can read its currencies."""
+    return None if _record(table).get("has_signs") else _audited_column(table, AMOUNT)

@@ -6,7 +6,7 @@ from scipy.special import xlogy
 
 from ..columns import added
 from ..columns.reading import as_labels
-from .fields import AMOUNT
+from .fields import AMOUNT, CURRENCY
 from .groups import MEDIUM, STRONG, WEAK
 from .run import Audit
 
@@ -22,7 +22,10 @@ def flagged_upstream(audit: Audit) -> np.ndarray | None:
 
 
 def ranked_parties(audit: Audit, who: str, is_flagged: np.ndarray | None) -> pd.DataFrame:
-    """By code, those first whose points lie furthest above what their number of rows leads to."""
+    """By code, those first whose points lie furthest above what their number of rows leads to.
+
+    With several currencies, `total` and `stake` are unknown, since they have no sum.
+    """
     frame = audit.payments.frame.assign(flagged=False if is_flagged is None else is_flagged)
     rows = frame[frame[AMOUNT].notna() & (frame[who] >= 0)]
     parties = rows.groupby(who).agg(
@@ -32,7 +35,8 @@ def ranked_parties(audit: Audit, who: str, is_flagged: np.ndarray | None) -> pd.
     home = home.assign(party=frame[who].to_numpy()[home["row"].to_numpy(int)])
     findings = home.drop_duplicates(["party", "finding"])
     # A finding with less money than a usual payment counts for less.
-    size = (audit.findings["money"] / audit.payments.standing[AMOUNT].median()).clip(upper=1)
+    usual = audit.payments.usual_amounts
+    size = (audit.findings["money"] / usual[audit.findings[CURRENCY].to_numpy(int)]).clip(upper=1)
     levels = (audit.findings["evidence"].map(POINTS) * size).to_numpy(float)[findings["finding"]]
     by_party = findings.assign(points=levels).groupby("party")["points"]
 
@@ -46,4 +50,16 @@ def ranked_parties(audit: Audit, who: str, is_flagged: np.ndarray | None) -> pd.
     parties["ratio"] = points / expected
     # Half the Poisson deviance, negative for fewer than expected.
     surprise = np.sign(points - expected) * (xlogy(points, parties["ratio"]) - points + expected)
-    return parties.iloc[np.lexsort((-parties["stake"], -surprise, points == 0))]
+    in_usual = home["counted"] / usual[audit.payments.currency_of(home["row"])]
+    order = np.lexsort((-of_all(in_usual.groupby(home["party"]).sum()), -surprise, points == 0))
+    if audit.payments.has_currencies:
+        parties[["total", "stake"]] = np.nan
+    return parties.iloc[order]
+
+
+def party_money(audit: Audit, who: str, code: int) -> tuple[str, str]:
+    """One party's total and its money at stake, for each currency."""
+    frame, counted = audit.payments.frame, audit.members.set_index("row")["counted"]
+    amounts = frame[AMOUNT][frame[who] == code].dropna()
+    counted = counted[counted.index.isin(amounts.index)]
+    return audit.payments.sum_text(amounts), audit.payments.sum_text(counted)

@@ -1,28 +1,23 @@
 """A table read as payments: the population, what is left out of it, and what was reversed."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from Orange.data import Table, Variable
+from Orange.data import Table
 
-from ..columns.dates import Dates
-from ..columns.identifiers import identifier_text
-from ..columns.reading import as_labels, as_numbers
-from ..columns.times import DAY
 from ..columns.totals import totals_rows
-from ..columns.zones import utc_offset
 from ..estimators.checks import DataError
 from ..estimators.progress import checkpoint
-from .fields import AMOUNT, DATE, NUMBER, PARTY, PAYER, Fields
+from .cells import named_codes, number_codes, read_amounts, read_days
+from .fields import AMOUNT, CURRENCY, DATE, NUMBER, PARTY, PAYER, Fields
+from .money import DECIMALS, decimals_for, sums_text
 
-# What clerks type when an invoice has no number.
-NO_NUMBER = ["", "?", ".", "~", "-", "--", "0", "na", "n/a", "nan", "none", "null", "unknown"]
-# Sums of floats are compared at this many decimals.
-DECIMALS = 6
 LARGEST_AMOUNT = 1e18
 # Among more equal payments, nothing tells which one a credit under another number is for.
 MOST_CREDITED = 3
+NO_CURRENCY = "(no currency)"
 
 
 @dataclass(frozen=True)
@@ -30,9 +25,9 @@ class Payments:
     table: Table
     fields: Fields
     # A line for each row of the table. Party, payer and number are codes, and −1 if blank. The
-    # date is in days since 1970.
+    # date is in days since 1970. The currency is a code too, and 0 for the commonest.
     frame: pd.DataFrame
-    # By field, the text of each code.
+    # By field, the text of each code. The only currency of a file has no name.
     texts: dict[str, np.ndarray]
     is_total: np.ndarray
     # A mask of the payments that a credit has cancelled.
@@ -43,7 +38,7 @@ class Payments:
     def population(self) -> pd.DataFrame:
         return self.frame[self.frame[AMOUNT].notna()]
 
-    @property
+    @cached_property
     def standing(self) -> pd.DataFrame:
         """The payments that are tested, the earliest first."""
         paid = self.frame[(self.frame[AMOUNT] > 0) & ~self.is_reversed]
@@ -53,41 +48,56 @@ class Payments:
         code = self.frame[field].to_numpy()[row]
         return str(self.texts[field][code]) if code >= 0 else ""
 
-    def left_out(self) -> list[tuple[str, int, float]]:
-        """Why rows of the population are not tested, how many, and their total."""
-        amounts = self.frame[AMOUNT]
-        masks = {
-            "Credits and zero amounts": amounts <= 0,
-            "Payments that a credit reversed": self.is_reversed,
-        }
-        return [(why, int(m.sum()), float(amounts[m].sum())) for why, m in masks.items() if m.any()]
+    @property
+    def currencies(self) -> list[str]:
+        return self.texts[CURRENCY].tolist()
+
+    @property
+    def has_currencies(self) -> bool:
+        return len(self.texts[CURRENCY]) > 1
+
+    @cached_property
+    def decimals(self) -> int:
+        return decimals_for(self.frame[AMOUNT].to_numpy())
+
+    @cached_property
+    def usual_amounts(self) -> np.ndarray:
+        """The median payment in each currency."""
+        medians = self.standing.groupby(CURRENCY)[AMOUNT].median()
+        return medians.reindex(range(len(self.currencies))).to_numpy(float)
+
+    def currency_of(self, rows: np.ndarray | pd.Series | pd.Index) -> np.ndarray:
+        return self.frame[CURRENCY].to_numpy()[np.asarray(rows, int)]
+
+    def sum_text(self, amounts: pd.Series) -> str:
+        """The sum in each currency. `amounts` is indexed by row."""
+        sums = amounts.groupby(self.currency_of(amounts.index)).sum()
+        return sums_text({self.currencies[code]: v for code, v in sums.items()}, self.decimals)
 
 
-def read_payments(table: Table, fields: Fields, date_order: str | None) -> Payments:
+def read_payments(
+    table: Table, fields: Fields, date_order: str | None, is_total: np.ndarray | None = None
+) -> Payments:
+    """`is_total` spares a second reading the search for totals rows."""
     if (amount := fields[AMOUNT]) is None:
         raise DataError("No column of amounts was found. Choose one under Amount.")
-    is_total = totals_rows(table)
-    amounts = np.full(len(table), np.nan)
-    amounts[~is_total] = as_numbers(amount, table.get_column(amount)[~is_total])
+    is_total = totals_rows(table) if is_total is None else is_total
+    amounts, currencies = read_amounts(table, amount, ~is_total)
     amounts[~(np.abs(amounts) < LARGEST_AMOUNT)] = np.nan
     if np.isnan(amounts).all():
         raise DataError(f"'{amount.name}' has no amounts. Choose another column under Amount.")
-    days, cautions = _days(table, fields[DATE], date_order, ~is_total)
+    days, cautions = np.full(len(table), np.nan), list[str]()
+    if date := fields[DATE]:
+        days[~is_total], cautions = read_days(date, table.get_column(date)[~is_total], date_order)
     frame, texts = pd.DataFrame({AMOUNT: amounts.round(DECIMALS), DATE: days}), {}
+    frame[CURRENCY], texts[CURRENCY] = _currency_codes(currencies, ~np.isnan(amounts))
     for done, (field, read) in enumerate(
-        ((PARTY, named_codes), (PAYER, named_codes), (NUMBER, _numbers))
+        ((PARTY, named_codes), (PAYER, named_codes), (NUMBER, number_codes))
     ):
         checkpoint(done / 4)
         frame[field], texts[field] = -1, np.empty(0, object)
         if variable := fields[field]:
             frame[field], texts[field] = read(variable, table.get_column(variable))
-    if count := np.count_nonzero(np.isnan(amounts) & ~is_total):
-        cautions.append(f"Rows without a usable amount, which no test sees: {count:,}.")
-    for field in (PARTY, PAYER, DATE, NUMBER):
-        is_blank = frame[field].isna() if field == DATE else frame[field] < 0
-        if (variable := fields[field]) and (count := (is_blank & (amounts > 0)).sum()):
-            fate = "count as one payer's" if field == PAYER else "tests that need it skip"
-            cautions.append(f"Payments with no '{variable.name}', which {fate}: {count:,}.")
     if np.count_nonzero(amounts < 0) > np.count_nonzero(amounts > 0):
         cautions.append(
             "Most amounts are negative, and count as credits. If they are the payments, turn "
@@ -96,54 +106,14 @@ def read_payments(table: Table, fields: Fields, date_order: str | None) -> Payme
     return Payments(table, fields, frame, texts, is_total, _reversed(frame), cautions)
 
 
-def _days(
-    table: Table, variable: Variable | None, order: str | None, is_record: np.ndarray
-) -> tuple[np.ndarray, list[str]]:
-    days = np.full(len(table), np.nan)
-    if variable is None:
-        return days, []
-    values, cautions = table.get_column(variable)[is_record], []
-    if variable.is_time:
-        seconds = values.astype(float) + utc_offset(variable)
-    else:
-        dates = Dates.of(variable, values)
-        cautions = dates.cautions(order, "under Order of dates")
-        order = order or dates.likeliest_order()
-        dates.refuse_unless_few(order)
-        seconds = dates.clock(order)
-    days[is_record] = np.floor(np.where(np.abs(seconds) < 1e12, seconds, np.nan) / DAY)
-    return days, cautions
-
-
-def cell_as_text(variable: Variable, value: object) -> str:
-    """Whole numbers keep every digit, and get no decimals."""
-    is_plain = variable.is_continuous and not variable.is_time and value % 1 == 0  # type: ignore[operator]
-    return identifier_text(value) if is_plain else variable.str_val(value).strip()  # type: ignore[arg-type]
-
-
-def named_codes(variable: Variable, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Spellings that differ in case or spacing are one party, named as it first appears."""
-    codes = as_labels(variable, values).codes.astype(int)
-    distinct, first = np.unique(codes, return_index=True)
-    return codes, np.array(
-        [cell_as_text(variable, v) for v in values[first[distinct >= 0]]], object
-    )
-
-
-def _numbers(variable: Variable, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Unlike names, 007 and 7 stay apart."""
-    places, distinct = pd.factorize(values)
-    if variable.is_continuous:
-        spelt = [f"{value:.17g}" for value in distinct.tolist()]
-    else:
-        spelt = [str(text).strip().casefold() for text in _texts(variable, distinct)]
-    texts = pd.Series(spelt, dtype=object)
-    codes, numbers = pd.factorize(texts.mask(texts.isin(NO_NUMBER)).to_numpy())
-    return np.append(codes, -1)[places], numbers
-
-
-def _texts(variable: Variable, values: np.ndarray) -> list[str]:
-    return values.tolist() if variable.is_string else list(map(variable.str_val, values))
+def _currency_codes(names: np.ndarray, has_amount: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The commonest comes first. Rows that name none are kept apart from all others, and last."""
+    counts = pd.Series(names[has_amount]).value_counts().to_dict()
+    ordered = sorted(counts, key=lambda name: (not name, -counts[name], name))
+    if sum(map(bool, ordered)) < 2:
+        return np.zeros(len(names), int), np.array([""], object)
+    codes = np.maximum(pd.Index(ordered).get_indexer(names), 0)
+    return codes, np.array([name or NO_CURRENCY for name in ordered], object)
 
 
 def _reversed(frame: pd.DataFrame) -> np.ndarray:
@@ -154,7 +124,7 @@ def _reversed(frame: pd.DataFrame) -> np.ndarray:
     known = frame[frame[PARTY] >= 0].sort_values(DATE, kind="stable")[::-1]
     credits = known[known[AMOUNT] < 0].assign(**{AMOUNT: lambda part: -part[AMOUNT]})
     paid = known[known[AMOUNT].isin(credits[AMOUNT])]
-    for keys in ([PARTY, PAYER, AMOUNT, NUMBER], [PARTY, PAYER, AMOUNT]):
+    for keys in ([PARTY, PAYER, CURRENCY, AMOUNT, NUMBER], [PARTY, PAYER, CURRENCY, AMOUNT]):
         if NUMBER not in keys:
             paid = paid[paid.groupby(keys)[AMOUNT].transform("size") <= MOST_CREDITED]
         turns = (

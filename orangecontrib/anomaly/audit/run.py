@@ -7,7 +7,7 @@ from numbers import Integral, Real
 
 import numpy as np
 import pandas as pd
-from Orange.data import Table
+from Orange.data import Table, Variable
 
 from ..columns.date_spellings import ORDERS
 from ..columns.identifiers import rounding_warning
@@ -15,9 +15,13 @@ from ..columns.reading import as_labels, find
 from ..estimators.checks import DataError, check_choice
 from ..estimators.progress import checkpoint, portion
 from . import duplicates, habits, sizes
+from .cells import party_labels
 from .digits import FirstDigits
-from .fields import AMOUNT, DATE, FIELDS, NUMBER, PARTY, PAYER, fields_of
+from .fields import AMOUNT, CURRENCY, DATE, FIELDS, NUMBER, PARTY, PAYER
 from .groups import JUST_UNDER, KINDS, LIMIT, NEAR_DUPLICATE, NEEDS, SPLIT, WEEKEND, Group, ranked
+from .guesses import guess_fields
+from .money import sums_text
+from .omissions import Omission, Rival, omissions_of
 from .payments import Payments, read_payments
 from .splits import splits, suggested_limit
 
@@ -36,7 +40,18 @@ class Audit:
     digits: FirstDigits
     suggested_limit: float | None
     has_earlier: bool
-    cautions: list[str]
+    # The rows, columns and tests that were left out.
+    omissions: list[Omission]
+    # Other columns that fit a field, and would change the findings.
+    rivals: list[Rival]
+    # Cautions about the columns as a whole.
+    doubts: list[str]
+
+    @cached_property
+    def cautions(self) -> list[str]:
+        cautions = [omission.caution for omission in self.omissions]
+        cautions += [*map(str, self.rivals), *self.payments.cautions, *self.doubts]
+        return list(dict.fromkeys(filter(None, cautions)))
 
     @cached_property
     def _bounds(self) -> np.ndarray:
@@ -51,19 +66,47 @@ class Audit:
 
     def groups(self) -> list[Group]:
         rows = np.split(self.members["row"].to_numpy(int), self._bounds[1:-1])
+        names = self.payments.currencies
         return [
-            Group(found.kind, rows[at], found.evidence, found.reason, found.money, found.counted)
-            for at, found in enumerate(self.findings.itertuples())
+            Group(f.kind, rows[at], f.evidence, f.reason, f.money, f.counted, names[f.currency])
+            for at, f in enumerate(self.findings.itertuples())
         ]
 
     @cached_property
     def by_test(self) -> pd.DataFrame:
-        """Each test's findings, the rows that they list, and the money that counts there."""
-        kinds = self.findings["kind"].to_numpy()[self.members["finding"].to_numpy(int)]
-        totals = self.members.groupby(kinds).agg(
+        """Each test's findings, the rows that they list, and the money that counts there.
+
+        Several currencies have no sum: see `by_test_in`.
+        """
+        totals = self._by_test(self.members)
+        return totals.assign(counted=np.nan) if self.payments.has_currencies else totals
+
+    def by_test_in(self, currency: int) -> pd.DataFrame:
+        members = self.members
+        return self._by_test(members[self.payments.currency_of(members["row"]) == currency])
+
+    def _by_test(self, members: pd.DataFrame) -> pd.DataFrame:
+        kinds = self.findings["kind"].to_numpy()[members["finding"].to_numpy(int)]
+        totals = members.groupby(kinds).agg(
             findings=("finding", "nunique"), rows=("row", "nunique"), counted=("counted", "sum")
         )
         return totals.reindex(KINDS, fill_value=0)
+
+    def stake_text(self, kind: str | None = None) -> str:
+        """The money that counts in one test or in all, for each currency."""
+        members = self.members
+        if kind:
+            members = members[members["finding"].map(self.findings["kind"]) == kind]
+        return self.payments.sum_text(members.set_index("row")["counted"])
+
+    def finding_money_text(self, finding: int, amount: float) -> str:
+        currency = self.payments.currencies[self.findings.at[finding, "currency"]]
+        return sums_text({currency: amount}, self.payments.decimals)
+
+    def lacking_in(self, currency: int) -> dict[str, str]:
+        """The one limit is in the commonest currency."""
+        why = f"The {LIMIT} is in {self.payments.currencies[0]}"
+        return (dict.fromkeys((SPLIT, JUST_UNDER), why) if currency else {}) | self.lacking
 
 
 @dataclass(frozen=True)
@@ -73,7 +116,8 @@ class AuditTests:
     Parameters
     ----------
     limit : float, optional
-        The approval limit. Without it, splits and amounts just under it are not sought.
+        The approval limit. Without it, splits and amounts just under it are not sought. Of
+        several currencies, it applies to the one that most rows have.
     party, payer, date, number, amount : str or False, optional
         Names of columns. Those not named are guessed, and False means that there is none.
     days : int
@@ -119,20 +163,66 @@ class AuditTests:
         if table.is_sparse():
             raise DataError("Audit Tests needs a table of payments, and this one is sparse.")
         with portion(0, 0.15):
-            fields, cautions = fields_of(table, {field: vars(self)[field] for field in FIELDS})
+            guess = guess_fields(table, {field: vars(self)[field] for field in FIELDS})
         with portion(0.15, 0.4):
-            payments = read_payments(table, fields, self.date_order)
-        cautions += [*payments.cautions, *filter(None, [rounding_warning(table)])]
-        lacking, standing = self._lacking(payments), payments.standing
-        is_known = _known_parties(payments, earlier)
-        with portion(0.4, 0.9):
-            paid = standing[standing[PARTY] >= 0]
-            results = list(self._results(payments, paid, lacking, is_known)) if len(paid) else []
+            payments = read_payments(table, guess.fields, self.date_order)
+        lacking, is_known = self._lacking(payments), _known_parties(payments, earlier)
+        step = 0.5 / (1 + len(guess.rivals))
+        with portion(0.4, 0.4 + step):
+            findings, members = self._findings(payments, is_known)
+        rivals = []
+        for at, (field, variable) in enumerate(guess.rivals, 1):
+            with portion(0.4 + at * step, 0.4 + (at + 1) * step):
+                rivals.append(self._rival(payments, field, variable, (findings, members), earlier))
         checkpoint(0.9)
-        digits = FirstDigits.of(payments.frame[AMOUNT].mask(payments.is_reversed).to_numpy())
-        extras = digits, suggested_limit(standing), is_known is not None, cautions
-        findings, members = ranked(results)
-        return Audit(self, payments, findings, members, lacking, *extras)
+        is_first = payments.frame[CURRENCY] == 0
+        amounts, standing = payments.frame[AMOUNT], payments.standing
+        return Audit(
+            self,
+            payments,
+            findings,
+            members,
+            lacking,
+            FirstDigits.of(amounts.where(is_first & ~payments.is_reversed).to_numpy()),
+            suggested_limit(standing[standing[CURRENCY] == 0]),
+            is_known is not None,
+            omissions_of(payments, guess.unfit, lacking),
+            [rival for rival in rivals if rival and (rival.lost or rival.gained)],
+            [*guess.cautions, *filter(None, [rounding_warning(table)])],
+        )
+
+    def _findings(
+        self, payments: Payments, is_known: np.ndarray | None
+    ) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Each currency is tested by itself, so that no test adds or compares two."""
+        standing, results = payments.standing, list[pd.DataFrame]()
+        parts = standing[standing[PARTY] >= 0].groupby(CURRENCY)
+        for at, (currency, paid) in enumerate(parts):
+            with portion(at / len(parts), (at + 1) / len(parts)):
+                limit = None if currency else self.limit
+                results += self._results(payments, paid, limit, is_known)
+        return ranked(results, payments)
+
+    def _rival(
+        self,
+        payments: Payments,
+        field: str,
+        variable: Variable,
+        found: tuple[pd.DataFrame, pd.DataFrame],
+        earlier: Table | None,
+    ) -> Rival | None:
+        """How the findings differ with another column. None if that column cannot be used."""
+        fields, chosen = payments.fields | {field: variable}, payments.fields[field]
+        assert chosen is not None
+        try:
+            with portion(0, 0.3):
+                other = read_payments(payments.table, fields, self.date_order, payments.is_total)
+            with portion(0.3, 1):
+                theirs = self._findings(other, _known_parties(other, earlier))
+        except DataError:
+            return None
+        before, after = _comparable(*found), _comparable(*theirs)
+        return Rival(field, chosen.name, variable.name, len(before - after), len(after - before))
 
     def _lacking(self, payments: Payments) -> dict[str, str]:
         present = {field for field, variable in payments.fields.items() if variable}
@@ -146,10 +236,11 @@ class AuditTests:
         self,
         payments: Payments,
         paid: pd.DataFrame,
-        lacking: dict[str, str],
+        limit: float | None,
         is_known: np.ndarray | None,
     ) -> Iterator[pd.DataFrame]:
         """An invoice that is found to be paid again takes part in later tests once."""
+        lacking = self._lacking(payments)
         for at, test in enumerate(
             (duplicates.duplicates, duplicates.retyped, duplicates.other_party)
         ):
@@ -157,13 +248,13 @@ class AuditTests:
                 found = test(paid, payments.texts[NUMBER])
             yield found
             paid = paid.drop(found["row"][found["stake"] > 0])
-        if self.limit and SPLIT not in lacking:
-            yield splits(paid, self.limit, self.days)
+        if limit and SPLIT not in lacking:
+            yield splits(paid, limit, self.days)
         yield duplicates.same_day(paid)
         for at, who in enumerate(field for field in (PARTY, PAYER) if payments.fields[field]):
             checkpoint(0.7 + at / 10)
-            if self.limit and JUST_UNDER not in lacking:
-                yield habits.just_under(paid, who, self.limit)
+            if limit and JUST_UNDER not in lacking:
+                yield habits.just_under(paid, who, limit)
             yield habits.round_amounts(paid, who)
             if WEEKEND not in lacking:
                 yield habits.weekends(paid, who)
@@ -173,6 +264,13 @@ class AuditTests:
             yield sizes.one_off_parties(paid, payments.population)
         else:
             yield sizes.new_parties(paid, is_known)
+
+
+def _comparable(findings: pd.DataFrame, members: pd.DataFrame) -> set[tuple[object, ...]]:
+    """Each finding's test, money and rows."""
+    parts = np.split(members["row"].to_numpy(int), findings["size"].cumsum().to_numpy(int))[:-1]
+    rows = (frozenset(part.tolist()) for part in parts)
+    return set(zip(findings["kind"], findings["money"], rows, strict=True))
 
 
 def _known_parties(payments: Payments, earlier: Table | None) -> np.ndarray | None:
@@ -186,4 +284,4 @@ def _known_parties(payments: Payments, earlier: Table | None) -> np.ndarray | No
             "with Edit Domain, or disconnect Earlier Data."
         )
     known = as_labels(variable, earlier.get_column(variable)).categories
-    return as_labels(party, payments.table.get_column(party)).categories.isin(known)
+    return party_labels(party, payments.table.get_column(party)).categories.isin(known)

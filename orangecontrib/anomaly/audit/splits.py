@@ -7,7 +7,7 @@ from scipy.stats import binom
 from ..estimators.progress import checkpoint
 from .fields import AMOUNT, DATE, PARTY, PAYER
 from .groups import MEDIUM, SPLIT, WEAK, members, money_text
-from .payments import DECIMALS
+from .money import DECIMALS, decimals_for
 
 # A party with more payments than this in a day bills in batches. Only its larger ones, from this
 # share of the limit, can be pieces.
@@ -29,7 +29,9 @@ def splits(paid: pd.DataFrame, limit: float, days: int) -> pd.DataFrame:
     rows, group = _runs(rows, limit, days)
     is_habit = rows["is_habit"].to_numpy(bool)
     is_close = rows[AMOUNT].groupby(group).transform("median").to_numpy() >= CLOSE * limit
-    reason = f"Each under {money_text(limit)}, and together over it"
+    reason = (
+        f"Each under {money_text(limit, decimals_for(np.array([limit])))}, and together over it"
+    )
     reasons = np.where(is_habit, f"{reason}, as often with this party", reason)
     return members(SPLIT, rows, group, np.where(is_habit & ~is_close, WEAK, MEDIUM), reasons, True)
 

@@ -8,10 +8,12 @@ import pandas as pd
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 
 from ..columns.added import users_variables
+from ..columns.cell_text import cell_text
 from ..columns.wording import never_a_formula
-from .fields import PARTY
+from .cells import cell_as_text
+from .fields import CURRENCY, PARTY
+from .formats import decimal_variable
 from .groups import KINDS, WEIGHTS
-from .payments import cell_as_text
 from .run import Audit
 
 MOST_BESIDE, MOST_COLUMNS = 50, 60
@@ -36,9 +38,8 @@ def compared(
     for variable in variables:
         values = shown.get_column(variable)
         # Amounts keep their decimals, also where they are whole.
-        is_plain = not (variable.is_continuous and variable.number_of_decimals == 2)
-        texts = (cell_as_text(variable, v) if is_plain else variable.str_val(v) for v in values)
-        columns.append(["" if text == "?" else text for text in texts])
+        is_money = variable.is_continuous and variable.format_str == "%.2f"
+        columns.append([(cell_text if is_money else cell_as_text)(variable, v) for v in values])
     differences = {
         (line, at)
         for at, texts in enumerate(columns[1:], 1)
@@ -64,26 +65,36 @@ def findings_table(audit: Audit) -> Table:
             list(WEIGHTS)
         ).get_indexer(findings["evidence"]),
         ContinuousVariable("Rows", 0): findings["size"],
-        ContinuousVariable("At stake", 2): findings["money"],
-        ContinuousVariable("Counted here", 2): findings["counted"],
+        decimal_variable("At stake", payments.decimals): findings["money"],
+        decimal_variable("Counted here", payments.decimals): findings["counted"],
     }
-    return _table("Findings", numbers, {"Party": parties, "Reason": findings["reason"]})
+    texts = {"Party": parties, "Reason": findings["reason"]}
+    if payments.has_currencies:
+        texts["Currency"] = _currency_names(audit)[findings[CURRENCY].to_numpy(int)]
+    return _table("Findings", numbers, texts)
 
 
 def summary_table(audit: Audit) -> Table:
-    """A test that was not run has blanks, not zeros."""
-    totals = audit.by_test.astype(float)
-    totals.loc[list(audit.lacking)] = np.nan
+    """A line for each test in each currency. A test that was not run has blanks, not zeros."""
+    parts = []
+    for code, name in enumerate(_currency_names(audit)):
+        part, lacking = audit.by_test_in(code).astype(float), audit.lacking_in(code)
+        part.loc[list(lacking)] = np.nan
+        parts.append(part.assign(currency=name, why=[lacking.get(kind, "") for kind in KINDS]))
+    totals = pd.concat(parts)
     numbers = {
         ContinuousVariable("Findings", 0): totals["findings"],
         ContinuousVariable("Rows", 0): totals["rows"],
-        ContinuousVariable("At stake", 2): totals["counted"],
+        decimal_variable("At stake", audit.payments.decimals): totals["counted"],
     }
-    texts = {
-        "Test": [kind.capitalize() for kind in KINDS],
-        "Not run": [audit.lacking.get(kind, "") for kind in KINDS],
-    }
+    texts = {"Test": totals.index.str.capitalize(), "Not run": totals["why"]}
+    if audit.payments.has_currencies:
+        texts["Currency"] = totals["currency"]
     return _table("Summary", numbers, texts)
+
+
+def _currency_names(audit: Audit) -> np.ndarray:
+    return np.array(list(map(never_a_formula, audit.payments.currencies)), object)
 
 
 def _table(name: str, numbers: dict, texts: dict) -> Table:

@@ -1,9 +1,13 @@
 """The column that says which currency each row's amount is in. Amounts are never converted."""
 
+import re
+
 import numpy as np
+import pandas as pd
 from Orange.data import Table, Variable
 
-from .reading import all_variables, as_labels
+from . import added, amounts
+from .reading import PLACEHOLDERS, all_variables, as_labels, canonical, number_texts
 
 # The ISO 4217 codes in common use, and signs; in lower case, as labels are compared.
 _CODES = """
@@ -18,21 +22,60 @@ xof xpf yer zar zmw zwg $ us$ € £ ¥ ₹ kr
 CURRENCIES = frozenset(_CODES.split())
 # The share of a column's filled cells that must be currencies. The rest may be slips.
 LEAST_SHARE = 0.95
+# Under such a title, currencies may be spelt out, or have more slips among them.
+TITLE = re.compile(r"(currency|\bccy|währung|waehrung|devise|moneda|moeda|valuta)( code| name)?$")
+# Only those that leave no doubt: many countries have a dollar or a krona.
+SAME = {"€": "EUR", "EURO": "EUR", "EUROS": "EUR", "US$": "USD", "₹": "INR", "RMB": "CNY"}
+_CAPITALS = "|".join(code.upper() for code in _CODES.split() if code.isalpha())
+_IN_AMOUNT = re.compile(rf"{amounts.CURRENCY}|(?<![^\W\d])(?:{_CAPITALS}|kr\.?)(?![^\W\d])")
+# The sign for any currency, which `amounts` reads.
+ANY_SIGN = "¤"
 
 
 def currency_columns(table: Table) -> list[Variable]:
-    """The columns that hold two or more currencies, known by their values."""
+    """The columns that hold two or more currencies, known by their values or else their title."""
     found = []
     for variable in all_variables(table.domain):
-        if variable.is_continuous:
+        if variable.is_continuous or added.role(variable):
             continue
         values = table.get_column(variable)
         # The first rows spare most columns a full reading.
-        first = as_labels(variable, values[:200]).dropna()
-        if len(first) and not first.isin(CURRENCIES).any():
+        first = _filled(variable, values[:200])
+        is_titled = TITLE.search(canonical(variable.name.replace("_", " ")))
+        is_titled = is_titled and not any(map(str.isdigit, "".join(first)))
+        if len(first) and not (is_titled or first.isin(CURRENCIES).any()):
             continue
-        labels = as_labels(variable, values).dropna()
-        is_currency = labels.isin(CURRENCIES)
+        labels = _filled(variable, values)
+        is_currency = labels.isin(labels.categories if is_titled else CURRENCIES)
         if labels[is_currency].unique().size > 1 and np.mean(is_currency) >= LEAST_SHARE:
             found.append(variable)
     return found
+
+
+def _filled(variable: Variable, values: np.ndarray) -> pd.Categorical:
+    labels = as_labels(variable, values).dropna()
+    return labels[~labels.isin(list(PLACEHOLDERS))]
+
+
+def currency_names(variable: Variable, values: np.ndarray) -> np.ndarray:
+    """Each row's currency in capitals, from a column of currencies; "" for a blank."""
+    labels = as_labels(variable, values)
+    names = ["" if text in PLACEHOLDERS else _name(text) for text in labels.categories]
+    return np.array([*names, ""], object)[labels.codes]
+
+
+def _name(text: str) -> str:
+    name = text.upper().rstrip(".")
+    return SAME.get(name, name)
+
+
+def signed_amounts(variable: Variable, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For amounts in text, such as "€12" and "90 SEK": each row's currency or "", and its text.
+
+    The texts all have the same sign, so that `as_numbers` reads them.
+    """
+    places, texts = number_texts(variable, values)
+    signs = map(_IN_AMOUNT.search, texts)
+    names = [_name(sign.group()) if sign else "" for sign in signs]
+    plain = [_IN_AMOUNT.sub(ANY_SIGN, text) for text in texts]
+    return np.array([*names, ""], object)[places], np.array([*plain, ""], object)[places]

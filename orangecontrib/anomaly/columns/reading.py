@@ -1,5 +1,6 @@
 """Reading a model's columns from any table, by name and whatever type Orange gave them."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -11,11 +12,22 @@ from Orange.data.variable import MISSING_VALUES
 
 from ..estimators.checks import DataError
 from . import amounts
+from .cell_text import cell_text as exact_text
 
 Column = tuple[Variable, np.ndarray]
 BLANKS = [value for value in MISSING_VALUES if isinstance(value, str)]
-# What databases and spreadsheets write for a blank. A dash may mean zero, so it is not here.
-NO_VALUE = {"n/a", "n.a.", "#n/a", "<na>", "null", "(null)", "nan", "(blank)"}
+# What people and programs write for a blank, in lower case, and whether it can mean nothing else.
+# The others may be a category or a zero, but are no date, code or invoice number.
+PLACEHOLDERS = {
+    **dict.fromkeys(("n/a", "n.a.", "#n/a", "<na>", "null", "(null)", "nan", "(blank)"), True),
+    **dict.fromkeys(("na", "none", "nil", "unknown", "missing", "not available", "tbd"), False),
+    **dict.fromkeys(("-", "--"), False),
+}
+NO_VALUE = {text for text, is_certain in PLACEHOLDERS.items() if is_certain}
+_MARKS = re.compile(r"[\W_]+")
+# Also zeros alone, and Excel's errors such as #REF!.
+_NO_CODE = re.compile("|".join({_MARKS.sub("", text) for text in PLACEHOLDERS} | {"0+"}))
+_EXCEL_ERROR = re.compile(r"#[a-z/]+0?[!?]")
 
 
 def canonical(text: object) -> str:
@@ -50,14 +62,20 @@ def find(domain: Domain, name: str) -> Variable | None:
 
 
 def cell_text(table: Table, row: int, variable: Variable) -> str:
-    return variable.str_val(table[row : row + 1].get_column(variable)[0])
+    return _shown(variable, table[row : row + 1].get_column(variable)[0])
+
+
+def _shown(variable: Variable, value: object) -> str:
+    """As Orange shows it. Its own text of a time fails on Windows after the year 3000."""
+    is_moment = variable.is_time and (variable.have_date or variable.have_time)
+    return (exact_text(variable, value) or "?") if is_moment else variable.str_val(value)
 
 
 def as_labels(variable: Variable, values: np.ndarray) -> pd.Categorical:
     """The values in their canonical spelling; blanks are missing."""
     codes, distinct = pd.factorize(values)
     texts = [
-        variable.str_val(value) if variable.is_discrete or variable.is_time else value
+        _shown(variable, value) if variable.is_discrete or variable.is_time else value
         for value in distinct
     ]
     spellings = [None if str(text).strip() in MISSING_VALUES else canonical(text) for text in texts]
@@ -68,7 +86,7 @@ def as_labels(variable: Variable, values: np.ndarray) -> pd.Categorical:
 def distinct_texts(variable: Variable, values: np.ndarray) -> tuple[np.ndarray, pd.Series]:
     """Each row's place among the texts, which is −1 for a blank; and the texts."""
     codes, distinct = pd.factorize(values)
-    texts = pd.Series([variable.str_val(value).strip() for value in distinct], dtype=object)
+    texts = pd.Series([_shown(variable, value).strip() for value in distinct], dtype=object)
     return _without(codes, texts, texts.isin(BLANKS))
 
 
@@ -80,6 +98,13 @@ def number_texts(variable: Variable, values: np.ndarray) -> tuple[np.ndarray, pd
 
 def are_placeholders(texts: pd.Series) -> pd.Series:
     return texts.str.casefold().isin(NO_VALUE)
+
+
+def is_no_code(text: str) -> bool:
+    """Whether a lower-case text is a placeholder, with whatever marks: "n.a", "[null]", "---"."""
+    if "1" <= text[-1:] <= "9":  # Most codes are spared the patterns.
+        return False
+    return bool(_NO_CODE.fullmatch(_MARKS.sub("", text)) or _EXCEL_ERROR.fullmatch(text))
 
 
 def _without(codes: np.ndarray, texts: pd.Series, blank: pd.Series) -> tuple[np.ndarray, pd.Series]:

@@ -3,6 +3,7 @@
 Leaving out a real row is the worse mistake, and a payment often equals two others. So rows are
 judged in sets that look alike: nearly all of a set must be sums of whole runs or groups of rows,
 and their other cells must be blank or hold a label. In a part of a file the sums may lack terms.
+A word such as "Total" is only a hint, since vendors have it in their names.
 """
 
 import re
@@ -16,12 +17,19 @@ from Orange.data import Table, Variable
 from ..estimators.checks import DataError
 from ..estimators.progress import checkpoint
 from .added import added_columns
+from .dates import Dates
 from .guesses import is_amount
 from .reading import BLANKS, all_variables, as_numbers
 from .sums import Sums
 
 HINT = re.compile(
     r"total|\bsum(me|ma|a)?\b|summe\b|gesamt|totaal|razem|celkem|toplam|итог|всего|[合小总總][计計]",
+    re.IGNORECASE,
+)
+# A label that can only be a total's: "Grand total", "East Total" or "Total for East".
+LABEL = re.compile(
+    r"(\b((sub|grand)?total(s|e|es|i|t)?|sum(ma|a)?|\w*summe|gesamt\w*|\w*totaal|razem|celkem|"
+    r"toplam|итог\w*|всего)|[合小总總][计計])(\W*$|\s*:| (for|of|amount|g[eé]n[eé]rale?|geral)\b)",
     re.IGNORECASE,
 )
 # Of a set of rows that look alike, the share that must be sums.
@@ -102,6 +110,16 @@ class _Column:
         hits = [bool(pattern.search(self.variable.str_val(value))) for value in distinct]
         return np.array([*hits, False])[codes]
 
+    def dated(self, rows: np.ndarray) -> np.ndarray:
+        if self.variable.is_time:
+            return ~self.blank[rows]
+        if not self.holds_labels:
+            return np.zeros(len(rows), bool)
+        dates = Dates.of(self.variable, self.values[rows], epoch=False)
+        # Digits alone are as likely a document's number.
+        is_written = np.array([not text.isdigit() for text in dates.texts], bool)
+        return dates.by_row(is_written & ~np.isnan(dates.spelt.days).all(axis=1), False)
+
 
 class _Sheet:
     def __init__(self, columns: list[_Column]) -> None:
@@ -128,13 +146,25 @@ class _Sheet:
         return found
 
     def called_totals(self) -> np.ndarray:
-        """Rows with more blanks than labels, and a word for a total that no record has."""
+        """Undated rows with more blanks than labels, and a total's label that no record has."""
         bare, is_record = np.flatnonzero((self.detail < 0) & self.has_amount), self.detail > 0
         called = [bare[:0]]
         for column in self.labels:
-            if len(rows := bare[column.matching(HINT, bare)]):
+            if len(rows := bare[column.matching(LABEL, bare)]):
                 called.append(rows[~np.isin(column.codes[rows], column.codes[is_record])])
-        return np.concatenate(called)
+        rows = np.concatenate(called)
+        return rows[~self._dated(rows)] if len(rows) else rows
+
+    def _dated(self, rows: np.ndarray) -> np.ndarray:
+        dated = [column.dated(rows) for column in self.usual]
+        return np.logical_or.reduce([np.zeros(len(rows), bool), *dated])
+
+    def _are_full_records(self, rows: np.ndarray, labels: int) -> bool:
+        """With no blank, a date, and more than so many other cells that describe them."""
+        describing = sum(not (c.holds_amounts or c.is_constant) for c in self.usual)
+        if self.blanks[rows].any() or describing <= labels + 1:
+            return False
+        return bool(self._dated(rows[:HEAD]).all())
 
     def _look_alikes(self) -> Iterator[np.ndarray]:
         bare = np.flatnonzero((self.blanks > 0) & (self.detail <= 2) & self.has_amount)
@@ -166,9 +196,9 @@ class _Sheet:
     def _totals_among(self, rows: np.ndarray, found: np.ndarray) -> np.ndarray:
         is_worded = self._worded(rows[:HEAD]).mean() >= MOST
         # One label, and for subtotals also the group's name.
-        allowed = np.inf if is_worded else 1 + (len(rows) > 1)
+        allowed = 1 + (len(rows) > 1)
         detail = float(np.median(self.detail[rows]))
-        if detail > allowed:
+        if detail > allowed and (not is_worded or self._are_full_records(rows, allowed)):
             return rows[:0]
         skipped = found.copy()
         skipped[rows] = True
@@ -176,16 +206,23 @@ class _Sheet:
         emptier = skipped | (self.blanks >= max(self.blanks[rows].min(), 1))
         skips = rows, np.flatnonzero(skipped), np.flatnonzero(emptier)
         keys = [column.codes for column in self.usual if self._names_groups(column, rows)]
-        totals = np.zeros(len(rows), bool)
+        totals, evidence, others = np.zeros(len(rows), bool), 0, []
         for column in self.amounts:
             if column.blank[rows].mean() > 0.5:
                 continue
             terms = column.sums.terms(rows, skips, keys)
             if self._convinces(column.sums, rows, terms, is_worded):
                 totals |= terms > 0
-            elif column.is_usual and not (terms > 0).all() and not column.is_constant:
-                detail += 1
-        return rows[totals] if detail <= allowed else rows[:0]
+                evidence = max(evidence, _evidence(column.sums, rows, terms))
+            elif not (terms > 0).all() and not column.is_constant:
+                others.append(column)
+        if not is_worded:
+            is_bare = detail + sum(column.is_usual for column in others) <= allowed
+            return rows[totals] if is_bare else rows[:0]
+        if totals.any() and evidence < FEWEST_UNAIDED:
+            # Line numbers 1 and 2 make 3, so a short sum counts only if nothing speaks against it.
+            totals &= ~self._dated(rows) & (detail <= allowed and not others)
+        return rows[totals]
 
     def _names_groups(self, column: _Column, rows: np.ndarray) -> bool:
         filled = column.values[rows][~column.blank[rows]]
@@ -196,9 +233,13 @@ class _Sheet:
             return False
         if is_worded:
             return bool(terms.max() >= 2)
-        # Small counts add up by chance, but then other rows have the sum as their value too.
-        evidence = (terms - 1)[(terms > 1) & sums.is_rare(rows)].sum() + 1
+        evidence = _evidence(sums, rows, terms)
         if self.blanks[rows].min() > 0:
             return bool(evidence >= 3)
         has_label = any(column.is_usual for column in self.labels)
         return bool(has_label and evidence >= FEWEST_UNAIDED and sums.holds_largest(rows))
+
+
+def _evidence(sums: Sums, rows: np.ndarray, terms: np.ndarray) -> int:
+    """The terms of the sums. Small counts add up by chance, but other rows have that value too."""
+    return int((terms - 1)[(terms > 1) & sums.is_rare(rows)].sum()) + 1

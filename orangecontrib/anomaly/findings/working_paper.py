@@ -8,15 +8,16 @@ import pandas as pd
 from Orange.data import Table
 
 from ..answers.records import ANOMALY, NORMAL, SKIP
+from ..audit.cells import named_codes
 from ..audit.fields import PARTY
-from ..audit.groups import KINDS, money_text
+from ..audit.groups import JUST_UNDER, KINDS, SPLIT
 from ..audit.marks import Marks
-from ..audit.payments import named_codes
+from ..audit.omissions import not_checked
 from ..columns import added
 from ..columns.wording import rows_text
 from .flagged import Findings
 from .ranking import Ranking
-from .sheet_cells import Cell
+from .sheet_cells import Cell, number_format
 
 COUNT, MONEY = "#,##0", "#,##0.00"
 SIGNATURES = {"Prepared by, date": "", "Reviewed by, date": ""}
@@ -42,6 +43,8 @@ class AuditTotals:
         if not np.isnan(self.answers).all():
             parts |= {"Confirmed": codes == ANOMALY, "Dismissed": codes == NORMAL}
             parts["Open"] = ~np.isin(codes, (ANOMALY, NORMAL))
+        columns = [(title, currency) for currency in self._currencies for title in parts]
+        limit_currency = self.marks.record.get("limit_currency")
         lacking = {k.capitalize(): why for k, why in self.marks.record.get("lacking", {}).items()}
 
         def line(name: str, tests: list[str]) -> list[Cell]:
@@ -49,32 +52,51 @@ class AuditTotals:
                 return [(name, ""), (f"Not run. {lacking[name]}", "")]
             of_tests, is_home = members[members["test"].isin(tests)], listed["test"].isin(tests)
             counts = of_tests["finding"].nunique(), of_tests.index.nunique()
-            sums = (_money(listed["stake"][is_home & part].sum()) for part in parts.values())
-            return [(name, ""), *((count, COUNT) for count in counts), *sums]
+            cells: list[Cell] = [(name, ""), *((count, COUNT) for count in counts)]
+            needs_limit = limit_currency and name.lower() in (SPLIT, JUST_UNDER)
+            for title, currency in columns:
+                stakes = listed["stake"][is_home & parts[title] & (listed["currency"] == currency)]
+                is_run = not needs_limit or currency in (limit_currency, "")
+                cells.append(self._money(stakes.sum()) if is_run else ("Not run", ""))
+            return cells
 
         tests = list(dict.fromkeys([*map(str.capitalize, KINDS), *listed["test"].unique()]))
         lines = [*(line(test, [test]) for test in tests), line("Total", tests)]
-        return Totals("By test", ["Test", "Findings", "Rows", *parts], lines)
+        titles = (_titled(*column) for column in columns)
+        return Totals("By test", ["Test", "Findings", "Rows", *titles], lines)
 
     def by_party(self) -> Totals | None:
         listed, variable = self.marks.listed, self.marks.variable(PARTY)
         if variable is None or listed.empty:
             return None
         codes, names = named_codes(variable, self.marks.table.get_column(variable)[self.marks.rows])
-        stakes = listed["stake"].groupby([codes, listed["test"].to_numpy()]).sum().unstack()
-        table = pd.concat([stakes.sum(axis=1).rename("At stake"), stakes], axis=1)
-        table = table.sort_values("At stake", ascending=False, kind="stable")
+        columns = {}
+        for currency in self._currencies:
+            stake = listed["stake"].where(listed["currency"] == currency)
+            tests = stake.groupby([codes, listed["test"].to_numpy()]).sum(min_count=1).unstack()
+            sums = {"At stake": tests.sum(axis=1, min_count=1), **tests.dropna(axis=1, how="all")}
+            columns |= {_titled(title, currency): column for title, column in sums.items()}
+        order = [_titled("At stake", currency) for currency in self._currencies]
+        table = pd.DataFrame(columns).sort_values(order, ascending=False, kind="stable")
         rows, names = pd.Series(codes).value_counts(), np.append(names, "")
         lines: list[list[Cell]] = [
-            [(names[code], ""), (rows[code], COUNT), *map(_money, sums)]
+            [(names[code], ""), (rows[code], COUNT), *map(self._money, sums)]
             for code, *sums in table.itertuples()
         ]
-        lines.append([("Total", ""), (len(listed), COUNT), *map(_money, table.sum())])
+        lines.append([("Total", ""), (len(listed), COUNT), *map(self._money, table.sum())])
         return Totals("By party", [variable.name, "Rows", *table.columns], lines)
 
+    @property
+    def _currencies(self) -> list[str]:
+        """Each has columns of its own. The only one of a file has no name."""
+        return sorted(set(self.marks.listed["currency"])) or [""]
 
-def _money(amount: float) -> Cell:
-    return round(float(amount), 6), MONEY
+    def _money(self, amount: float) -> Cell:
+        return round(float(amount), 6), number_format(self.marks.decimals)
+
+
+def _titled(title: str, currency: str) -> str:
+    return f"{title}, {currency}" if currency else title
 
 
 def audit_findings(marked: Table) -> Findings:
@@ -99,7 +121,10 @@ def summary_of(findings: Findings) -> dict[str, str]:
         summary.pop("Warnings", None)
     warnings = dict.fromkeys([*(marks.cautions() if marks else ()), *findings.cautions])
     summary["Review"] = _review(findings)
-    summary["Warnings"] = " ".join([*warnings, *ranking.notes]) or "None."
+    told = " ".join([*warnings, *ranking.notes])
+    if marks and (unchecked := not_checked(marks.omissions)):
+        told = f"{told or 'None about what was checked.'} {unchecked}"
+    summary["Warnings"] = told or "None."
     return summary | SIGNATURES
 
 
@@ -119,7 +144,7 @@ def _review(findings: Findings) -> str:
         f"Flagged rows without an answer: {np.isnan(codes[findings.rows]).sum():,}.",
     ]
     if marks:
-        stake = money_text(marks.stake(anomalous))
+        stake = marks.stake_text(anomalous)
         sentences.append(f"Of the money at stake in the tests' findings, {stake} is confirmed.")
     elif findings.amount:
         total = findings.total_text(anomalous)

@@ -10,7 +10,7 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Msg, Output
 
 from ..audit import AuditTests
-from ..audit.account import account
+from ..audit.account import account, first_digits
 from ..audit.digits import DIGITS, EXPECTED
 from ..audit.fields import AMOUNT, DATE, FIELDS, NUMBER, PARTY, PAYER
 from ..audit.run import MOST_DAYS
@@ -80,7 +80,8 @@ class OWAuditTests(BackgroundWidget):
     limit = Number(
         0.0,
         "Approval limit",
-        "The amount from which a payment needs approval. Splits stay under it.",
+        "The amount from which a payment needs approval. Splits stay under it. Of several "
+        "currencies, it is in the one that most rows have.",
         (0, 1e11),
         decimals=2,
         zero="None",
@@ -157,7 +158,9 @@ class OWAuditTests(BackgroundWidget):
         self.form.refresh()
         suggested = result.audit.suggested_limit if result and not self.limit else None
         self.suggestion.setVisible(bool(suggested))
-        self.suggestion.setText(f"Use {number_text(suggested or 0)} as the Limit")
+        currency = result.audit.payments.currencies[0] if result else ""
+        figure = f"{number_text(suggested or 0)} {currency}".strip()
+        self.suggestion.setText(f"Use {figure} as the Limit")
         self.workbook.offer(result.paper if result else None)
         self.findings.show_audit(result, self.chosen_tests)
         self.parties.show_audit(result, self.ranked_field)
@@ -209,7 +212,7 @@ class OWAuditTests(BackgroundWidget):
             at = pair - DIGITS[0]
             expected = EXPECTED[at] * digits.counts.sum()
             picked = f"{pair}: {rows_text(digits.counts[at])}, against {expected:,.0f} expected."
-        self.digits_note.setText(f"{digits.sentence()}\n{picked}")
+        self.digits_note.setText(f"{first_digits(self.audited.audit)}\n{picked}")
 
     def _selected(self) -> Table | None:
         """The rows of what is selected or, with nothing, those of the selected tests."""

@@ -37,11 +37,8 @@ def run_tests(tests: AuditTests, table: Table, earlier: Table | None) -> Outcome
     checkpoint(0.9)
     marked, findings = with_marks(audit), findings_table(audit)
     outputs = {"Data": marked, "Findings": findings, "Summary": summary_table(audit)}
-    summary = [f"{account.population(audit)} {account.found(audit)}"]
-    cautions = list(audit.cautions)
-    if fields[PARTY] is None:
-        cautions.append("No column names who was paid, and most tests need one. Choose the Party.")
+    summary = [account.population(audit), account.found(audit)]
     result = Audited(
         audit, marked, findings, parties, is_flagged is not None, audit_findings(marked)
     )
-    return Outcome(outputs, summary, cautions, [], result)
+    return Outcome(outputs, summary, list(audit.cautions), [], result)

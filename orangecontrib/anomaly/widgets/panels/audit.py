@@ -1,6 +1,7 @@
 """The tabs of Audit Tests that list findings and parties."""
 
 from collections.abc import Callable, Mapping
+from functools import cache
 from html import escape
 from typing import Any
 
@@ -10,8 +11,10 @@ from AnyQt.QtCore import pyqtSignal as Signal
 from AnyQt.QtWidgets import QHBoxLayout, QSplitter, QVBoxLayout, QWidget
 
 from ...audit import Audit
-from ...audit.fields import AMOUNT, DATE, FIELDS
-from ...audit.groups import KINDS, money_text
+from ...audit.fields import AMOUNT, CURRENCY, DATE, FIELDS
+from ...audit.groups import KINDS
+from ...audit.money import money_text
+from ...audit.parties import party_money
 from ...audit.tables import MOST_BESIDE, compared
 from ...columns.times import DAY
 from ..base.controls import combo_box, plain_label
@@ -28,12 +31,14 @@ FIGURES = {"Findings", "Rows", "At stake", "Total", "Flagged", "Times the usual"
 def lines_of_tests(audit: Audit) -> list[list[str]]:
     """The titles, a line for each test, and the total."""
     lines = [["Test", "Findings", "Rows", "At stake", ""]]
-    for kind, findings, rows, money in audit.by_test.itertuples():
-        figures = [f"{findings:,}", f"{rows:,}", money_text(money), ""]
+    payments = audit.payments
+    for kind, findings, rows, _ in audit.by_test.itertuples():
+        is_partial = payments.has_currencies and kind in audit.lacking_in(1)
+        only = f"Only in {payments.currencies[0]}" * is_partial
+        figures = [f"{findings:,}", f"{rows:,}", audit.stake_text(kind), only]
         lacking = audit.lacking.get(kind)
         lines.append([kind.capitalize(), *(["", "", "", lacking] if lacking else figures)])
-    home = audit.members[audit.members["is_home"]]
-    total = f"{len(audit.findings):,}", f"{len(home):,}", money_text(home["counted"].sum())
+    total = f"{len(audit.findings):,}", f"{audit.members['is_home'].sum():,}", audit.stake_text()
     return [*lines, ["All tests", *total, "A row that several tests list counts once"]]
 
 
@@ -43,7 +48,7 @@ def finding_columns(audited: Audited) -> Columns:
         "Rank": lambda at: f"{at + 1:,}",
         "Test": lambda at: findings.at[at, "kind"].capitalize(),
         "Evidence": lambda at: findings.at[at, "evidence"].capitalize(),
-        "At stake": lambda at: money_text(findings.at[at, "money"]),
+        "At stake": lambda at: audited.audit.finding_money_text(at, findings.at[at, "money"]),
         "Rows": lambda at: f"{findings.at[at, 'size']:,}",
         "Party": lambda at: parties[at].strip(),
         "Reason": lambda at: findings.at[at, "reason"],
@@ -181,8 +186,9 @@ class FindingsPanel(ListPanel):
         caption = f"Finding {key + 1:,}. Shaded cells differ from the first row."
         if len(rows) > MOST_BESIDE:
             caption += f" These are {MOST_BESIDE} of its {len(rows):,} rows."
-        if elsewhere := round(found["money"] - found["counted"], 2):
-            caption += f" Of its money, {money_text(elsewhere)} is in rows of stronger findings."
+        if elsewhere := round(found["money"] - found["counted"], audit.payments.decimals):
+            money = audit.finding_money_text(key, elsewhere)
+            caption += f" Of its money, {money} is in rows of stronger findings."
         self.caption.setText(caption)
         first = [var.name for field in FIELDS if (var := audit.payments.fields[field])]
         self.beside.show_compared(compared(audit.payments.table, rows, first))
@@ -218,12 +224,21 @@ class PartiesPanel(ListPanel):
             self.who.addItem(payments.fields[field].name, field)  # type: ignore[union-attr]
         self.who.setCurrentIndex(max(self.who.findData(who), 0))
         parties, names = audited.parties[self.who.currentData()], payments.texts[self.field]
+        audit, field = audited.audit, self.field
+
+        @cache
+        def money(code: int) -> tuple[str, ...]:
+            if payments.has_currencies:
+                return party_money(audit, field, code)
+            sums = parties.at[code, "total"], parties.at[code, "stake"]
+            return tuple(money_text(amount, payments.decimals) for amount in sums)
+
         columns: dict[str, Callable[[int], str]] = {
             self.field.capitalize(): lambda code: names[code],
             "Rows": lambda code: f"{parties.at[code, 'rows']:,}",
-            "Total": lambda code: money_text(parties.at[code, "total"]),
+            "Total": lambda code: money(code)[0],
             "Findings": lambda code: f"{parties.at[code, 'findings']:,}",
-            "At stake": lambda code: money_text(parties.at[code, "stake"]),
+            "At stake": lambda code: money(code)[1],
             "Flagged": lambda code: f"{parties.at[code, 'flagged']:,}",
             "Times the usual": lambda code: f"{parties.at[code, 'ratio']:,.1f}",
             "": lambda code: "",
@@ -250,7 +265,15 @@ class PartiesPanel(ListPanel):
         audit = self.audited.audit
         frame, name = audit.payments.frame, audit.payments.texts[self.field][key]
         rows = frame[frame[self.field] == key].dropna(subset=[DATE, AMOUNT])
-        self.caption.setText(f"{name} over time" if len(rows) else f"{name} has no dated payments.")
+        caption = f"{name} over time" if len(rows) else f"{name} has no dated payments."
+        if len(rows) and audit.payments.has_currencies:
+            # One axis cannot hold two currencies.
+            is_drawn = rows[CURRENCY] == (currency := rows[CURRENCY].mode().iloc[0])
+            caption += f", in {audit.payments.currencies[currency]}"
+            if others := int((~is_drawn).sum()):
+                caption += f". Payments in other currencies, which are not drawn: {others:,}."
+            rows = rows[is_drawn]
+        self.caption.setText(caption)
         if len(rows):
             self.plot.show_payments(
                 rows[DATE].to_numpy() * DAY,

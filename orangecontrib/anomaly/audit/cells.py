@@ -1,0 +1,130 @@
+"""Reading a column's cells as the days, amounts, parties or numbers of payments."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from Orange.data import StringVariable, Table, Variable
+
+from ..columns import currencies
+from ..columns.added import users_variables
+from ..columns.cell_text import cell_text, exact_number
+from ..columns.date_spellings import DAY
+from ..columns.dates import USUAL_DAYS, USUAL_SERIALS, Dates
+from ..columns.guesses import name_words
+from ..columns.identifiers import identifier_text
+from ..columns.reading import NO_VALUE, as_labels, as_numbers, is_no_code
+from ..columns.zones import utc_offset
+from ..estimators.checks import DataError
+
+# Excel's number for the first day of 1970.
+SERIAL_OF_1970 = 25_569
+
+
+def read_days(
+    variable: Variable, values: np.ndarray, order: str | None = None
+) -> tuple[np.ndarray, list[str]]:
+    """Days since 1970 on the file's own clock, and cautions. 9999-12-31 counts as blank."""
+    cautions: list[str] = []
+    if variable.is_time:
+        seconds = values.astype(float)
+        seconds = seconds + utc_offset(variable, seconds)
+    else:
+        dates = Dates.of(variable, values)
+        numbers = np.asarray(pd.to_numeric(dates.texts, errors="coerce"), float)
+        is_serial = (USUAL_SERIALS[0] <= numbers) & (numbers <= USUAL_SERIALS[1])
+        dates.spelt.days[is_serial] = np.floor(numbers[is_serial])[:, None] - SERIAL_OF_1970
+        dates.spelt.seconds_of_day[is_serial] = 0
+        cautions = dates.cautions(order, "under Order of dates")
+        order = order or dates.likeliest_order()
+        dates.refuse_unless_few(order)
+        seconds = dates.clock(order)
+    days = np.floor(seconds / DAY)
+    return np.where((USUAL_DAYS[0] <= days) & (days <= USUAL_DAYS[1]), days, np.nan), cautions
+
+
+def read_amounts(
+    table: Table, variable: Variable, is_record: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's amount, and its currency or "". A sign in the cell goes before a column."""
+    amounts, names = np.full(len(table), np.nan), _currencies_in_columns(table, variable)
+    rows = np.flatnonzero(is_record)
+    values = table.get_column(variable)[rows]
+    if variable.is_continuous:
+        amounts[rows] = values
+        return amounts, names
+    signs, texts = currencies.signed_amounts(variable, values)
+    text_variable = StringVariable(variable.name)
+    if len(set(signs) - {""}) < 2:
+        try:
+            amounts[rows] = as_numbers(text_variable, texts)
+        except DataError:
+            # So that the message quotes a cell as it is written.
+            amounts[rows] = as_numbers(variable, values)
+        return amounts, names
+    # Each currency may have its own decimal mark.
+    for sign in sorted(set(signs)):
+        amounts[rows[signs == sign]] = as_numbers(text_variable, texts[signs == sign])
+    # A column tells one country's dollar from another's.
+    names[rows] = np.where(
+        np.isin(signs, ["", "$", "KR"]) & (names[rows] != ""), names[rows], signs
+    )
+    return amounts, names
+
+
+def _currencies_in_columns(table: Table, amount: Variable) -> np.ndarray:
+    """Of two such columns, either may be the amount's, so rows must agree in both."""
+    own = users_variables(table)
+    variables = [variable for variable in currencies.currency_columns(table) if variable in own]
+    variables.sort(key=lambda variable: variable.name)
+    columns = [currencies.currency_names(var, table.get_column(var)) for var in variables]
+    # "Amount EUR" beside a column of currencies has been converted already.
+    if not columns or {word.upper() for word in name_words(amount)} & set(columns[0]):
+        return np.full(len(table), "", object)
+    names = columns[0]
+    for other in columns[1:]:
+        names = np.where(names == other, names, names + "/" + other)
+    return names
+
+
+def are_plain_amounts(table: Table, variable: Variable, is_record: np.ndarray) -> bool:
+    """False where the cells name currencies that `as_numbers` does not read."""
+    try:
+        as_numbers(variable, table.get_column(variable)[is_record])
+    except DataError:
+        return False
+    return True
+
+
+def cell_as_text(variable: Variable, value: Any) -> str:
+    """Every digit. Whole numbers get no decimals."""
+    if variable.is_continuous and not variable.is_time and value % 1 == 0:
+        return identifier_text(value)
+    text = cell_text(variable, value).strip()
+    return "" if text == "?" else text
+
+
+def party_labels(variable: Variable, values: np.ndarray) -> pd.Categorical:
+    """Payments to "#N/A" are not to one party."""
+    labels = as_labels(variable, values)
+    return labels.set_categories(labels.categories[~labels.categories.isin(NO_VALUE)])
+
+
+def named_codes(variable: Variable, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Spellings that differ in case or spacing are one party, named as it first appears."""
+    codes = party_labels(variable, values).codes.astype(int)
+    distinct, first = np.unique(codes, return_index=True)
+    return codes, np.array(
+        [cell_as_text(variable, v) for v in values[first[distinct >= 0]]], object
+    )
+
+
+def number_codes(variable: Variable, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Unlike names, 007 and 7 stay apart. A placeholder is a blank."""
+    places, distinct = pd.factorize(values)
+    if variable.is_continuous:
+        spelt = [f"{v:.0f}" if v % 1 == 0 else exact_number(v) for v in distinct.tolist()]
+    else:
+        spelt = [cell_text(variable, value).strip().casefold() for value in distinct.tolist()]
+    codes, numbers = pd.factorize(np.array([None if is_no_code(t) else t for t in spelt], object))
+    return np.append(codes, -1)[places], numbers

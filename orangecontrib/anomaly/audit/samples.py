@@ -1,0 +1,53 @@
+"""A quick look at a table's columns, from rows spread over it."""
+
+import re
+
+import numpy as np
+import pandas as pd
+from Orange.data import Table, Variable
+
+from ..columns.cell_text import cell_text
+from ..columns.currencies import signed_amounts
+from ..columns.reading import BLANKS, NO_VALUE
+
+SAMPLE_ROWS, FIRST_ROWS = 20_000, 200
+
+
+class Samples:
+    def __init__(self, table: Table) -> None:
+        self.table, self.step = table, len(table) // SAMPLE_ROWS + 1
+        self._cells: dict[Variable, pd.Series] = {}
+
+    def __getitem__(self, variable: Variable) -> pd.Series:
+        """With blanks and placeholders as missing."""
+        if variable not in self._cells:
+            cells = pd.Series(self.table.get_column(variable)[:: self.step])
+            if variable.is_string:
+                cells = cells.mask(cells.isin(BLANKS) | cells.map(str).str.lower().isin(NO_VALUE))
+            elif variable.is_discrete:
+                blanks = [at for at, text in enumerate(variable.values) if text.lower() in NO_VALUE]
+                cells = cells.mask(cells.isin(blanks))
+            self._cells[variable] = cells if variable.is_string else cells.astype(float)
+        return self._cells[variable]
+
+    def blanks(self, variable: Variable) -> float:
+        """A few do not count."""
+        return round(float(self[variable].isna().mean()) * 50)
+
+    def has_digits(self, variable: Variable) -> bool:
+        """As numbers of invoices do, and unlike descriptions, few spaces."""
+        texts = self[variable].dropna()[:FIRST_ROWS].map(lambda cell: cell_text(variable, cell))
+        return bool((texts.str.contains(r"\d") & (texts.str.count(" ") < 2)).mean() > 0.8)
+
+    def is_distinct(self, variable: Variable) -> bool:
+        return bool(self[variable].nunique() > len(self[variable]) / 2)
+
+    def has_currencies(self, variable: Variable) -> bool:
+        """Whether most cells are amounts with a currency's sign or code."""
+        if variable.is_continuous:
+            return False
+        names, texts = signed_amounts(variable, self.table.get_column(variable)[:FIRST_ROWS])
+        is_money = (names != "") & pd.Series(texts).str.fullmatch(r"[\W\d]*\d[\W\d]*").to_numpy()
+        # Codes such as "PEN 4711" have no cents and only one currency's letters.
+        is_priced = len(set(names) - {""}) > 1 or any(re.search(r"[.,]\d\d\b", t) for t in texts)
+        return bool(is_priced and is_money.sum() > np.count_nonzero(texts != "") / 2)
