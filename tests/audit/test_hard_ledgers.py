@@ -145,12 +145,12 @@ def test_currencies_are_kept_apart(written):
     marks = marks_of(with_marks(audit))
     assert marks.stake_text(np.arange(60, 64)) == "100.25 EUR and 900.50 SEK"
     totals = AuditTotals(marks, np.full(len(frame), np.nan))
-    assert totals.by_test().titles[3:] == ["At stake, EUR", "At stake, SEK"]
+    assert totals.by_test().titles[3:] == ["At stake (EUR)", "At stake (SEK)"]
     assert [cell[0] for cell in totals.by_test().lines[0][3:]] == [100.25, 900.5]
     assert totals.by_test().lines[2][4][0] == "Not run"
     party = totals.by_party()
     (twice,) = (line for line in party.lines if line[0][0] == "Twice")
-    assert dict(zip(party.titles, twice, strict=True))["At stake, SEK"][0] == 900.5
+    assert dict(zip(party.titles, twice, strict=True))["At stake (SEK)"][0] == 900.5
 
 
 def test_no_rank_depends_on_a_currency_s_unit():
@@ -168,8 +168,8 @@ def test_every_digit_is_kept(tmp_path):
     audit = AuditTests().run(table)
     assert "1,234,567.891 at stake" in found(audit)
     for output in (with_marks(audit), findings_table(audit), summary_table(audit)):
-        variables = (*output.domain.variables, *output.domain.metas)
-        assert "%g" not in [var.format_str for var in variables if var.is_continuous]
+        name = "At stake" if "At stake" in output.domain else "Audit at stake"
+        assert "1234567.891" in [str(row[name]) for row in output]
     with_marks(audit).save(path := str(tmp_path / "marked.csv"))
     assert Table(path).get_column("Amount").tolist() == [row[3] for row in rows]
     assert table.domain["Amount"].format_str == "%g"

@@ -11,7 +11,6 @@ from ..columns.added import users_variables
 from ..columns.cell_text import cell_text, exact_number
 from ..columns.date_spellings import DAY
 from ..columns.dates import USUAL_DAYS, USUAL_SERIALS, Dates
-from ..columns.guesses import name_words
 from ..columns.identifiers import identifier_text
 from ..columns.reading import NO_VALUE, as_labels, as_numbers, is_no_code
 from ..columns.zones import utc_offset
@@ -78,8 +77,7 @@ def _currencies_in_columns(table: Table, amount: Variable) -> np.ndarray:
     variables = [variable for variable in currencies.currency_columns(table) if variable in own]
     variables.sort(key=lambda variable: variable.name)
     columns = [currencies.currency_names(var, table.get_column(var)) for var in variables]
-    # "Amount EUR" beside a column of currencies has been converted already.
-    if not columns or {word.upper() for word in name_words(amount)} & set(columns[0]):
+    if not columns or currencies.names_its_currency(amount):
         return np.full(len(table), "", object)
     names = columns[0]
     for other in columns[1:]:

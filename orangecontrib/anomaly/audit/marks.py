@@ -10,14 +10,14 @@ import pandas as pd
 from Orange.data import ContinuousVariable, DiscreteVariable, StringVariable, Table, Variable
 
 from ..columns import added
+from ..columns.all_digits import with_all_digits
 from ..columns.reading import as_numbers, distinct_texts, find
 from ..columns.wording import rows_text
 from .account import account
 from .cells import are_plain_amounts
 from .fields import AMOUNT, CURRENCY, FIELDS
-from .formats import decimal_variable, with_every_digit
 from .groups import KINDS, WEIGHTS
-from .money import decimals_for, sums_text
+from .money import decimals_for, money_variable, sums_text
 from .omissions import Omission
 from .run import Audit
 
@@ -32,7 +32,7 @@ _ALSO = re.compile(r"(\d+) \(([^)]+)\)")
 def with_marks(audit: Audit) -> Table:
     """A row names the finding in which it is at home, and apart from that any others."""
     payments, findings, members = audit.payments, audit.findings, audit.members
-    table = with_every_digit(payments.table)
+    table = with_all_digits(payments.table)
     home, away = members[members["is_home"]], members[~members["is_home"]]
     of_row = findings.iloc[home["finding"]]
 
@@ -64,7 +64,7 @@ def with_marks(audit: Audit) -> Table:
             pd.Index(list(WEIGHTS)).get_indexer(of_row["evidence"])
         ),
         StringVariable(added.AUDIT_REASON): column(of_row["reason"], ""),
-        decimal_variable(added.AUDIT_STAKE, payments.decimals): column(home["counted"], 0.0),
+        money_variable(added.AUDIT_STAKE, payments.decimals): column(home["counted"], 0.0),
         StringVariable(added.AUDIT_ALSO): also,
         ContinuousVariable(added.AUDIT_SCORE, 3): column(np.log10(1 + of_row["priority"]), 0.0),
     }

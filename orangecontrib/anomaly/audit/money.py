@@ -1,8 +1,9 @@
-"""Money as text, with all its decimals and with each currency's sum apart."""
+"""Money as text and as a column, with all its decimals and with each currency's sum apart."""
 
 from collections.abc import Mapping
 
 import numpy as np
+from Orange.data import ContinuousVariable
 
 # Sums of floats are compared at this many decimals.
 DECIMALS = 6
@@ -13,6 +14,13 @@ def decimals_for(amounts: np.ndarray) -> int:
     amounts = amounts[np.isfinite(amounts)]
     fits = (n for n in range(2, DECIMALS) if np.allclose(amounts.round(n), amounts, 1e-14, 1e-9))
     return next(fits, DECIMALS)
+
+
+def money_variable(name: str, decimals: int) -> ContinuousVariable:
+    variable = ContinuousVariable(name, decimals)
+    # For over five decimals, Orange's format is "%g", which keeps six digits.
+    variable.format_str = f"%.{decimals}f"
+    return variable
 
 
 def money_text(amount: float, decimals: int = 2) -> str:

@@ -12,8 +12,8 @@ from ..columns.cell_text import cell_text
 from ..columns.wording import never_a_formula
 from .cells import cell_as_text
 from .fields import CURRENCY, PARTY
-from .formats import decimal_variable
 from .groups import KINDS, WEIGHTS
+from .money import money_variable
 from .run import Audit
 
 MOST_BESIDE, MOST_COLUMNS = 50, 60
@@ -65,8 +65,8 @@ def findings_table(audit: Audit) -> Table:
             list(WEIGHTS)
         ).get_indexer(findings["evidence"]),
         ContinuousVariable("Rows", 0): findings["size"],
-        decimal_variable("At stake", payments.decimals): findings["money"],
-        decimal_variable("Counted here", payments.decimals): findings["counted"],
+        money_variable("At stake", payments.decimals): findings["money"],
+        money_variable("Counted here", payments.decimals): findings["counted"],
     }
     texts = {"Party": parties, "Reason": findings["reason"]}
     if payments.has_currencies:
@@ -85,7 +85,7 @@ def summary_table(audit: Audit) -> Table:
     numbers = {
         ContinuousVariable("Findings", 0): totals["findings"],
         ContinuousVariable("Rows", 0): totals["rows"],
-        decimal_variable("At stake", audit.payments.decimals): totals["counted"],
+        money_variable("At stake", audit.payments.decimals): totals["counted"],
     }
     texts = {"Test": totals.index.str.capitalize(), "Not run": totals["why"]}
     if audit.payments.has_currencies:

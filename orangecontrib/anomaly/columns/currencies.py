@@ -7,6 +7,7 @@ import pandas as pd
 from Orange.data import Table, Variable
 
 from . import added, amounts
+from .guesses import name_words
 from .reading import PLACEHOLDERS, all_variables, as_labels, canonical, number_texts
 
 # The ISO 4217 codes in common use, and signs; in lower case, as labels are compared.
@@ -22,6 +23,8 @@ xof xpf yer zar zmw zwg $ us$ € £ ¥ ₹ kr
 CURRENCIES = frozenset(_CODES.split())
 # The share of a column's filled cells that must be currencies. The rest may be slips.
 LEAST_SHARE = 0.95
+# Codes that are also words or abbreviations, and so say nothing in a column's name.
+_WORDS = "all amd ang bam bob cup gel kgs kr mad mop pen sos top try"
 # Under such a title, currencies may be spelt out, or have more slips among them.
 TITLE = re.compile(r"(currency|\bccy|währung|waehrung|devise|moneda|moeda|valuta)( code| name)?$")
 # Only those that leave no doubt: many countries have a dollar or a krona.
@@ -32,8 +35,8 @@ _IN_AMOUNT = re.compile(rf"{amounts.CURRENCY}|(?<![^\W\d])(?:{_CAPITALS}|kr\.?)(
 ANY_SIGN = "¤"
 
 
-def currency_columns(table: Table) -> list[Variable]:
-    """The columns that hold two or more currencies, known by their values or else their title."""
+def currency_columns(table: Table, fewest: int = 2) -> list[Variable]:
+    """The columns that hold at least `fewest` currencies, known by their values or else their title."""
     found = []
     for variable in all_variables(table.domain):
         if variable.is_continuous or added.role(variable):
@@ -41,15 +44,20 @@ def currency_columns(table: Table) -> list[Variable]:
         values = table.get_column(variable)
         # The first rows spare most columns a full reading.
         first = _filled(variable, values[:200])
-        is_titled = TITLE.search(canonical(variable.name.replace("_", " ")))
-        is_titled = is_titled and not any(map(str.isdigit, "".join(first)))
+        title = TITLE.search(canonical(variable.name.replace("_", " ")))
+        is_titled = bool(title) and not any(map(str.isdigit, "".join(first)))
         if len(first) and not (is_titled or first.isin(CURRENCIES).any()):
             continue
         labels = _filled(variable, values)
         is_currency = labels.isin(labels.categories if is_titled else CURRENCIES)
-        if labels[is_currency].unique().size > 1 and np.mean(is_currency) >= LEAST_SHARE:
+        if labels[is_currency].unique().size >= fewest and np.mean(is_currency) >= LEAST_SHARE:
             found.append(variable)
     return found
+
+
+def names_its_currency(amount: Variable) -> bool:
+    """Such as "Amount EUR", which is all in one currency, whatever another column says."""
+    return bool(name_words(amount) & CURRENCIES - set(_WORDS.split()))
 
 
 def _filled(variable: Variable, values: np.ndarray) -> pd.Categorical:

@@ -70,7 +70,7 @@ class AuditTotals:
         if variable is None or listed.empty:
             return None
         codes, names = named_codes(variable, self.marks.table.get_column(variable)[self.marks.rows])
-        columns = {}
+        columns: dict[str, pd.Series] = {}
         for currency in self._currencies:
             stake = listed["stake"].where(listed["currency"] == currency)
             tests = stake.groupby([codes, listed["test"].to_numpy()]).sum(min_count=1).unstack()
@@ -96,7 +96,7 @@ class AuditTotals:
 
 
 def _titled(title: str, currency: str) -> str:
-    return f"{title}, {currency}" if currency else title
+    return f"{title} ({currency})" if currency else title
 
 
 def audit_findings(marked: Table) -> Findings:
