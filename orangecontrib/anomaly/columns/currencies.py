@@ -36,7 +36,7 @@ ANY_SIGN = "¤"
 
 
 def currency_columns(table: Table, fewest: int = 2) -> list[Variable]:
-    """The columns that hold at least `fewest` currencies, known by their values or else their title."""
+    """The columns with at least `fewest` currencies, known by their values or their title."""
     found = []
     for variable in all_variables(table.domain):
         if variable.is_continuous or added.role(variable):
