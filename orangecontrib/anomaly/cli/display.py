@@ -3,8 +3,10 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
+from ..model.unchecked import Omissions
 from .job import Counts
 
 BAR_WIDTH = 30
@@ -32,7 +34,7 @@ def progress_bar() -> Iterator[Callable[[float, int], None]]:
             print(file=sys.stderr)
 
 
-def summary(counts: Counts, only_outliers: bool, output: Path) -> str:
+def summary(counts: Counts, omissions: Omissions, only_outliers: bool, output: Path) -> str:
     lines = {
         "Rows read": counts.rows,
         "Outliers": counts.outliers,
@@ -41,4 +43,7 @@ def summary(counts: Counts, only_outliers: bool, output: Path) -> str:
         "Totals of other rows, which get no score": counts.totals or None,
         f"Rows written to {output}": counts.outliers if only_outliers else counts.rows,
     }
-    return "\n".join(f"{label}: {count:,}" for label, count in lines.items() if count is not None)
+    texts = [f"{label}: {count:,}" for label, count in lines.items() if count is not None]
+    # Rows with no score have lines of their own.
+    unchecked = replace(omissions, rows=0).sentence(any_flagged=bool(counts.outliers))
+    return "\n".join(filter(None, [*texts[:2], unchecked, *texts[2:]]))

@@ -14,6 +14,7 @@ from ..model.log_model import LogModel
 from ..model.profile import Profile
 from ..model.reasons import sentence
 from ..model.scorers.base import Explainer
+from ..model.unchecked import Omissions
 from .cells import CellReader, UnreadableCell, cell_error
 from .layout import Layout
 from .logs import incident_rows
@@ -43,6 +44,7 @@ class PartitionResult:
     profile: Profile
     # The share of all the input that is done once this partition is.
     progress: float
+    omissions: Omissions
     # For a log, which is one partition.
     incidents: pa.RecordBatch | None = None
     notes: tuple[str, ...] = ()
@@ -96,7 +98,8 @@ class Job:
         tallies = (flagged, incomplete & ~unscored, unscored & ~totals, totals)
         counts = Counts(len(rows), *(int(mask.sum()) for mask in tallies))
         content = csv_lines(output.columns, self.dialect) if self.to_csv else output
-        result = PartitionResult(content, counts, self.path, profile, progress)
+        omissions = model.omissions(table, scores)
+        result = PartitionResult(content, counts, self.path, profile, progress, omissions)
         if trace and self.lists_incidents:
             result = replace(result, incidents=incident_rows(trace, model.threshold, self.path))
         return replace(result, notes=(*trace.notes(),)) if trace else result

@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from ..model.anomaly_model import AnomalyModel
 from ..model.profile import Profile
+from ..model.unchecked import Omissions
 from .cells import CellReader, NotPlain
 from .console import inform, warn
 from .display import progress_bar, summary
@@ -76,6 +77,7 @@ def _score(
     locally = one_at_a_time if is_log else on_this_machine
     results = on_cluster(tasks, options.scheduler) if options.scheduler else locally(tasks)
     incidents, notes = list[pa.RecordBatch](), list[str]()
+    omissions = Omissions()
     counts, by_file = Counts(), dict[Path, tuple[Counts, Profile]]()
     with (
         writing(options.output, layout.schema, dialect) as write,
@@ -85,6 +87,7 @@ def _score(
         for scored in results:
             write(scored.content)
             counts += scored.counts
+            omissions += scored.omissions
             incidents += [] if scored.incidents is None else [scored.incidents]
             notes += [f"{scored.path}: {note}" for note in scored.notes]
             tally, profile = scored.counts, scored.profile
@@ -102,7 +105,7 @@ def _score(
             profile, tally.outliers, tally.rows - tally.unscored - tally.totals
         ):
             warn(f"{path}: {drift}")
-    closing_count = summary(counts, options.only_outliers, options.output)
+    closing_count = summary(counts, omissions, options.only_outliers, options.output)
     if options.incidents:
         closing_count += f"\nIncidents: {sum(map(len, incidents)):,}, in {options.incidents}."
     return closing_count

@@ -1,12 +1,13 @@
 """The columns that the add-on adds to tables. They are never features."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
-from Orange.data import Domain, Table, Variable
+from Orange.data import ContinuousVariable, Domain, Table, Variable
 from Orange.data.util import get_unique_names
 
 from .all_digits import with_all_digits
@@ -44,6 +45,27 @@ ROLE_ATTRIBUTE, CHOICES_ATTRIBUTE = "anomaly-role", "use_columns"
 def marked(variable: Variable) -> Variable:
     """Record that the variable is ours; its name at this point is its role."""
     variable.attributes[ROLE_ATTRIBUTE] = variable.name
+    return variable
+
+
+class ShortestExact(str):
+    """A format whose own text is "%g", since Orange applies no other to every value."""
+
+    def __mod__(self, number: Any) -> str:
+        return repr(float(number)).removesuffix(".0")
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle must not name this class."""
+        return str, ("%g",)
+
+
+def exact_number(name: str, compute_value: Callable | None = None) -> ContinuousVariable:
+    """A numeric column that Save Data writes in full. Orange's own formats round."""
+    variable = ContinuousVariable(name, compute_value=compute_value)
+    variable.format_str = ShortestExact("%g")
     return variable
 
 

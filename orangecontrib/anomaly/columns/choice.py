@@ -19,7 +19,7 @@ from .reading import all_variables, as_labels, as_numbers, find, quoted
 # A sparse table with more columns than this is never looked at column by column.
 WIDE_SPARSE = 100
 OVERRIDDEN, CODES, LIKE_AN_ID = "your choice", "looks like codes", "looks like an ID"
-A_META = "a meta column"
+A_META, A_DATE = "a meta column", "a date or time"
 HOLDS_LABELS, LIKE_LABELS = LABELS = "holds the labels", "looks like labels"
 AMOUNT, MONEY, CATEGORY, TIME = "amount", "money", "category", "time"
 # The last two also state the order of day and month.
@@ -144,7 +144,7 @@ def _guess(table: Table, variable: Variable, with_times: bool) -> ColumnUse:
     if not variable.is_string and np.isnan(values).all():
         return ColumnUse(name, False, "has no values", guessed=True)
     if holds_times(table, variable):
-        return ColumnUse(name, with_times, "a date or time", guessed=not with_times, role=TIME)
+        return ColumnUse(name, with_times, A_DATE, guessed=not with_times, role=TIME)
     if holds_serials(variable, values):
         return ColumnUse(
             name, False, "dates as Excel's numbers", date_caution=serials_caution(name)

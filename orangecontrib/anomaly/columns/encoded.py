@@ -24,6 +24,9 @@ class Encoder:
 
     role: ClassVar[str]
     variable: Variable
+    is_money: bool = False
+    # For amounts: the name of the column that has their currencies.
+    currency: str = ""
 
     @property
     def width(self) -> int:
@@ -51,3 +54,10 @@ class Encoder:
 
     def encode(self, column: Column) -> Encoded:
         raise NotImplementedError
+
+    def units_for(self, currencies: np.ndarray | None) -> np.ndarray | float:
+        """What each row's value is measured against, given the code of its currency."""
+        return 1.0
+
+    def encode_in(self, column: Column, currencies: np.ndarray | None) -> Encoded:
+        return self.encode(column)

@@ -65,6 +65,8 @@ def updated_uses(uses: list[ColumnUse], preparation: Preparation) -> list[Column
             details = ["constant; a different value would be unusual"]
         if isinstance(encoder, Numbers) and encoder.floor:
             details.append("compared by ratio" + " within its sign" * encoder.is_signed)
+        if encoder and encoder.currency:
+            details.append(f"within each '{encoder.currency}'")
         return replace(use, why="; ".join(details))
 
     return [updated(use) for use in uses]

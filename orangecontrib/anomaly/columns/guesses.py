@@ -31,6 +31,11 @@ MOST_STRAYS = 2
 MOST_PADDED = 0.01
 # Digits with separators, perhaps with a sign, a currency or a short unit.
 NUMBER_LIKE = re.compile(r"[$€£]? ?[-+−]?(\d[\d.,' ]*|[.,]\d+)(e[-+]?\d+)? ?(%|[$€£]|°?[a-z]{0,3})")
+# A bare number, a date, or a number with decimals in any unit. A code such as B-204 is none.
+QUANTITY = re.compile(
+    r"[-+−(]?\d[\d.,' ]*[-)]?|\d+[-/]\d+[-/]\d+.*|\D{0,12}\d[\d.,' ]*[.,]\d+\D{0,12}"
+)
+LEAST_QUANTITIES = 0.2
 
 
 def _words(variable: Variable) -> list[str]:
@@ -186,6 +191,18 @@ def _are_identifiers(texts: pd.Series, stubborn: pd.Series) -> bool:
     """No quantity has a leading zero, or letters among its digits in many different ways."""
     mixed = stubborn[stubborn.str.contains(r"[^\W\d].*\d|\d-\d")]
     return bool(mixed.nunique() >= MIN_ID_ROWS or texts.str.match(r"0\d").mean() > MOST_PADDED)
+
+
+def holds_quantities(variable: Variable, values: np.ndarray) -> bool:
+    """Whether text or categories are in good part numbers or dates that could not be read."""
+    places, texts = distinct_texts(variable, values[:: len(values) // 2_000 + 1])
+    is_quantity = texts.str.fullmatch(QUANTITY).to_numpy(bool)
+    # Plain digits are text because the user chose so.
+    if is_named_code(variable) or is_quantity.sum() < MIN_ID_ROWS or texts.str.isdigit().all():
+        return False
+    if _are_identifiers(texts[texts.str.isdigit()], texts[~is_quantity]):
+        return False
+    return bool(is_quantity[places[places >= 0]].mean() >= LEAST_QUANTITIES)
 
 
 def misreading(variable: Variable, values: np.ndarray) -> str | None:

@@ -1,7 +1,7 @@
 """Columns of numbers: standardised, and compared by ratio where they are skewed amounts."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from Orange.data import Variable
@@ -10,6 +10,7 @@ from ..estimators.heaps import STRAY_SD, without_strays
 from . import amounts
 from .categories import presence
 from .choice import AMOUNT
+from .currency_units import one_currency, typical_sizes, units_by_row
 from .encoded import Encoded, Encoder
 from .fillers import find_fillers
 from .reading import Column, as_numbers, number_texts
@@ -23,6 +24,15 @@ FEWEST_AMOUNTS = 10
 # Some zeros and refunds do not stop a column from being one of positive amounts.
 MOST_NOT_POSITIVE = 0.1
 MOST_DECIMALS = 6
+
+
+class RowCurrencies(NamedTuple):
+    """The column of currencies in the training rows."""
+
+    name: str
+    codes: np.ndarray
+    levels: int
+    is_mixed: bool
 
 
 @dataclass(frozen=True)
@@ -53,6 +63,10 @@ class Numbers(Encoder):
     # What a value can be: the most decimals that any has, if those are few, and the least.
     decimals: int | None = None
     least: float = -np.inf
+    # With a column of currencies: the `typical_sizes` by its codes. Each amount is divided by that
+    # of its currency, and the figures from `floor` to `typical` are of those quotients.
+    currency: str = ""
+    units: tuple[float, ...] = ()
 
     @classmethod
     def fitted(
@@ -64,6 +78,7 @@ class Numbers(Encoder):
         is_money: bool,
         zero_is_filler: bool,
         stray_share: float,
+        currencies: RowCurrencies | None = None,
     ) -> Self:
         marks = (
             [] if columns[0][0].is_continuous else amounts.notations(number_texts(*columns[0])[1])
@@ -72,13 +87,21 @@ class Numbers(Encoder):
         values = np.concatenate([as_numbers(*column, mark) for column in columns])
         fillers = find_fillers(values[np.abs(values) < HUGE]) + (0.0,) * zero_is_filler
         ordinary = (np.abs(values) < HUGE) & ~np.isin(values, fillers)
+        is_filled, decimals = ~np.isnan(values), _decimals(values[ordinary])
+        currency, units = "", tuple[float, ...]()
+        if currencies:
+            currency, codes, levels, is_mixed = currencies
+            sizes = np.where(ordinary, values, np.nan)
+            units = typical_sizes(sizes, codes, levels) if is_mixed else one_currency(levels)
+            values = values / units_by_row(units, codes)
+            ordinary &= ~np.isnan(values)
         is_signed = is_money and bool((values[ordinary] < 0).any())
         values = np.abs(values) if is_signed else values
         floor = 0.0 if variable.is_time else ratio_floor(values[ordinary])
-        unscaled = cls(variable, mark, fillers, floor, presence=presence(~np.isnan(values)))
+        unscaled = cls(variable, mark, fillers, floor, presence=presence(is_filled))
         unscaled = replace(unscaled, is_money=is_money, is_signed=is_signed)
         least = -np.inf if (values[ordinary] < 0).sum() > 0.01 * ordinary.sum() else 0.0
-        unscaled = replace(unscaled, decimals=_decimals(values[ordinary]), least=least)
+        unscaled = replace(unscaled, decimals=decimals, least=least, currency=currency, units=units)
         values = unscaled.placed(values)
         bulk = values[ordinary & scaling]
         bulk = without_strays(bulk, stray_share) if len(bulk) else np.zeros(1)
@@ -102,6 +125,12 @@ class Numbers(Encoder):
     @property
     def is_measured(self) -> bool:
         return self.scale > 0
+
+    @property
+    def is_mixed(self) -> bool:
+        """Whether training had amounts in several currencies."""
+        same = one_currency(len(self.units) - 2)
+        return bool(self.units) and not np.array_equal(self.units, same, equal_nan=True)
 
     def read(self, column: Column) -> np.ndarray:
         """In the user's units."""
@@ -134,8 +163,17 @@ class Numbers(Encoder):
         low, high = self.restored(standard).tolist()
         return replace(self, typical=(low, high))
 
+    def units_for(self, currencies: np.ndarray | None) -> np.ndarray | float:
+        """Unknown for a currency that training saw too little of. Its amounts count as blank."""
+        return (
+            units_by_row(self.units, currencies) if self.units and currencies is not None else 1.0
+        )
+
     def encode(self, column: Column) -> Encoded:
-        values = np.clip(self.read(column), -1e150, 1e150)
+        return self.encode_in(column, None)
+
+    def encode_in(self, column: Column, currencies: np.ndarray | None) -> Encoded:
+        values = np.clip(self.read(column), -1e150, 1e150) / self.units_for(currencies)
         encoded = self._standardised(self.placed(values))
         if self.is_signed:
             # The cells keep their signs; `CellLayout` parts them from the sizes.

@@ -1,7 +1,7 @@
 """From a table to the matrix that estimators see. Stored with the model."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -15,8 +15,10 @@ from ..estimators.progress import checkpoint
 from .calendar import with_calendars
 from .categories import Categories
 from .choice import CATEGORY, MONEY, TIME, TIME_ROLES, is_wide_sparse
+from .currencies import CURRENCIES
+from .currency_units import AmountColumns
 from .encoded import Encoder
-from .numbers import Numbers
+from .numbers import Numbers, RowCurrencies
 from .prepared import Prepared
 from .reading import fetch, require
 from .safeguards import Origin, Twin, fingerprint
@@ -37,6 +39,7 @@ class Encoding:
     stray_share: float = FEW_STRAYS
     # The columns in which 0 is a blank.
     zero_fillers: Collection[Variable] = ()
+    money: AmountColumns = field(default_factory=AmountColumns)
 
 
 @dataclass(frozen=True)
@@ -115,6 +118,25 @@ class Preparation:
             mask[span.start + encoder.is_measured : span.stop] = 1
         return mask
 
+    @property
+    def currency_place(self) -> int | None:
+        """Among the encoders: that of the column of currencies, if any amounts go by one."""
+        named = {encoder.currency for encoder in self.encoders}
+        return next(
+            (at for at, e in enumerate(self.encoders) if e.variable.name in named - {""}), None
+        )
+
+    @property
+    def mixes_currencies(self) -> bool:
+        """Whether training had amounts in more than one."""
+        return any(isinstance(e, Numbers) and e.is_mixed for e in self.encoders)
+
+    def currency_codes(self, table: Table) -> np.ndarray | None:
+        if (place := self.currency_place) is None:
+            return None
+        encoder = self.encoders[place]
+        return encoder.read(next(fetch(table, [encoder.variable])))
+
     def with_typical(self, X: np.ndarray) -> Self:
         """Take each number's typical range from these prepared rows."""
         ends = np.quantile(X[:: len(X) // 50_000 + 1], TYPICAL, axis=0) - self.shift
@@ -154,9 +176,10 @@ class Preparation:
         cells = np.empty((rows, len(self.encoders) * with_cells))
         require(table.domain, [encoder.variable for encoder in self.readers])
         columns = fetch(table, [encoder.variable for encoder in self.encoders])
+        currencies = self.currency_codes(table)
         for index, (encoder, column) in enumerate(zip(self.encoders, columns, strict=True)):
             checkpoint()
-            encoded = encoder.encode(column)
+            encoded = encoder.encode_in(column, currencies)
             X[:, spans[index]] = encoded.matrix
             novelties.append(_where_novel(encoded.novelty))
             empty &= encoded.blank
@@ -196,6 +219,8 @@ def _fitted_encoders(
     ranks: dict[Variable, tuple] = {}
     alike: dict[object, list[Numbers | Categories]] = {}
     twins, clocks = [], []
+    currencies = _row_currencies(roles, tables, encoding.money)
+    codes = currencies.codes if currencies else None
     for variable, *columns in zip(variables, *(fetch(t, variables) for t in tables), strict=True):
         checkpoint(len(encoders) / len(variables))
         role = roles[variable]
@@ -215,22 +240,43 @@ def _fitted_encoders(
                 role == MONEY,
                 variable in encoding.zero_fillers,
                 encoding.stray_share,
+                currencies if variable.name in encoding.money.amounts else None,
             )
         )
-        cells = np.concatenate([encoder.encode(column).cells for column in columns])
-        alike.setdefault(fingerprint(encoder, cells) or variable, []).append(encoder)
+        ends = np.cumsum([len(table) for table in tables])[:-1]
+        by_table = [None] * len(tables) if codes is None else np.split(codes, ends)
+        parts = zip(columns, by_table, strict=True)
+        cells = np.concatenate([encoder.encode_in(*part).cells for part in parts])
+        # Twins are compared without their currencies, so they must differ alike between those.
+        units = encoder.units if isinstance(encoder, Numbers) and encoder.is_mixed else ()
+        said = fingerprint(encoder, cells) or variable, np.array(units, np.float32).tobytes()
+        alike.setdefault(said, []).append(encoder)
         encoders[variable], ranks[variable] = encoder, (encoder.role, _shape(cells), variable.name)
     for same in alike.values():
         # Equally common categories get their codes by their names, so it matters which one stays.
-        original, *copies = sorted(
-            same, key=lambda e: e.levels if isinstance(e, Categories) else ()
-        )
+        same.sort(key=lambda e: e.levels if isinstance(e, Categories) else ())
+        original, *copies = sorted(same, key=lambda e: e.variable.name != encoding.money.currency)
         for copy in copies:
             twins.append(Twin.of(copy, original, tables))
             del encoders[copy.variable], ranks[copy.variable]
     encoders |= {dates.variable: dates for dates in with_calendars(clocks)}
     places = {variable: at for at, variable in enumerate(sorted(ranks, key=ranks.__getitem__))}
     return tuple(map(encoders.__getitem__, places)), twins, tuple(map(places.__getitem__, encoders))
+
+
+def _row_currencies(
+    roles: Mapping[Variable, str], tables: list[Table], money: AmountColumns
+) -> RowCurrencies | None:
+    """With the codes that the column's own encoder will give."""
+    for variable, role in roles.items():
+        if variable.name == money.currency and role == CATEGORY:
+            columns = [next(fetch(table, [variable])) for table in tables]
+            encoder = Categories.fitted(variable, columns, False)
+            codes = np.concatenate([encoder.read(column) for column in columns])
+            # The second currency may be among the known-normal rows of another table.
+            is_mixed = money.is_mixed or len(CURRENCIES.intersection(encoder.levels)) > 1
+            return RowCurrencies(variable.name, codes, len(encoder.levels), is_mixed)
+    return None
 
 
 def _shape(cells: np.ndarray) -> tuple[float, float]:

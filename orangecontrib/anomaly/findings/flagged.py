@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from Orange.data import (
@@ -14,15 +15,16 @@ from Orange.data import (
     Variable,
 )
 
-from ..audit.groups import money_text
 from ..columns import added
 from ..columns.identifiers import is_identifier
 from ..columns.reading import quoted
 from ..columns.wording import number_text, percent, rows_text
 from ..model.reasons import Reason, counting, sentence
 from .aside import BACK, Aside
+from .currencies import Currencies, sums_text, titled
 from .kinds import Kind
 from .money import BY_MONEY, BY_SCORE, BY_SURPRISE, MoneyFilter, ordered
+from .quantities import column_of
 from .ranking import Ranking
 from .reach import Reach
 
@@ -31,6 +33,14 @@ ORDERS = {
     BY_SURPRISE: "The rows are listed by surprise alone, whatever their amount.",
     BY_MONEY: "The rows are listed by the size of their money at stake.",
 }
+
+
+class KindSums(NamedTuple):
+    """A column in the list of kinds, in one currency. A kind with no such rows has no sum."""
+
+    title: str
+    sums: list[float]
+    decimals: int
 
 
 @dataclass(frozen=True)
@@ -125,10 +135,6 @@ class Findings:
     def odd_columns(self, row: int) -> list[str]:
         return [reason.column for reason in self.counted(row)]
 
-    def total(self, rows: np.ndarray) -> float:
-        assert self.amount is not None
-        return float(np.nansum(self.amount[1][rows]))
-
     @cached_property
     def decimals(self) -> int:
         """For totals: cents, or as many as show three digits of a small typical amount."""
@@ -139,15 +145,36 @@ class Findings:
     def money_decimals(self) -> int:
         return _decimals_for_totals(self.ranking.money)
 
-    def money_text(self, value: float) -> str:
-        return "" if np.isnan(value) else f"{value:,.{self.money_decimals}f}"
-
-    def stake(self, rows: np.ndarray) -> float:
-        assert self.stakes is not None
-        return float(np.nansum(self.stakes[rows]))
+    def stake_text(self, row: int, stake: float) -> str:
+        sums = {} if np.isnan(stake) else {self.ranking.currencies.name_of(row): stake}
+        return sums_text(sums, self.money_decimals)
 
     def total_text(self, rows: np.ndarray) -> str:
-        return f"{self.total(rows):,.{self.decimals}f}"
+        assert self.amount is not None
+        name, values = self.amount
+        return sums_text(self.ranking.currencies_of(name).sums(values, rows), self.decimals)
+
+    @cached_property
+    def kind_sums(self) -> list[KindSums]:
+        """The kinds' totals, and then their money at stake."""
+
+        def columns(
+            title: str, values: np.ndarray, currencies: Currencies, decimals: int
+        ) -> list[KindSums]:
+            by_kind = [currencies.sums(values, kind.rows) for kind in self.kinds or ()]
+            names = [name for name in currencies.names if any(name in sums for sums in by_kind)]
+            return [
+                KindSums(titled(title, name), [s.get(name, np.nan) for s in by_kind], decimals)
+                for name in names or currencies.names[:1]
+            ]
+
+        ranking, found = self.ranking, []
+        if self.amount:
+            name, values = self.amount
+            found += columns(f"Total {name}", values, ranking.currencies_of(name), self.decimals)
+        if self.stakes is not None:
+            found += columns(added.STAKE, self.stakes, ranking.currencies, self.money_decimals)
+        return found
 
     def is_identifier(self, variable: Variable) -> bool:
         amounts = self.ranking.used_as_amounts
@@ -174,22 +201,20 @@ class Findings:
 
     def with_stakes(self, table: Table) -> Table:
         assert self.stakes is not None
-        variable = added.marked(ContinuousVariable(added.STAKE, self.money_decimals))
-        return added.with_columns(table, [(variable, self.stakes)])
+        variable = added.marked(added.exact_number(added.STAKE))
+        return added.with_columns(
+            table, [(variable, _without_noise(self.stakes, self.money_decimals))]
+        )
 
     def kinds_table(self) -> Table:
         kinds, scores = self.kinds or [], self.ranking.scores
         numbers = {
             ContinuousVariable("Rows", 0): [len(kind.rows) for kind in kinds],
-            ContinuousVariable("Highest score"): [scores[kind.rows].max() for kind in kinds],
+            added.exact_number("Highest score"): [scores[kind.rows].max() for kind in kinds],
             DiscreteVariable("Set aside", ("No", "Yes")): [k.name in self.reaches for k in kinds],
         }
-        if self.amount:
-            total = ContinuousVariable(f"Total {self.amount[0]}", self.decimals)
-            numbers[total] = [round(self.total(kind.rows), self.decimals) for kind in kinds]
-        if self.stakes is not None:
-            stake = ContinuousVariable(added.STAKE, self.money_decimals)
-            numbers[stake] = [round(self.stake(kind.rows), self.money_decimals) for kind in kinds]
+        for title, sums, decimals in self.kind_sums:
+            numbers[added.exact_number(title)] = list(_without_noise(np.array(sums), decimals))
         table = Table.from_numpy(
             Domain(list(numbers), metas=[StringVariable("Kind")]),
             np.array(list(numbers.values()), float).T,
@@ -200,21 +225,30 @@ class Findings:
 
     def money_lines(self) -> list[str]:
         """What the filter takes out, and the money at stake in the rows that are left."""
-        lines, column = [], self.ranking.money_column
+        lines, column, currencies = [], self.ranking.money_column, self.ranking.currencies
         if column and (count := int(self.is_filtered_out.sum())):
-            why = self.money_filter.failing(column)
+            why = self.money_filter.failing(column, currencies.names[0])
             lines.append(f"Filtered out: {rows_text(count)}, in which {why}.")
+        if self.money_filter.smallest and currencies.column:
+            lines.append(
+                f"The smallest amount is in {currencies.names[0]}, so it takes out no other rows."
+            )
         is_found, marks = self.ranking.in_audit[self.rows], self.ranking.marks
         if marks and is_found.any():
-            stake = money_text(marks.stake(self.rows))
+            parts = currencies.parts(self.rows[is_found]).items()
+            stake = sums_text({name: marks.stake(own) for name, own in parts if len(own)}, 2)
             lines.append(f"From Audit Tests: {rows_text(is_found.sum())}, with {stake} at stake.")
         if self.stakes is not None and not is_found.all():
-            stakes = self.stakes[self.rows[~is_found]]
-            sums = {"above": stakes[stakes > 0].sum(), "below": -stakes[stakes < 0].sum()}
-            parts = [f"{self.money_text(total)} {side}" for side, total in sums.items() if total]
-            if parts:
+            rows, sizes = self.rows[~is_found], np.abs(self.stakes)
+            sides = {"above": rows[self.stakes[rows] > 0], "below": rows[self.stakes[rows] < 0]}
+            texts = [
+                f"{sums_text(currencies.sums(sizes, own), self.money_decimals)} {side}"
+                for side, own in sides.items()
+                if len(own)
+            ]
+            if texts:
                 lead = added.STAKE + " in the other rows" * bool(is_found.any())
-                lines.append(f"{lead}: {' and '.join(parts)} the expected {column}.")
+                lines.append(f"{lead}: {' and '.join(texts)} the expected {column}.")
         return lines
 
     def score_meaning(self) -> str:
@@ -240,8 +274,8 @@ class Findings:
         if back := [kind for kind in kinds if kind.name.startswith(BACK)]:
             names = [kind.name.removeprefix(BACK) for kind in back]
             count = rows_text(sum(len(kind.rows) for kind in back))
-            needed = {column for name in names for column in self.reaches[name].money}
-            lacking = sorted(needed - self.aside.quantities.keys())  # type: ignore[union-attr]
+            needed = {column_of(key) for name in names for key in self.reaches[name].money}
+            lacking = sorted(needed - {*map(column_of, self.aside.quantities)})  # type: ignore[union-attr]
             why = "well beyond what was set aside"
             if lacking:
                 why = f"as there are no amounts in {quoted(lacking)} to compare"
@@ -271,11 +305,12 @@ class Findings:
 
     def _found(self) -> str:
         count, kinds = len(self.listed), self.open_kinds
+        unchecked = self.ranking.omissions.sentence(any_flagged=bool(count))
         if not count:
-            return "No row is flagged."
+            return f"No row is flagged. {unchecked}".rstrip()
         share = percent(count / len(self.ranking.table))
-        sentences = [f"Flagged: {rows_text(count)} ({share}).", *self.aside_lines()]
-        sentences += self.money_lines()
+        sentences = [f"Flagged: {rows_text(count)} ({share}).", *filter(None, [unchecked])]
+        sentences += [*self.aside_lines(), *self.money_lines()]
         if self.amount:
             which = "The remaining rows'" if len(self.rows) < count else "Their"
             sentences.append(f"{which} total {self.amount[0]} is {self.total_text(self.rows)}.")
@@ -285,8 +320,18 @@ class Findings:
             lead = "Kinds" if len(largest) == len(kinds) else f"The largest of {len(kinds):,} kinds"
             sentences.append(f"{lead}: {named}.")
         sentences += [ORDERS[self.order_by]] if self.order_by in ORDERS else []
+        if self.order_by == BY_MONEY and self.ranking.currencies.column:
+            sentences.append("Each currency is listed by itself.")
         sentences.append("A flag is a reason to look at a row, not proof of a fault.")
         return " ".join(sentences)
+
+
+def _without_noise(sums: np.ndarray, decimals: int) -> np.ndarray:
+    """Adding and subtracting leave digits that were never data, as in 0.1 + 0.2."""
+    tidy = [float(f"{round(value, decimals + 6):.15g}") for value in sums[~np.isnan(sums)].tolist()]
+    sums = sums.copy()
+    sums[~np.isnan(sums)] = tidy
+    return sums
 
 
 def _decimals_for_totals(amounts: np.ndarray) -> int:

@@ -17,7 +17,8 @@ class MoneyFilter:
     """The default lets every row pass, and needs no column of money."""
 
     high_only: bool = False
-    # By size, so that a large credit passes. So does a blank, which may hide any amount.
+    # By size, so that a large credit passes. So does a blank, which may hide any amount. It is a
+    # limit in the commonest currency, and rows in any other pass.
     smallest: float = 0.0
 
     def passing(self, ranking: Ranking, rows: np.ndarray) -> np.ndarray:
@@ -30,7 +31,7 @@ class MoneyFilter:
     def _is_small(self, ranking: Ranking) -> np.ndarray:
         if not self.smallest:
             return np.zeros(len(ranking.scores), bool)
-        return np.abs(ranking.money) < self.smallest
+        return (np.abs(ranking.money) < self.smallest) & (ranking.currencies.codes == 0)
 
     def top(self, ranking: Ranking, count: int, besides: Collection[int] = ()) -> float:
         """The threshold above which `count` rows pass, not counting the rows `besides`."""
@@ -48,19 +49,21 @@ class MoneyFilter:
             counts[rows] = ranking.money_at_stake(rows) > 0
         return cut.threshold(ranking.known_scores)
 
-    def failing(self, column: str) -> str:
+    def failing(self, column: str, currency: str) -> str:
         """What is true of the rows that do not pass."""
-        faults = [f"smaller than {number_text(self.smallest, 15)}"] * bool(self.smallest)
+        faults = [f"smaller than {number_text(self.smallest, 15)} {currency}".rstrip()]
+        faults *= bool(self.smallest)
         return f"{column} is {' or '.join(faults + ['not above the expected'] * self.high_only)}"
 
 
 def ordered(ranking: Ranking, order: str, flagged: np.ndarray) -> np.ndarray:
     """All rows. Only the `flagged` have money at stake, so by money the others follow them.
 
-    In the other orders, the findings of Audit Tests lead.
+    Currencies come one after another. In the other orders, the findings of Audit Tests lead.
     """
     rest = ranking.order_by_surprise if order == BY_SURPRISE else ranking.order
     first = flagged[ranking.in_audit[flagged]]
     if order == BY_MONEY:
-        first = flagged[np.argsort(-np.abs(ranking.money_at_stake(flagged)), kind="stable")]
+        sizes = np.abs(ranking.money_at_stake(flagged))
+        first = flagged[np.lexsort((-sizes, ranking.currencies.codes[flagged]))]
     return np.r_[first, rest[~np.isin(rest, first)]] if len(first) else rest

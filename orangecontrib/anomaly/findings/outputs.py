@@ -29,7 +29,7 @@ def outliers(table: Table, fit: Fit) -> Table:
 
 
 def ranked(table: Table, ranks: np.ndarray) -> Table:
-    """Adds the rank, which keeps the order when Save Data rounds the scores."""
+    """Adds the rank, and drops the money at stake of an earlier ranking."""
     rank = added.marked(ContinuousVariable(added.RANK, number_of_decimals=0))
     return added.with_columns(table, [(rank, ranks)], drop=(added.STAKE,))
 
@@ -60,7 +60,7 @@ def with_answers(table: Table, codes: np.ndarray, ledger: Ledger) -> Table:
 
 
 def numbers_table(name: str, columns: Sequence[str], rows: Sequence[Sequence[float]]) -> Table:
-    domain = Domain([ContinuousVariable(column) for column in columns])
+    domain = Domain([added.exact_number(column) for column in columns])
     table = Table.from_numpy(domain, np.array(rows, float))
     table.name = name
     return table

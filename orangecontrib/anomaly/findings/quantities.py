@@ -6,12 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..columns.currencies import CURRENCIES
+from ..columns.digests import digest
 from ..estimators.checks import DataError
 from ..estimators.progress import checkpoint
+from .currencies import NO_CURRENCY, Currencies, titled
 
 MOST_COLUMNS = 200
 # Infinity has no literal, so a workflow could not store it.
 LARGEST = 1e300
+# In a quantity's key, a digest of its currency follows this. Workflows store the keys.
+IN_CURRENCY = "\nin "
 
 
 @dataclass(frozen=True)
@@ -25,16 +30,29 @@ class Quantity:
 
 
 def quantities_of(
-    names: Collection[str], money_column: str | None, numbers: Callable[[str], np.ndarray]
+    names: Collection[str],
+    money_column: str | None,
+    numbers: Callable[[str], np.ndarray],
+    currencies: Callable[[str], Currencies],
 ) -> dict[str, Quantity]:
     """Of those columns that hold numbers, by name. The money comes first."""
-    found = {}
+    found: dict[str, Quantity] = {}
     for name in sorted(names, key=lambda name: (name != money_column, name))[:MOST_COLUMNS]:
         checkpoint()
         with suppress(DataError):
-            values = numbers(name)
-            if not np.isnan(values).all():
-                found[name] = quantity(values, name == money_column)
+            found |= by_currency(name, numbers(name), name == money_column, currencies(name))
+    return found
+
+
+def by_currency(
+    name: str, values: np.ndarray, is_money: bool, currencies: Currencies
+) -> dict[str, Quantity]:
+    """A quantity for each currency, which is unknown in the others' rows."""
+    found = {}
+    for code, currency in enumerate(currencies.names):
+        own = np.where(currencies.codes == code, values, np.nan)
+        if not np.isnan(own).all():
+            found[_key(name, currency)] = quantity(own, is_money)
     return found
 
 
@@ -42,3 +60,17 @@ def quantity(values: np.ndarray, is_money: bool) -> Quantity:
     values = np.clip(values, -LARGEST, LARGEST)
     low, middle, high = np.nanquantile(values, [0.05, 0.5, 0.95]).tolist()
     return Quantity(values, low, middle, high, is_money)
+
+
+def _key(column: str, currency: str) -> str:
+    return f"{column}{IN_CURRENCY}{digest('', currency)}" if currency else column
+
+
+def column_of(key: str) -> str:
+    return key.partition(IN_CURRENCY)[0]
+
+
+def title_of(key: str) -> str:
+    """Such as "Amount (EUR)"."""
+    column, known = column_of(key), ["", NO_CURRENCY, *map(str.upper, CURRENCIES)]
+    return titled(column, next((c for c in known if _key(column, c) == key), "another currency"))

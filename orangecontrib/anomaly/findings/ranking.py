@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-from Orange.data import ContinuousVariable, DiscreteVariable, Table, Variable
+from Orange.data import DiscreteVariable, Table, Variable
 from Orange.preprocess.transformation import Normalizer
 
 from ..answers.records import ANSWERS, NORMAL
@@ -21,6 +21,8 @@ from ..model.flag_columns import FLAG_VALUES, Above, flags
 from ..model.quality import TableQuality
 from ..model.reasons import Reason
 from ..model.scorers.base import Explainer
+from ..model.unchecked import Omissions
+from .currencies import Currencies
 from .kinds import Kind, kinds_of
 from .log_parts import PART_OF_LOG, carried_scores, is_part_of_log, is_whole_log
 from .outputs import ranked, ranks_of
@@ -87,7 +89,32 @@ class Ranking:
         names = self.used_as_amounts
         if self.table.is_sparse():
             names = names & {variable.name for variable in self.table.domain.metas}
-        return quantities_of(names, self.money_column, self.numbers)
+        return quantities_of(names, self.money_column, self.numbers, self.currencies_of)
+
+    @cached_property
+    def omissions(self) -> Omissions:
+        if self.model is None:
+            return Omissions(int(np.isnan(self.scores).sum()))
+        return self.model.omissions(self.table, self.scores)
+
+    def currencies_of(self, name: str | None) -> Currencies:
+        """Those of a column's amounts. What a model takes for other numbers has none."""
+        if name not in self._currencies:
+            known = self.model.currency_columns if self.model else {}
+            variable = find(self.table.domain, name) if name else None
+            by = next((c for a, c in known.items() if find(self.table.domain, a) is variable), None)
+            is_other = not by and name != self.money_column and name in self.used_as_amounts
+            self._currencies[name] = Currencies.of(self.table, None if is_other else variable, by)
+        return self._currencies[name]
+
+    @cached_property
+    def _currencies(self) -> dict[str | None, Currencies]:
+        return {}
+
+    @property
+    def currencies(self) -> Currencies:
+        """Those of the money."""
+        return self.currencies_of(self.money_column)
 
     def numbers(self, name: str) -> np.ndarray:
         """A column as the model reads it; unknown in the rows without a score, such as totals."""
@@ -313,7 +340,7 @@ def by_column(table: Table, name: str | None, low_is_anomalous: bool) -> Ranking
     low_is_anomalous &= not is_by_audit
     if model is None and (low_is_anomalous or name != added.SCORE):
         sign = -1 if low_is_anomalous else 1
-        signed = ContinuousVariable(added.SCORE, compute_value=Normalizer(variable, 0, sign))
+        signed = added.exact_number(added.SCORE, Normalizer(variable, 0, sign))
         variable, scores = added.marked(signed), sign * scores
     totals = np.zeros(len(table), bool) if is_of_log else totals_rows(table)
     blank = np.count_nonzero(np.isnan(scores[~totals]))

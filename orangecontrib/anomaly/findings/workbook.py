@@ -119,16 +119,13 @@ class Book:
 
 def _add_kinds(book: Book, findings: Findings) -> None:
     kinds = findings.kinds or []
-    totals = [(f"Total {findings.amount[0]}", 20)] if findings.amount else []
-    stakes = [(STAKE, 18)] if findings.stakes is not None else []
-    widths = [("Kind", 40), ("Rows", 8), *totals, *stakes]
+    widths = [("Kind", 40), ("Rows", 8), *((column.title, 20) for column in findings.kind_sums)]
     widths += [("Set aside", 10), ("Strongest example", 70)]
     limits = [("Set aside covers", 36)] if findings.is_aside.any() else []
     sheet = book.add_list("Kinds", [*widths, *limits], len(kinds))
     for at, kind in enumerate(kinds, 1):
         cells: list[Cell] = [(kind.name, ""), (len(kind.rows), "#,##0")]
-        cells += [(findings.total(kind.rows), number_format(findings.decimals)) for _ in totals]
-        cells += [_money(findings, findings.stake(kind.rows)) for _ in stakes]
+        cells += [(sums[at - 1], number_format(places)) for _, sums, places in findings.kind_sums]
         reach = findings.reaches.get(kind.name)
         texts = "Yes" if reach else "No", findings.reason(int(kind.rows[0]))
         cells += [(text, "") for text in (*texts, *(str(reach or "") for _ in limits))]

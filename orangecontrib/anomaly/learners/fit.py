@@ -23,6 +23,7 @@ from ..model.quality import FlagQuality
 from ..model.scorers.base import Scorer
 from ..model.scorers.method import MethodScorer, normal_references
 from ..model.scorers.novelty import NoveltyScorer
+from ..model.unchecked import LostColumns, Omissions, lost_columns
 from ..model.verdicts import Verdicts
 from .training import Training
 
@@ -56,6 +57,8 @@ class Scoring:
     quality: tuple[QualityCurve, QualityCurve] | None = None
     cautions: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    # The columns that it could not check, besides those that it was not given.
+    lost: LostColumns = ()
     model_class: type[AnomalyModel] = AnomalyModel
 
     @classmethod
@@ -99,6 +102,10 @@ class Fit:
     def held_out(self) -> np.ndarray | None:
         """The out-of-fold scores of the known-normal rows, if it was trained on those alone."""
         return self.training.held_out_scores(self.saturation)
+
+    @property
+    def omissions(self) -> Omissions:
+        return self.model.omissions(self.training.table, self.scores)
 
     def with_threshold(self, threshold: float) -> Self:
         return replace(self, model=self.model.with_threshold(threshold))
@@ -145,6 +152,7 @@ def finished_fit(
     usual = of_X <= max(min(threshold, np.quantile(of_X, USUAL_SHARE)), of_X.min())
     domain = table.domain
     class_var = domain.class_var if domain.has_continuous_class else truth_class(domain)
+    profile = Profile.of(preparation, table, in_training=True).with_scores(scores)
     model = scoring.model_class(
         replace(pipeline, preparation=preparation.with_typical(normal)),
         threshold,
@@ -155,7 +163,7 @@ def finished_fit(
         name,
         FlagQuality.of(scoring.quality, scores, training.known) if scoring.quality else None,
         _peers(training, *scoring.peer_columns),
-        Profile.of(preparation, table, in_training=True).with_scores(scores),
+        replace(profile, lost=(*scoring.lost, *lost_columns(table, training.uses))),
     )
     cautions = [*training.cautions, *scoring.cautions]
     if np.nanmax(scores, initial=-np.inf) == np.nanmin(scores, initial=np.inf):
@@ -176,4 +184,7 @@ def _peers(
     cells = (
         training.cells if is_whole else np.r_[training.prepared.cells[training.counted], outside]
     )
-    return layout.peers(cells, layout.citable(checked), layout.mask(within))
+    masks = layout.citable(checked), layout.mask(within)
+    preparation = training.preparation
+    currency = preparation.currency_place if preparation.mixes_currencies else None
+    return layout.peers(cells, *masks, currency)

@@ -20,6 +20,7 @@ from ..columns.choice import (
     misread_message,
     spelling_notes,
 )
+from ..columns.currency_units import AmountColumns
 from ..columns.digests import copy_groups
 from ..columns.features import features, preparation_notes, updated_uses
 from ..columns.fillers import unmeasured_zeros
@@ -47,6 +48,7 @@ class Features:
     encoding: Encoding = field(default_factory=lambda: Encoding(category_columns=True))
     # The cells are kept for a table of up to this many rows and columns.
     cell_limit: tuple[int, int] = FOR_PEERS
+    money: AmountColumns = field(default_factory=AmountColumns)
 
     @classmethod
     def chosen(
@@ -62,7 +64,11 @@ class Features:
         uses = with_table_roles(table, choose_columns(table, labels, overrides, with_times))
         check_usable(uses)
         uses = without_leaks(table, uses, compared) if compared else uses
-        return cls(uses, features(table, uses, preprocessors))
+        # What a preprocessor makes of an amount need not have a size.
+        steps = list(preprocessors)
+        money = AmountColumns() if steps else AmountColumns.of(table, uses)
+        uses = money.revised(uses)
+        return cls(uses, features(table, uses, steps), money=money)
 
     @property
     def guessed(self) -> dict[Variable, str]:
@@ -158,7 +164,7 @@ def prepare(
     vouched = in_tables(known | dismissed)
     check_rows(len(vouched), "known-normal rows" if known_only else "rows")
     zeros = unmeasured_zeros(chosen.guessed, tables, in_tables(known | (source is None)))
-    encoding = replace(chosen.encoding, zero_fillers=zeros)
+    encoding = replace(chosen.encoding, zero_fillers=zeros, money=chosen.money)
     most_rows, most_columns = chosen.cell_limit
 
     def fitted(used: np.ndarray) -> tuple[Preparation, Prepared, bool]:

@@ -9,6 +9,7 @@ import pandas as pd
 from Orange.data import Table
 
 from ..columns.choice import A_META, CATEGORY, LABELS, OVERRIDDEN, ColumnUse, UnusableColumns
+from ..columns.currencies import currency_columns
 from ..columns.features import as_feature
 from ..columns.preparation import Encoding
 from ..columns.reading import all_variables, distinct_texts, find, quoted
@@ -23,10 +24,11 @@ from ..model.scorers.cells import CellScorer
 from ..model.scorers.money import MoneyScorer
 from .fit import Scoring
 from .one_class import OneClassLearner, cut_for
-from .slips import slip_scorer, unchecked_notes
+from .slips import slip_scorer, unchecked_columns, unchecked_notes
 from .training import Features, Training, check_table
 
 MOST_COLUMNS = 300
+TOO_MANY = "for spellings, as there are too many columns"
 
 
 class UnexpectedValuesLearner(OneClassLearner):
@@ -64,12 +66,16 @@ class UnexpectedValuesLearner(OneClassLearner):
         self.params = {"contamination": contamination}
 
     def _features(self, table: Table) -> Features:
-        """A column that is named is used, whatever the guess; with both lists, no other is."""
+        """A column that is named is used, whatever the guess; with both lists, no other is.
+
+        Only a column of currencies stays, since amounts cannot be compared without it.
+        """
         check, within = _named(table, self.check), _named(table, self.given)
         named = {
             name: named_role(table, table.domain[name], name in within) for name in check | within
         }
-        others = (var.name for var in all_variables(table.domain) if var.name not in named)
+        kept = {*named, *(variable.name for variable in currency_columns(table))}
+        others = (var.name for var in all_variables(table.domain) if var.name not in kept)
         overrides = {**named, **(self.use_columns or {})}
         overrides |= dict.fromkeys(others if check and within else (), False)
         labels, preprocessors = self._label_columns(), self.active_preprocessors
@@ -103,9 +109,10 @@ class UnexpectedValuesLearner(OneClassLearner):
                 "No column is left to check. Pick one with numbers or categories that is not the "
                 "class, and is in use on the Columns tab."
             )
+        given = within | {encoder.currency for encoder in encoders} if within else None
         matrix, masks = (
             layout.matrix(training.cells),
-            (layout.checked(check), layout.mask(within or None)),
+            (layout.checked(check), layout.mask(given)),
         )
         with portion(0, 0.5):
             scorer = CellScorer(CellModel.fitted(matrix, layout.sizes, *masks))
@@ -141,7 +148,8 @@ class UnexpectedValuesLearner(OneClassLearner):
             training.outside,
         ]
         variables = [as_feature(table, use) for use in uses]
-        scoring = replace(scoring, notes=(*scoring.notes, *unchecked_notes(variables)))
+        lost = tuple((name, TOO_MANY) for name in unchecked_columns(variables))
+        scoring = replace(scoring, notes=(*scoring.notes, *unchecked_notes(variables)), lost=lost)
         slips = slip_scorer(
             [part for part in learnt_from if part],
             variables,

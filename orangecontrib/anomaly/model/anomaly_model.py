@@ -16,7 +16,7 @@ from ..columns.choice import AMOUNT, MONEY, ColumnUse
 from ..columns.numbers import Numbers
 from ..columns.reading import all_variables, find, quoted
 from ..estimators.calibration import Calibration
-from ..estimators.checks import check_number
+from ..estimators.checks import DataError, check_number
 from ..estimators.threshold import Cut
 from ..estimators.unexpected.peers import Grouping
 from .drift import drift_warning
@@ -30,6 +30,7 @@ from .scorers.base import Explainer
 from .scorers.lessons import LessonScorer
 from .scorers.money import MoneyScorer
 from .scorers.slips import Slips, SlipScorer
+from .unchecked import ABSENT, Omissions
 
 
 class AnomalyModel(Model):
@@ -107,6 +108,12 @@ class AnomalyModel(Model):
         numbers = (e for e in self.pipeline.preparation.encoders if isinstance(e, Numbers))
         return next((encoder.variable.name for encoder in numbers if encoder.is_money), None)
 
+    @property
+    def currency_columns(self) -> dict[str, str]:
+        """By column of amounts: the column that has their currencies."""
+        encoders = self.pipeline.preparation.readers
+        return {encoder.variable.name: encoder.currency for encoder in encoders if encoder.currency}
+
     def money_at_stake(self, table: Table) -> np.ndarray:
         """How far each row's amount exceeds the expected one in size; unknown without money."""
         if self.money_column is None or not len(table):
@@ -161,6 +168,19 @@ class AnomalyModel(Model):
         absent = [var.name for var in self.text_columns if not find(table.domain, var.name)]
         notes = [f"Not in the data, and so not checked: {quoted(absent)}."] * bool(absent)
         return self.pipeline.scores(table, prepared), [*prepared.notes(), *notes]
+
+    def omissions(self, table: Table, scores: np.ndarray) -> Omissions:
+        """What it has not checked in a table with these scores."""
+        unscored = int(np.isnan(scores).sum())
+        if self.reads_neighbours:
+            return Omissions(unscored)
+        try:
+            found = Omissions.of(self.pipeline.preparation, table, scores, self.profile.lost)
+        except DataError:
+            # The scores came down the wire, and some of their columns did not.
+            return Omissions(unscored, dict(self.profile.lost))
+        absent = [var.name for var in self.text_columns if not find(table.domain, var.name)]
+        return Omissions(columns=dict.fromkeys(absent, ABSENT)) + found
 
     def inspect(self, table: Table, most: int | None = None) -> Inspection:
         return Inspection(table, self.pipeline.preparation, self.peers, self.references, most)
@@ -221,7 +241,7 @@ class AnomalyModel(Model):
         Pass this model's `scores` for the table to save working them out again.
         """
         scores = self.score(table) if scores is None else scores
-        score = ContinuousVariable(added.SCORE, compute_value=ComputeScore(self))
+        score = added.exact_number(added.SCORE, ComputeScore(self))
         above = ComputeFlag(self.pipeline, self.threshold)
         flag = DiscreteVariable(added.FLAG, FLAG_VALUES, compute_value=above)
         columns = [

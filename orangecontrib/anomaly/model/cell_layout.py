@@ -34,6 +34,19 @@ class Part(NamedTuple):
 
 
 @dataclass(frozen=True)
+class CurrencyGrouping(Grouping):
+    """A grouping of the rows in one currency alone."""
+
+    # The column of currencies, and this one's code.
+    within: int
+    code: int
+
+    def groups(self, cells: np.ndarray) -> np.ndarray:
+        is_own = np.nan_to_num(cells[:, self.within], nan=-1) == self.code
+        return np.where(is_own, super().groups(cells), -1)
+
+
+@dataclass(frozen=True)
 class CellLayout:
     """A column for each encoder, and then the aspects. Saved models rely on this order."""
 
@@ -115,9 +128,23 @@ class CellLayout:
         }[self.parts[column].aspect]  # type: ignore[index]
 
     def peers(
-        self, cells: np.ndarray, checked: np.ndarray, within: np.ndarray
+        self, cells: np.ndarray, checked: np.ndarray, within: np.ndarray, currency: int | None
     ) -> tuple[Grouping, ...]:
-        """An hour on a scale and a delay make no groups that have a name."""
+        """An hour on a scale and a delay make no groups that have a name.
+
+        An amount's peers are in its own currency, which is in the column `currency`.
+        """
         named = self.citable(None) | (self.sizes > 0)
         calendar = np.array([isinstance(self.encoders[p.owner], Times) for p in self.parts])
-        return useful_groupings(self.matrix(cells), self.sizes, checked, within & named, calendar)
+        matrix, given = self.matrix(cells), within & named
+        if currency is None:
+            return useful_groupings(matrix, self.sizes, checked, given, calendar)
+        amounts = self.citable([e.variable.name for e in self.encoders if e.currency])
+        found = useful_groupings(matrix, self.sizes, checked & ~amounts, given & ~amounts, calendar)
+        codes = np.nan_to_num(cells[:, currency], nan=-1).astype(int)
+        for code in np.unique(codes).tolist():
+            own = useful_groupings(
+                matrix[codes == code], self.sizes, checked & amounts, given, calendar
+            )
+            found += tuple(CurrencyGrouping(**vars(g), within=currency, code=code) for g in own)
+        return found

@@ -29,7 +29,13 @@ class ColumnProfile:
     knots: np.ndarray
 
     @classmethod
-    def of(cls, encoder: Encoder, column: Column, in_training: bool) -> Self:
+    def of(
+        cls,
+        encoder: Encoder,
+        column: Column,
+        in_training: bool,
+        currencies: np.ndarray | None = None,
+    ) -> Self:
         name, rows = encoder.variable.name, len(column[1])
         if isinstance(encoder, Categories):
             codes = encoder.read(column)
@@ -38,7 +44,9 @@ class ColumnProfile:
                 new |= np.isin(codes, np.flatnonzero(encoder.counts == 1))
             return cls(name, rows, int(np.isnan(codes).sum()), 0, int(new.sum()), np.empty(0))
         values = np.clip(encoder.read(column), -1e150, 1e150)
-        others = np.sort(values[np.abs(values) > 0])
+        # Another mix of currencies is no change in the amounts.
+        sizes = values / encoder.units_for(currencies)
+        others = np.sort(sizes[np.abs(sizes) > 0])
         knots = others[(LEVELS * len(others)).astype(int)] if len(others) else others
         blank, zero = int(np.isnan(values).sum()), int((values == 0).sum())
         return cls(name, rows, blank, zero, 0, knots[:0] if isinstance(encoder, Times) else knots)
@@ -69,17 +77,20 @@ class Profile:
     scores: np.ndarray | None = None
     # False if the counts of blanks and zeros are not known.
     counts_gaps: bool = True
+    # For a training table: the columns that the model could not use, each with the cause.
+    lost: tuple[tuple[str, str], ...] = ()
 
     @classmethod
     def of(cls, preparation: Preparation, table: Table, in_training: bool = False) -> Self:
         if len(table) > SAMPLE_ROWS:
             table = table[np.random.default_rng(0).choice(len(table), SAMPLE_ROWS, replace=False)]
         encoders, columns = preparation.readers, []
+        currencies = preparation.currency_codes(table)
         for encoder, column in zip(
             encoders, fetch(table, [e.variable for e in encoders]), strict=True
         ):
             checkpoint()
-            columns.append(ColumnProfile.of(encoder, column, in_training))
+            columns.append(ColumnProfile.of(encoder, column, in_training, currencies))
         return cls(tuple(columns))
 
     def with_scores(self, scores: np.ndarray) -> Self:

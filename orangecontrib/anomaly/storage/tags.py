@@ -46,6 +46,7 @@ from ..estimators.svm import boundary, kernels
 from ..estimators.unexpected import category_check, cells, halves, linear, number_check, peers
 from ..model import anomaly_model as model
 from ..model import flag_columns, pipeline, profile, verdicts
+from ..model.cell_layout import CurrencyGrouping
 from ..model.classifier import OrangeClassifier
 from ..model.log_model import LogModel
 from ..model.quality import FlagQuality
@@ -130,6 +131,7 @@ CLASSES: dict[str, type] = {
     "linear by bucket": linear.Linear,
     "half forest": halves.HalfForest,
     "grouping": peers.Grouping,
+    "grouping in a currency": CurrencyGrouping,
     "slips": SlipScorer,
     "vocabulary": vocabulary.Vocabulary,
     "quantity form": forms.Quantity,

@@ -111,10 +111,12 @@ class CellScorer(Scorer):
         for at in np.flatnonzero(judged.surprise.max(axis=1) > 2 * ODD).tolist():
             worst = int(model.columns[judged.surprise[at].argmax()])
             cells = inspection.matrix[rows[at]]
+            units = {c: inspection.unit(rows[at], c) for c in numbers}
             for other in list(numbers)[:MOST_SWAPS_TRIED] if worst in numbers else ():
                 swapped = cells.copy()
                 for one, two in ((worst, other), (other, worst)):
-                    swapped[one] = numbers[one].standard(numbers[two].restored(cells[two]))
+                    written = numbers[two].restored(cells[two]) * units[two]
+                    swapped[one] = numbers[one].standard(written / units[one])
                 if other != worst and (np.abs(swapped[[worst, other]]) < 5).all():
                     trials.append((at, other))
                     matrix.append(swapped)
@@ -136,6 +138,9 @@ def cell_reason(
         inspection.by_row(row, column, guess, margin),
         inspection.accusers(row, column),
     )
+    if np.isnan(inspection.unit(row, column)):
+        # Nothing is expected of an amount in a currency that is not checked.
+        return reason
     is_sharp = reason.word in (HIGH, LOW) and 10 * reason.range[0] > reason.range[1] > 0  # type: ignore[index]
     if peers and not _says_less(peers, guess, margin):
         reason = inspection.by_peers(row, peers, guess)

@@ -23,6 +23,7 @@ from ...learners.base import AnomalyLearner
 from ...learners.fit import Fit
 from ...learners.one_class import OneClassLearner
 from ...learners.pu_chain import Chain
+from ...model.unchecked import Omissions
 from ..panels.columns import ColumnsPanel
 from .background import BackgroundWidget, Outcome
 from .controls import plain_label
@@ -33,17 +34,19 @@ NORMAL_CLASS = (
     "change the choice."
 )
 NO_BREAK = (
-    "Nothing stands out: there may be no anomaly, or none that this method sets apart. "
-    "The highest rows are shown all the same."
+    "Nothing stands out in what was checked: there may be no anomaly, or none that this method "
+    "sets apart. The highest rows are shown all the same."
 )
 
 
-def flagged_line(scores: np.ndarray, threshold: float) -> str:
+def headline(scores: np.ndarray, threshold: float, omissions: Omissions) -> str:
+    """How many rows are flagged and, on the next line, what was not checked."""
     count = int(np.count_nonzero(scores > threshold))
     return (
         f"{count:,} of {len(scores):,} rows are flagged ({percent(count / len(scores))}): "
-        f"their score is above {number_text(threshold, 4)}."
-    )
+        f"their score is above {number_text(threshold, 4)}.\n"
+        f"{omissions.sentence(any_flagged=bool(count))}"
+    ).rstrip()
 
 
 def _class_values(widget: "FittingWidget") -> dict[str, str]:
@@ -180,7 +183,7 @@ def fit_outcome(fit: Fit, learner: AnomalyLearner, data: Table, summary: list[st
     threshold, data = fit.model.threshold, with_choices(data, learner.use_columns)
     outputs = {"Data": data, "Outliers": outliers(data, fit)}
     outputs |= {"Learner": learner, "Model": fit.model}
-    lines = [flagged_line(fit.scores, threshold), *summary, *_class_lines(fit, learner)]
+    lines = [headline(fit.scores, threshold, fit.omissions), *summary, *_class_lines(fit, learner)]
     if learner.params.get("contamination") == BREAK and not len(outputs["Outliers"]):
         lines.insert(1, NO_BREAK)
     return Outcome(outputs, lines, list(fit.cautions), list(fit.notes), fit)

@@ -14,13 +14,13 @@ from ...estimators.threshold import BREAK, SHARE, TOP, VALUE, Cut
 from ...findings.aside import Aside
 from ...findings.flagged import Findings
 from ...findings.money import MoneyFilter
-from ...findings.quantities import quantity
+from ...findings.quantities import by_currency
 from ...findings.ranking import MOST_EXPLAINED, Ranking
 from ...findings.reach import Reach
 from ...findings.truth import Truth
 from ...learners.fit import ALL_EQUAL
 from ..base.background import Outcome
-from ..base.fitting import NO_BREAK, flagged_line
+from ..base.fitting import NO_BREAK, headline
 from .report import reported_rows
 
 # The threshold control's keys besides the rules of `Cut`. The model turns them into a score.
@@ -98,7 +98,7 @@ class Ranked:
         return self.findings.threshold
 
     def summary(self, threshold: float) -> list[str]:
-        lines = [flagged_line(self.ranking.scores, threshold)]
+        lines = [headline(self.ranking.scores, threshold, self.ranking.omissions)]
         if self.ranking.quality is not None:
             lines.append(self.ranking.quality.sentence(threshold))
         if self.truth is not None:
@@ -123,11 +123,12 @@ def rank(score: Callable[[], Ranking], earlier: Ranked | None, request: Request)
         threshold = request.threshold(ranking)
     # A row in no finding scores 0.
     threshold = max(threshold, 0.0) if ranking.is_by_audit else threshold
+    unchecked = ranking.omissions.sentence(any_flagged=bool(len(ranking.listed(threshold))))
     findings = Findings(
         ranking,
         threshold,
         request.method(),
-        cautions=[*cautions],
+        cautions=[*cautions, *filter(None, [unchecked])],
         money_filter=request.money_filter,
         order_by=request.order_by,
     )
@@ -196,8 +197,9 @@ def _with_stakes(findings: Findings) -> Findings:
 def _with_kinds(findings: Findings, request: Request) -> Findings:
     ranking, threshold = findings.ranking, findings.threshold
     quantities = dict(ranking.quantities)
-    if findings.amount and not np.isnan(findings.amount[1]).all():
-        quantities[findings.amount[0]] = quantity(findings.amount[1], is_money=True)
+    if findings.amount:
+        name, values = findings.amount
+        quantities |= by_currency(name, values, True, ranking.currencies_of(name))
     aside = Aside(ranking, quantities, request.reaches, request.money_filter)
     aside = aside.changed_to(request.aside, aside.plain_kinds(threshold))
     if request.rule == TOP:

@@ -28,6 +28,7 @@ def top_lines(findings: Findings) -> list[list[str]]:
     reasons = [findings.reason(row) for row in rows]
     wanted = [name for name in variables if name not in used][:IDENTIFIERS]
     wanted += [findings.amount[0]] if findings.amount else []
+    wanted += [ranking.currencies.column]
     wanted += [name for row in rows for name in findings.odd_columns(row)]
     # Such as the vendor within which an amount is odd.
     wanted += [r.peers.column for row in rows for r in findings.counted(row) if r.peers]
@@ -48,6 +49,6 @@ def top_lines(findings: Findings) -> list[list[str]]:
             for name in names
         )
         figures = number_text(ranking.ranks[row]), f"{row + 1:,}", number_text(ranking.scores[row])
-        money = [] if stakes is None else [findings.money_text(stakes[row])]
+        money = [] if stakes is None else [findings.stake_text(row, stakes[row])]
         lines.append([*figures, *money, *cells, reason])
     return lines

@@ -6,7 +6,6 @@ import numpy as np
 from AnyQt.QtCore import pyqtSignal as Signal
 from AnyQt.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
-from ...columns.added import STAKE
 from ...findings.flagged import Findings
 from .rows import select_positions, selected_positions
 from .texts import TextTable
@@ -14,14 +13,13 @@ from .texts import TextTable
 
 def kind_lines(findings: Findings) -> list[list[str]]:
     """The titles, and a line for each kind."""
-    amount = findings.amount
-    lines = [["Kind", "Rows", *([f"Total {amount[0]}"] if amount else [])]]
-    lines[0] += [] if findings.stakes is None else [STAKE]
-    for kind in findings.kinds or ():
+    lines = [["Kind", "Rows", *(column.title for column in findings.kind_sums)]]
+    for at, kind in enumerate(findings.kinds or ()):
         name = "(Set aside) " * (kind.name in findings.reaches) + kind.name
-        total = [findings.total_text(kind.rows)] if amount else []
-        if findings.stakes is not None:
-            total.append(findings.money_text(findings.stake(kind.rows)))
+        total = [
+            "" if np.isnan(sums[at]) else f"{sums[at]:,.{decimals}f}"
+            for _, sums, decimals in findings.kind_sums
+        ]
         lines.append([name, f"{len(kind.rows):,}", *total])
     return lines
 

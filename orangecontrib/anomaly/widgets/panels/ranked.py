@@ -102,7 +102,7 @@ class RankedList(QWidget, TaskMixin):
     def _stake_text(self, row: int) -> str:
         stake = self.findings.ranking.stakes.get(row)
         is_shown = stake is not None and self.findings.is_listed[row]
-        return self.findings.money_text(stake) if is_shown else ""  # type: ignore[arg-type]
+        return self.findings.stake_text(row, stake) if is_shown else ""  # type: ignore[arg-type]
 
     def show_findings(
         self,
@@ -215,7 +215,15 @@ class RankedList(QWidget, TaskMixin):
                     self.start(_text_keys, variable, values)
                 return rows
         sign = 1 if order == Qt.AscendingOrder else -1
-        return rows[np.argsort(sign * keys[rows], kind="stable")]
+        return rows[np.lexsort((sign * keys[rows], self._currency_codes(column)[rows]))]
+
+    def _currency_codes(self, column: int) -> np.ndarray:
+        """Amounts are sorted within each currency."""
+        ranking, amount = self.findings.ranking, self.findings.amount
+        name = self.rows.variables[column - REASON - 1].name if column > REASON else None
+        name = ranking.money_column if column == MONEY else name
+        is_amount = name in (ranking.money_column, amount and amount[0], *ranking.used_as_amounts)
+        return ranking.currencies_of(name if is_amount else None).codes
 
     def _rows_selected(self) -> None:
         if not self._listing and self._findings is not None:
