@@ -77,6 +77,39 @@ def test_each_file_is_a_log_of_its_own(tmp_path):
     ]
 
 
+@pytest.mark.parametrize(("decimal", "output"), [(".", "out.csv"), (",", "out.parquet")])
+def test_a_word_or_a_bad_time_costs_one_row_and_is_named(tmp_path, capsys, decimal, output):
+    model = saved(tmp_path, start="2025-04-07")
+    frame = pd.read_csv(tmp_path / "new.csv", dtype=str)
+    frame.loc[5, "heat"], frame.loc[9, "when"] = "Bad", "2025-13-45 00:00:00"
+    frame.to_csv(tmp_path / "new.csv", index=False)
+    expected = model.score(Table(str(tmp_path / "new.csv")))
+    frame["heat"] = frame.heat.str.replace(".", decimal, regex=False)
+    frame.to_csv(tmp_path / "new.csv", index=False, sep=";")
+    assert score(tmp_path, "-o", tmp_path / output, "--decimal", decimal, "--separator", ";") == 0
+    path = tmp_path / output
+    scores = (pd.read_csv(path, sep=";") if decimal == "." else pd.read_parquet(path))[
+        "Outlier score"
+    ]
+    np.testing.assert_allclose(scores, expected)
+    assert np.flatnonzero(scores.isna()).tolist() == [9]
+    said = "".join(capsys.readouterr())
+    assert "without a readable time (1); cells that are not numbers (1 in 'heat')" in said
+
+
+def test_an_absent_machine_and_an_empty_file_are_named(tmp_path, capsys):
+    saved(tmp_path)
+    frame = pd.read_csv(tmp_path / "old.csv").assign(note="x")
+    frame.query("pump == 'A'").to_csv(tmp_path / "new.csv", index=False)
+    frame[:0].to_csv(tmp_path / "empty.csv", index=False)
+    listed = tmp_path / "incidents.csv"
+    assert score(tmp_path, "--incidents", listed, files=["new.csv", "empty.csv"]) == 0
+    assert list(pd.read_csv(listed)["Kind"]) == ["Gap"]
+    said = "".join(capsys.readouterr())
+    assert "Not checked: no readings at all" in said and "not judged ('note')" in said
+    assert "empty.csv: The file has no rows, so nothing was checked." in said
+
+
 def test_refusals_write_nothing(tmp_path, monkeypatch, capsys):
     saved(tmp_path)
     assert score(tmp_path, "--incidents", tmp_path / "out.csv") == 1

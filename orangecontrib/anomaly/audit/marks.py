@@ -24,8 +24,6 @@ from .run import Audit
 # The attribute of the column of findings that tells how they were made. With the underscore,
 # Data Table does not show it in its header.
 RECORD = "_audit-record"
-# The column that is added where a file has several currencies.
-AUDIT_CURRENCY = "Audit currency"
 _ALSO = re.compile(r"(\d+) \(([^)]+)\)")
 
 
@@ -69,10 +67,10 @@ def with_marks(audit: Audit) -> Table:
         ContinuousVariable(added.AUDIT_SCORE, 3): column(np.log10(1 + of_row["priority"]), 0.0),
     }
     if payments.has_currencies:
-        currency = DiscreteVariable(AUDIT_CURRENCY, payments.currencies)
+        currency = DiscreteVariable(added.AUDIT_CURRENCY, payments.currencies)
         columns[currency] = payments.frame[CURRENCY].where(payments.frame[AMOUNT].notna())
     marks = [(added.marked(variable), cells) for variable, cells in columns.items()]
-    return added.with_columns(table, marks, drop=[AUDIT_CURRENCY])
+    return added.with_columns(table, marks, drop=[added.AUDIT_CURRENCY])
 
 
 @dataclass(frozen=True)
@@ -173,8 +171,6 @@ def marks_of(table: Table) -> Marks | None:
     variables = {role: table.domain[name] for name, role in added.added_columns(table).items()}
     if added.AUDIT_FINDING not in variables:
         return None
-    if AUDIT_CURRENCY in table.domain:  # A file may have lost its role.
-        variables.setdefault(AUDIT_CURRENCY, table.domain[AUDIT_CURRENCY])
 
     def numbers(role: str) -> np.ndarray:
         var = variables.get(role)
@@ -195,7 +191,7 @@ def marks_of(table: Table) -> Marks | None:
         reason=texts(added.AUDIT_REASON),
         stake=np.nan_to_num(numbers(added.AUDIT_STAKE)[rows]),
         also=texts(added.AUDIT_ALSO),
-        currency=texts(AUDIT_CURRENCY),
+        currency=texts(added.AUDIT_CURRENCY),
     )
     return Marks(table, listed, _record(table))
 

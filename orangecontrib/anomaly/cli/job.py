@@ -17,7 +17,7 @@ from ..model.scorers.base import Explainer
 from ..model.unchecked import Omissions
 from .cells import CellReader, UnreadableCell, cell_error
 from .layout import Layout
-from .logs import incident_rows
+from .logs import account, incident_rows
 from .text import Dialect, as_text, csv_lines
 from .wanted import Content, Wanted
 
@@ -48,6 +48,7 @@ class PartitionResult:
     # For a log, which is one partition.
     incidents: pa.RecordBatch | None = None
     notes: tuple[str, ...] = ()
+    account: str = ""
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,11 @@ class Job:
         result = PartitionResult(content, counts, self.path, profile, progress, omissions)
         if trace and self.lists_incidents:
             result = replace(result, incidents=incident_rows(trace, model.threshold, self.path))
-        return replace(result, notes=(*trace.notes(),)) if trace else result
+        if trace is None:
+            return result
+        unread = (name for name in rows.schema.names if name not in wanted)
+        notes = *trace.log.clock.cautions, *trace.notes()
+        return replace(result, notes=notes, account=account(trace, model.threshold, unread))
 
     def _carried(self, rows: pa.RecordBatch, wanted: dict[str, Wanted]) -> dict[str, pa.Array]:
         columns = dict(zip(rows.schema.names, rows.columns, strict=True))

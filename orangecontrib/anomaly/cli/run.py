@@ -21,7 +21,14 @@ from .headers import header_rows
 from .inputs import Input, open_inputs
 from .job import Counts, Job, PartitionResult, numbers_in_text
 from .layout import Layout
-from .logs import INCIDENT_SCHEMA, LogCellReader, check_incidents, one_at_a_time, whole
+from .logs import (
+    INCIDENT_SCHEMA,
+    LogCellReader,
+    accounts_text,
+    check_incidents,
+    one_at_a_time,
+    whole,
+)
 from .matching import match_columns
 from .output import check_output, is_csv, writing
 from .saved import load_model
@@ -76,7 +83,7 @@ def _score(
     tasks = _tasks(list(columns), jobs, is_log)
     locally = one_at_a_time if is_log else on_this_machine
     results = on_cluster(tasks, options.scheduler) if options.scheduler else locally(tasks)
-    incidents, notes = list[pa.RecordBatch](), list[str]()
+    incidents, notes, accounts = list[pa.RecordBatch](), list[str](), dict[Path, str]()
     omissions = Omissions()
     counts, by_file = Counts(), dict[Path, tuple[Counts, Profile]]()
     with (
@@ -90,6 +97,7 @@ def _score(
             omissions += scored.omissions
             incidents += [] if scored.incidents is None else [scored.incidents]
             notes += [f"{scored.path}: {note}" for note in scored.notes]
+            accounts[scored.path] = scored.account
             tally, profile = scored.counts, scored.profile
             if earlier := by_file.get(scored.path):
                 tally, profile = earlier[0] + tally, earlier[1] + profile
@@ -108,6 +116,8 @@ def _score(
     closing_count = summary(counts, omissions, options.only_outliers, options.output)
     if options.incidents:
         closing_count += f"\nIncidents: {sum(map(len, incidents)):,}, in {options.incidents}."
+    if is_log:
+        closing_count += "\n" + accounts_text((source.path for source in columns), accounts)
     return closing_count
 
 

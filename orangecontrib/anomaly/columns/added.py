@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,7 @@ import scipy.sparse as sp
 from Orange.data import ContinuousVariable, Domain, Table, Variable
 from Orange.data.util import get_unique_names
 
-from .all_digits import with_all_digits
+from .all_digits import EXACT, with_all_digits
 from .reading import all_variables, as_labels
 
 SCORE = "Outlier score"
@@ -37,7 +36,9 @@ AUDIT_ROLES = {
     AUDIT_SCORE := "Audit score",
 }
 ROLES = {SCORE, FLAG, RANK, REASON, PU_SET, STEP, ANSWER, NOTE, DATE, KEY, KIND, INCIDENT, STAKE}
-ROLES |= AUDIT_ROLES
+# Only where a file has several currencies.
+AUDIT_CURRENCY = "Audit currency"
+ROLES |= AUDIT_ROLES | {AUDIT_CURRENCY}
 FLAG_WORDS = ["no", "yes", "false", "true"]
 ROLE_ATTRIBUTE, CHOICES_ATTRIBUTE = "anomaly-role", "use_columns"
 
@@ -48,24 +49,10 @@ def marked(variable: Variable) -> Variable:
     return variable
 
 
-class ShortestExact(str):
-    """A format whose own text is "%g", since Orange applies no other to every value."""
-
-    def __mod__(self, number: Any) -> str:
-        return repr(float(number)).removesuffix(".0")
-
-    def __deepcopy__(self, memo: Any) -> Self:
-        return self
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A pickle must not name this class."""
-        return str, ("%g",)
-
-
 def exact_number(name: str, compute_value: Callable | None = None) -> ContinuousVariable:
     """A numeric column that Save Data writes in full. Orange's own formats round."""
     variable = ContinuousVariable(name, compute_value=compute_value)
-    variable.format_str = ShortestExact("%g")
+    variable.format_str = EXACT
     return variable
 
 

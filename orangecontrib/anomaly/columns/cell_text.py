@@ -31,6 +31,12 @@ def cell_text(variable: Variable, value: Any) -> str:
     return exact_number(number)
 
 
+def label_text(variable: Variable, value: Any) -> str:
+    """Orange's own text, with "?" for a blank, but safe for any date."""
+    is_moment = variable.is_time and (variable.have_date or variable.have_time)
+    return (cell_text(variable, value) or "?") if is_moment else variable.str_val(value)
+
+
 def exact_number(number: float) -> str:
     """The shortest text that is read back as this very number."""
     if number and not 1e-9 <= abs(number) < 1e16:

@@ -13,7 +13,7 @@ import numpy as np
 from .date_spellings import Spelt
 from .digests import digest
 from .qualifiers import differs_in_scale, is_aside, qualifies, spells_out
-from .reading import NO_VALUE
+from .reading import NO_VALUE, PLACEHOLDERS
 
 NUMBER = re.compile(r"(?:\d+|(?<!\w)\.\d+)(?:[.,]\d+|[ '’\xa0\u202f]\d{3}(?!\d))*(?:[eE][-+]\d+)?")
 MINUS = re.compile(r"^(\([^()]*)\)$|^[-−–—+] ?(?=\D?\.?\d)|(?<=^\D)(?<!\w)[-−–](?=\d)|(?<=\d)-$")
@@ -26,18 +26,6 @@ WORD, WITH_A_UNIT = (
     re.compile(r"[^\W\d]{4}"),
     re.compile(r"(\W*|[A-Z]{3} )#\W*(\w+\W*){0,1}(/\w+)?"),
 )
-# These may be real categories, but are no numbers or dates.
-NO_NUMBER = NO_VALUE | {
-    "na",
-    "none",
-    "nil",
-    "unknown",
-    "missing",
-    "not available",
-    "tbd",
-    "-",
-    "--",
-}
 DATE_FORMATS = (
     *(
         mark.join(order)
@@ -254,7 +242,7 @@ def _are_dates(texts: list[str], date_format: str) -> bool:
 
 def form_of(counts: Counter[str], is_named_code: bool) -> Quantity | Layout | None:
     """None for a column of words, or of too many forms. `counts` has the rows of each text."""
-    texts = sorted(text for text in counts if text.casefold() not in NO_NUMBER)
+    texts = sorted(text for text in counts if text.casefold() not in PLACEHOLDERS)
     counts = Counter({text: counts[text] for text in texts[:: len(texts) // SAMPLE + 1]})
     templates = Counter[str]()
     for text, count in counts.items():
@@ -284,7 +272,7 @@ def _is_number(counts: Counter[str], main: str) -> bool:
 
 def mended(text: str, form: Quantity | Layout | None) -> str | None:
     """The text itself if it is in order, "" for no value, and None if no mending is evident."""
-    if form and text.casefold() in NO_NUMBER:
+    if form and text.casefold() in PLACEHOLDERS:
         return ""
     plain = mended_anywhere(text)
     return form.mended(plain) if form and plain else plain

@@ -12,6 +12,7 @@ from Orange.data.variable import MISSING_VALUES
 from ..estimators.checks import DataError, check_number
 from . import guesses
 from .added import ANSWER, added_columns, role
+from .cell_text import label_text
 from .choice import is_wide_sparse
 from .reading import all_variables, as_labels, canonical, find, quoted
 
@@ -238,7 +239,7 @@ def commonest_values(table: Table, column: str, most: int) -> dict[str, int]:
     counts: Counter[str] = Counter()
     for value, count in pd.Series(table.get_column(variable)).value_counts().head(most).items():
         plain_number = variable.is_continuous and not variable.is_time
-        text = canonical(value) if plain_number else variable.str_val(value).strip()
+        text = canonical(value) if plain_number else label_text(variable, value).strip()
         if text not in MISSING_VALUES:
             counts[spelling.setdefault(canonical(text), text)] += count
     return dict(counts.most_common())

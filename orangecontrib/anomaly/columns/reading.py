@@ -13,6 +13,7 @@ from Orange.data.variable import MISSING_VALUES
 from ..estimators.checks import DataError
 from . import amounts
 from .cell_text import cell_text as exact_text
+from .cell_text import label_text
 
 Column = tuple[Variable, np.ndarray]
 BLANKS = [value for value in MISSING_VALUES if isinstance(value, str)]
@@ -62,20 +63,14 @@ def find(domain: Domain, name: str) -> Variable | None:
 
 
 def cell_text(table: Table, row: int, variable: Variable) -> str:
-    return _shown(variable, table[row : row + 1].get_column(variable)[0])
-
-
-def _shown(variable: Variable, value: object) -> str:
-    """As Orange shows it. Its own text of a time fails on Windows after the year 3000."""
-    is_moment = variable.is_time and (variable.have_date or variable.have_time)
-    return (exact_text(variable, value) or "?") if is_moment else variable.str_val(value)
+    return exact_text(variable, table[row : row + 1].get_column(variable)[0]) or "?"
 
 
 def as_labels(variable: Variable, values: np.ndarray) -> pd.Categorical:
     """The values in their canonical spelling; blanks are missing."""
     codes, distinct = pd.factorize(values)
     texts = [
-        _shown(variable, value) if variable.is_discrete or variable.is_time else value
+        label_text(variable, value) if variable.is_discrete or variable.is_time else value
         for value in distinct
     ]
     spellings = [None if str(text).strip() in MISSING_VALUES else canonical(text) for text in texts]
@@ -86,7 +81,7 @@ def as_labels(variable: Variable, values: np.ndarray) -> pd.Categorical:
 def distinct_texts(variable: Variable, values: np.ndarray) -> tuple[np.ndarray, pd.Series]:
     """Each row's place among the texts, which is −1 for a blank; and the texts."""
     codes, distinct = pd.factorize(values)
-    texts = pd.Series([_shown(variable, value).strip() for value in distinct], dtype=object)
+    texts = pd.Series([label_text(variable, value).strip() for value in distinct], dtype=object)
     return _without(codes, texts, texts.isin(BLANKS))
 
 

@@ -235,8 +235,7 @@ class Findings:
             )
         is_found, marks = self.ranking.in_audit[self.rows], self.ranking.marks
         if marks and is_found.any():
-            parts = currencies.parts(self.rows[is_found]).items()
-            stake = sums_text({name: marks.stake(own) for name, own in parts if len(own)}, 2)
+            stake = marks.stake_text(self.rows[is_found])
             lines.append(f"From Audit Tests: {rows_text(is_found.sum())}, with {stake} at stake.")
         if self.stakes is not None and not is_found.all():
             rows, sizes = self.rows[~is_found], np.abs(self.stakes)

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from ..columns.wording import number_text, rounded_outwards
-from .quantities import LARGEST, Quantity
+from .quantities import LARGEST, Quantity, column_of, title_of
 
 # How many times as far out a row may lie. Scores get more room, since each fit moves them.
 ROOM, ROOM_FOR_SCORES = 2, 3
@@ -32,6 +32,8 @@ class Reach:
         money, ranges = {}, {}
         for name, column in quantities.items():
             seen = column.values[rows]
+            if name != column_of(name) and np.isnan(seen).all():
+                continue  # None of the rows is in this currency.
             ends = np.nanmin([*seen, column.low]), np.nanmax([*seen, column.high])
             low, high = (float(column.middle + ROOM * (end - column.middle)) for end in ends)
             rounded = rounded_outwards(low, high)
@@ -43,12 +45,13 @@ class Reach:
     def covers(
         self, rows: np.ndarray, heights: np.ndarray, quantities: Mapping[str, Quantity]
     ) -> np.ndarray:
-        """A mask of `rows`. Where the money cannot be checked, none is covered."""
-        if self.height is None or self.money.keys() - quantities.keys():
+        """A mask of `rows`. It covers no money that it cannot check, as in another currency."""
+        limited = set(map(column_of, self.money))
+        if self.height is None or limited - set(map(column_of, quantities)):
             return np.zeros(len(rows), bool)
         beyond = heights[rows] > self.height
-        for name, most in self.money.items():
-            beyond |= np.abs(quantities[name].values[rows]) > most
+        for name in (name for name in quantities if column_of(name) in limited):
+            beyond |= np.abs(quantities[name].values[rows]) > self.money.get(name, -1)
         for name in self.ranges.keys() & quantities.keys():
             (low, high), values = self.ranges[name], quantities[name].values[rows]
             beyond |= (values < low) | (values > high)
@@ -58,11 +61,14 @@ class Reach:
         money = {name: max(most, earlier.money.get(name, 0)) for name, most in self.money.items()}
         both = {name: ends + earlier.ranges.get(name, []) for name, ends in self.ranges.items()}
         ranges = {name: [min(ends), max(ends)] for name, ends in both.items()}
+        for name in earlier.money.keys() - money.keys():
+            if column_of(name) in map(column_of, self.money):
+                money[name], ranges[name] = earlier.money[name], earlier.ranges[name]
         return Reach(max(self.height or 0, earlier.height or 0), money, ranges)
 
     def __str__(self) -> str:
         limits = [
-            f"{name} up to {number_text(min(most, max(map(abs, self.ranges[name]))))}"
+            f"{title_of(name)} up to {number_text(min(most, max(map(abs, self.ranges[name]))))}"
             for name, most in list(self.money.items())[:MOST_NAMED]
         ]
         return ", ".join(limits) or "rows about as odd as those seen"

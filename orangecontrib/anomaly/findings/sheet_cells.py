@@ -4,6 +4,7 @@ import numpy as np
 from Orange.data import Variable
 
 from ..columns import amounts
+from ..columns.cell_text import time_text
 from ..columns.choice import TIME
 from ..columns.date_spellings import DAY
 from ..columns.identifiers import identifier_text
@@ -72,4 +73,4 @@ def moment_cell(variable: Variable, seconds: float, offset: float) -> Cell:
         return days % 1, clock
     if np.isnan(days) or FIRST_DAY <= days + EPOCH <= LAST_DAY:
         return days + EPOCH, f"{DATE} {clock}" if variable.have_time else DATE
-    return variable.str_val(seconds), ""
+    return time_text(variable, seconds), ""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from Orange.data import Table
 
 from ..columns.choice import Overrides
@@ -9,6 +10,7 @@ from ..columns.labels import KnownNormal, Source, review_caution
 from ..estimators import ClassPrior
 from ..estimators.checks import DataError
 from ..estimators.progress import portion
+from ..model.unchecked import Omissions, lost_columns
 from .training import Features, Training, check_table, prepare
 
 
@@ -16,6 +18,12 @@ from .training import Features, Training, check_table, prepare
 class PriorFit:
     estimator: ClassPrior
     training: Training
+
+    @property
+    def omissions(self) -> Omissions:
+        table, uses = self.training.table, self.training.uses
+        counted = np.where(self.training.counted, 0, np.nan)
+        return Omissions.of(self.training.preparation, table, counted, lost_columns(table, uses))
 
 
 def fit_prior(table: Table, source: Source, method: str, use_columns: Overrides | None) -> PriorFit:

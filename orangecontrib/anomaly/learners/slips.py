@@ -115,9 +115,12 @@ def _in_order(variables: Sequence[Variable]) -> list[Variable]:
     return sorted(variables, key=lambda var: (var.is_continuous, var.name))
 
 
+def unchecked_columns(variables: Sequence[Variable]) -> list[str]:
+    return [var.name for var in _in_order(variables)[MOST_COLUMNS:] if not var.is_continuous]
+
+
 def unchecked_notes(variables: Sequence[Variable]) -> list[str]:
-    beyond = [var.name for var in _in_order(variables)[MOST_COLUMNS:] if not var.is_continuous]
-    if not beyond:
+    if not (beyond := unchecked_columns(variables)):
         return []
     return [
         f"Spellings and forms are checked in {MOST_COLUMNS} columns, and not in {quoted(beyond)}. "

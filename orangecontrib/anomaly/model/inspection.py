@@ -16,7 +16,7 @@ from ..columns.safeguards import Twin
 from ..columns.times import DAY, weekday_and_clock
 from ..columns.wording import rounded_outwards, value_text
 from ..estimators.unexpected.peers import WHOLE_TABLE, Grouping
-from .cell_layout import Aspect, CellLayout
+from .cell_layout import Aspect, CellLayout, CurrencyGrouping
 from .reasons import (
     BEYOND_RANGE,
     EARLY,
@@ -77,11 +77,21 @@ class Inspection:
             self._read[column] = self.encoders[column].read(self._columns[column])
         return self._read[column]
 
+    @cached_property
+    def currencies(self) -> np.ndarray | None:
+        return self.preparation.currency_codes(self.table)
+
+    def unit(self, row: int, column: int) -> float:
+        """What restores a cell to the row's own currency. Unknown for one that is not checked."""
+        codes = None if self.currencies is None else self.currencies[row : row + 1]
+        return float(np.ravel(self.layout.encoder_of(column).units_for(codes))[0])
+
     def _plain(self, row: int, column: int) -> Reason:
         """The value alone."""
         encoder, (variable, values) = self.encoders[column], self._columns[column]
         value: float | str | None
-        if math.isnan(self.prepared.cells[row, column]):
+        cells = self._numbers(column) if encoder.currency else self.prepared.cells[:, column]
+        if math.isnan(cells[row]):
             value = None
         elif isinstance(encoder, Categories):
             value = value_spelling(variable, values[row])
@@ -99,7 +109,8 @@ class Inspection:
         code = self.prepared.cells[row, column]
         if isinstance(encoder, Numbers):
             middle = np.exp(encoder.median) if encoder.floor else encoder.median
-            reason = _beside_sizes(reason, encoder, np.array([middle, *encoder.typical]))
+            usual_sizes = np.array([middle, *encoder.typical]) * self.unit(row, column)
+            reason = _beside_sizes(reason, encoder, usual_sizes)
         elif isinstance(encoder, Calendar) and encoder.years_off(np.array([code]))[0]:
             return _beside_dates(reason, code, DAY * np.r_[np.mean(encoder.period), encoder.period])
         elif isinstance(encoder, Categories):
@@ -149,7 +160,7 @@ class Inspection:
                 return reason
             return replace(reason, expected=-reason.value, word=WRONG_SIGN)
         if isinstance(encoder, Numbers):
-            return _beside_sizes(reason, encoder, encoder.restored(usual))
+            return _beside_sizes(reason, encoder, encoder.restored(usual) * self.unit(row, column))
         assert isinstance(encoder, Categories)
         word = None if guess == self.matrix[row, column] else UNEXPECTED
         return replace(reason, expected=encoder.spellings[int(guess)] or None, word=word)
@@ -170,21 +181,26 @@ class Inspection:
         """A `guess` from the rest of the row is the expected number, within the peers' range."""
         encoder, reason = self.encoders[grouping.column], self._plain(row, grouping.column)
         (group,) = grouping.groups(self.matrix[row : row + 1])
-        if (key := (grouping.by, group)) not in self._group_names:
-            self._group_names[key] = self._group_name(grouping, group)
+        if (key := (id(grouping), group)) not in self._group_names:
+            self._group_names[key] = self._group_name(row, grouping, group)
         name, usual = self._group_names[key], grouping.usual[group]
         by = self.layout.encoder_of(grouping.by).variable.name if name else ""
+        if isinstance(grouping, CurrencyGrouping):
+            currency = self._plain(row, grouping.within)
+            own = f"{currency.column} = {currency.value or 'blank'}"
+            by, name = by or currency.column, f"{name} and {own}" if name else own
         peers = Peers(int(grouping.counts[group]), by, name, grouping.bins is None, 0, grouping)
         reason = replace(reason, basis=Basis.PEERS, peers=peers)
         if isinstance(encoder, Numbers):
             middle = usual.mean() if guess is None else guess
-            return _beside_sizes(reason, encoder, encoder.restored(np.r_[middle, usual]))
+            sizes = encoder.restored(np.r_[middle, usual]) * self.unit(row, grouping.column)
+            return _beside_sizes(reason, encoder, sizes)
         assert isinstance(encoder, Categories)
         code, agreeing = usual.astype(int).tolist()
         expected, peers = encoder.spellings[code] or None, replace(peers, agreeing=agreeing)
         return replace(reason, expected=expected, word=UNEXPECTED, peers=peers)
 
-    def _group_name(self, grouping: Grouping, group: int) -> str:
+    def _group_name(self, row: int, grouping: Grouping, group: int) -> str:
         if grouping.by == WHOLE_TABLE:
             return ""
         encoder = self.layout.encoder_of(grouping.by)
@@ -192,7 +208,8 @@ class Inspection:
         if isinstance(encoder, Categories):
             return f"{variable.name} = {encoder.spellings[group]}"
         if isinstance(encoder, Numbers) and grouping.bins is not None:
-            ends = (value_text(variable, end, 8) for end in encoder.restored(grouping.bins[group]))
+            bounds = encoder.restored(grouping.bins[group]) * self.unit(row, grouping.by)
+            ends = (value_text(variable, end, 8) for end in bounds)
             return f"{variable.name} {' to '.join(dict.fromkeys(ends))}"
         return f"{variable.name} = {self.layout.group_name(grouping.by, group)}"
 
@@ -200,11 +217,14 @@ class Inspection:
         """In this table, the values of the rows that a reason compares its one `row` with."""
         column = self.preparation.names.index(reason.column)
         encoder, cells = self.encoders[column], self.matrix[:, column]
+        if encoder.currency and self.preparation.mixes_currencies:
+            own, others = (np.nan_to_num(np.asarray(one.currencies), nan=-1) for one in (row, self))
+            cells = np.where(others == own, cells, np.nan)
         if reason.peers and (grouping := reason.peers.grouping):
             cells = cells[grouping.groups(self.matrix) == grouping.groups(row.matrix)]
         if isinstance(encoder, Numbers):
             is_negative = encoder.is_signed and isinstance(reason.value, float) and reason.value < 0
-            return encoder.restored(cells) * (-1 if is_negative else 1)
+            return encoder.restored(cells) * row.unit(0, column) * (-1 if is_negative else 1)
         if not isinstance(encoder, Categories):
             # Times, in seconds. No reason compares a time within a group.
             return self.prepared.cells[:, column]
@@ -213,6 +233,8 @@ class Inspection:
 
 def _beside_sizes(reason: Reason, encoder: Numbers, usual: np.ndarray) -> Reason:
     """`usual` is the middle and the ends. A signed amount has them as sizes, and gets its sign."""
+    if np.isnan(usual).all():
+        return reason
     middle, low, high = usual.clip(min=0 if encoder.is_signed else encoder.least)
     if encoder.decimals is not None:
         middle, low, high = _possible(np.array([middle, low, high]), encoder.decimals, reason.value)

@@ -134,7 +134,8 @@ def shown_value(reason: Reason) -> str:
         return "missing" if value is None else value
     low, high = reason.range or (-np.inf, np.inf)
     visible = min((high - low) / 10 or np.inf, abs(value - low), abs(value - high))
-    return value_text(reason.variable, value, 6, visible)
+    # Amounts and counts keep every digit. Only a long fraction is cut short.
+    return value_text(reason.variable, value, 15 if round(value, 4) == value else 6, visible)
 
 
 def shown_expectation(reason: Reason) -> str:

@@ -94,6 +94,7 @@ def _estimate(
         f"({percent(1 - high)} to {percent(1 - low)}, a 90% interval). "
         f"That is about {round((1 - prior) * unlabeled):,} of them. Anomalies that look normal "
         'cannot be counted, so read it as "at least".',
+        *filter(None, [fit.omissions.sentence(round((1 - prior) * unlabeled) > 0)]),
         labels_line(training, source),
         *taken,
     ]

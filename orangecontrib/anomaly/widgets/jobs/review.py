@@ -68,7 +68,9 @@ def review(
         outcome.outputs["Data"], fit.scores, fit.verdicts == ANOMALY
     )
     outcome.summary[:] = _summary(fit, begun.source)
-    if not len(outcome.outputs["Outliers"]):
+    any_flagged = bool(len(outcome.outputs["Outliers"]))
+    outcome.summary.extend(filter(None, [fit.omissions.sentence(any_flagged)]))
+    if not any_flagged:
         outcome.summary.append(NO_BREAK)
     outcome.notes.extend(absent_notes(ledger, fit.outside))
     questions, marks = fit.questions, begun.ranking.marks

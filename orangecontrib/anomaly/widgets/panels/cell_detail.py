@@ -44,7 +44,8 @@ class CellDetail(QWidget):
         (row, column), table = cell, checked.finder.table
         self.state.setText(state)
         self.reason.setText(f"Row {row + 1:,}: {reason or f'{column} is not listed as odd.'}")
-        if reason and reason.basis in (Basis.PEERS, Basis.REST_OF_ROW):
+        is_time = bool(reason and reason.variable and reason.variable.is_time)
+        if reason and reason.basis in (Basis.PEERS, Basis.REST_OF_ROW) and not is_time:
             self._show_peers(checked, row, reason)
         elif column in table.domain:
             self._show_column(table, row, column, reason)
