@@ -74,10 +74,11 @@ def test_a_renamed_number_still_tells_next_months_row_apart():
 
 def test_an_answer_holds_only_the_values_that_teach():
     said = answer(0)
-    assert said["values"] == {"Vendor": "A", "Amount": 1.5e6} and "1-1" not in repr(said)
+    assert said["values"] == {"Amount": 1.5e6} and "1-1" not in repr(said)
     for frame in (invoices(), invoices(month=2)):
         (kept,) = kept_up([said], RowFinder(table_of(frame)), ["Vendor"])
-        assert kept["values"] == {"Vendor": "A"}
+        assert kept["values"] == {}
+        assert RowFinder(table_of(frame)).values_of(kept) == {"Vendor": "A"}
         assert found(kept, invoices()) == [0]
     (again,) = kept_up([kept], RowFinder(table_of(invoices())), TEACHING)
     assert again["values"] == said["values"]
@@ -88,7 +89,8 @@ def test_an_earlier_workflows_answers_lose_their_other_values_and_keep_their_row
     settings = {"answers": [old], "use_columns": {"Amount": False}}
     upgrade_settings(settings)
     (said,) = settings["answers"]
-    assert said["values"] == {"Vendor": "A"} and "1-2" not in repr(said)
+    assert said["values"] == {} and "1-2" not in repr(said)
+    assert RowFinder(table_of(invoices())).values_of(said) == {"Vendor": "A"}
     assert found(said, invoices()) == [1]
 
 

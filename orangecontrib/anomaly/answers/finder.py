@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,14 +10,18 @@ import numpy as np
 import pandas as pd
 from Orange.data import Table, Variable
 
-from ..columns.added import users_variables
-from ..columns.digests import as_saved, copy_groups, digest, spelling, spellings
+from ..columns.added import AUDIT_FINDING, added_column, users_variables
+from ..columns.digests import as_saved, copy_groups, digest, spelling
 from ..columns.reading import as_labels, as_numbers, canonical, find
 from ..estimators.checks import DataError
+from .cells import DigestedColumn, Literal, meaning_digests
+from .meanings import Meanings, meanings_of_text
 
 NOWHERE = np.empty(0, int)
 # No number is further than this share from what a file keeps of it.
 SAVED_PRECISION = 1e-5
+# The digest of a cell as it was written, and those of what it may mean.
+Keys = tuple[str, Sequence[str]]
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,13 @@ class Match:
     is_unclear: bool = False
     # The table's names for columns that the answer knows by others.
     renamed: Mapping[str, str] = field(default_factory=dict)
+    # Whether its row is in a finding of Audit Tests in this table.
+    in_finding: bool = False
+
+    @property
+    def is_finding(self) -> bool:
+        """Whether the answer is about such a finding. One from outside does not say."""
+        return bool(self.answer.get("finding", self.in_finding))
 
 
 @dataclass(frozen=True)
@@ -77,7 +88,8 @@ class RowFinder:
         self.table = table
         self._variables: dict[str, Variable | None] = {}
         self._searched: dict[tuple[str, bool], Searched] = {}
-        self._digests: dict[tuple[str, str], np.ndarray] = {}
+        self._meanings: dict[str, Meanings] = {}
+        self._digested: dict[tuple[str, str], DigestedColumn] = {}
         # By the id of an answer, which its match keeps alive.
         self._matches: dict[int, Match] = {}
 
@@ -89,6 +101,40 @@ class RowFinder:
     def copy_groups(self) -> np.ndarray:
         """A number for each row, which it shares with its true copies."""
         return copy_groups(map(self.table.get_column, self.variables), len(self.table))
+
+    @cached_property
+    def in_findings(self) -> np.ndarray:
+        """A mask of the rows in the findings of Audit Tests."""
+        if (variable := added_column(self.table, AUDIT_FINDING)) is None:
+            return np.zeros(len(self.table), bool)
+        return np.isfinite(as_numbers(variable, self.table.get_column(variable)))
+
+    @cached_property
+    def rewritable(self) -> dict[str, Meanings]:
+        """The columns of texts and dates, whose cells may mean more than they say."""
+        skipped = set(self.table.domain.attributes) if self.table.is_sparse() else set()
+        columns = {v.name: self.meanings(v.name) for v in self.variables if v not in skipped}
+        return {n: c for n, c in columns.items() if c.is_time or c.marks or c.variable.is_string}
+
+    def meanings(self, name: str) -> Meanings:
+        if name not in self._meanings:
+            variable = self.variable(name)
+            self._meanings[name] = Meanings(variable, self.table.get_column(variable))
+        return self._meanings[name]
+
+    def digested(self, name: str, salt: str) -> DigestedColumn:
+        if (name, salt) not in self._digested:
+            self._digested[name, salt] = DigestedColumn(self.meanings(name), salt)
+        return self._digested[name, salt]
+
+    def values_of(self, answer: dict[str, Any]) -> dict[str, Literal]:
+        """Its values, and those of its categories and codes that some row of this table has."""
+        values = answer["values"] | answer.get("shown", {})
+        for name, key in answer.get("labels", {}).items():
+            if name not in values and self.variable(name) is not None:
+                known = self.digested(name, answer["salt"]).by_label
+                values |= {name: known[key]} if key in known else {}
+        return values
 
     def copies_of(self, rows: Sequence[int]) -> list[np.ndarray]:
         """For each of the rows, itself and its true copies."""
@@ -104,7 +150,9 @@ class RowFinder:
 
     def match(self, answer: dict[str, Any]) -> Match:
         if id(answer) not in self._matches:
-            self._matches[id(answer)] = self._match(answer)
+            match = self._match(answer)
+            in_finding = bool(self.in_findings[match.rows].any())
+            self._matches[id(answer)] = replace(match, in_finding=in_finding)
         return self._matches[id(answer)]
 
     def _match(self, answer: dict[str, Any]) -> Match:
@@ -134,12 +182,40 @@ class RowFinder:
     def _fitting(self, answer: dict[str, Any], missing: list[str]) -> np.ndarray:
         """The rows that agree with it in all the columns that both have."""
         digests = {name: key for name, key in answer["digests"].items() if name not in missing}
-        skipped = {*missing, *digests}
+        skipped, salt = {*missing, *digests}, answer.get("salt", "")
         values = {name: value for name, value in answer["values"].items() if name not in skipped}
+        meant = answer.get("meanings", {})
         rows = self.with_values(values)
-        for name, key in digests.items():
-            rows = self._with_digest(self.variable(name), answer["salt"], key, rows)
-        return rows
+        for name, key in digests.items() if not meant else ():
+            rows = rows[self.digested(name, salt).is_written(key, rows)] if len(rows) else rows
+        if len(rows) and not meant:
+            return rows
+        keys = {name: (key, meant.get(name, ())) for name, key in digests.items()}
+        for name, value in values.items() if not len(rows) else ():
+            is_time, column = name in answer.get("times", ()), self.meanings(name)
+            if isinstance(value, str) or is_time or column.marks or column.is_time:
+                written, others = _keys_of(name, value, is_time, salt)
+                keys[name] = written, meant.get(name, others)
+        if not len(rows):
+            rows = self.with_values({n: value for n, value in values.items() if n not in keys})
+        found = self._by_meaning(keys, salt, rows)
+        # Only an earlier release's answer lacks that key, and the meanings of some of its texts.
+        is_earlier = "finding" not in answer
+        return self._by_meaning(keys, salt, rows, True) if is_earlier and not len(found) else found
+
+    def _by_meaning(
+        self, keys: dict[str, Keys], salt: str, rows: np.ndarray, respelt: bool = False
+    ) -> np.ndarray:
+        """Of the rows whose cells can all mean the same, those that fit best."""
+        fits = np.zeros(len(rows), int)
+        for name, (written, meant) in keys.items():
+            if not len(rows):
+                break
+            fit = self.digested(name, salt).fit(written, meant, rows)
+            if respelt and not meant:
+                fit = fit + self.digested(name, salt).may_have_been(written, rows)
+            rows, fits = rows[fit > 0], (fits + fit)[fit > 0]
+        return rows[fits == fits.max(initial=0)]
 
     def _under_new_names(
         self, answer: dict[str, Any], missing: list[str], added: list[Variable], rows: np.ndarray
@@ -151,7 +227,8 @@ class RowFinder:
             spelt = spelling(answer["values"].get(name), is_time)
             key = answer["digests"].get(name) or digest(salt, spelt)
             for variable in (var for var in added if var.name not in renamed.values()):
-                if len(agreeing := self._with_digest(variable, salt, key, rows)):
+                keys = {variable.name: (key, answer.get("meanings", {}).get(name, ()))}
+                if len(agreeing := self._by_meaning(keys, salt, rows)):
                     rows, renamed[name] = agreeing, variable.name
                     break
         return rows, renamed
@@ -176,17 +253,14 @@ class RowFinder:
             self._searched[name, as_text] = _searched(variable, self.table, as_text)
         return self._searched[name, as_text]
 
-    def _with_digest(self, variable: Any, salt: str, key: str, rows: np.ndarray) -> np.ndarray:
-        """Only the rows that are still in question get a digest."""
-        if (variable.name, salt) not in self._digests:
-            self._digests[variable.name, salt] = np.zeros(len(self.table), np.uint64)
-        digests = self._digests[variable.name, salt]
-        if len(new := rows[digests[rows] == 0]):
-            values = self.table.get_column(variable)[new]
-            places, distinct = pd.factorize(values, use_na_sentinel=False)
-            keys = [int(digest(salt, text), 16) for text in spellings(variable, distinct)]
-            digests[new] = np.array(keys, np.uint64)[places]
-        return rows[digests[rows] == np.uint64(int(key, 16))]
+
+def _keys_of(name: str, value: Literal, is_time: bool, salt: str) -> Keys:
+    readings = [spelling(value, is_time)]
+    written = digest(salt, readings[0])
+    if isinstance(value, str):
+        alone = meanings_of_text(name, value)
+        readings, is_time = [texts[0] for texts in alone.spellings(alone.values)], alone.is_time
+    return written, meaning_digests(salt, readings, is_time)
 
 
 def _searched(variable: Any, table: Table, as_text: bool) -> Searched:

@@ -1,7 +1,7 @@
 """Answers beside the rows of one table: which stand, which conflict, and whose rows are gone."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -20,6 +20,8 @@ class Case:
     history: list[Answer]
     # Several different rows fit it, and so it has none.
     is_unclear: bool = False
+    # Whether the answer that stands is about a finding of Audit Tests.
+    is_finding: bool = False
 
     @property
     def answer(self) -> Answer:
@@ -65,7 +67,9 @@ class Ledger:
             key = int(rows[0]) if len(rows) else _row_key(answer)
             # Dismissing a kind overrules nothing that was said of one of its rows.
             if not ("kind" in answer and key in cases):
-                cases.setdefault(key, Case(rows, [], match.is_unclear)).history.append(answer)
+                case = cases.get(key, Case(rows, [], match.is_unclear))
+                history = [*case.history, answer]
+                cases[key] = replace(case, history=history, is_finding=match.is_finding)
         return cls(list(cases.values()), size, matches)
 
     @property
@@ -78,14 +82,23 @@ class Ledger:
 
     @property
     def verdicts(self) -> np.ndarray:
-        """The same, without the skipped rows."""
-        codes = self.codes
-        return np.where(codes == SKIP, np.nan, codes)
+        """The same, without the skipped rows and the findings of Audit Tests.
+
+        That a payment is no duplicate says nothing about what is unusual.
+        """
+        codes = np.full(self.size, np.nan)
+        for case in self._teaching:
+            codes[case.rows] = case.code
+        return codes
 
     @property
     def absent(self) -> list[Answer]:
-        """The verdicts on rows that the table does not have."""
-        return [case.answer for case in self.cases if case.code != SKIP and not len(case.rows)]
+        """Such verdicts on rows that the table does not have."""
+        return [case.answer for case in self._teaching if not len(case.rows)]
+
+    @property
+    def _teaching(self) -> list[Case]:
+        return [case for case in self.cases if case.code != SKIP and not case.is_finding]
 
     def tied_to(self, ids: np.ndarray) -> list[Answer]:
         """The answers with their rows' ids, by which a learner finds them in any fold."""

@@ -10,7 +10,8 @@ from Orange.data import ContinuousVariable, Domain, StringVariable, Table, TimeV
 from ..columns.date_spellings import DAY
 from ..columns.reading import all_variables
 from ..columns.zones import utc_offset, zoned
-from .records import Answer, Literal
+from .cells import Literal
+from .records import Answer
 
 Columns = dict[Variable, Sequence[Any]]
 

@@ -17,13 +17,14 @@ from ..columns.times import as_seconds
 from ..columns.wording import never_a_formula
 from ..columns.zones import zoned
 from ..estimators.checks import DataError
+from .cells import Literal, as_literals, label_digest
+from .finder import RowFinder
 from .ledger import Ledger
+from .meanings import Meanings
 from .records import (
     ANSWERS,
     MOST_COLUMNS,
     Answer,
-    Literal,
-    as_literals,
     code_of,
     covers_half,
     row_record,
@@ -37,8 +38,9 @@ VERDICTS = (
 )
 WITH_KIND = "Dismissed with its kind: "
 SHEET_ROLES = added.ANSWER, added.NOTE, added.DATE, added.KEY
-# What the key carries of an answer, besides the names of its values.
-IN_KEY = "digests", "salt", "copies", "table_rows", "times", "zero"
+# What the key carries of an answer. A spreadsheet rewrites the cells beside it.
+IN_KEY = ["values", "labels", "digests", "meanings", "salt", "times", "zero"]
+IN_KEY += ["copies", "table_rows", "finding", "date"]
 
 
 def answer_variable() -> Variable:
@@ -51,17 +53,22 @@ def note_of(answer: Answer) -> str:
 
 
 def to_sheet(
-    ledger: Ledger, table: Table | None = None, identifiers: Sequence[Variable] = ()
+    ledger: Ledger,
+    table: Table | None = None,
+    identifiers: Sequence[Variable] = (),
+    finder: RowFinder | None = None,
 ) -> Table | None:
     """A line for each answer that stands, after any that still conflicts with it.
 
-    The rows that `table` has also get their values in the columns `identifiers`.
+    Categories and codes are those that `table` can name. The rows that it has also get their
+    values in the columns `identifiers`.
     """
     lines = [(case, said) for case in ledger.cases for said in (case.opposed, case.answer) if said]
     if not lines:
         return None
     answers = [answer for _, answer in lines]
-    shown = [answer | {"values": dict(answer["values"])} for answer in answers]
+    finder = finder or (None if table is None else RowFinder(table))
+    shown = [answer | {"values": named_values(answer, finder)} for answer in answers]
     present = [at for at, (case, _) in enumerate(lines) if len(case.rows)]
     if table is not None and present:
         rows = table[[int(lines[at][0].rows[0]) for at in present]]
@@ -86,6 +93,18 @@ def to_sheet(
     return sheet
 
 
+def named_values(answer: Answer, finder: RowFinder | None) -> dict[str, Literal]:
+    """In the order of the table's columns."""
+    values = dict.fromkeys(answer.get("labels", ())) | answer["values"] | answer.get("shown", {})
+    if finder is None:
+        return values
+    return (
+        {v.name: None for v in finder.variables if v.name in values}
+        | values
+        | finder.values_of(answer)
+    )
+
+
 def _add_identifiers(answers: list[Answer], rows: Table, variables: Sequence[Variable]) -> None:
     for variable in variables:
         cells = as_literals(variable, rows.get_column(variable))
@@ -97,7 +116,7 @@ def _add_identifiers(answers: list[Answer], rows: Table, variables: Sequence[Var
 def _key(answer: Answer) -> str:
     """In letters and digits, which no file format changes."""
     content = {name: answer[name] for name in IN_KEY if name in answer}
-    packed = zlib.compress(json.dumps(content | {"values": list(answer["values"])}).encode())
+    packed = zlib.compress(json.dumps(content).encode())
     return f"key{urlsafe_b64encode(packed).decode()}"
 
 
@@ -109,7 +128,15 @@ def _from_key(key: str, cells: dict[str, Literal]) -> Answer:
             f"The Answers table has a damaged '{added.KEY}' ('{key[:20]}'). Empty that cell, and "
             "the row is sought by its other columns."
         ) from None
-    return content | {"values": {name: cells[name] for name in content["values"] if name in cells}}
+    if isinstance(names := content["values"], list):
+        # An earlier release's key has only the names.
+        return content | {"values": {name: cells[name] for name in names if name in cells}}
+    filled = {name: cell for name, cell in cells.items() if cell is not None}
+    labels = content.get("labels", {}).items()
+    fitting = (
+        n for n, key in labels if n in filled and label_digest(content["salt"], filled[n]) == key
+    )
+    return content | {"shown": {name: filled[name] for name in fitting}}
 
 
 def imported_answers(
@@ -159,7 +186,8 @@ def from_sheet(
             values = {found.name: cells[name] for name, found in in_data.items()}
             record = row_record(foreign, (), times, salt)
             record |= {"values": values, "times": times, "zero": is_partial}
-        answers.append(record | {"answer": VERDICTS[label]} | _details(notes[at], days[at]))
+        day = days[at] if days[at][:4].isdigit() or not days[at] else record.get("date", days[at])
+        answers.append(record | {"answer": VERDICTS[label]} | _details(notes[at], day))
     return sorted(answers, key=lambda answer: answer["date"])
 
 
@@ -195,6 +223,9 @@ def _as_in_data(
     try:
         return wanted, (as_seconds if wanted.is_time else as_numbers)(variable, values)
     except DataError as error:
+        # Dates that may have the day or the month first are sought both ways.
+        if wanted.is_time and Meanings(variable, values).is_time:
+            return variable, values
         if wanted.name not in teaching and find(sheet.domain, added.KEY):
             return variable, values
         raise DataError(f"The Answers table does not fit the data. {error}") from error

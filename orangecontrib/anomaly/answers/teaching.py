@@ -1,16 +1,19 @@
 """Answers as a model sees them, whether their rows are still there or not."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from Orange.data import Table, Variable
 
+from ..columns.choice import CATEGORY, guessed_role, natural_role
 from ..columns.preparation import Preparation
 from ..columns.reading import fetch, find, sources
 from ..estimators.checks import DataError
-from .records import ANOMALY, Answer, as_literals, code_of, covers_half
+from .cells import as_literals, label_digest
+from .finder import RowFinder
+from .records import ANOMALY, Answer, code_of, covers_half
 from .rows import answered_rows
 
 
@@ -22,6 +25,30 @@ def source_columns(variables: Sequence[Variable], table: Table) -> list[str]:
         found = needed if all(needed) else [find(table.domain, variable.name)]
         names += [var.name for var in found if var is not None]
     return list(dict.fromkeys(names))
+
+
+def source_roles(preparation: Preparation, table: Table) -> dict[str, str]:
+    """The same columns, with what each is read as. One behind a derived column is guessed."""
+    readers = (e for e in preparation.readers if e.variable.compute_value is None)
+    read = {find(table.domain, encoder.variable.name): encoder.role for encoder in readers}
+    block = set(preparation.sparse.variables if preparation.sparse else ())
+
+    def role(variable: Variable) -> str:
+        if variable in block:
+            return natural_role(variable)
+        return read.get(variable) or guessed_role(table, variable)
+
+    return {name: role(table.domain[name]) for name in source_columns(preparation.variables, table)}
+
+
+def revealed(answer: Answer, finder: RowFinder, roles: Mapping[str, str]) -> Answer:
+    """With its categories among its values. One that the table lacks is a new value to a model."""
+    values = finder.values_of(answer)
+    for name, key in answer.get("labels", {}).items():
+        if name not in values and roles.get(name) == CATEGORY:
+            is_number = finder.table.domain[name].is_continuous
+            values[name] = -float(int(key[:12], 16)) if is_number else f"h{key}"
+    return answer | {"values": values}
 
 
 @dataclass(frozen=True)
@@ -36,19 +63,24 @@ class PreparedAnswers:
 
 
 def prepared_answers(
-    answers: Sequence[Answer], preparation: Preparation, table: Table
+    answers: Sequence[Answer],
+    preparation: Preparation,
+    table: Table,
+    finder: RowFinder | None = None,
 ) -> PreparedAnswers | None:
     """Those that have at least half of the columns that the model reads, if any do."""
     if not answers:
         return None
-    names = source_columns(preparation.variables, table)
-    wanted = set(names)
+    roles, finder = source_roles(preparation, table), finder or RowFinder(table)
+    wanted = set(roles)
     usable = [
-        answer for answer in answers if answer.get("zero") or covers_half(answer["values"], wanted)
+        answer
+        for answer in answers
+        if answer.get("zero") or covers_half(answer["values"] | answer.get("labels", {}), wanted)
     ]
     if not usable:
         return None
-    rows = answered_rows(usable, table.domain, names)
+    rows = answered_rows([revealed(a, finder, roles) for a in usable], table.domain, list(roles))
     try:
         prepared = preparation.apply(rows)
     except DataError as error:
@@ -62,10 +94,25 @@ def prepared_answers(
     return PreparedAnswers([usable[at] for at in filled], rows[filled], prepared.X[filled])
 
 
+def _with_listed_values(answer: Answer, listed: Mapping[str, Sequence[str]]) -> Answer:
+    """With those of its categories that are among the `listed` values of their columns."""
+    named = {
+        name: value
+        for name, key in answer.get("labels", {}).items()
+        for value in listed.get(name, ())
+        if label_digest(answer["salt"], value) == key
+    }
+    return answer | {"values": answer["values"] | named}
+
+
 def as_preprocessed(answers: Sequence[Answer], table: Table) -> list[Answer]:
     """The answers with their values as the table's derived columns would have them."""
-    taught = set.intersection(*(set(answer["values"]) for answer in answers)) if answers else set()
     inputs = {var: sources(var) for var in table.domain.attributes if var.compute_value is not None}
+    listed = {
+        var.name: var.values for needed in inputs.values() for var in needed if var.is_discrete
+    }
+    answers = [_with_listed_values(answer, listed) for answer in answers]
+    taught = set.intersection(*(set(answer["values"]) for answer in answers)) if answers else set()
     derived = [var for var, needed in inputs.items() if {v.name for v in needed} <= taught]
     if not derived:
         return list(answers)
@@ -83,6 +130,6 @@ def as_preprocessed(answers: Sequence[Answer], table: Table) -> list[Answer]:
     return [
         answer
         | {"values": unchanged(answer["values"]) | {n: cells[at] for n, cells in columns.items()}}
-        | {"digests": unchanged(answer["digests"])}
+        | {part: unchanged(answer.get(part, {})) for part in ("digests", "labels")}
         for at, answer in enumerate(answers)
     ]

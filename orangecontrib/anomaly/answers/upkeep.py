@@ -1,39 +1,47 @@
 """Keeping stored answers in step with the table, so that they hold what teaches and no more."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 
+from ..columns.choice import CATEGORY
 from .finder import Match, RowFinder
-from .records import Answer, code_of, make_answers, row_record, salt_of
+from .records import Answer, Teaching, code_of, concealed, make_answers, roles_of, salt_of
+
+# The parts of an answer that have an entry for a column.
+BY_COLUMN = "values", "labels", "digests", "meanings"
 
 
-def kept_up(
-    answers: Sequence[Answer], finder: RowFinder, teaching: Collection[str]
-) -> list[Answer]:
+def kept_up(answers: Sequence[Answer], finder: RowFinder, teaching: Teaching) -> list[Answer]:
     """An answer that needs no change is returned itself."""
-    teaching, salt = set(teaching), salt_of(answers)
-    return [_kept_up(finder.match(answer), finder, teaching, salt) for answer in answers]
+    roles, salt = roles_of(finder.table, teaching), salt_of(answers)
+    return [_kept_up(finder.match(answer), finder, roles, salt) for answer in answers]
 
 
-def _kept_up(match: Match, finder: RowFinder, teaching: set[str], salt: str) -> Answer:
-    answer, values = match.answer, match.answer["values"]
+def _kept_up(match: Match, finder: RowFinder, roles: Mapping[str, str], salt: str) -> Answer:
+    answer, values, labels = match.answer, match.answer["values"], match.answer.get("labels", {})
     salt = answer.get("salt", salt)
-    idle = {n for n in values if (variable := finder.variable(n)) and variable.name not in teaching}
+    here = {n: var.name for n in values | labels | answer["digests"] if (var := finder.variable(n))}
+    role = {name: roles.get(here[name]) for name in (values | labels).keys() & here.keys()}
+    is_stale = any(
+        not role[name] or (name in values and _is_label(values[name], role[name])) for name in role
+    )
     if not len(match.rows):
-        if not idle:
-            return answer
-        record = row_record(values, values.keys() - idle, answer.get("times", ()), salt)
-        return answer | record | {"digests": record["digests"] | answer["digests"]}
+        columns = {name: finder.meanings(here[name]) for name in role} if is_stale else {}
+        return concealed(answer, role, salt, columns) if is_stale else answer
     # Such an answer came from outside, and may name only some of its row's columns.
     is_rough = "table_rows" not in answer
-    if not (idle or is_rough or match.renamed or teaching & (answer["digests"].keys() - values)):
+    is_stale |= any(role.get(name, CATEGORY) != CATEGORY for name in labels)
+    is_stale |= bool(roles.keys() & (answer["digests"].keys() - values - labels.keys()))
+    # An earlier release noted neither this nor all the meanings.
+    is_stale |= "finding" not in answer
+    if not (is_stale or is_rough or match.renamed):
         return answer
-    (fresh,) = make_answers(finder.table, [int(match.rows[0])], teaching, code_of(answer), salt)
-    names = {var.name for name in values | answer["digests"] if (var := finder.variable(name))}
-    names.update(match.renamed.values())
-    for part in ("values", "digests"):
-        gone = {n: v for n, v in answer[part].items() if not finder.variable(n)}
-        here = {n: v for n, v in fresh[part].items() if is_rough or n in names}
-        fresh[part] = here | {n: v for n, v in gone.items() if n not in match.renamed}
+    row, code = int(match.rows[0]), code_of(answer)
+    (fresh,) = make_answers(finder.table, [row], roles, code, salt, finder=finder)
+    names = {*here.values(), *match.renamed.values()}
+    for part in BY_COLUMN:
+        gone = {n: v for n, v in answer.get(part, {}).items() if n not in here}
+        kept = {n: v for n, v in fresh[part].items() if is_rough or n in names}
+        fresh[part] = kept | {n: v for n, v in gone.items() if n not in match.renamed}
     fresh["times"] += [
         name for name in answer.get("times", ()) if name in fresh["values"].keys() - names
     ]
@@ -43,5 +51,13 @@ def _kept_up(match: Match, finder: RowFinder, teaching: set[str], salt: str) -> 
         | {
             "table_rows": answer.get("table_rows", len(finder.table)),
             "copies": answer.get("copies", len(match.rows)),
+            "finding": match.is_finding,
         }
     )
+
+
+def _is_label(value: object, role: str | None) -> bool:
+    """Or a text that should be kept as its number."""
+    if isinstance(value, str) and value.lstrip("-") != "inf":
+        return True
+    return role == CATEGORY and value is not None

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from Orange.data import Table, Variable
 
+from ..answers.finder import RowFinder
 from ..answers.ledger import Case, Ledger
 from ..answers.records import SKIP
 from ..answers.teaching import prepared_answers, source_columns
@@ -21,6 +22,8 @@ from .ranking import Ranking
 MOST_VALUES, MOST_IDENTIFIERS, MOST_SIMILAR = 200, 6, 3
 # Similar rows are sought among this many of the latest answers.
 MOST_COMPARED = 1_000
+# An answer holds only a digest of a category, so one that the table lacks has no name.
+NOT_HERE = "(not in this data)"
 
 
 class Value(NamedTuple):
@@ -86,14 +89,17 @@ def _similar(ranking: Ranking, row: int, ledger: Ledger, named: list[Variable]) 
     assert ranking.model is not None
     preparation, table = ranking.model.pipeline.preparation, ranking.table
     judged = [case for case in ledger.cases if case.code != SKIP and row not in case.rows]
+    finder = RowFinder(table)
     cases = {id(case.answer): case for case in judged[-MOST_COMPARED:]}
-    others = prepared_answers([case.answer for case in cases.values()], preparation, table)
+    others = prepared_answers([case.answer for case in cases.values()], preparation, table, finder)
     if others is None:
         return []
     gaps = np.arcsinh(others.X) - np.arcsinh(preparation.apply(table[row : row + 1]).X)
     nearest = np.argsort(np.linalg.norm(gaps, axis=1), kind="stable")[:MOST_SIMILAR]
     answers, amounts = [others.answers[at] for at in nearest], ranking.used_as_amounts
-    return [Similar(cases[id(a)], described(a["values"], named, amounts)) for a in answers]
+    shown = (dict.fromkeys(a.get("labels", ()), NOT_HERE) | finder.values_of(a) for a in answers)
+    texts = (described(values, named, amounts) for values in shown)
+    return [Similar(cases[id(answer)], text) for answer, text in zip(answers, texts, strict=True)]
 
 
 def described(

@@ -9,10 +9,10 @@ from Orange.data import Table
 
 from .. import estimators
 from ..answers.ledger import Ledger
-from ..answers.records import ANOMALY, NORMAL, SKIP, Answer, salt_of
+from ..answers.records import ANOMALY, NORMAL, Answer, salt_of
 from ..answers.sheet import imported_answers
 from ..answers.simulated import simulated_answers
-from ..answers.teaching import prepared_answers, source_columns
+from ..answers.teaching import prepared_answers
 from ..columns.labels import KnownAnomaly, KnownNormal, guess_known_anomaly, known_rows
 from ..estimators.checks import DataError
 from ..estimators.limits import check_setting
@@ -28,10 +28,12 @@ from .upstream import as_fit
 class ActiveDetectorLearner(EstimatorLearner):
     """`ActiveDetector` for Orange tables. Known-normal rows count as answers.
 
+    A row that the first ranking flags stays flagged, in any table, unless it is answered itself.
+
     Parameters
     ----------
     start : learner or model of this add-on
-        Gives the first ranking, and the share that is flagged; by default, Automatic.
+        Gives the first ranking, and the threshold; by default, Automatic.
     answers : Table
         Answered rows, as the Review widget sends them. They need not be in the data.
     known_anomalies : KnownAnomaly
@@ -89,10 +91,9 @@ class ActiveDetectorLearner(EstimatorLearner):
     def session(self, first: Fit) -> Session:
         return Session(first, self.params["random_state"])
 
-    def teaching_columns(self, session: Session) -> list[str]:
-        """Those whose values an answer keeps."""
-        training = session.first.training
-        return source_columns(training.preparation.variables, training.table)
+    def teaching_columns(self, session: Session) -> dict[str, str]:
+        """Those that an answer teaches by, with their roles."""
+        return session.teaching
 
     def imported(self, session: Session) -> list[Answer]:
         table, teaching = session.first.training.table, self.teaching_columns(session)
@@ -106,19 +107,23 @@ class ActiveDetectorLearner(EstimatorLearner):
                 "learner, give it absent_answers_teach=False."
             )
 
-    def taught(self, session: Session, ledger: Ledger) -> Reviewed:
+    def taught(self, session: Session, ledger: Ledger, held: np.ndarray | bool = False) -> Reviewed:
+        """`held` marks further rows that stay flagged until they are judged."""
         training = session.first.training
         verdicts, outside = self._labels(training.table)
-        codes = ledger.codes
-        verdicts = np.where(codes < SKIP, codes, verdicts)
+        said = ledger.verdicts
+        verdicts = np.where(np.isnan(said), verdicts, said)
+        settled = ~np.isnan(ledger.codes) & np.isnan(said)
         absent = ledger.absent if self.absent_answers_teach else []
-        if earlier := prepared_answers(absent, training.preparation, training.table):
+        if earlier := prepared_answers(
+            absent, training.preparation, training.table, session.finder
+        ):
             outside.append((earlier.rows, earlier.anomaly))
         truth = None
         if self.feedback:
             check_setting("budget", self.params["budget"])
             truth = simulated_answers(training.table, self.feedback, self.normal_value)
-        fit = session.taught(verdicts, codes == SKIP, outside, truth, self.params["budget"])
+        fit = session.taught(verdicts, settled, outside, truth, self.params["budget"], held)
         model = copy.copy(fit.model)
         model.name, model.learner = self.name, self
         return replace(fit, model=model)

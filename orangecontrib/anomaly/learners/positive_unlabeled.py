@@ -91,11 +91,11 @@ class SelfLearningPULearner(PULearner):
         named = [self.known_anomalies.column] if self.known_anomalies else []
         return [*super()._label_columns(), *named]
 
-    def teaching_columns(self, table: Table) -> list[str]:
-        """Those whose values an answer keeps."""
+    def teaching_columns(self, table: Table) -> dict[str, str]:
+        """Those that an answer teaches by, with their roles."""
         check_rows(len(table), "rows")
         uses = choose_columns(table, self._label_columns(), self.use_columns)
-        return [use.name for use in uses if use.used]
+        return {use.name: use.role for use in uses if use.used}
 
     def _verdicts(self, table: Table, ledger: Ledger) -> np.ndarray:
         """An answer outranks a label."""

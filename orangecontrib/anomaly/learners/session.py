@@ -9,6 +9,7 @@ from Orange.data import Table
 
 from ..answers.finder import RowFinder
 from ..answers.records import ANOMALY
+from ..answers.teaching import source_roles
 from ..columns.prepared import Prepared
 from ..estimators.active.search import Answered, Search, Searched
 from ..estimators.calibration import Calibration
@@ -17,6 +18,9 @@ from ..estimators.threshold import threshold_for_share
 from ..model.pipeline import Pipeline, combined
 from ..model.scorers.lessons import LessonScorer
 from .fit import Fit, standing_by
+
+# In log-odds. Answers add no row to the flagged ones that is more likely normal than not.
+EVEN_ODDS = 0.0
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,10 @@ class Session:
         return RowFinder(self.first.training.table)
 
     @cached_property
+    def teaching(self) -> dict[str, str]:
+        return source_roles(self.first.training.preparation, self.first.training.table)
+
+    @cached_property
     def _rows(self) -> np.ndarray:
         return np.flatnonzero(~np.isnan(self.first.scores))
 
@@ -66,8 +74,12 @@ class Session:
         outside: list[tuple[Table, np.ndarray]],
         truth: np.ndarray | None = None,
         budget: int = 0,
+        held: np.ndarray | bool = False,
     ) -> Reviewed:
-        """`outside` has further rows, with masks of their anomalies. `truth` plays the analyst."""
+        """`outside` has further rows, with masks of their anomalies. `truth` plays the analyst.
+
+        The `skipped` rows are not asked about, and the `held` ones stay flagged unless judged.
+        """
         rows, said, barred, analyst = self._rows, verdicts[self._rows], skipped[self._rows], None
         labelled = np.flatnonzero(~np.isnan(said))
         answers = dict(zip(labelled.tolist(), (said[labelled] == ANOMALY).tolist(), strict=True))
@@ -81,7 +93,7 @@ class Session:
             verdicts.copy(),
         )
         verdicts[list(simulated)] = list(simulated.values())
-        fit = self._finished(last, verdicts) if last.lessons else self.first
+        fit = self._finished(last, verdicts, held) if last.lessons else self.first
         details = {"verdicts": verdicts, "simulated": simulated, "outside": len(earlier.X)}
         return Reviewed(**vars(fit), questions=rows[last.questions], **details)  # type: ignore[arg-type]
 
@@ -93,20 +105,42 @@ class Session:
             answered = answered.joined(Answered(*(part[~prepared.empty] for part in columns)))
         return answered
 
-    def _finished(self, last: Searched, verdicts: np.ndarray) -> Fit:
-        """It starts from the share that the first ranking flagged, and stands by every answer."""
+    def _finished(self, last: Searched, verdicts: np.ndarray, held: np.ndarray | bool) -> Fit:
+        """It keeps the first ranking's threshold and flags, and stands by every answer."""
         assert last.lessons is not None
         first, rows, model = self.first, self._rows, copy.copy(self.first.model)
-        was_flagged = first.scores > model.threshold
-        threshold = last.threshold(threshold_for_share(last.scores, was_flagged[rows].mean()))
+        was_flagged, before = first.scores > model.threshold, self._search.first_scores
+        same_share = threshold_for_share(last.scores, was_flagged[rows].mean())
+        added_above = last.threshold(max(same_share, EVEN_ODDS))
+        scorer = LessonScorer.fitted(
+            last.lessons, before, last.scores, model.threshold, added_above
+        )
         # What a review upstream overruled stays so, unless it is answered again here.
-        upheld = rows[~np.isclose(first.scores[rows], self._search.first_scores)]
-        verdicts, scores = verdicts.copy(), first.scores.copy()
+        upheld = rows[~np.isclose(first.scores[rows], before)]
+        verdicts, scores = (
+            np.where(np.isnan(verdicts) & held, ANOMALY, verdicts),
+            first.scores.copy(),
+        )
         verdicts[upheld] = np.where(np.isnan(verdicts), was_flagged, verdicts)[upheld]
-        scores[rows] = last.scores
-        scorers = *model.pipeline.scorers, LessonScorer(last.lessons)
-        taught = Pipeline(model.pipeline.preparation, scorers)
-        model.pipeline, scores = standing_by(taught, first.training, scores, verdicts, threshold)
-        model.threshold, model.calibration = threshold, Calibration.fitted(scores[rows])
+        scores[rows] = scorer.placed(last.scores, before)
+        taught = Pipeline(model.pipeline.preparation, (*model.pipeline.scorers, scorer))
+        model.pipeline, scores = standing_by(
+            taught, first.training, scores, verdicts, model.threshold
+        )
+        model.calibration = Calibration.fitted(scores[rows])
         model.quality, model.profile = None, model.profile.with_scores(scores)
         return replace(first, model=model, scores=scores, training_scores=scores[rows])
+
+
+def holding(fit: Fit, verdicts: np.ndarray, held: np.ndarray) -> Fit:
+    """A fit that stands by the verdicts, and flags those of the `held` rows that have none."""
+    model, scores = copy.copy(fit.model), fit.scores
+    if model.pipeline.verdicts:
+        plain = combined(model.pipeline.scorers, model.pipeline.prepared(fit.training.table))
+        scores = np.where(np.isnan(scores), np.nan, plain)
+    verdicts = np.where(np.isnan(verdicts) & held, ANOMALY, verdicts)
+    bare = Pipeline(model.pipeline.preparation, model.pipeline.scorers)
+    model.pipeline, scores = standing_by(bare, fit.training, scores, verdicts, model.threshold)
+    trained_on = fit.training_scores.copy()
+    trained_on[: fit.training.counted.sum()] = scores[fit.training.counted]
+    return replace(fit, model=model, scores=scores, training_scores=trained_on)

@@ -2,11 +2,18 @@
 
 from typing import Any
 
-from ..answers.records import Answer, row_record
+from Orange.data import StringVariable
+
+from ..answers.meanings import CODE, meanings_of_text
+from ..answers.records import Answer, concealed, kind_record, row_record
+from ..columns.choice import CATEGORY
 from ..columns.digests import new_salt
+from ..columns.guesses import is_named_code
 from ..estimators.threshold import BREAK, SHARE
 
 SETTINGS_VERSION = 3
+# A whole number from here on is taken for a code, where no table says otherwise.
+LEAST_CODE = 1e9
 
 
 def keep_threshold(settings: dict[str, Any], version: int | None) -> None:
@@ -45,4 +52,40 @@ def upgrade_settings(settings: dict[str, Any]) -> None:
         return said | row_record(cells, teaching, answer.get("times", ()), salt)
 
     if "answers" in settings:
-        settings["answers"] = [upgraded(a) if "row" in a else a for a in settings["answers"]]
+        answers = [upgraded(a) if "row" in a else a for a in settings["answers"]]
+        chosen = settings.get("use_columns", {})
+        answers = [a if "labels" in a else _without_clear_values(a, chosen, salt) for a in answers]
+        # An answer that `follows` is about the same finding of Audit Tests as the one before it.
+        settings["answers"] = [
+            answer | {"finding": True} if "follows" in answer | following else answer
+            for answer, following in zip(answers, [*answers[1:], {}], strict=False)
+        ]
+
+
+def _without_clear_values(answer: Answer, chosen: dict[str, Any], salt: str) -> Answer:
+    """Earlier releases kept categories and codes in clear, and the values in a kind's name.
+
+    What may be a quantity or a date must stay until a table shows its column's role.
+    """
+    salt, roles = answer.get("salt", salt), dict[str, str | None]()
+    for name, cell in answer["values"].items():
+        if chosen.get(name) is False:
+            roles[name] = None
+        elif isinstance(chosen.get(name), str):
+            roles |= {name: CATEGORY} if chosen[name] == CATEGORY else {}
+        elif name not in answer.get("times", ()) and _is_label(name, cell):
+            roles[name] = CATEGORY
+    return concealed(answer, roles, salt, {}) | kind_record(answer, salt)
+
+
+def _is_label(name: str, cell: float | str | None) -> bool:
+    if isinstance(cell, str):
+        alone = meanings_of_text(name, cell)
+        if alone.is_time or cell.lstrip("-") == "inf":
+            return False
+        if not alone.marks or CODE.fullmatch(cell):
+            return True
+        cell = float(cell) if cell.isdecimal() else None
+    if cell is None or cell % 1 or cell < 0:
+        return False
+    return cell >= LEAST_CODE or is_named_code(StringVariable(name))

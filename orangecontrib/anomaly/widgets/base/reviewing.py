@@ -187,7 +187,7 @@ class ReviewingWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
         self.review.show_desk(desk, self.ledger)
         self.review.buttons["Undo"].setEnabled(any(map(self._is_from_here, self.answers)))
         self.review.buttons["Redo"].setEnabled(bool(desk and self._undone))
-        self.answers_list.show_ledger(self.ledger)
+        self.answers_list.show_ledger(self.ledger, desk and desk.answered.finder)
 
     def _is_from_here(self, answer: Answer) -> bool:
         """A longer export has last month's rows too, but they were not answered on it."""
@@ -201,8 +201,10 @@ class ReviewingWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
             # An answer marks a row's copies by itself.
             firsts = np.unique(finder.copy_groups[rows], return_index=True)[1]
             rows = [rows[at] for at in sorted(firsts)]
-        salt = salt_of([*self.answers, *self.desk.answered.imported])
-        new = make_answers(finder.table, rows, teaching, code, salt, date=date, **details)
+        salt = salt_of([*self.answers, {"salt": self.desk.answered.salt}])
+        new = make_answers(finder.table, rows, teaching, code, salt, finder, date=date, **details)
+        if self.desk.listed and all(a.get("listed") != self.desk.listed for a in self.answers):
+            new[0]["listed"] = self.desk.listed
         for answer, copies in zip(new, finder.copies_of(rows), strict=True):
             answer["copies"] = len(copies)
             self._matches[id(answer)] = Match(answer, copies)
@@ -260,4 +262,4 @@ class ReviewingWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
 
 
 def _occasion(answer: Answer) -> tuple[Any, Any]:
-    return answer.get("kind"), answer.get("date")
+    return answer.get("kind_key", answer.get("kind")), answer.get("date")

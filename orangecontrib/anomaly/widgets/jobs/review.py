@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from Orange.data import Table
 
-from ...answers.records import ANOMALY, NORMAL, Answer
+from ...answers.records import ANOMALY, NORMAL, SKIP, Answer
 from ...answers.upkeep import kept_up
 from ...columns.wording import rows_text
 from ...estimators.progress import portion
@@ -55,21 +55,26 @@ def review(
     teaching = learner.teaching_columns(begun.session)
     answered = Answered.of(begun.session.finder, teaching, begun.imported, learner.answers)
     learner.answers, learner.sheet, ledger = answered.answers, None, answered.ledger
+    listed, first = answered.listed(), begun.session.first
+    held = listed.rows(answered.answers)
     with portion(0 if earlier else 0.7, 1):
-        fit = learner.taught(begun.session, ledger)
+        fit = learner.taught(begun.session, ledger, held)
+    is_added = (fit.scores > fit.model.threshold) & ~(first.scores > first.model.threshold)
+    is_added &= ~held & np.isnan(fit.verdicts)
+    note = listed.note(is_added) if is_added.any() else ""
     fit.model.learner = answered.for_testing(learner)
     outcome = fit_outcome(fit, fit.model.learner, scored(fit), [])
     codes = ledger.codes
     codes[list(fit.simulated)] = list(fit.simulated.values())
-    add_answers(
-        outcome, answered, codes, ignored_columns(learner, begun.session.first.model.learner)
-    )
+    add_answers(outcome, answered, codes, ignored_columns(learner, first.model.learner))
     outcome.outputs["Confirmed"] = highest_first(
-        outcome.outputs["Data"], fit.scores, fit.verdicts == ANOMALY
+        outcome.outputs["Data"], fit.scores, np.where(codes < SKIP, codes, fit.verdicts) == ANOMALY
     )
     outcome.summary[:] = _summary(fit, begun.source)
     any_flagged = bool(len(outcome.outputs["Outliers"]))
     outcome.summary.extend(filter(None, [fit.omissions.sentence(any_flagged)]))
+    if any(case.is_finding for case in ledger.cases):
+        outcome.summary.append("Answers about findings of Audit Tests do not change the ranking.")
     if not any_flagged:
         outcome.summary.append(NO_BREAK)
     outcome.notes.extend(absent_notes(ledger, fit.outside))
@@ -78,7 +83,8 @@ def review(
         questions = np.r_[marks.rows, questions]
         waiting = marks.listed["finding"][np.isnan(codes[marks.rows])].nunique()
         outcome.summary.append(f"Findings of Audit Tests come first. Unanswered: {waiting:,}.")
-    return replace(outcome, result=Reviewing(begun, fit, Desk(begun.ranking, questions, answered)))
+    desk = Desk(begun.ranking, questions, answered, note)
+    return replace(outcome, result=Reviewing(begun, fit, desk))
 
 
 def _begin(learner: ActiveDetectorLearner, table: Table) -> Begun:

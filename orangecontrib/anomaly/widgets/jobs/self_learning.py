@@ -1,6 +1,7 @@
 """What Self-Learning adds to a fit: its threshold, steps, answers and doubtful labels."""
 
-from dataclasses import dataclass, replace
+import copy
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from ...estimators import BoostedPU
 from ...findings import outputs as results
 from ...findings.ranking import Ranking
 from ...learners.fit import Fit
+from ...learners.session import holding
 from ...model.quality import count_cautions
 from ..base.background import Outcome
 from ..base.pu import Extension, expected_line
@@ -40,10 +42,30 @@ class SelfLearning(Extension):
         teaching = learners[0].teaching_columns(table)
         imported = imported_answers(table, self.sheet, teaching, salt_of(self.answers))
         self.answered = Answered.of(RowFinder(table), teaching, imported, self.answers)
+        self.unanswered = copy.copy(learners[0])
+        self.unanswered.answers = ()
         for learner in learners if self.in_review else ():
             learner.answers = self.answered.answers
 
     def adjusted(self, fit: Fit) -> Fit:
+        """A row that was flagged stays so until it is judged, whatever the answers teach."""
+        fit, ledger, self.note = self._cut(fit), self.answered.ledger, ""
+        if not self.in_review:
+            return fit
+        listed = self.answered.listed(str(self.false_alarms))
+        held = noted = listed.rows(self.answered.answers)
+        if len(ledger.absent) or not np.isnan(ledger.verdicts).all():
+            if not listed.was_noted(self.answered.answers):
+                plain = self._cut(self.unanswered.train(fit.training.table))
+                held = held | (plain.scores > plain.model.threshold)
+            verdicts = np.where(np.isnan(ledger.verdicts), _from_columns(fit), ledger.verdicts)
+            fit = RankedFit.of(
+                holding(Fit(*(vars(fit)[f.name] for f in fields(Fit))), verdicts, held)
+            )
+        self.note = listed.note((fit.scores > fit.model.threshold) & ~noted)
+        return fit
+
+    def _cut(self, fit: Fit) -> Fit:
         assert fit.model.quality is not None
         if self.false_alarms is None:
             return fit.with_threshold(fit.estimator.threshold_)
@@ -88,7 +110,9 @@ class SelfLearning(Extension):
             outcome.notes.append(
                 "Your answers are kept, and used when Feedback is 'I answer here'."
             )
-        desk = Desk(Ranking(fit.training.table, fit.scores, fit.model), questions, self.answered)
+        desk = Desk(
+            Ranking(fit.training.table, fit.scores, fit.model), questions, self.answered, self.note
+        )
         return replace(
             outcome, result=Asking(**vars(fit) | {"desk": desk, "steps": outputs["Steps"]})
         )

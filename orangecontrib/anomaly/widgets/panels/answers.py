@@ -2,8 +2,9 @@
 
 from AnyQt.QtCore import pyqtSignal as Signal
 
+from ...answers.finder import RowFinder
 from ...answers.ledger import Case, Ledger
-from ...answers.sheet import note_of
+from ...answers.sheet import named_values, note_of
 from .card import place_of
 from .texts import TextTable
 
@@ -11,13 +12,17 @@ TITLES = "Row", "Answer", "Date", "Note", "Values"
 MOST_LISTED, MOST_VALUES = 1_000, 8
 
 
-def _line(case: Case) -> list[str]:
+def _line(case: Case, finder: RowFinder | None) -> list[str]:
     answer, verdict = case.answer, case.answer["answer"].title()
     if opposed := case.opposed:
         verdict += f", but {opposed['answer'].title()} {opposed.get('date', '')[:10] or 'before'}"
+    named = named_values(answer, finder).items()
+    shown = [(name, v) for name, v in named if v is not None or name in answer["values"]]
     values = (
-        f"{name} {value:.10g}" if isinstance(value, float) else f"{name} {value or 'missing'}"
-        for name, value in list(answer["values"].items())[:MOST_VALUES]
+        f"{name} {repr(value).removesuffix('.0')}"
+        if isinstance(value, float)
+        else f"{name} {value or 'missing'}"
+        for name, value in shown[:MOST_VALUES]
     )
     return [
         place_of(case),
@@ -35,11 +40,12 @@ class AnswersList(TextTable):
         super().__init__()
         self.cases: list[Case] = []
         self._ledger = Ledger([], 0)
+        self._finder: RowFinder | None = None
         self.activated.connect(lambda index: self._pick(self.cases[index.row()]))
 
-    def show_ledger(self, ledger: Ledger) -> None:
+    def show_ledger(self, ledger: Ledger, finder: RowFinder | None) -> None:
         """Filling the list waits until it is in view."""
-        self._ledger = ledger
+        self._ledger, self._finder = ledger, finder
         if self.isVisible():
             self.fill()
 
@@ -51,7 +57,7 @@ class AnswersList(TextTable):
         latest_first = self._ledger.cases[::-1]
         self.cases = sorted(latest_first, key=lambda case: not case.opposed)[:MOST_LISTED]
         conflicts = range(len(self._ledger.conflicts))
-        self.show_texts(TITLES, list(map(_line, self.cases)), conflicts)
+        self.show_texts(TITLES, [_line(case, self._finder) for case in self.cases], conflicts)
 
     def _pick(self, case: Case) -> None:
         if len(case.rows):
