@@ -68,7 +68,10 @@ def test_an_earlier_releases_answer_finds_its_rewritten_row(tmp_path):
         assert found(settings["answers"], before) == [[0]]
         kept = kept_up(settings["answers"], RowFinder(before), ["Amount", "Vendor"])
         assert found(kept, month_first) == found(kept, iso) == [[0]]
-        assert found(settings["answers"], month_first) == found(settings["answers"], iso) == [[0]]
+        for table in (month_first, iso):
+            assert found(settings["answers"], table[[0, 2, 3]]) == [[0]]
+        # The bare text may mean either of the first two rows.
+        assert RowFinder(iso).match(settings["answers"][0]).is_unclear == (not times)
 
 
 @pytest.mark.parametrize("has_key", [True, False])

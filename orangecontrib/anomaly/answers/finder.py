@@ -164,6 +164,11 @@ class RowFinder:
         if 2 * len(missing) > len(names) or not names:
             return Match(answer)
         rows = self._fitting(answer, missing)
+        # Only an earlier release's answer lacks that key, and the meanings of some of its texts.
+        if not len(rows) and "finding" not in answer:
+            rows = self._fitting(answer, missing, respelt=True)
+            if len(rows) and np.ptp(self.copy_groups[rows]):
+                return Match(answer, is_unclear=True)
         if not len(rows):
             return Match(answer)
         known = {variable.name for name in names if (variable := self.variable(name))}
@@ -179,17 +184,17 @@ class RowFinder:
             return Match(answer, rows, renamed=renamed)
         return Match(answer, is_unclear=True)
 
-    def _fitting(self, answer: dict[str, Any], missing: list[str]) -> np.ndarray:
+    def _fitting(
+        self, answer: dict[str, Any], missing: list[str], respelt: bool = False
+    ) -> np.ndarray:
         """The rows that agree with it in all the columns that both have."""
         digests = {name: key for name, key in answer["digests"].items() if name not in missing}
         skipped, salt = {*missing, *digests}, answer.get("salt", "")
         values = {name: value for name, value in answer["values"].items() if name not in skipped}
         meant = answer.get("meanings", {})
         rows = self.with_values(values)
-        for name, key in digests.items() if not meant else ():
-            rows = rows[self.digested(name, salt).is_written(key, rows)] if len(rows) else rows
-        if len(rows) and not meant:
-            return rows
+        if not meant and len(same := self._as_written(digests, salt, rows)):
+            return same
         keys = {name: (key, meant.get(name, ())) for name, key in digests.items()}
         for name, value in values.items() if not len(rows) else ():
             is_time, column = name in answer.get("times", ()), self.meanings(name)
@@ -198,10 +203,12 @@ class RowFinder:
                 keys[name] = written, meant.get(name, others)
         if not len(rows):
             rows = self.with_values({n: value for n, value in values.items() if n not in keys})
-        found = self._by_meaning(keys, salt, rows)
-        # Only an earlier release's answer lacks that key, and the meanings of some of its texts.
-        is_earlier = "finding" not in answer
-        return self._by_meaning(keys, salt, rows, True) if is_earlier and not len(found) else found
+        return self._by_meaning(keys, salt, rows, respelt)
+
+    def _as_written(self, digests: dict[str, str], salt: str, rows: np.ndarray) -> np.ndarray:
+        for name, key in digests.items():
+            rows = rows[self.digested(name, salt).is_written(key, rows)] if len(rows) else rows
+        return rows
 
     def _by_meaning(
         self, keys: dict[str, Keys], salt: str, rows: np.ndarray, respelt: bool = False

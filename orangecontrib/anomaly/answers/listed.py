@@ -1,7 +1,7 @@
-"""The rows that were flagged when an answer was given, which stay so until they are judged.
+"""The rows that answers have added to the flagged ones, which stay so until they are judged.
 
-The first ranking's flags can be worked out again, but those that came and went with the answers
-cannot. So an answer notes them, as one salted hash for each row's values in the teaching columns.
+The first ranking's flags can be worked out again, but these could go with the next answer. So that
+answer notes them, as one salted hash for each row's values in the teaching columns.
 """
 
 from collections.abc import Collection, Iterable
@@ -49,22 +49,13 @@ class Listed:
 
     def rows(self, answers: Iterable[Answer]) -> np.ndarray:
         """A mask of the rows that these answers noted."""
-        if not len(noted := _noted(answers)):
+        if not (noted := "".join(answer.get("listed", "") for answer in answers)):
             return np.zeros(len(self.table), bool)
-        return np.isin(self.keys, noted)
-
-    def was_noted(self, answers: Iterable[Answer]) -> bool:
-        """Whether any of these answers noted the list of this very table."""
-        return bool(np.isin(self.keys.sum(keepdims=True), _noted(answers))[0])
+        return np.isin(self.keys, np.frombuffer(bytes.fromhex(noted), KEY))
 
     def note(self, rows: np.ndarray) -> str:
-        """For a mask of rows. The sum of all keys stands for the table."""
-        keys = np.r_[self.keys.sum(keepdims=True), np.unique(self.keys[rows])]
-        return keys.astype(KEY).tobytes().hex()
-
-
-def _noted(answers: Iterable[Answer]) -> np.ndarray:
-    return np.frombuffer(bytes.fromhex("".join(a.get("listed", "") for a in answers)), KEY)
+        """For a mask of rows."""
+        return np.unique(self.keys[rows]).astype(KEY).tobytes().hex() if rows.any() else ""
 
 
 def _mixed(numbers: np.ndarray) -> np.ndarray:

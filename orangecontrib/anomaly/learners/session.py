@@ -17,6 +17,7 @@ from ..estimators.questions import Analyst
 from ..estimators.threshold import threshold_for_share
 from ..model.pipeline import Pipeline, combined
 from ..model.scorers.lessons import LessonScorer
+from ..model.scorers.unanswered import UnansweredScorer
 from .fit import Fit, standing_by
 
 # In log-odds. Answers add no row to the flagged ones that is more likely normal than not.
@@ -132,15 +133,15 @@ class Session:
         return replace(first, model=model, scores=scores, training_scores=scores[rows])
 
 
-def holding(fit: Fit, verdicts: np.ndarray, held: np.ndarray) -> Fit:
-    """A fit that stands by the verdicts, and flags those of the `held` rows that have none."""
-    model, scores = copy.copy(fit.model), fit.scores
-    if model.pipeline.verdicts:
-        plain = combined(model.pipeline.scorers, model.pipeline.prepared(fit.training.table))
-        scores = np.where(np.isnan(scores), np.nan, plain)
+def holding(fit: Fit, first: Fit, verdicts: np.ndarray, held: np.ndarray) -> Fit:
+    """A fit that flags all that the `first` does, and the `held` rows, unless they are judged."""
+    model, training = copy.copy(fit.model), fit.training
+    own = (s for s in model.pipeline.scorers if not isinstance(s, UnansweredScorer))
+    kept = UnansweredScorer(first.model.pipeline, first.model.threshold, model.threshold)
+    pipeline = Pipeline(model.pipeline.preparation, (*own, kept))
+    scores = np.where(np.isnan(fit.scores), np.nan, pipeline(training.table))
     verdicts = np.where(np.isnan(verdicts) & held, ANOMALY, verdicts)
-    bare = Pipeline(model.pipeline.preparation, model.pipeline.scorers)
-    model.pipeline, scores = standing_by(bare, fit.training, scores, verdicts, model.threshold)
+    model.pipeline, scores = standing_by(pipeline, training, scores, verdicts, model.threshold)
     trained_on = fit.training_scores.copy()
-    trained_on[: fit.training.counted.sum()] = scores[fit.training.counted]
-    return replace(fit, model=model, scores=scores, training_scores=trained_on)
+    trained_on[: training.counted.sum()] = scores[training.counted]
+    return Fit(model, fit.estimator, training, scores, trained_on, fit.cautions, fit.notes)

@@ -9,6 +9,7 @@ from Orange.widgets.widget import Input, Output
 from ..columns.labels import Source
 from ..findings import outputs as results
 from ..learners import BoostedPULearner, SelfLearningPULearner
+from ..learners.fit import Fit
 from .base.fitting import LearnerOutputs
 from .base.options import EXPERT, FEEDBACK, THRESHOLD, Choice, Number
 from .base.pu import PUWidget
@@ -90,6 +91,8 @@ class OWSelfLearning(ReviewingWidget, PUWidget):
 
     def __init__(self) -> None:
         self.base_learner: Learner | None = None
+        # The fit without answers, and the settings that it was made with.
+        self._unanswered: tuple[list[Any], list[Fit]] = [], []
         super().__init__()
 
     @Inputs.learner
@@ -99,6 +102,10 @@ class OWSelfLearning(ReviewingWidget, PUWidget):
     @Inputs.answers
     def set_answers(self, table: Table | None) -> None:
         self.answers_table = table
+
+    def inputs_changed(self) -> None:
+        super().inputs_changed()
+        self._unanswered = [], []
 
     def build(self) -> None:
         self.build_review()
@@ -145,7 +152,10 @@ class OWSelfLearning(ReviewingWidget, PUWidget):
 
     def extension(self) -> SelfLearning:
         wanted = self.form.value("false_alarms") if self.threshold_from in FALSE_ALARMS else None
-        return SelfLearning(self.answers, self.answers_table, self.mode == "review", wanted)
+        if (settings := super().fit_settings()) != self._unanswered[0]:
+            self._unanswered = settings, []
+        in_review, unanswered = self.mode == "review", self._unanswered[1]
+        return SelfLearning(self.answers, self.answers_table, in_review, wanted, unanswered)
 
     def draw(self, result: Any) -> None:
         super().draw(result)

@@ -17,6 +17,7 @@ from ...answers.upkeep import kept_up
 from ...findings.outputs import outliers, with_answers
 from ...findings.ranking import Ranking
 from ...learners.base import AnomalyLearner
+from ...learners.fit import Fit
 from ..base.background import Outcome
 
 
@@ -75,6 +76,10 @@ class Desk:
     answered: Answered
     # For the next answer to note: flagged rows that a later ranking could otherwise lose.
     listed: str = ""
+
+
+def newly_flagged(fit: Fit, first: Fit) -> np.ndarray:
+    return (fit.scores > fit.model.threshold) & ~(first.scores > first.model.threshold)
 
 
 def ignored_columns(*learners: AnomalyLearner | None) -> set[str]:

@@ -17,7 +17,7 @@ from ...learners.session import Reviewed, Session
 from ...learners.upstream import upstream_of
 from ..base.background import Outcome
 from ..base.fitting import NO_BREAK, fit_outcome
-from .desk import Answered, Desk, absent_notes, add_answers, ignored_columns
+from .desk import Answered, Desk, absent_notes, add_answers, ignored_columns, newly_flagged
 
 
 @dataclass(frozen=True)
@@ -59,9 +59,7 @@ def review(
     held = listed.rows(answered.answers)
     with portion(0 if earlier else 0.7, 1):
         fit = learner.taught(begun.session, ledger, held)
-    is_added = (fit.scores > fit.model.threshold) & ~(first.scores > first.model.threshold)
-    is_added &= ~held & np.isnan(fit.verdicts)
-    note = listed.note(is_added) if is_added.any() else ""
+    note = listed.note(newly_flagged(fit, first) & ~held & np.isnan(fit.verdicts))
     fit.model.learner = answered.for_testing(learner)
     outcome = fit_outcome(fit, fit.model.learner, scored(fit), [])
     codes = ledger.codes

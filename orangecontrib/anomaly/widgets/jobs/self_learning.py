@@ -1,7 +1,7 @@
 """What Self-Learning adds to a fit: its threshold, steps, answers and doubtful labels."""
 
 import copy
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ from ...model.quality import count_cautions
 from ..base.background import Outcome
 from ..base.pu import Extension, expected_line
 from ..panels.top_rows import RankedFit
-from .desk import Answered, Desk, absent_notes, add_answers, ignored_columns
+from .desk import Answered, Desk, absent_notes, add_answers, ignored_columns, newly_flagged
 from .step_figures import procedure_line, steps_with_f1
 
 
@@ -37,13 +37,15 @@ class SelfLearning(Extension):
     in_review: bool
     # The wanted share of false alarms, or None for the model's own threshold.
     false_alarms: float | None
+    # The fit without answers, once there is one. It outlasts the job.
+    unanswered: list[Fit]
 
     def prepare(self, learners: list[Any], table: Table) -> None:
         teaching = learners[0].teaching_columns(table)
         imported = imported_answers(table, self.sheet, teaching, salt_of(self.answers))
         self.answered = Answered.of(RowFinder(table), teaching, imported, self.answers)
-        self.unanswered = copy.copy(learners[0])
-        self.unanswered.answers = ()
+        self.plain = copy.copy(learners[0])
+        self.plain.answers = ()
         for learner in learners if self.in_review else ():
             learner.answers = self.answered.answers
 
@@ -52,18 +54,17 @@ class SelfLearning(Extension):
         fit, ledger, self.note = self._cut(fit), self.answered.ledger, ""
         if not self.in_review:
             return fit
-        listed = self.answered.listed(str(self.false_alarms))
-        held = noted = listed.rows(self.answered.answers)
-        if len(ledger.absent) or not np.isnan(ledger.verdicts).all():
-            if not listed.was_noted(self.answered.answers):
-                plain = self._cut(self.unanswered.train(fit.training.table))
-                held = held | (plain.scores > plain.model.threshold)
-            verdicts = np.where(np.isnan(ledger.verdicts), _from_columns(fit), ledger.verdicts)
-            fit = RankedFit.of(
-                holding(Fit(*(vars(fit)[f.name] for f in fields(Fit))), verdicts, held)
-            )
-        self.note = listed.note((fit.scores > fit.model.threshold) & ~noted)
-        return fit
+        if not ledger.absent and np.isnan(ledger.verdicts).all():
+            self.unanswered[:] = [fit]
+            return fit
+        if not self.unanswered:
+            self.unanswered.append(self.plain.train(fit.training.table))
+        first, listed = self._cut(self.unanswered[0]), self.answered.listed(str(self.false_alarms))
+        verdicts = np.where(np.isnan(ledger.verdicts), _from_columns(fit), ledger.verdicts)
+        held = listed.rows(self.answered.answers)
+        fit = holding(fit, first, verdicts, held)
+        self.note = listed.note(newly_flagged(fit, first) & ~held & np.isnan(verdicts))
+        return RankedFit.of(fit)
 
     def _cut(self, fit: Fit) -> Fit:
         assert fit.model.quality is not None
