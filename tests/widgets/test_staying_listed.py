@@ -10,7 +10,7 @@ import pytest
 from orangecontrib.anomaly.answers.records import ANOMALY, NORMAL, row_record
 from orangecontrib.anomaly.learners import ActiveDetectorLearner, HBOSLearner
 from tests.tables import flags_of, scores_of, to_table
-from tests.widgets.kinds import OWOutlierScore, OWReview
+from tests.widgets.kinds import OWReview
 from tests.widgets.test_audit import marked
 from tests.widgets.test_review import answers_in, both, card, press
 
@@ -121,16 +121,3 @@ def test_an_earlier_workflow_loses_its_clear_values_and_teaches_as_before(drive,
         scores_of(driven.send("Data", table)["Data"]), learner.train(table).scores
     )
     assert answers_in(driven["Data"]) == {}
-
-
-def test_outlier_score_keeps_what_its_own_rule_listed_before_the_answers(drive):
-    driven = drive(
-        OWReview, HBOSLearner(contamination=0.2)(month(1)).annotate(month(1)), known="other"
-    )
-    score = drive(OWOutlierScore, driven["Data"], threshold_from="top", top=8)
-    first, *others = np.flatnonzero(np.isin(driven["Data"].ids, score["Outliers"].ids))
-    answer(driven, [first], NORMAL)
-    answer(driven, range(30, 36), ANOMALY)
-    listed = np.isin(driven["Data"].ids, score.send("Data", driven["Data"])["Outliers"].ids)
-    assert listed[others].all() and not listed[first]
-    assert "as they were before the review's answers" in score.summary

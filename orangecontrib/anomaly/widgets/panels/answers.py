@@ -1,5 +1,6 @@
 """The Answers tab: all that was said, with the conflicts first."""
 
+import numpy as np
 from AnyQt.QtCore import pyqtSignal as Signal
 
 from ...answers.finder import RowFinder
@@ -12,18 +13,22 @@ TITLES = "Row", "Answer", "Date", "Note", "Values"
 MOST_LISTED, MOST_VALUES = 1_000, 8
 
 
+def _text(value: float | str | None, is_time: bool) -> str:
+    if not isinstance(value, float):
+        return value or "missing"
+    if is_time and abs(value) < 1e12:
+        return str(np.datetime64(int(value), "s")).removesuffix("T00:00:00").replace("T", " ")
+    return repr(value).removesuffix(".0")
+
+
 def _line(case: Case, finder: RowFinder | None) -> list[str]:
     answer, verdict = case.answer, case.answer["answer"].title()
     if opposed := case.opposed:
         verdict += f", but {opposed['answer'].title()} {opposed.get('date', '')[:10] or 'before'}"
     named = named_values(answer, finder).items()
     shown = [(name, v) for name, v in named if v is not None or name in answer["values"]]
-    values = (
-        f"{name} {repr(value).removesuffix('.0')}"
-        if isinstance(value, float)
-        else f"{name} {value or 'missing'}"
-        for name, value in shown[:MOST_VALUES]
-    )
+    times = answer.get("times", ())
+    values = (f"{name} {_text(value, name in times)}" for name, value in shown[:MOST_VALUES])
     return [
         place_of(case),
         verdict,
