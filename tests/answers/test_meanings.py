@@ -74,6 +74,17 @@ def test_an_earlier_releases_answer_finds_its_rewritten_row(tmp_path):
         assert RowFinder(iso).match(settings["answers"][0]).is_unclear == (not times)
 
 
+def test_an_earlier_answer_that_settled_a_finding_teaches_nothing():
+    old = [
+        row_record({"Amount": n / 2}, ["Amount"], (), "s") | {"answer": "normal"} for n in (1, 3, 5)
+    ]
+    settings = {"answers": [old[0], old[1] | {"follows": True}, old[2]]}
+    upgrade_settings(settings)
+    assert [said["values"] for said in Ledger.of(None, settings["answers"]).absent] == [
+        {"Amount": 2.5}
+    ]
+
+
 @pytest.mark.parametrize("has_key", [True, False])
 def test_a_sheet_of_answers_may_be_rewritten_too(has_key, tmp_path):
     table, teaching = written(tmp_path, DATES["iso"]), ["Date", "Amount", "Vendor"]

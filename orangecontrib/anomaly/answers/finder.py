@@ -39,7 +39,7 @@ class Match:
     @property
     def is_finding(self) -> bool:
         """Whether the answer is about such a finding. One from outside does not say."""
-        return bool(self.answer.get("finding", self.in_finding))
+        return bool(self.answer.get("finding", self.in_finding or "was_finding" in self.answer))
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@
 `note`, `date` As the analyst gave them.
 `kind`         The kind that was dismissed with it, less any value; `kind_key` is its whole digest.
 `finding`      Whether it is about a finding of Audit Tests, and so teaches nothing.
+`was_finding`  Marks an earlier release's answer that must have been.
 `listed`       The rows that the answers before it had added to the flagged ones: see `listed.py`.
 `shown`        The cells behind its `labels`, if a sheet had them. Such an answer is never stored.
 `follows`      Whether it came with the answer before, for another row of one audit finding.

@@ -40,7 +40,7 @@ WITH_KIND = "Dismissed with its kind: "
 SHEET_ROLES = added.ANSWER, added.NOTE, added.DATE, added.KEY
 # What the key carries of an answer. A spreadsheet rewrites the cells beside it.
 IN_KEY = ["values", "labels", "digests", "meanings", "salt", "times", "zero"]
-IN_KEY += ["copies", "table_rows", "finding", "date"]
+IN_KEY += ["copies", "table_rows", "finding", "was_finding", "date"]
 
 
 def answer_variable() -> Variable:

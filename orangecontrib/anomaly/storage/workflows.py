@@ -57,7 +57,9 @@ def upgrade_settings(settings: dict[str, Any]) -> None:
         answers = [a if "labels" in a else _without_clear_values(a, chosen, salt) for a in answers]
         # An answer that `follows` is about the same finding of Audit Tests as the one before it.
         settings["answers"] = [
-            {"finding": True} | answer if "follows" in answer | following else answer
+            answer | {"was_finding": True}
+            if "finding" not in answer and "follows" in answer | following
+            else answer
             for answer, following in zip(answers, [*answers[1:], {}], strict=False)
         ]
 

@@ -187,7 +187,7 @@ class ReviewingWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
         self.review.show_desk(desk, self.ledger)
         self.review.buttons["Undo"].setEnabled(any(map(self._is_from_here, self.answers)))
         self.review.buttons["Redo"].setEnabled(bool(desk and self._undone))
-        self.answers_list.show_ledger(self.ledger, desk and desk.answered.finder)
+        self.answers_list.show_ledger(self.ledger, desk.answered.finder if desk else None)
 
     def _is_from_here(self, answer: Answer) -> bool:
         """A longer export has last month's rows too, but they were not answered on it."""
