@@ -1,17 +1,19 @@
 """Columns of categories: which value a row has, and how rare that value is."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
-from Orange.data import DiscreteVariable, Variable
+from Orange.data import DiscreteVariable, StringVariable, Table, Variable
+from Orange.data.variable import MISSING_VALUES
 from pandas.api.types import union_categoricals
 
 from .choice import CATEGORY
 from .digests import digest, new_salt
 from .encoded import Encoded, Encoder
-from .reading import Column, as_labels, canonical
+from .reading import Column, as_labels, canonical, find
 
 # A value's own column fades out between these shares, so that no value stands at a cliff.
 FADED, FULL = 0.025, 0.125
@@ -40,6 +42,8 @@ class Categories(Encoder):
     presence: tuple[float, float]
     # With a salt, the levels are digests, and a spelling is empty until a table reveals it.
     salt: str = ""
+    # Digests of the values that a categorical variable listed, in the order of its codes.
+    listed: tuple[str, ...] = ()
 
     @classmethod
     def fitted(cls, variable: Variable, columns: list[Column], identity: bool) -> Self:
@@ -84,25 +88,34 @@ class Categories(Encoder):
     def matrix_variable(self) -> Variable:
         if not self.variable.is_string:
             return self.variable
-        return DiscreteVariable(self.variable.name, self.levels if self.salt else self.spellings)
+        if not self.salt:
+            return DiscreteVariable(self.variable.name, self.spellings)
+        return ComputeCodes(self.variable, self.salt, self.listed or self.levels).as_variable()
 
     def read(self, column: Column) -> np.ndarray:
         """Each row's place among the levels: their number for a new value; unknown for a blank."""
-        if not self.salt:
-            return level_codes(self.levels, column)
-        labels, index = as_labels(*column), pd.Index(self.levels, dtype=object)
-        digests = [_hidden(self.salt, label) for label in labels.categories]
-        # A table in the model's own domain has the digests themselves.
-        places = np.maximum(index.get_indexer(digests), index.get_indexer(labels.categories))
-        return np.append(np.where(places < 0, len(index), places), np.nan)[labels.codes]
+        return level_codes(self.levels, column, self.salt)
+
+    def matrix_codes(self, column: Column) -> np.ndarray:
+        """As `read`, among the values of `matrix_variable` for a column of text."""
+        return level_codes(self.listed or self.levels, column, self.salt)
 
     def concealed(self) -> Self:
-        """For saving. Codes and texts, such as cards and names, serve only to group rows."""
-        if self.variable.is_discrete or set(self.levels) <= set(SAME):
+        """For saving. Categories, codes and texts serve only to group rows."""
+        variable = self.variable
+        if self.salt:
+            return replace(self, spellings=("",) * len(self.levels))
+        if variable.is_discrete and variable.compute_value is not None:
+            # Orange's steps behind it list its values, and reasons need their names.
             return self
-        salt = self.salt or new_salt()
-        levels = self.levels if self.salt else tuple(_hidden(salt, level) for level in self.levels)
-        return replace(self, salt=salt, levels=levels, spellings=("",) * len(levels))
+        salt = new_salt()
+        return replace(
+            self,
+            salt=salt,
+            levels=tuple(_hidden(salt, level) for level in self.levels),
+            spellings=("",) * len(self.levels),
+            listed=ComputeCodes.of(variable, salt).digests if variable.is_discrete else (),
+        )
 
     def revealed_by(self, column: Column) -> Self:
         """With the spellings of those concealed values that the column has."""
@@ -136,9 +149,39 @@ class Categories(Encoder):
         return int(self.counts[code]) if is_rare else None
 
 
+@dataclass(frozen=True)
+class ComputeCodes:
+    """Computes a column of digests from the column of the same name, for Orange's conversions."""
+
+    variable: Variable
+    salt: str
+    digests: tuple[str, ...]
+
+    @classmethod
+    def of(cls, variable: Variable, salt: str) -> Self:
+        """With the codes that a categorical variable gives its values."""
+        digests, seen = [], Counter[str]()
+        for value in variable.values:
+            hidden = "?" if value.strip() in MISSING_VALUES else _hidden(salt, canonical(value))
+            # Orange wants distinct values. Spaces keep ok and OK apart, yet they read as one.
+            digests.append(hidden + " " * seen[hidden])
+            seen[hidden] += 1
+        return cls(StringVariable(variable.name), salt, tuple(digests))
+
+    def as_variable(self) -> Variable:
+        return DiscreteVariable(self.variable.name, self.digests, compute_value=self)
+
+    def __call__(self, table: Table) -> np.ndarray:
+        """As in any conversion of Orange's, a new value becomes a blank."""
+        if (found := find(table.domain, self.variable.name)) is None:
+            return np.full(len(table), np.nan)
+        codes = level_codes(self.digests, (found, table.get_column(found)), self.salt)
+        return np.where(codes < len(self.digests), codes, np.nan)
+
+
 def _hidden(salt: str, label: str) -> str:
-    """The letter keeps a digest from being read as a number."""
-    return f"h{digest(salt, label)}"
+    """The label itself without a salt. The letter keeps a digest from being read as a number."""
+    return f"h{digest(salt, label)}" if salt else label
 
 
 def presence(filled: np.ndarray) -> tuple[float, float]:
@@ -151,12 +194,20 @@ def presence(filled: np.ndarray) -> tuple[float, float]:
     return RARITY * float(np.log(odds)), almost_always / (1 + (count / FEW_FILLED) ** 4)
 
 
-def level_codes(levels: tuple[str, ...], column: Column) -> np.ndarray:
-    """Each row's place among `levels`: their number for a new value, and unknown for a blank."""
+def level_codes(levels: tuple[str, ...], column: Column, salt: str = "") -> np.ndarray:
+    """Each row's place among `levels`: their number for a new value, and unknown for a blank.
+
+    With a `salt`, the levels are digests.
+    """
     labels, index = as_labels(*column), pd.Index(levels, dtype=object)
     places = index.get_indexer(labels.categories)
-    if set(levels) <= set(SAME):
-        places = np.where(places < 0, index.get_indexer(labels.categories.map(SAME.get)), places)
+    if salt:
+        # Only a table in the model's own domain has the digests themselves.
+        digests = [_hidden(salt, label) for label in labels.categories]
+        places = np.maximum(index.get_indexer(digests), places)
+    if {_hidden(salt, label) for label in SAME}.issuperset(levels):
+        others = [_hidden(salt, SAME.get(label, label)) for label in labels.categories]
+        places = np.where(places < 0, index.get_indexer(others), places)
     return np.append(np.where(places < 0, len(levels), places), np.nan)[labels.codes]
 
 

@@ -12,6 +12,7 @@ from Orange.data import DiscreteVariable, Domain, Table, Variable
 from Orange.data.util import get_unique_names
 
 from ..estimators.checks import DataError
+from .categories import Categories, ComputeCodes
 from .choice import CATEGORY
 from .preparation import Preparation
 from .reading import Column, as_labels, as_numbers, canonical, fetch, find
@@ -26,6 +27,8 @@ def as_written(table: Table, trained: Variable) -> Column | None:
     """None if the table lacks the column, or has it as the numbers or digests of a model."""
     found = find(table.domain, trained.name)
     if found is None or (ENCODED in table.attributes and type(found) is not type(trained)):
+        return None
+    if isinstance(found.compute_value, ComputeCodes):
         return None
     values = table.get_column(found)
     if STAND_IN in found.attributes:
@@ -45,8 +48,8 @@ def in_domain(table: Table, domain: Domain, preparation: Preparation) -> Table:
     X = np.empty((len(table), len(readers)))
     for index, column in enumerate(fetch(table, [encoder.variable for encoder in readers])):
         encoder = readers[index]
-        if encoder.variable.is_string and encoder.role == CATEGORY:
-            X[:, index] = encoder.read(column)
+        if encoder.variable.is_string and isinstance(encoder, Categories):
+            X[:, index] = encoder.matrix_codes(column)
             features[index] = _with_new_value(features[index], X[:, index])
         elif features[index].is_discrete:
             features[index], X[:, index] = _coded(features[index], column)

@@ -91,6 +91,10 @@ class Quantity:
     # Whether a comma in a number is a stray.
     is_plain: bool
 
+    def __post_init__(self) -> None:
+        # Models keep the ends, which in full would be two of a column's phone or order numbers.
+        object.__setattr__(self, "ends", tuple(float(f"{end:.4g}") for end in self.ends))
+
     @classmethod
     def fitted(cls, counts: Counter[str], templates: Counter[str]) -> Self | None:
         commonest = max((t for t in templates if "#" in t), key=lambda t: (templates[t], t))

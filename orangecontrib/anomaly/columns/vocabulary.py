@@ -96,9 +96,7 @@ class Vocabulary:
         return Looked(places, texts, formed, values, is_misspelt)
 
     def concealed(self) -> Self:
-        """For saving. A column of categories lists its values anyway."""
-        if self.variable.is_discrete:
-            return self
+        """For saving."""
         return replace(self, spellings=("",) * len(self.keys))
 
     def revealed_by(self, column: Column) -> Self:

@@ -76,9 +76,8 @@ def _dummies(
     spelt, nothing = {canonical(text): text for text in typical}, np.empty(0)
     spellings = tuple(spelt.get(level, level) for level in levels)
     counts = np.isin(levels, list(spelt)) * 1
-    return Dummies(
-        variable, levels, spellings, counts, nothing, nothing, unseen_novelty, (0, 0), "", vectors
-    )
+    parts = variable, levels, spellings, counts, nothing, nothing, unseen_novelty, (0, 0)
+    return Dummies(*parts, vectors=vectors)
 
 
 def _number(

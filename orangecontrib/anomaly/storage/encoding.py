@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, StringVariable, TimeVariable, Variable
 
-from ..columns.categories import Categories
-from ..columns.vocabulary import Vocabulary
 from ..columns.zones import named_zone, zone_name, zoned
 from ..estimators.checks import DataError
+from .concealing import LISTING_VALUES, concealed
 from .tags import ARGUMENTS, BUILDERS, TAGS
 
 VARIABLES = {
@@ -34,22 +33,24 @@ def encode(root: Any) -> dict[str, Any]:
     """
     connected: list[Any] = []
 
-    def plain(value: Any) -> Any:
+    def plain(value: Any, lists_values: bool = False) -> Any:
         if isinstance(value, np.generic):
             return value.item()
         if value is None or isinstance(value, bool | int | float | str):
             return value
         if type(value) in (list, tuple):
-            return type(value)(map(plain, value))
+            return type(value)(plain(item, lists_values) for item in value)
         if type(value) is dict:
             return {"tag": "dict", "items": plain(list(value.items()))}
         if isinstance(value, np.ndarray) and not value.dtype.hasobject:
             layout = {"dtype": value.dtype.str, "shape": value.shape}
             return {"tag": "array", **layout, "bytes": value.tobytes()}
-        if isinstance(value, Categories | Vocabulary):
-            value = value.concealed()
+        value = value if lists_values else concealed(value)
         if tag := TAGS.get(type(value)):
-            return {"tag": tag} | {name: plain(getattr(value, name)) for name in ARGUMENTS[tag]}
+            return {"tag": tag} | {
+                name: plain(getattr(value, name), (tag, name) in LISTING_VALUES)
+                for name in ARGUMENTS[tag]
+            }
         if type(value) in VARIABLE_TYPES and value.compute_value is None:
             return {"tag": "column", **_described(value)}
         connected.append(value)

@@ -153,6 +153,7 @@ CLASSES: dict[str, type] = {
     "space": space.Space,
     "one column": blocks.OneColumn,
     # What computes our columns, in pickled tables and in other widgets' models.
+    "codes column": categories.ComputeCodes,
     "score column": model.ComputeScore,
     "flag column": flag_columns.ComputeFlag,
     "flag from column": flag_columns.Above,
@@ -162,7 +163,10 @@ CLASSES: dict[str, type] = {
     "revealed": labels.Revealed,
 }
 # Orange pickles these. All other parts lie within one of them.
-OUTERMOST = "model", "log model", "score column", "flag column", "flag from column", "pu set column"
+OUTERMOST = (
+    *("model", "log model"),
+    *("codes column", "score column", "flag column", "flag from column", "pu set column"),
+)
 TAGS = {kind: tag for tag, kind in CLASSES.items()}
 BUILDERS = CLASSES | CONVERTERS
 ARGUMENTS = {tag: tuple(inspect.signature(kind).parameters) for tag, kind in BUILDERS.items()}
