@@ -10,6 +10,7 @@ from AnyQt.QtCore import Qt
 from openpyxl import load_workbook
 
 from orangecontrib.anomaly.learners import AutoDetectorLearner
+from orangecontrib.anomaly.storage.kind_names import is_name_of
 from orangecontrib.anomaly.widgets.panels import export, ranked
 from tests.tables import payments, to_table
 from tests.widgets.kinds import OWOutlierScore
@@ -102,7 +103,8 @@ def test_a_row_well_beyond_comes_back_next_month(drive, qtbot, tmp_path, name):
     driven = drive(OWOutlierScore, refitted(march, [name]), threshold_from="top", amount=name)
     set_aside(driven, RARE)
     stored = {key: driven.settings()[key] for key in ("kinds_aside", "aside_reaches", "amount")}
-    assert stored["kinds_aside"] == [RARE]
+    (key,) = stored["kinds_aside"]
+    assert is_name_of(key, RARE)
     assert "P-3" not in repr(stored)
 
     driven = drive(OWOutlierScore, refitted(april, [name]), **ast.literal_eval(repr(stored)))
@@ -114,7 +116,7 @@ def test_a_row_well_beyond_comes_back_next_month(drive, qtbot, tmp_path, name):
         assert "Came back: 1 row" in text
     set_aside(driven, BACK)
     assert "Set aside: 12 rows" in driven.summary
-    assert driven.widget.kinds_aside == [RARE]
+    assert driven.widget.kinds_aside == [key]
 
 
 def test_no_limits_are_stored_for_a_column_that_is_neither_read_nor_totalled(drive):
@@ -123,7 +125,7 @@ def test_no_limits_are_stored_for_a_column_that_is_neither_read_nor_totalled(dri
     model = AutoDetectorLearner(use_columns=roles)(table)
     driven = drive(OWOutlierScore, model.annotate(table), threshold_from="top")
     set_aside(driven, RARE)
-    reach = driven.settings()["aside_reaches"][RARE]
+    (reach,) = driven.settings()["aside_reaches"].values()
     assert reach["ranges"].keys() == {"check 0", "check 1", "Amount"}
     assert reach["money"].keys() == {"Amount"}
 

@@ -3,6 +3,7 @@
 Workflows and models store them, so what these functions return is fixed for good.
 """
 
+import re
 import secrets
 import unicodedata
 from collections.abc import Iterable
@@ -17,6 +18,8 @@ from .reading import BLANKS
 
 # Save Data keeps this many decimals, and of a number with more, six digits.
 SAVED_DECIMALS = 5
+# A text as a workflow stores it: its salt and its digest.
+CONCEALED = re.compile(r"\(digest ([0-9a-f]{16}) ([0-9a-f]{16})\)")
 
 
 def new_salt() -> str:
@@ -27,6 +30,20 @@ def digest(salt: str, text: str) -> str:
     return blake2b(
         text.encode(errors="surrogatepass"), key=salt.encode(), digest_size=8
     ).hexdigest()
+
+
+def concealed_text(text: str) -> str:
+    """For a setting. It carries its own salt, so it is matched with `stands_for`, not with ==."""
+    if not text or CONCEALED.fullmatch(text):
+        return text
+    salt = new_salt()
+    return f"(digest {salt} {digest(salt, text)})"
+
+
+def stands_for(stored: str, text: str) -> bool:
+    """Whether `stored` is this text, concealed or not."""
+    found = CONCEALED.fullmatch(stored)
+    return stored == text or (found is not None and digest(found[1], text) == found[2])
 
 
 def as_saved(number: float) -> float:

@@ -7,11 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from ..estimators.threshold import TOP, Cut
+from ..storage.kind_names import ByKind, is_name_of
 from .kinds import Kind
 from .money import MoneyFilter
 from .quantities import Quantity
 from .ranking import Ranking
 from .reach import Reach, heights_of
+from .regrouped import regrouped_lines
 
 # It leads the name of the kind that such rows form, where a narrow list does not cut it off.
 BACK = "Came back: "
@@ -21,7 +23,7 @@ BACK = "Came back: "
 class Aside:
     ranking: Ranking
     quantities: Mapping[str, Quantity]
-    # By the kind's name.
+    # By the kind's stored name. After `changed_to`, its own name finds it too.
     reaches: Mapping[str, Reach]
     # The rows that it takes out belong to no kind.
     money_filter: MoneyFilter = field(default_factory=MoneyFilter)
@@ -32,13 +34,26 @@ class Aside:
 
     def changed_to(self, names: Collection[str], kinds: list[Kind]) -> "Aside":
         """With just these kinds set aside. A new one reaches as far as its rows in `kinds`."""
-        rows = {kind.name: kind.rows for kind in kinds}
-        reaches = {name: reach for name, reach in self.reaches.items() if name in names}
-        for name in sorted(set(names) - reaches.keys()):
-            reach = Reach.of(rows.get(name, np.empty(0, int)), self.heights, self.quantities)
-            original = name.removeprefix(BACK)
+        key_of = ByKind(self.reaches).key_of
+        keys = set(map(key_of, names))
+        reaches = {key: reach for key, reach in self.reaches.items() if key in keys}
+        for key in sorted(keys - reaches.keys()):
+            rows = next((k.rows for k in kinds if is_name_of(key, k.name)), np.empty(0, int))
+            reach = replace(Reach.of(rows, self.heights, self.quantities), is_assumed=True)
+            original = key_of(key.removeprefix(BACK))
             reaches[original] = reach.including(reaches[original]) if original in reaches else reach
-        return replace(self, reaches=reaches)
+        return replace(self, reaches=ByKind(reaches))
+
+    def regrouped_lines(self, kinds: list[Kind]) -> list[str]:
+        """Of the listed rows that a workflow without limits may have had among those set aside."""
+        assumed = [key for key, reach in self.reaches.items() if reach.is_assumed]
+        if not assumed:
+            return []
+        key_of = ByKind(self.reaches).key_of
+        keys = [key_of(kind.name.removeprefix(BACK)) for kind in kinds]
+        listed = [kind for kind, key in zip(kinds, keys, strict=True) if key not in self.reaches]
+        absent = [key for key in assumed if self.reaches[key].height is None and key not in keys]
+        return regrouped_lines(assumed, absent, listed, self.ranking.reasons)
 
     def kinds(self, threshold: float) -> list[Kind]:
         """The flagged rows' kinds. One that is set aside keeps only the rows within its reach."""

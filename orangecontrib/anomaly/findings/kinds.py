@@ -3,15 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import combinations, permutations, product
 
 import numpy as np
 
-from ..model.reasons import NO_COLUMN, Basis, Reason, counting
+from ..model.reasons import HIGH, LOW, NEW, NO_COLUMN, RARE, UNEXPECTED, Basis, Reason, counting
 
 # A value or a group gets a kind of its own from this many rows, and this share of the wider kind.
 FEWEST, LEAST_SHARE = 3, 0.1
 # A kind's name takes in a second oddity that this share of its rows have.
 SHARED = 0.7
+COMBINATION = "Unusual combination of"
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,26 @@ def _combination(reasons: list[Reason]) -> str:
     names = sorted(reason.column for reason in counting(reasons))
     if len(names) < 2:
         return f"Unusual {names[0]}" if names else NO_COLUMN
-    return f"Unusual combination of {names[0]} and {names[1]}"
+    return f"{COMBINATION} {names[0]} and {names[1]}"
+
+
+def possible_names(reasons: list[Reason]) -> set[str]:
+    """The kinds that a row could be in, were its reasons weighed or its neighbours grouped anew."""
+    counted, marks = counting(reasons), []
+    for reason in reasons[:2]:
+        detail, is_category = _detail(reason), isinstance(reason.value, str)
+        words = [reason.word] if reason.word else []
+        if is_category or not words:
+            words += [RARE, NEW, UNEXPECTED] if is_category else [HIGH, LOW]
+        # A category says enough by itself, even as a minor reason.
+        details = {"", detail} if reason in counted else {detail} if is_category else set()
+        marks.append([f"{word} {reason.column}{detail}" for word in words for detail in details])
+    names = {mark for own in marks for mark in own}
+    names |= {" and ".join(pair) for both in permutations(marks, 2) for pair in product(*both)}
+    columns = {reason.column for reason in reasons[:2]}
+    columns |= {reason.peers.column for reason in counted if reason.peers and reason.peers.column}
+    names |= {f"{COMBINATION} {one} and {two}" for one, two in combinations(sorted(columns), 2)}
+    return names | {f"Unusual {reason.column}" for reason in counted[:1]}
 
 
 def varied(kinds: list[Kind], scores: np.ndarray) -> np.ndarray:

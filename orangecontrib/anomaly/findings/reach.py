@@ -24,6 +24,8 @@ class Reach:
     # By column: the largest size of an amount of money, and the lowest and highest value.
     money: dict[str, float] = field(default_factory=dict)
     ranges: dict[str, list[float]] = field(default_factory=dict)
+    # Whether the workflow had the kind's name alone, so that nobody has seen these rows as one.
+    is_assumed: bool = False
 
     @classmethod
     def of(cls, rows: np.ndarray, heights: np.ndarray, quantities: Mapping[str, Quantity]) -> Self:

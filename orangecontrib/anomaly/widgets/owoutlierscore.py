@@ -1,4 +1,4 @@
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from html import escape
 from typing import Any
@@ -13,6 +13,7 @@ from Orange.widgets.widget import Input, Msg, Output
 
 from ..estimators.checks import DataError
 from ..findings import ranking
+from ..storage.kind_names import ByKind, stored_name
 from .base.background import BackgroundWidget, Job, Outcome
 from .base.ranking_options import RankingWidget
 from .jobs.ranking import Ranked, rank
@@ -53,7 +54,7 @@ class OWOutlierScore(RankingWidget):
 
     # Row indices, and the number of rows in the table that they were picked from.
     selection = Setting({"rows": [], "of": 0}, schema_only=True)
-    # Names of kinds.
+    # Names of kinds, as `stored_name` gives them.
     chosen_kinds = Setting([], schema_only=True)
 
     def __init__(self) -> None:
@@ -119,8 +120,11 @@ class OWOutlierScore(RankingWidget):
         """The reach is that of the rows on show, whatever table comes before the next Apply."""
         findings = self.ranked.findings
         reaches = findings.aside.changed_to(names, findings.kinds).reaches
-        self.aside_reaches = {name: asdict(reach) for name, reach in reaches.items()}
-        self.set_options(kinds_aside=sorted(reaches), chosen_kinds=[])
+        self.aside_reaches = {
+            stored_name(name): asdict(replace(reach, is_assumed=False))
+            for name, reach in reaches.items()
+        }
+        self.set_options(kinds_aside=sorted(self.aside_reaches), chosen_kinds=[])
 
     def on_done(self, result: Outcome) -> None:
         found = result.result.findings.reaches if result.result else {}
@@ -151,10 +155,13 @@ class OWOutlierScore(RankingWidget):
         self.workbook.offer(result.findings if result and self.outcome else None)
         self._list_rows()
 
+    def _chosen(self) -> ByKind[None]:
+        return ByKind(dict.fromkeys(self.chosen_kinds))
+
     def _list_rows(self) -> None:
         findings = self.ranked and self.ranked.findings
-        self.kinds.show_kinds(findings, self.chosen_kinds)
-        self.list.show_findings(findings, self.chosen_kinds, self.varied, self.selection["rows"])
+        self.kinds.show_kinds(findings, self._chosen())
+        self.list.show_findings(findings, self._chosen(), self.varied, self.selection["rows"])
 
     def _show_reasons(self) -> None:
         row = self.list.current
@@ -176,7 +183,8 @@ class OWOutlierScore(RankingWidget):
         self._send_selected()
 
     def _kinds_chosen(self, names: list[str]) -> None:
-        self.chosen_kinds, self.selection = names, self.selection | {"rows": []}
+        self.chosen_kinds = [stored_name(name) for name in names]
+        self.selection = self.selection | {"rows": []}
         self._list_rows()
         self._send_selected()
 
@@ -191,7 +199,7 @@ class OWOutlierScore(RankingWidget):
         if rows := self.selection["rows"]:
             return outputs["Data"][rows]
         findings = self.ranked.findings
-        chosen = findings.order[findings.of_kinds(self.chosen_kinds)[findings.order]]
+        chosen = findings.order[findings.of_kinds(self._chosen())[findings.order]]
         return outputs["Data"][chosen] if len(chosen) else None
 
     def send_outputs(self, outputs: dict[str, Any]) -> None:

@@ -13,6 +13,7 @@ from ...findings.money import BY_MONEY, BY_SCORE, BY_SURPRISE, MoneyFilter
 from ...findings.ranking import guess_score_column, money_column_in
 from ...findings.reach import Reach
 from ...model.anomaly_model import AnomalyModel, model_behind
+from ...storage.kind_names import conceal_kinds
 from ...storage.workflows import keep_threshold_without_model
 from ..jobs.ranking import ALL_FINDINGS, FROM_MODEL, Request
 from .background import BackgroundWidget
@@ -61,7 +62,7 @@ class RankingWidget(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
     model: Model | None = None
 
     rule_without_model = Setting(BREAK, schema_only=True)
-    # Names of kinds.
+    # Names of kinds, as `stored_name` gives them.
     kinds_aside = Setting([], schema_only=True)
     # By the name of a kind that is set aside: the fields of its `Reach`.
     aside_reaches = Setting({}, schema_only=True)
@@ -175,6 +176,7 @@ class RankingWidget(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
     def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
         super().migrate_settings(settings, version)
         keep_threshold_without_model(settings, version)
+        conceal_kinds(settings)
 
     def score_column(self) -> str | None:
         return self.column or self.guessed(guess_score_column)

@@ -7,6 +7,7 @@ from AnyQt.QtCore import pyqtSignal as Signal
 from AnyQt.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from ...findings.flagged import Findings
+from ...storage.kind_names import ByKind
 from .rows import select_positions, selected_positions
 from .texts import TextTable
 
@@ -22,6 +23,13 @@ def kind_lines(findings: Findings) -> list[list[str]]:
         ]
         lines.append([name, f"{len(kind.rows):,}", *total])
     return lines
+
+
+def _names_aside(findings: Findings) -> list[str]:
+    """A kind that this table lacks keeps its stored name."""
+    reaches = ByKind(findings.reaches)
+    names = {reaches.key_of(kind.name): kind.name for kind in findings.kinds or ()}
+    return [names.get(key, key) for key in reaches]
 
 
 class KindsPanel(QWidget):
@@ -58,7 +66,7 @@ class KindsPanel(QWidget):
         self._filling = True
         titles, *lines = kind_lines(findings) if findings else [["Kind", "Rows"]]
         self._names = [kind.name for kind in (findings and findings.kinds) or ()]
-        self._aside = frozenset(findings.reaches if findings else ())
+        self._aside = frozenset(_names_aside(findings) if findings else ())
         if (titles, lines) != (self.table.titles, self.table.texts):
             self.table.show_texts(titles, lines)
         select_positions(self.table, np.flatnonzero([name in chosen for name in self._names]))
