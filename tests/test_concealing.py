@@ -148,3 +148,8 @@ def test_earlier_models_lose_their_values_when_saved_again():
             with path.open("rb") as file:
                 assert b"night" not in pickle.dumps(read_model(file)), path
     assert held
+
+
+@pytest.mark.parametrize("count", [1, 4, 12])
+def test_card_numbers_are_codes_under_any_name(count):
+    saved(learners.KNNLearner()(to_table(readings().assign(x=np.resize(CARDS[:count], 120)))))

@@ -15,6 +15,7 @@ from packaging.version import Version
 from orangecontrib.anomaly.cli import main
 from orangecontrib.anomaly.columns.added import role
 from orangecontrib.anomaly.learners.pu_chain import Chain
+from orangecontrib.anomaly.storage.machine_names import with_names
 from orangecontrib.anomaly.storage.tags import ARGUMENTS
 from scripts import stored_jobs
 from scripts.stored_files import results
@@ -122,7 +123,10 @@ def test_a_saved_workflow_opens_whole(path, qtbot):
             settings = ast.literal_eval(stored.text)
             del settings["savedWidgetGeometry"], settings["__version__"]
             earlier = settings.pop("answers", [])
-            assert {name: getattr(widget, name) for name in settings} == settings
+            opened = {name: getattr(widget, name) for name in settings}
+            if widget.name == "Incident Timeline":
+                opened["selection"] = [*map(list, with_names(widget.selection, ["day", "night"]))]
+            assert opened == settings
             for before, now in zip(earlier, widget.answers if earlier else [], strict=True):
                 assert all(now[key] == before[key] for key in before.keys() & set(SAID))
 
@@ -137,6 +141,10 @@ def test_a_saved_workflow_opens_whole(path, qtbot):
             # A workflow is cut anew as it opens, and that release's cut flagged an ordinary row.
             assert stored["Anomaly Detector: Outlier"][8] == 1
             stored["Anomaly Detector: Outlier"][8] = 0
+        if path.parent.name in ("format-3", "format-4"):
+            # In those releases, the answers unflagged these rows, which nobody had judged.
+            for row in (8, 40, 61, 91, 114, 118, 119):
+                stored["Review: Outlier"][row] = 1
         for key, expected in stored.items():
             title, _, column = key.partition(": ")
             if title in RANDOM and column in ("Outlier score", "Outlier"):

@@ -16,6 +16,7 @@ from orangecanvas.gui.test import mouseMove
 from orangecontrib.anomaly.answers.records import NORMAL
 from orangecontrib.anomaly.learners import KNNLearner, LogLearner
 from orangecontrib.anomaly.model.reasons import sentence
+from orangecontrib.anomaly.storage.machine_names import with_names
 from tests.plant import STEPS, faulty_rows, week
 from tests.tables import read, scores_of
 from tests.widgets.kinds import OWIncidentTimeline, OWOutlierScore, OWReview
@@ -145,7 +146,9 @@ def test_an_incident_is_marked_as_normal_saved_and_unmarked(driven, drive):
     driven.widget.panel.mark_button.click()
     assert found(driven) == PLANTED[1:]
     settings = ast.literal_eval(repr(driven.settings()))
-    assert settings["normal_stretches"] == [["A", 1741140000.0, 1741140000.0 + 39 * 1800]]
+    assert "'a'" not in repr(settings).lower()
+    marked = with_names(settings["normal_stretches"], "AB")
+    assert marked == [("A", 1741140000.0, 1741140000.0 + 39 * 1800)]
     assert found(drive(OWIncidentTimeline, driven.widget.data, **settings)) == PLANTED[1:]
     driven.widget.controls.normal_stretches.unmark_button.click()
     assert found(driven) == PLANTED
@@ -166,7 +169,7 @@ def test_a_dragged_stretch_is_marked(driven, qtbot):
         qtbot.wait(20)
         mouseMove(widget.plot.viewport(), Qt.LeftButton, pos=place)
     qtbot.mouseRelease(widget.plot.viewport(), Qt.LeftButton, pos=end)
-    ((pump, *ends),) = widget.normal_stretches
+    ((pump, *ends),) = with_names(widget.normal_stretches, "AB")
     assert (pump, ends) == ("B", pytest.approx(x[[240, 260]], abs=1800))
     assert found(driven) == PLANTED[:1]
 

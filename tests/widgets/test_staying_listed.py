@@ -10,7 +10,7 @@ import pytest
 from orangecontrib.anomaly.answers.records import ANOMALY, NORMAL, row_record
 from orangecontrib.anomaly.learners import ActiveDetectorLearner, HBOSLearner
 from tests.tables import flags_of, scores_of, to_table
-from tests.widgets.kinds import OWReview
+from tests.widgets.kinds import OWOutlierScore, OWReview
 from tests.widgets.test_audit import marked
 from tests.widgets.test_review import answers_in, both, card, press
 
@@ -121,3 +121,16 @@ def test_an_earlier_workflow_loses_its_clear_values_and_teaches_as_before(drive,
         scores_of(driven.send("Data", table)["Data"]), learner.train(table).scores
     )
     assert answers_in(driven["Data"]) == {}
+
+
+def test_outlier_score_keeps_what_its_own_rule_has_listed(drive):
+    scored = HBOSLearner(contamination=0.2)(month(1)).annotate(month(1))
+    driven = drive(OWReview, scored, known="other")
+    score = drive(OWOutlierScore, scored, threshold_from="top", top=8)
+    listed, judged = np.isin(scored.ids, score["Outliers"].ids), np.zeros(200, bool)
+    for rows, code in (([listed.argmax()], NORMAL), (range(30, 36), ANOMALY)):
+        answer(driven, rows, code)
+        judged[rows], before = True, listed
+        listed = np.isin(scored.ids, score.send("Data", driven["Data"])["Outliers"].ids)
+        assert (listed >= before)[~judged].all()
+    assert "stay listed" in score.summary

@@ -10,6 +10,7 @@ from Orange.data import DiscreteVariable, StringVariable, Table, Variable
 from Orange.data.variable import MISSING_VALUES
 from pandas.api.types import union_categoricals
 
+from .cell_text import label_text
 from .choice import CATEGORY
 from .digests import digest, new_salt
 from .encoded import Encoded, Encoder
@@ -213,7 +214,9 @@ def level_codes(levels: tuple[str, ...], column: Column, salt: str = "") -> np.n
 
 def value_spelling(variable: Variable, value: object) -> str:
     plain_number = variable.is_continuous and not variable.is_time
-    return f"{value:.15g}".replace("nan", "?") if plain_number else variable.str_val(value).strip()
+    return (
+        f"{value:.15g}".replace("nan", "?") if plain_number else label_text(variable, value).strip()
+    )
 
 
 def _spellings(column: Column) -> dict[str, str]:

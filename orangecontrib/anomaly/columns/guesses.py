@@ -13,7 +13,7 @@ MIN_ID_ROWS = 10
 # A name that ends in one of these is that of an ID or, if its values repeat, of a code.
 ID_WORDS = {"id", "uid", "uuid", "guid", "key", "idx", "row", "serial", "nr", "no", "number"}
 CODE_WORDS = ID_WORDS | {"code", "postcode", "zip", "zipcode", "card", "account", "mcc", "sku"}
-CODE_WORDS |= {"phone", "iban", "ean", "ref", "reference", "num"}
+CODE_WORDS |= {"phone", "iban", "ssn", "ean", "ref", "reference", "num"}
 # Exports in capitals run words together, as in CARDNUM.
 CODE_ENDINGS = "code", "num", "number", "zip"
 NORMAL_WORDS = {"ok", "okay", "normal", "good", "benign", "healthy", "pass", "passed", "inlier"}
@@ -61,6 +61,13 @@ def _are_whole(values: np.ndarray) -> bool:
     return len(values) >= MIN_ID_ROWS and not has_fraction and np.abs(values).max() < 2**62
 
 
+def _are_card_length(values: np.ndarray) -> bool:
+    """Nobody measures to 14 or more digits, and a model would keep them as an amount's values."""
+    is_long = values.min() >= 1e13 and values.max() < 1e16
+    # Amounts in a tiny unit end in zeros, give or take a rounding error.
+    return bool(is_long and np.mean((values + 1) % 1000 > 2) > 0.5)
+
+
 def is_running_number(variable: Variable, values: np.ndarray, ids: np.ndarray) -> bool:
     """Whole numbers that count the rows, or repeat far less than measurements this close would."""
     values, ids = values[np.isfinite(values)], ids[np.isfinite(values)]
@@ -75,7 +82,8 @@ def is_running_number(variable: Variable, values: np.ndarray, ids: np.ndarray) -
     low, high = np.quantile(distinct, [0.25, 0.75])
     places = 2 * (high - low) / np.gcd.reduce(np.diff(distinct))
     expected_repeats = len(values) ** 2 / (2 * places)
-    return is_named_code(variable) or in_step or expected_repeats > 5 + 5 * repeats
+    is_evident = is_named_code(variable) or _are_card_length(values)
+    return is_evident or in_step or expected_repeats > 5 + 5 * repeats
 
 
 def is_code(variable: Variable, values: np.ndarray) -> bool:
@@ -83,7 +91,7 @@ def is_code(variable: Variable, values: np.ndarray) -> bool:
     values = values[np.isfinite(values)]
     if not _are_whole(values) or values.min() < 0:
         return False
-    if is_named_code(variable):
+    if is_named_code(variable) or _are_card_length(values):
         return True
     distinct = np.unique(values).astype(np.int64)
     if not MIN_ID_ROWS <= len(distinct) <= len(values) / 5:

@@ -276,10 +276,12 @@ class Findings:
             needed = {column_of(key) for name in names for key in self.reaches[name].money}
             lacking = sorted(needed - {*map(column_of, self.aside.quantities)})  # type: ignore[union-attr]
             why = "well beyond what was set aside"
-            if lacking:
+            if all(self.reaches[name].height is None for name in names):
+                why = "as an earlier release kept no limits to compare them with"
+            elif lacking:
                 why = f"as there are no amounts in {quoted(lacking)} to compare"
             lines.append(f"{BACK}{count} ({quoted(names, MOST_KINDS_NAMED)}), {why}.")
-        return lines
+        return lines + (self.aside.regrouped_lines(kinds) if self.aside else [])
 
     def account(self) -> dict[str, str]:
         """Paragraphs under their headings."""

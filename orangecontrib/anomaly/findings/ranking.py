@@ -1,6 +1,6 @@
 """A table's rows ranked by a model or by a column of scores."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -54,6 +54,10 @@ class Ranking:
     is_by_audit: bool = False
     # For a part of a log, which keeps its scores but not its model: that model's threshold.
     log_threshold: float | None = None
+    # The same table as it was ranked before a review taught its model.
+    unreviewed: "Ranking | None" = None
+    # The rows that the chosen rule flags there. They stay listed until they are judged.
+    held: np.ndarray | None = None
 
     @cached_property
     def marks(self) -> Marks | None:
@@ -213,6 +217,10 @@ class Ranking:
     def listed(self, threshold: float) -> np.ndarray:
         """The findings of Audit Tests that no review has dismissed, then the other flagged rows."""
         flagged = self.flagged(threshold)
+        if self.held is not None:
+            is_listed = self.scores > threshold
+            is_listed[self.held[self.answers[self.held] != NORMAL]] = True
+            flagged = self.order[is_listed[self.order]]
         if self.marks is None:
             return flagged
         found = self._open_in_audit
@@ -281,6 +289,14 @@ class Ranking:
 
     def uses(self) -> list[ColumnUse]:
         return [] if self.model is None else self.model.uses(self.table)
+
+
+def with_unreviewed(ranking: Ranking) -> Ranking:
+    scores = ranking.model and ranking.model.pipeline.scores_before_lessons(ranking.table)
+    if scores is None:
+        return ranking
+    scores = np.where(np.isnan(ranking.scores), np.nan, scores)
+    return replace(ranking, unreviewed=replace(ranking, scores=scores))
 
 
 def money_column_in(table: Table | None, model: object) -> str | None:

@@ -14,6 +14,8 @@ from ..estimators.threshold import BREAK, Cut
 from .inspection import Inspection
 from .reasons import Reason
 from .scorers.base import Explainer, Scorer
+from .scorers.lessons import LessonScorer
+from .scorers.unanswered import UnansweredScorer
 from .verdicts import Verdicts
 
 
@@ -70,6 +72,15 @@ class Pipeline:
     def scores(self, table: Table, prepared: Prepared) -> np.ndarray:
         scores = combined(self.scorers, prepared)
         return self.verdicts.apply(table, scores) if self.verdicts else scores
+
+    def scores_before_lessons(self, table: Table) -> np.ndarray | None:
+        """None unless a review has taught it, and kept the scale of its scores."""
+        for at, scorer in enumerate(self.scorers):
+            if isinstance(scorer, UnansweredScorer):
+                return scorer.first(table)
+            if isinstance(scorer, LessonScorer):
+                return combined(self.scorers[:at], self.prepared(table)) if scorer.sides else None
+        return None
 
     def explain(self, inspection: Inspection) -> list[list[Reason]]:
         """The last scorer speaks first, and asks those before it about the rows it leaves."""

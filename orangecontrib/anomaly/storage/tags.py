@@ -57,6 +57,7 @@ from ..model.scorers.method import MethodScorer
 from ..model.scorers.money import MoneyScorer
 from ..model.scorers.novelty import NoveltyScorer
 from ..model.scorers.slips import SlipScorer
+from ..model.scorers.unanswered import UnansweredScorer
 from .earlier_parts import CONVERTERS, ByEncodedRow, Dummies
 
 CLASSES: dict[str, type] = {
@@ -149,6 +150,7 @@ CLASSES: dict[str, type] = {
     "relation": relations.Relation,
     # Review.
     "taught": LessonScorer,
+    "unanswered": UnansweredScorer,
     "lessons": lessons.Lessons,
     "space": space.Space,
     "one column": blocks.OneColumn,

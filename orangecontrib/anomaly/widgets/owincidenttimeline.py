@@ -11,6 +11,7 @@ from Orange.widgets.widget import Input, Msg, Output
 from ..columns.reading import cell_text
 from ..estimators.checks import DataError
 from ..findings.incident_workbook import IncidentPaper
+from ..storage.machine_names import conceal_machines, with_digests, with_names
 from .base.background import Job, Outcome
 from .base.log_options import LogOptions
 from .jobs.timeline import trace
@@ -45,8 +46,13 @@ class OWIncidentTimeline(LogOptions):
     class Information(LogOptions.Information):
         saved = Msg("Saved {}")
 
-    # For each selected incident, its machine's number and its start. Earlier ones have the name.
+    # A digest of the machine, and the start, of each selected incident.
     selection = Setting([], schema_only=True)
+
+    @classmethod
+    def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
+        super().migrate_settings(settings, version)
+        conceal_machines(settings)
 
     def sizeHint(self) -> QSize:
         return QSize(1250, 660)
@@ -84,7 +90,7 @@ class OWIncidentTimeline(LogOptions):
 
     def draw(self, result: Traced | None) -> None:
         self.traced = result
-        self.panel.show_traced(result, self._chosen(), self.form.value("normal_stretches"))
+        self.panel.show_traced(result, self._chosen(), self._named(self.normal_stretches))
         self.form.refresh()
         self.workbook.offer(self._paper(self.outcome, result) if result and self.outcome else None)
 
@@ -98,19 +104,18 @@ class OWIncidentTimeline(LogOptions):
             account["Notes"] = "\n".join(remarks)
         return IncidentPaper(account, traced.incidents)
 
+    def _named(self, stored: list[Any]) -> list[Any]:
+        return with_names(stored, self.traced.layout.log.machines if self.traced else ())
+
     def _chosen(self) -> list[int]:
-        traced, wanted = self.traced, set(map(tuple, self.selection))
+        traced, wanted = self.traced, set(self._named(self.selection))
         if traced is None or not wanted:
             return []
-        keys = ({self._key(at), traced.stretch(at)[:2]} for at in range(len(traced.incidents)))
-        return [at for at, either in enumerate(keys) if either & wanted]
-
-    def _key(self, incident: int) -> tuple[int, float]:
-        assert self.traced is not None
-        return int(self.traced.machines[incident]), self.traced.stretch(incident)[1]
+        return [at for at in range(len(traced.incidents)) if traced.stretch(at)[:2] in wanted]
 
     def _selection_changed(self) -> None:
-        self.selection = [list(self._key(at)) for at in self.panel.selected]
+        assert self.traced is not None
+        self.selection = with_digests(self.traced.stretch(at)[:2] for at in self.panel.selected)
         if self.outcome is not None:
             self.Outputs.selected_data.send(self._selected())
 
@@ -119,7 +124,8 @@ class OWIncidentTimeline(LogOptions):
         return self.traced.selected(chosen) if self.traced and chosen else None
 
     def _mark(self, stretches: list[Stretch]) -> None:
-        new = [list(one) for one in stretches if list(one) not in self.normal_stretches]
+        marked = self._named(self.normal_stretches)
+        new = with_digests(one for one in stretches if tuple(one) not in marked)
         self.set_options(normal_stretches=[*self.normal_stretches, *new])
 
     def send_outputs(self, outputs: dict[str, Any]) -> None:

@@ -16,7 +16,7 @@ from ..findings import ranking
 from ..storage.kind_names import ByKind, stored_name
 from .base.background import BackgroundWidget, Job, Outcome
 from .base.ranking_options import RankingWidget
-from .jobs.ranking import Ranked, rank
+from .jobs.ranking import Ranked, Seen, rank
 from .jobs.report import top_lines
 from .panels.columns import ColumnsPanel
 from .panels.export import WorkbookButton
@@ -59,6 +59,7 @@ class OWOutlierScore(RankingWidget):
 
     def __init__(self) -> None:
         self.ranked: Any = None
+        self._seen: Seen | None = None
         self._selected_in: Table | None = None
         super().__init__()
 
@@ -142,10 +143,11 @@ class OWOutlierScore(RankingWidget):
         else:
             score = partial(ranking.by_model, self.data, self.model)
         self.workbook.offer(None)
-        return partial(rank, score, self.earlier_result(), self.request())
+        return partial(rank, score, self.earlier_result(), self.request(), self._seen)
 
     def draw(self, result: Ranked | None) -> None:
         earlier, self.ranked = self.ranked, result
+        self._seen = result.seen if result else self._seen
         if result is None:
             self.histogram.clear_scores()
         elif not self.histogram.line.moving:

@@ -7,7 +7,7 @@ import numpy as np
 from Orange.data import ContinuousVariable, Table, Variable
 
 from ...columns.added import users_variables
-from ...columns.digests import digest
+from ...columns.digests import CONCEALED, digest, stands_for
 from ...columns.log import Clock, Log
 from ...columns.log_readings import read_readings
 from ...columns.numbers import Numbers
@@ -75,8 +75,11 @@ class LogReader:
 
 
 def machine_key(salt: str, name: str) -> str:
-    """A machine's name serves only to group rows, so a model does not hold it."""
-    return digest(salt, canonical(name))
+    """A machine's name serves only to group rows, so a model does not hold it.
+
+    A name that comes concealed from a workflow is its own key.
+    """
+    return name if CONCEALED.fullmatch(name) else digest(salt, canonical(name))
 
 
 @dataclass(frozen=True)
@@ -132,7 +135,12 @@ class LogScorer(Scorer):
             evidence = evidence.reordered(np.argsort(unfolded.order))
         # An absent machine is marked as normal under the name that it is shown with.
         keys = key, machine_key(self.salt, log.machines[machine])
-        excused = [(start, end) for marked, start, end in self.excused if marked in keys]
+        name = canonical(log.machines[machine])
+        excused = [
+            (start, end)
+            for marked, start, end in self.excused
+            if marked in keys or stands_for(marked, name)
+        ]
         for start, end in excused:
             span = slice(series.times.searchsorted(start), series.times.searchsorted(end, "right"))
             for ratios in (evidence.departure, evidence.stuck, evidence.gap):

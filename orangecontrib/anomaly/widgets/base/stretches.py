@@ -5,13 +5,14 @@ from typing import Any
 from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QGridLayout, QListWidget, QPushButton, QWidget
 
+from ...storage.machine_names import with_names
 from .options import Changed, Option
 
 VISIBLE_STRETCHES = 3
 
 
 class Stretches(Option):
-    """Stores a machine's name, a start and an end for each, and no readings."""
+    """Stores a digest of a machine's name, a start and an end for each, and no readings."""
 
     wide = True
 
@@ -29,9 +30,10 @@ class Stretches(Option):
 
     def _texts(self, widget: Any) -> list[str]:
         shown = widget.traced.layout.log.clock.text if widget.traced else "{:.15g}".format
+        machines = widget.traced.layout.log.machines if widget.traced else ()
         return [
             f"{machine}{': ' * bool(machine)}{shown(start)} to {shown(end)}"
-            for machine, start, end in self.stored(widget)
+            for machine, start, end in with_names(self.stored(widget), machines)
         ]
 
 

@@ -10,7 +10,6 @@ from Orange.data import Table
 from ...columns.added import carried_choices
 from ...columns.labels import KnownRows
 from ...columns.log import Log
-from ...columns.reading import canonical
 from ...estimators.progress import checkpoint, portion
 from ...findings.log_reading import found_text, layout_text, readings_text, span_text
 from ...findings.ranking import Ranking
@@ -18,6 +17,7 @@ from ...learners.log import ROW_ORDER, LogLearner
 from ...model.incidents import Incident, incidents_table
 from ...model.log_model import LogModel
 from ...model.trace import FENCE, Trace
+from ...storage.machine_names import with_names
 from ..base.background import Outcome
 from ..plots.thinning import Curve
 from .traced import (
@@ -110,15 +110,15 @@ def _summary(incidents: list[Incident], trace: Trace, request: Request) -> str:
 
 
 def _idle_marks(log: Log, request: Request) -> list[str]:
-    places = {canonical(name): at for at, name in enumerate(log.machines)}
+    places = {name: at for at, name in enumerate(log.machines)}
 
     def is_idle(name: str, start: float, end: float) -> bool:
-        if (machine := places.get(canonical(name))) is None:
+        if (machine := places.get(name)) is None:
             return True
         first, last = log.ends(machine)
         return (end < first or last < start) and not len(log.rows_between(machine, start, end))
 
-    idle = sum(is_idle(*stretch) for stretch in request.normal_stretches)
+    idle = sum(is_idle(*stretch) for stretch in with_names(request.normal_stretches, log.machines))
     return [f"Marked stretches of another time or machine than this log's: {idle:,}."] * bool(idle)
 
 

@@ -15,7 +15,7 @@ from ...findings.aside import Aside
 from ...findings.flagged import Findings
 from ...findings.money import MoneyFilter
 from ...findings.quantities import by_currency
-from ...findings.ranking import MOST_EXPLAINED, Ranking
+from ...findings.ranking import MOST_EXPLAINED, Ranking, with_unreviewed
 from ...findings.reach import Reach
 from ...findings.truth import Truth
 from ...learners.fit import ALL_EQUAL
@@ -88,6 +88,8 @@ class Request:
 class Ranked:
     findings: Findings
     truth: Truth | None
+    # The key of the threshold control, and its figure.
+    rule: tuple[str, float]
 
     @property
     def ranking(self) -> Ranking:
@@ -96,6 +98,11 @@ class Ranked:
     @property
     def threshold(self) -> float:
         return self.findings.threshold
+
+    @property
+    def seen(self) -> "Seen | None":
+        before = self.ranking.unreviewed
+        return Seen(self.rule, before.scores, self.findings.listed) if before else None
 
     def summary(self, threshold: float) -> list[str]:
         lines = [headline(self.ranking.scores, threshold, self.ranking.omissions)]
@@ -110,9 +117,33 @@ class Ranked:
         return lines
 
 
-def rank(score: Callable[[], Ranking], earlier: Ranked | None, request: Request) -> Outcome:
+@dataclass(frozen=True)
+class Seen:
+    """The rows that were listed after the answers so far, which the next answer must not drop."""
+
+    rule: tuple[str, float]
+    first_scores: np.ndarray
+    rows: np.ndarray
+
+
+def _holding(ranking: Ranking, request: Request, seen: Seen | None) -> Ranking:
+    """With the rows that this rule listed before. At its own threshold, a model sees to that."""
+    if (before := ranking.unreviewed) is None:
+        return ranking
+    if request.rule in (FROM_MODEL, BY_FALSE_ALARMS):
+        return replace(ranking, held=None)
+    held = before.flagged(request.threshold(before))
+    is_same_rule = seen and seen.rule == (request.rule, request.value)
+    if seen and is_same_rule and np.array_equal(seen.first_scores, before.scores, equal_nan=True):
+        held = np.union1d(held, seen.rows)
+    return replace(ranking, held=held)
+
+
+def rank(
+    score: Callable[[], Ranking], earlier: Ranked | None, request: Request, seen: Seen | None = None
+) -> Outcome:
     with portion(0, 0.3):
-        ranking = earlier.ranking if earlier else score()
+        ranking = earlier.ranking if earlier else with_unreviewed(score())
     scores, cautions = ranking.known_scores, [*ranking.cautions, *filter(None, [ranking.rounding])]
     cautions += [c for c in ranking.marks.cautions() if c not in cautions] if ranking.marks else []
     if not len(scores):
@@ -121,6 +152,7 @@ def rank(score: Callable[[], Ranking], earlier: Ranked | None, request: Request)
         cautions.append(ALL_EQUAL)
     with portion(0.3, 0.3):
         threshold = request.threshold(ranking)
+        ranking = _holding(ranking, request, seen)
     # A row in no finding scores 0.
     threshold = max(threshold, 0.0) if ranking.is_by_audit else threshold
     unchecked = ranking.omissions.sentence(any_flagged=bool(len(ranking.listed(threshold))))
@@ -144,7 +176,9 @@ def rank(score: Callable[[], Ranking], earlier: Ranked | None, request: Request)
     except DataError as error:
         cautions.append(str(error))
     with portion(0.3, 0.3):
-        outcome = _outcome(Ranked(findings, truth), request, cautions)
+        outcome = _outcome(
+            Ranked(findings, truth, (request.rule, request.value)), request, cautions
+        )
     if ranking.money_column or (request.explain and (ranking.model or ranking.marks)):
         return replace(outcome, then=partial(_completed, outcome, request))
     return outcome
@@ -157,6 +191,13 @@ def _outcome(ranked: Ranked, request: Request, cautions: list[str]) -> Outcome:
     summary = ranked.summary(ranked.threshold)
     if request.rule in (BREAK, FROM_MODEL) and not len(findings.listed):
         summary.insert(1, NO_BREAK)
+    is_below = ~(ranking.scores > ranked.threshold) & ~ranking.in_audit
+    if held := np.count_nonzero(
+        is_below[findings.listed] & np.isnan(ranking.answers[findings.listed])
+    ):
+        summary.append(
+            f"Rows below the threshold that stay listed, since nobody has judged them: {held:,}."
+        )
     summary += [*findings.aside_lines(), *findings.money_lines()]
     summary += filter(None, [ranking.totals_note, findings.score_meaning()])
     outputs = {"Model": ranking.model and ranking.model.with_threshold(ranked.threshold)}
