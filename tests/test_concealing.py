@@ -142,8 +142,7 @@ def test_a_sparse_block_holds_no_category(is_derived):
 def test_earlier_models_lose_their_values_when_saved_again():
     held = 0
     for path in (Path(__file__).parent / "stored").glob("*/*.pkcls"):
-        # Orange's own steps list the categories that they derive columns from.
-        if b"night" in path.read_bytes() and path.stem != "preprocessor":
+        if b"night" in path.read_bytes():
             held += 1
             with path.open("rb") as file:
                 assert b"night" not in pickle.dumps(read_model(file)), path

@@ -101,28 +101,30 @@ class Categories(Encoder):
         """As `read`, among the values of `matrix_variable` for a column of text."""
         return level_codes(self.listed or self.levels, column, self.salt)
 
-    def concealed(self) -> Self:
-        """For saving. Categories, codes and texts serve only to group rows."""
+    def concealed(self, steps_salt: str) -> Self:
+        """For saving. A derived column shares the salt of its steps, which may give it digests."""
         variable = self.variable
         if self.salt:
             return replace(self, spellings=("",) * len(self.levels))
-        if variable.is_discrete and variable.compute_value is not None:
-            # Orange's steps behind it list its values, and reasons need their names.
-            return self
-        salt = new_salt()
+        is_derived = variable.compute_value is not None
+        salt = steps_salt if is_derived else new_salt()
+        is_listed = variable.is_discrete and not is_derived
         return replace(
             self,
             salt=salt,
-            levels=tuple(_hidden(salt, level) for level in self.levels),
+            levels=tuple(hidden_label(salt, level) for level in self.levels),
             spellings=("",) * len(self.levels),
-            listed=ComputeCodes.of(variable, salt).digests if variable.is_discrete else (),
+            listed=ComputeCodes.of(variable, salt).digests if is_listed else (),
         )
 
     def revealed_by(self, column: Column) -> Self:
         """With the spellings of those concealed values that the column has."""
         if not self.salt:
             return self
-        spelt = {_hidden(self.salt, label): text for label, text in _spellings(column).items()}
+        # A derived column still lists its ranges, and the values that were typed.
+        texts = {canonical(text): text for text in getattr(self.variable, "values", ())}
+        texts |= _spellings(column)
+        spelt = {hidden_label(self.salt, label): text for label, text in texts.items()}
         return replace(self, spellings=tuple(map(spelt.get, self.levels, self.spellings)))
 
     def encode(self, column: Column) -> Encoded:
@@ -163,7 +165,9 @@ class ComputeCodes:
         """With the codes that a categorical variable gives its values."""
         digests, seen = [], Counter[str]()
         for value in variable.values:
-            hidden = "?" if value.strip() in MISSING_VALUES else _hidden(salt, canonical(value))
+            hidden = (
+                "?" if value.strip() in MISSING_VALUES else hidden_label(salt, canonical(value))
+            )
             # Orange wants distinct values. Spaces keep ok and OK apart, yet they read as one.
             digests.append(hidden + " " * seen[hidden])
             seen[hidden] += 1
@@ -180,7 +184,7 @@ class ComputeCodes:
         return np.where(codes < len(self.digests), codes, np.nan)
 
 
-def _hidden(salt: str, label: str) -> str:
+def hidden_label(salt: str, label: str) -> str:
     """The label itself without a salt. The letter keeps a digest from being read as a number."""
     return f"h{digest(salt, label)}" if salt else label
 
@@ -204,10 +208,10 @@ def level_codes(levels: tuple[str, ...], column: Column, salt: str = "") -> np.n
     places = index.get_indexer(labels.categories)
     if salt:
         # Only a table in the model's own domain has the digests themselves.
-        digests = [_hidden(salt, label) for label in labels.categories]
+        digests = [hidden_label(salt, label) for label in labels.categories]
         places = np.maximum(index.get_indexer(digests), places)
-    if {_hidden(salt, label) for label in SAME}.issuperset(levels):
-        others = [_hidden(salt, SAME.get(label, label)) for label in labels.categories]
+    if {hidden_label(salt, label) for label in SAME}.issuperset(levels):
+        others = [hidden_label(salt, SAME.get(label, label)) for label in labels.categories]
         places = np.where(places < 0, index.get_indexer(others), places)
     return np.append(np.where(places < 0, len(levels), places), np.nan)[labels.codes]
 

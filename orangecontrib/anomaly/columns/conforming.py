@@ -12,8 +12,9 @@ from Orange.data import DiscreteVariable, Domain, Table, Variable
 from Orange.data.util import get_unique_names
 
 from ..estimators.checks import DataError
-from .categories import Categories, ComputeCodes
+from .categories import Categories, ComputeCodes, hidden_label
 from .choice import CATEGORY
+from .derived import sealed
 from .preparation import Preparation
 from .reading import Column, as_labels, as_numbers, canonical, fetch, find
 from .sparse import sparse_values
@@ -28,7 +29,7 @@ def as_written(table: Table, trained: Variable) -> Column | None:
     found = find(table.domain, trained.name)
     if found is None or (ENCODED in table.attributes and type(found) is not type(trained)):
         return None
-    if isinstance(found.compute_value, ComputeCodes):
+    if isinstance(found.compute_value, ComputeCodes) or (found.is_discrete and sealed(found)):
         return None
     values = table.get_column(found)
     if STAND_IN in found.attributes:
@@ -81,6 +82,9 @@ def from_matrix(X: np.ndarray | sp.spmatrix, variables: Sequence[Variable]) -> T
 def _coded(wanted: Variable, column: Column) -> Column:
     labels = as_labels(*column)
     known = {canonical(value) for value in wanted.values}
+    if seal := sealed(wanted):
+        hidden = {label: hidden_label(seal[0].salt, label) for label in labels.categories}
+        labels = labels.rename_categories({k: v for k, v in hidden.items() if v in known})
     wanted = _widened(wanted, [label for label in labels.categories if label not in known])
     position = {canonical(value): code for code, value in enumerate(wanted.values)}
     return wanted, np.array([*map(position.get, labels.categories), np.nan])[labels.codes]
@@ -98,7 +102,9 @@ def _widened(variable: Variable, new: list[str]) -> Variable:
     if not new:
         return variable
     values = (*variable.values, *new)
-    return DiscreteVariable(variable.name, values, compute_value=variable.compute_value)
+    widened = DiscreteVariable(variable.name, values, compute_value=variable.compute_value)
+    widened.sealed = sealed(variable)
+    return widened
 
 
 def _table(domain: Domain, X: np.ndarray, Y: np.ndarray, ids: np.ndarray) -> Table:

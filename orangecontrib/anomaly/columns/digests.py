@@ -12,9 +12,9 @@ from hashlib import blake2b
 import numpy as np
 import pandas as pd
 from Orange.data import Variable
+from Orange.data.variable import MISSING_VALUES
 
 from ..estimators.progress import checkpoint
-from .reading import BLANKS
 
 # Save Data keeps this many decimals, and of a number with more, six digits.
 SAVED_DECIMALS = 5
@@ -56,7 +56,7 @@ def spelling(value: float | str | None, is_time: bool = False) -> str:
     """Unlike `canonical`, this keeps 007 apart from 7: they may be two invoices."""
     if isinstance(value, str):
         text = " ".join(unicodedata.normalize("NFC", value).split())
-        return "" if text in BLANKS else text
+        return "" if text in MISSING_VALUES else text
     if value is None or np.isnan(value):
         return ""
     number = round(value, 3) if is_time else as_saved(value)

@@ -21,7 +21,7 @@ from .encoded import Encoder
 from .numbers import Numbers, RowCurrencies
 from .prepared import Prepared
 from .reading import fetch, require
-from .safeguards import Origin, Twin, fingerprint
+from .safeguards import Origin, Twin, fingerprint, named_by
 from .sparse import SparseEncoder
 from .times import Times
 
@@ -156,7 +156,8 @@ class Preparation:
                 return encoder
             return encoder.revealed_by(next(fetch(table, [encoder.variable])))
 
-        return replace(self, encoders=tuple(map(revealed, self.encoders)))
+        encoders, safeguards = named_by(table, self.encoders, self.safeguards)
+        return replace(self, encoders=tuple(map(revealed, encoders)), safeguards=safeguards)
 
     def apply(self, table: Table, *, cells: bool = False) -> Prepared:
         prepared, gaps = self.unfilled(table, cells)

@@ -1,7 +1,6 @@
 """Reading a model's columns from any table, by name and whatever type Orange gave them."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
@@ -12,8 +11,10 @@ from Orange.data.variable import MISSING_VALUES
 
 from ..estimators.checks import DataError
 from . import amounts
+from .canonical import canonical as canonical
 from .cell_text import cell_text as exact_text
 from .cell_text import label_text
+from .derived import is_same_name, revealed
 
 Column = tuple[Variable, np.ndarray]
 BLANKS = [value for value in MISSING_VALUES if isinstance(value, str)]
@@ -29,18 +30,6 @@ _MARKS = re.compile(r"[\W_]+")
 # Also zeros alone, and Excel's errors such as #REF!.
 _NO_CODE = re.compile("|".join({_MARKS.sub("", text) for text in PLACEHOLDERS} | {"0+"}))
 _EXCEL_ERROR = re.compile(r"#[a-z/]+0?[!?]")
-
-
-def canonical(text: object) -> str:
-    """One spelling for texts that differ in case, spacing or the encoding of accents."""
-    plain = unicodedata.normalize("NFKC", str(text)).replace("\ufeff", "")
-    plain = " ".join(plain.casefold().split())
-    try:
-        number = float(plain)
-    except ValueError:
-        return plain
-    # Long codes would lose digits as floats.
-    return f"{number + 0.0:.15g}" if len(plain) <= 15 else plain
 
 
 def quoted(names: Iterable[str], most: int = 6) -> str:
@@ -59,6 +48,7 @@ def find(domain: Domain, name: str) -> Variable | None:
     if name in domain:
         return domain[name]
     alike = [var for var in all_variables(domain) if canonical(var.name) == canonical(name)]
+    alike = alike or [var for var in all_variables(domain) if is_same_name(var.name, name)]
     return alike[0] if len(alike) == 1 else None
 
 
@@ -161,7 +151,8 @@ def sources(variable: Variable, domain: Domain | None = None) -> list[Variable]:
 
 def fetch(table: Table, variables: Sequence[Variable]) -> Iterator[Column]:
     """Each variable as the table has it, with its values. Refuses a table that lacks some."""
-    derived, inputs = require(table.domain, variables)
+    variables = revealed(variables, table)
+    derived, inputs = _needed(table.domain, variables)
     computed = _conformed(table, inputs).transform(Domain([], metas=derived)) if derived else None
     for variable in variables:
         if computed is not None and variable in computed.domain:
@@ -173,6 +164,10 @@ def fetch(table: Table, variables: Sequence[Variable]) -> Iterator[Column]:
 
 def require(domain: Domain, variables: Sequence[Variable]) -> tuple[list[Variable], list[Variable]]:
     """Name the columns that `domain` lacks; else return those to compute, and their inputs."""
+    return _needed(domain, revealed(variables, domain))
+
+
+def _needed(domain: Domain, variables: Sequence[Variable]) -> tuple[list[Variable], list[Variable]]:
     derived, inputs, missing = [], [], []
     for variable in variables:
         needed = sources(variable, domain)

@@ -1,13 +1,15 @@
 """Checks that give no feature, but notice a row that breaks what held in all training rows."""
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from Orange.data import Table, Variable
 
-from .categories import Categories, level_codes
+from .categories import Categories, hidden_label, level_codes
+from .derived import revealed
+from .encoded import Encoder
 from .numbers import Numbers
 from .reading import canonical, fetch, find, sources
 
@@ -84,6 +86,8 @@ class Origin:
     variable: Variable
     levels: tuple[str, ...]
     unseen_novelty: float
+    # With a salt, the levels are digests.
+    salt: str = ""
 
     @classmethod
     def behind(cls, features: list[Variable], rows: int) -> list[Self]:
@@ -101,9 +105,37 @@ class Origin:
             if var.is_discrete and var.values and var not in features
         ]
 
+    def concealed(self, salt: str) -> Self:
+        """For saving, with the salt of the steps, whose digests are then no new values."""
+        if self.salt:
+            return self
+        return replace(self, salt=salt, levels=tuple(hidden_label(salt, v) for v in self.levels))
+
     def novelty(self, table: Table) -> np.ndarray:
         found = find(table.domain, self.variable.name)
         if found is None or (found.compute_value is not None and not found.is_discrete):
             return np.zeros(len(table))
-        codes = level_codes(self.levels, (found, table.get_column(found)))
+        codes = level_codes(self.levels, (found, table.get_column(found)), self.salt)
         return (codes == len(self.levels)) * self.unseen_novelty
+
+
+def named_by(
+    table: Table, encoders: tuple[Encoder, ...], safeguards: tuple[Twin | Origin, ...]
+) -> tuple[tuple[Encoder, ...], tuple[Twin | Origin, ...]]:
+    """A saved model conceals names such as "Vendor=Acme". These have those that the table has."""
+    twins = [guard for guard in safeguards if isinstance(guard, Twin)]
+    every = [*encoders, *(e for twin in twins for e in (twin.encoder, twin.original))]
+    variables = revealed([encoder.variable for encoder in every], table, to_show=True)
+    shown = dict(zip(map(id, every), variables, strict=True))
+
+    def named(encoder: Any) -> Any:
+        variable = shown[id(encoder)]
+        is_same = variable.name == encoder.variable.name
+        return encoder if is_same else replace(encoder, variable=variable)
+
+    return tuple(map(named, encoders)), tuple(
+        replace(g, encoder=named(g.encoder), original=named(g.original))
+        if isinstance(g, Twin)
+        else g
+        for g in safeguards
+    )

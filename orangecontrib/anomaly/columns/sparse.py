@@ -10,6 +10,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from ..estimators.contract import LARGEST_VALUE
 from ..estimators.progress import checkpoint
+from .derived import revealed
 from .reading import find, require
 
 COMPONENTS = 30
@@ -18,7 +19,7 @@ SAMPLE_ROWS = 10_000
 
 def sparse_values(table: Table, variables: tuple[Variable, ...]) -> sp.csr_matrix:
     """The columns as a sparse matrix, with blanks as zeros and inf as a large number."""
-    domain = table.domain
+    domain, variables = table.domain, tuple(revealed(variables, table))
     if domain.attributes == variables:
         values = table.X
     else:
@@ -74,7 +75,7 @@ class SparseEncoder:
         """The row's largest value and its column, since a component has no name to show."""
         values = sparse_values(row, self.variables).toarray()[0]
         index = np.argmax(np.abs(values) / self.sizes)
-        return f"{self.variables[index].name} = {values[index]:.4g}"
+        return f"{revealed(self.variables, row, True)[index].name} = {values[index]:.4g}"
 
 
 def _reduced(scaled: sp.csr_matrix, components: np.ndarray) -> np.ndarray:

@@ -103,7 +103,11 @@ class Vocabulary:
         """With the spellings of those concealed values that the column has."""
         if all(self.spellings):
             return self
-        looked, spellings = self.look(column), [*self.spellings, ""]
-        for at in np.flatnonzero(~looked.is_misspelt & (looked.values >= 0)).tolist():
-            spellings[looked.values[at]] = spellings[looked.values[at]] or looked.formed[at] or ""
+        # A derived column still lists the values that were typed.
+        listed = self.variable, np.arange(len(getattr(self.variable, "values", ())))
+        spellings = [*self.spellings, ""]
+        for looked in map(self.look, [column, listed] if len(listed[1]) else [column]):
+            for at in np.flatnonzero(~looked.is_misspelt & (looked.values >= 0)).tolist():
+                value = looked.values[at]
+                spellings[value] = spellings[value] or looked.formed[at] or ""
         return replace(self, spellings=tuple(spellings[:-1]))

@@ -64,7 +64,7 @@ def _chance(count: int, rows: int, before: int, rows_before: int) -> float:
 
 
 def _changes(old: ColumnProfile, new: ColumnProfile, level: float, knows_gaps: bool) -> list[str]:
-    changes = [] if (moved := _moved(old, new, level)) is None else [f"{old.name} {moved}"]
+    changes = [] if (moved := _moved(old, new, level)) is None else [f"{new.name} {moved}"]
     for what, counts in (
         ("is blank", (new.blank, new.rows, old.blank, old.rows)),
         ("is 0", (new.zero, new.filled, old.zero, old.filled)),
@@ -74,7 +74,7 @@ def _changes(old: ColumnProfile, new: ColumnProfile, level: float, knows_gaps: b
         if (knows_gaps or "new" in what) and now > before + JUMP and _chance(*counts) < level:
             usual = "expected" if "new" in what else "in training"
             shares = f"{percent(now)} of the rows, against {percent(before)}"
-            changes.append(f"{old.name} {what} in {shares} {usual}")
+            changes.append(f"{new.name} {what} in {shares} {usual}")
     return changes
 
 

@@ -36,7 +36,7 @@ class ColumnProfile:
         in_training: bool,
         currencies: np.ndarray | None = None,
     ) -> Self:
-        name, rows = encoder.variable.name, len(column[1])
+        name, rows = column[0].name, len(column[1])
         if isinstance(encoder, Categories):
             codes = encoder.read(column)
             new = codes == len(encoder.levels)

@@ -6,7 +6,9 @@ from typing import Any
 from Orange.data import DiscreteVariable, StringVariable, Variable
 
 from ..columns.categories import Categories, ComputeCodes
+from ..columns.derived import sealed
 from ..columns.digests import new_salt
+from ..columns.safeguards import Origin
 from ..columns.sparse import SparseEncoder
 from ..columns.vocabulary import Vocabulary
 
@@ -15,9 +17,14 @@ from ..columns.vocabulary import Vocabulary
 LISTING_VALUES = {("model", "class_var"), ("log model", "class_var"), ("sparse block", "variables")}
 
 
-def concealed(part: Any) -> Any:
+def concealed(part: Any, steps_salt: str) -> Any:
     """Columns are read by name, whatever their type, so one of categories is saved as text."""
-    if isinstance(part, Categories | Vocabulary):
+    if isinstance(part, Categories):
+        seal = sealed(part.variable)
+        return part.concealed(seal[0].salt if seal else steps_salt)
+    if isinstance(part, Origin):
+        return part.concealed(steps_salt)
+    if isinstance(part, Vocabulary):
         return part.concealed()
     if isinstance(part, SparseEncoder):
         return _concealed_block(part)
@@ -25,7 +32,7 @@ def concealed(part: Any) -> Any:
 
 
 def _lists_categories(part: Any) -> bool:
-    """A derived column is Orange's to compute, which needs its values and those of its inputs."""
+    """A derived column is Orange's to compute, so `sealing` deals with it."""
     return isinstance(part, DiscreteVariable) and part.compute_value is None
 
 

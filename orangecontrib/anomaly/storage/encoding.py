@@ -6,9 +6,12 @@ from typing import Any
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, StringVariable, TimeVariable, Variable
 
+from ..columns.derived import Hidden, Steps, sealed
+from ..columns.digests import new_salt
 from ..columns.zones import named_zone, zone_name, zoned
 from ..estimators.checks import DataError
 from .concealing import LISTING_VALUES, concealed
+from .sealing import Sealer
 from .tags import ARGUMENTS, BUILDERS, TAGS
 
 VARIABLES = {
@@ -32,6 +35,8 @@ def encode(root: Any) -> dict[str, Any]:
     Those are pickled together, which keeps what they share.
     """
     connected: list[Any] = []
+    derived: list[tuple[Variable, dict[str, Any]]] = []
+    salt = new_salt()
 
     def plain(value: Any, lists_values: bool = False) -> Any:
         if isinstance(value, np.generic):
@@ -45,7 +50,7 @@ def encode(root: Any) -> dict[str, Any]:
         if isinstance(value, np.ndarray) and not value.dtype.hasobject:
             layout = {"dtype": value.dtype.str, "shape": value.shape}
             return {"tag": "array", **layout, "bytes": value.tobytes()}
-        value = value if lists_values else concealed(value)
+        value = value if lists_values else concealed(value, salt)
         if tag := TAGS.get(type(value)):
             return {"tag": tag} | {
                 name: plain(getattr(value, name), (tag, name) in LISTING_VALUES)
@@ -53,10 +58,43 @@ def encode(root: Any) -> dict[str, Any]:
             }
         if type(value) in VARIABLE_TYPES and value.compute_value is None:
             return {"tag": "column", **_described(value)}
+        if isinstance(value, Variable):
+            derived.append((value, {}))
+            return derived[-1][1]
+        return as_connected(value)
+
+    def as_connected(value: Any) -> dict[str, Any]:
         connected.append(value)
         return {"tag": "connected", "index": len(connected) - 1}
 
-    return {"root": plain(root), "connected": pickle.dumps(connected, PROTOCOL)}
+    tree = plain(root)
+    # Derived columns share their steps, so they are filled in once all are known.
+    fresh = [variable for variable, _ in derived if not sealed(variable)]
+    class_var = getattr(getattr(root, "model", root), "class_var", None)
+    sealer = Sealer(fresh, class_var, salt, PROTOCOL)
+    places = {id(variable): at for at, variable in enumerate(fresh)}
+    new, numbers = sealer.steps(), dict[Steps, int]()
+    for variable, entry in derived:
+        steps, place = sealed(variable) or (new, places[id(variable)])
+        if steps is None:
+            entry |= as_connected(variable)
+        else:
+            number = numbers.setdefault(steps, len(numbers))
+            entry |= {"tag": "derived column", "steps": number, "place": place}
+    return {
+        "root": _renamed(tree, sealer.names) if sealer.names else tree,
+        "connected": pickle.dumps(connected, PROTOCOL),
+        "steps": [(s.salt, s.pickled, list(map(tuple, s.texts)), s.columns) for s in numbers],
+    }
+
+
+def _renamed(value: Any, names: dict[str, str]) -> Any:
+    """Some parts know a column by its name alone."""
+    if isinstance(value, list | tuple):
+        return type(value)(_renamed(item, names) for item in value)
+    if isinstance(value, dict):
+        return {key: _renamed(item, names) for key, item in value.items()}
+    return names.get(value, value) if isinstance(value, str) else value
 
 
 def _described(variable: Variable) -> dict[str, Any]:
@@ -73,6 +111,10 @@ def _described(variable: Variable) -> dict[str, Any]:
 def decode(content: dict[str, Any]) -> Any:
     try:
         connected = pickle.loads(content["connected"])
+        derived = [
+            Steps(salt, pickled, [Hidden(*text) for text in texts], columns).concealed()
+            for salt, pickled, texts, columns in content.get("steps", ())
+        ]
     except Exception as error:
         raise UnreadableModel(
             f"This model holds a connected classifier or preprocessor that does not open here "
@@ -96,6 +138,8 @@ def decode(content: dict[str, Any]) -> Any:
                 return zoned(variable, named_zone(zone)) if zone else variable
             case "connected":
                 return connected[parts["index"]]
+            case "derived column":
+                return derived[parts["steps"]][parts["place"]]
             case tag:
                 return BUILDERS[tag](**parts)
 
