@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 from AnyQt.QtWidgets import QApplication
 from Orange.data import Table
+from Orange.preprocess import Continuize
 from orangecanvas.scheme.readwrite import scheme_to_ows_stream
 
 from orangecontrib.anomaly import learners
@@ -39,6 +40,12 @@ def business(frame: pd.DataFrame) -> pd.DataFrame:
     )
     frame.loc[[3, 4, 5], "load"], frame.loc[8, "heat"] = -999, None
     return frame
+
+
+def two_currencies(frame: pd.DataFrame) -> pd.DataFrame:
+    """Every third amount is in crowns."""
+    amounts = np.random.default_rng(0).lognormal(4, 1, 120) * np.resize([1, 1, 11], 120)
+    return frame.assign(Amount=amounts.round(2), Currency=np.resize(["EUR", "EUR", "SEK"], 120))
 
 
 def workflow(table: Table) -> Sketch:
@@ -128,6 +135,10 @@ def main(folder: Path) -> None:
     fits.append(("business", learners.AutoDetectorLearner(use_columns=roles), mixed))
     answered = learners.ActiveDetectorLearner(20, feedback=learners.KnownAnomaly("truth", ["bad"]))
     fits.append(("answered", answered, table))
+    derived = Continuize()(table)
+    fits.append(("continuized", learners.RobustOCSVMLearner(), derived))
+    two_currencies(frame).to_csv(folder / "currencies.csv", index=False)
+    fits.append(("currencies", learners.AutoDetectorLearner(), Table(str(folder / "currencies.csv"))))
     for name, learner, own in fits:
         model = learner(own)
         (folder / f"{name}.pkcls").write_bytes(pickle.dumps(model))
@@ -135,7 +146,8 @@ def main(folder: Path) -> None:
             "scores": model.score(own).round(8).tolist(),
             "threshold": model.threshold,
         }
-    expected["business"]["data"] = "business.csv"
+    for name in ("business", "currencies"):
+        expected[name]["data"] = f"{name}.csv"
     stored_jobs.write_tables(folder)
     for name, learner, data, reason in stored_jobs.models(folder):
         model = learner(own := Table(str(folder / data)))

@@ -69,7 +69,9 @@ def test_progress_and_closing_count(score, readings):
     readings.loc[20] = ""
     result = score(readings)
     outliers = (pd.read_csv("out.csv")["Outlier"] == "Yes").sum()
-    counts = [line.rpartition(": ")[2] for line in result.out.splitlines()]
+    lines = result.out.splitlines()
+    assert lines.pop(2).startswith("Not checked: blank or unreadable cells in 'drift' (1)")
+    counts = [line.rpartition(": ")[2] for line in lines]
     assert counts == ["120", str(outliers), "4", "1", "120"]
     assert len(result.err.splitlines()) > 2
     assert result.err.endswith("100%  120 rows\n")

@@ -66,8 +66,8 @@ def test_a_selection_is_saved_without_the_machines_name(driven, drive):
     select(driven, "B")
     settings = driven.settings()
     ((machine, start),) = settings["selection"]
-    assert machine == 1
-    for selection in ([[1, start]], [["B", start]]):
+    assert "B" not in machine
+    for selection in ([[machine, start]], [["B", start]]):
         again = drive(OWIncidentTimeline, driven.widget.data, selection=selection)
         assert len(again["Selected Data"]) == 1
 

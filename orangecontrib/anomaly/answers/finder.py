@@ -84,8 +84,9 @@ class Searched:
 class RowFinder:
     """Finds the rows of one table that answers were given for."""
 
-    def __init__(self, table: Table) -> None:
-        self.table = table
+    def __init__(self, table: Table, by_meaning: bool = True) -> None:
+        """Without `by_meaning`, a digest fits only a cell that is written the same."""
+        self.table, self.by_meaning = table, by_meaning
         self._variables: dict[str, Variable | None] = {}
         self._searched: dict[tuple[str, bool], Searched] = {}
         self._meanings: dict[str, Meanings] = {}
@@ -214,6 +215,8 @@ class RowFinder:
         self, keys: dict[str, Keys], salt: str, rows: np.ndarray, respelt: bool = False
     ) -> np.ndarray:
         """Of the rows whose cells can all mean the same, those that fit best."""
+        if not self.by_meaning:
+            return self._as_written({name: key for name, (key, _) in keys.items()}, salt, rows)
         fits = np.zeros(len(rows), int)
         for name, (written, meant) in keys.items():
             if not len(rows):

@@ -52,7 +52,8 @@ class CellFinder:
     """Gives addresses to the cells of one table, and finds the cells that addresses name."""
 
     def __init__(self, table: Table) -> None:
-        self.table, self.rows = table, RowFinder(table)
+        # A new value must be written in the order in which the dates were read: see `readings`.
+        self.table, self.rows = table, RowFinder(table, by_meaning=False)
         self._prints: dict[str, Fingerprints] = {}
 
     def prints(self, salt: str) -> Fingerprints:
