@@ -13,7 +13,7 @@ from benchmark.data import adbench, opened, print_table, real_tables
 from orangecontrib.anomaly import learners
 from orangecontrib.anomaly.estimators.threshold import threshold_for_share
 from orangecontrib.anomaly.findings.kinds import varied
-from orangecontrib.anomaly.findings.ranking import by_model
+from orangecontrib.anomaly.findings.score_sources import by_model
 
 METHODS = learners.AutoDetectorLearner, learners.UnexpectedValuesLearner
 KIND_SIZES = 25, 10, 5, 3, 2

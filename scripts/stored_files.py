@@ -138,7 +138,9 @@ def main(folder: Path) -> None:
     derived = Continuize()(table)
     fits.append(("continuized", learners.RobustOCSVMLearner(), derived))
     two_currencies(frame).to_csv(folder / "currencies.csv", index=False)
-    fits.append(("currencies", learners.AutoDetectorLearner(), Table(str(folder / "currencies.csv"))))
+    fits.append(
+        ("currencies", learners.AutoDetectorLearner(), Table(str(folder / "currencies.csv")))
+    )
     for name, learner, own in fits:
         model = learner(own)
         (folder / f"{name}.pkcls").write_bytes(pickle.dumps(model))

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from orangecontrib.anomaly.cli import inputs
-from orangecontrib.anomaly.findings.ranking import by_model
+from orangecontrib.anomaly.findings.score_sources import by_model
 from orangecontrib.anomaly.learners import HBOSLearner
 from tests.cli.test_same_as_canvas import SCORE, on_canvas
 from tests.columns.test_totals import ALL, LAYOUTS, invoices, total

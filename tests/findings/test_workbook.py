@@ -11,7 +11,7 @@ from Orange.data import ContinuousVariable, Domain, Table, TimeVariable
 from orangecontrib.anomaly.columns.identifiers import rounding_warning
 from orangecontrib.anomaly.findings import workbook
 from orangecontrib.anomaly.findings.flagged import Findings
-from orangecontrib.anomaly.findings.ranking import by_column, by_model
+from orangecontrib.anomaly.findings.score_sources import by_column, by_model
 from orangecontrib.anomaly.learners import AutoDetectorLearner
 from tests.tables import PLANTED, read, readings, to_table
 

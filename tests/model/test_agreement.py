@@ -17,7 +17,7 @@ from orangecontrib.anomaly.findings.card import card_of
 from orangecontrib.anomaly.findings.flagged import Findings
 from orangecontrib.anomaly.findings.kinds import kinds_of
 from orangecontrib.anomaly.findings.odd_cells import cells_table, odd_cells
-from orangecontrib.anomaly.findings.ranking import by_model
+from orangecontrib.anomaly.findings.score_sources import by_model
 from orangecontrib.anomaly.findings.workbook import save_workbook
 from orangecontrib.anomaly.model.reasons import counting, sentence, shown_value
 from tests.tables import make, readings, to_table

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from Orange.data import Table
 
-from orangecontrib.anomaly.findings.ranking import by_model
+from orangecontrib.anomaly.findings.score_sources import by_model
 from orangecontrib.anomaly.learners import AutoDetectorLearner, RobustOCSVMLearner
 from orangecontrib.anomaly.model.profile import Profile
 from tests.tables import to_table

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from orangecontrib.anomaly.columns.log import Clock, Log
 from orangecontrib.anomaly.findings.incidents import ScoredLog
-from orangecontrib.anomaly.findings.ranking import by_column
+from orangecontrib.anomaly.findings.score_sources import by_column
 from orangecontrib.anomaly.learners import AutoDetectorLearner
 from orangecontrib.anomaly.widgets.plots.thinning import Curve, band_outline, envelope
 from tests.tables import read, to_table

@@ -1,7 +1,7 @@
 """Derived columns as a saved model has them: Orange's steps, with gaps where categories were.
 
 The gaps are filled from each table that is scored, so the steps run as they did in training. A
-category that the table lacks stays a digest. `storage.sealing` makes the gaps.
+category that the table lacks stays a digest. `storage.derived_steps` makes the gaps.
 """
 
 import io

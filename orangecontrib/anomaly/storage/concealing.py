@@ -32,7 +32,7 @@ def concealed(part: Any, steps_salt: str) -> Any:
 
 
 def _lists_categories(part: Any) -> bool:
-    """A derived column is Orange's to compute, so `sealing` deals with it."""
+    """A derived column is Orange's to compute, so `derived_steps` deals with it."""
     return isinstance(part, DiscreteVariable) and part.compute_value is None
 
 

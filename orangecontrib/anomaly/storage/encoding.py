@@ -11,7 +11,7 @@ from ..columns.digests import new_salt
 from ..columns.zones import named_zone, zone_name, zoned
 from ..estimators.checks import DataError
 from .concealing import LISTING_VALUES, concealed
-from .sealing import Sealer
+from .derived_steps import Sealer
 from .tags import ARGUMENTS, BUILDERS, TAGS
 
 VARIABLES = {

@@ -12,7 +12,7 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Msg, Output
 
 from ..estimators.checks import DataError
-from ..findings import ranking
+from ..findings.score_sources import by_column, by_model
 from ..storage.kind_names import ByKind, stored_name
 from .base.background import BackgroundWidget, Job, Outcome
 from .base.ranking_options import RankingWidget
@@ -137,11 +137,9 @@ class OWOutlierScore(RankingWidget):
         if not self.data:
             raise DataError("The data has no rows. Check the filters upstream.")
         if self.model is None:
-            score = partial(
-                ranking.by_column, self.data, self.score_column(), self.low_is_anomalous
-            )
+            score = partial(by_column, self.data, self.score_column(), self.low_is_anomalous)
         else:
-            score = partial(ranking.by_model, self.data, self.model)
+            score = partial(by_model, self.data, self.model)
         self.workbook.offer(None)
         return partial(rank, score, self.earlier_result(), self.request(), self._seen)
 

@@ -8,7 +8,7 @@ from Orange.widgets.settings import Setting
 from ...columns.added import AUDIT_SCORE, SCORE, added_columns, with_role
 from ...columns.choice import DAY_FIRST, MONTH_FIRST
 from ...columns.reading import all_variables, find
-from ...findings.ranking import guess_score_column
+from ...findings.score_sources import guess_score_column
 from ...learners.log import ROW_ORDER
 from ..jobs.timeline import log_model_of
 from ..jobs.traced import Request, Traced

@@ -10,8 +10,9 @@ from ...columns.labels import KnownAnomaly, guess_truth
 from ...columns.reading import all_variables, find
 from ...estimators.threshold import BREAK, FALSE_ALARM_RATE, SHARE
 from ...findings.money import BY_MONEY, BY_SCORE, BY_SURPRISE, MoneyFilter
-from ...findings.ranking import guess_score_column, money_column_in
+from ...findings.ranking import money_column_in
 from ...findings.reach import Reach
+from ...findings.score_sources import guess_score_column
 from ...model.anomaly_model import AnomalyModel, model_behind
 from ...storage.kind_names import conceal_kinds
 from ...storage.workflows import keep_threshold_without_model

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...columns.reading import all_variables
-from ...findings.ranking import guess_score_column
+from ...findings.score_sources import guess_score_column
 from .options import SCORES, Choice
 
 

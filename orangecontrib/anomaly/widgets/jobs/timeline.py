@@ -6,7 +6,7 @@ from ...columns.reading import find
 from ...estimators.checks import DataError
 from ...estimators.progress import portion
 from ...findings.log_parts import carried_scores, is_part_of_log
-from ...findings.ranking import by_column, by_model
+from ...findings.score_sources import by_column, by_model
 from ...model.anomaly_model import AnomalyModel, model_behind
 from ...model.incidents import NOT_CHECKED
 from ...model.log_model import LogModel
