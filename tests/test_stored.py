@@ -125,7 +125,8 @@ def test_a_saved_workflow_opens_whole(path, qtbot):
             earlier = settings.pop("answers", [])
             opened = {name: getattr(widget, name) for name in settings}
             if widget.name == "Incident Timeline":
-                opened["selection"] = [*map(list, with_names(widget.selection, ["day", "night"]))]
+                for side in (opened, settings):
+                    side["selection"] = with_names(side["selection"], ["day", "night"])
             assert opened == settings
             for before, now in zip(earlier, widget.answers if earlier else [], strict=True):
                 assert all(now[key] == before[key] for key in before.keys() & set(SAID))

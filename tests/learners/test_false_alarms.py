@@ -70,7 +70,7 @@ def test_a_pasted_row_is_held_out_with_its_copy():
 
 def test_among_only_categories_a_new_combination_stands_out():
     team = np.r_[np.arange(199) % 3, 0]
-    frame = pd.DataFrame({"team": team, "site": np.r_[team[:-1], 1]}).map("v{}".format)
+    frame = "v" + pd.DataFrame({"team": team, "site": np.r_[team[:-1], 1]}).astype(str)
     frame["checked"] = np.where(np.arange(200) < 60, "ok", None)
     fit = learners.RobustOCSVMLearner(known_normal=CHECKED).train(to_table(frame))
     assert np.flatnonzero(flags(fit)).tolist() == [199]

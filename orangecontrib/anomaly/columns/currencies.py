@@ -46,10 +46,10 @@ def currency_columns(table: Table, fewest: int = 2) -> list[Variable]:
         first = _filled(variable, values[:200])
         title = TITLE.search(canonical(variable.name.replace("_", " ")))
         is_titled = bool(title) and not any(map(str.isdigit, "".join(first)))
-        if len(first) and not (is_titled or first.isin(CURRENCIES).any()):
+        if len(first) and not (is_titled or first.isin([*CURRENCIES]).any()):
             continue
         labels = _filled(variable, values)
-        is_currency = labels.isin(labels.categories if is_titled else CURRENCIES)
+        is_currency = labels.isin(labels.categories if is_titled else [*CURRENCIES])
         if labels[is_currency].unique().size >= fewest and np.mean(is_currency) >= LEAST_SHARE:
             found.append(variable)
     return found
