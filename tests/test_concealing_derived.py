@@ -23,6 +23,7 @@ from orangecontrib.anomaly.columns.reading import sources
 from orangecontrib.anomaly.storage.files import read_model
 from tests.tables import FEATURES, readings, to_table
 from tests.test_concealing import CARDS, saved
+from tests.test_stored import NEW_TREES
 
 
 @cache
@@ -170,6 +171,7 @@ def test_a_formula_still_reads_its_categories():
     np.testing.assert_array_equal(loaded.score(later()), model.score(later()))
 
 
+@pytest.mark.skipif(NEW_TREES, reason="A format-1 forest needs `orange-anomaly upgrade` here.")
 def test_an_earlier_model_with_a_preprocessor_keeps_its_scores_when_saved_again():
     folder = Path(__file__).parent / "stored" / "format-1-more"
     with (folder / "preprocessor.pkcls").open("rb") as file:
