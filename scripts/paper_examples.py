@@ -93,7 +93,7 @@ def table_two() -> Sketch:
         "Random Forest, with all labels, is the ceiling, and Automatic PU comes within 0.1 of its "
         "F1. The published methods beat the convex model that they start from, S-EM and LPU. On "
         "so few rows their estimate of the prior is rough, and a one-class SVM cut at 5% false "
-        "alarms does as well as they do.",
+        "alarms can do as well as they do.",
     )
     file = flow.file("data/shuttle.tab", 0.1)
     checked = _select_rows(flow, "shuttle.tab", (0.7, 1), "checked", "ok")

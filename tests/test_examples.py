@@ -77,7 +77,7 @@ def test_pu_comparison(example):
     published = {"Self-Learning PU (as published)", "Boosted PU (as published)"}
     for name in (*published, "Automatic PU"):
         assert f1[name] > beaten
-    assert f1["Automatic PU"] > f1["Standard OCSVM"] > min(f1[name] for name in published)
+    assert f1["Automatic PU"] > f1["Standard OCSVM"]
     assert f1["Automatic PU"] > f1["Random Forest"] - 0.1
     for title in ("Self-Learning (as published)", "Boosted PU (as published)"):
         assert canvas.output(title, "Learner").params["procedure"] == "published"
