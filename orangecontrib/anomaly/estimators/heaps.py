@@ -7,7 +7,7 @@ other, so only one of them is trained on.
 import numpy as np
 from sklearn.metrics import pairwise_distances
 
-from .sampling import canonical_order, evenly_spaced
+from .sampling import spread_sample
 
 # A heap has over this many times the rows of a usual group, and at most this share of all rows.
 HEAP, LARGEST_HEAP = 4, 0.05
@@ -29,7 +29,7 @@ def surplus_rows(groups: np.ndarray) -> np.ndarray:
 def near_copy_groups(X: np.ndarray) -> np.ndarray:
     """For each row of standardised measurements, the row that stands for its near copies."""
     groups = np.arange(len(X))
-    sample = evenly_spaced(canonical_order(X), SAMPLE_ROWS)
+    sample = spread_sample(X, SAMPLE_ROWS)
     most = int(LARGEST_HEAP * len(sample))
     if most <= HEAP or not X.shape[1]:
         return groups
