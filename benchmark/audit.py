@@ -22,7 +22,7 @@ from Orange.data import (
 from benchmark.data import print_table
 from orangecontrib.anomaly.audit import AuditTests
 from orangecontrib.anomaly.learners import IsolationForestLearner
-from orangecontrib.anomaly.widgets.jobs.audit import run_tests
+from orangecontrib.anomaly.widgets.audit.job import run_tests
 
 LIMIT, EQUAL_ROWS = 5_000, 100_000
 FIRST_DAY, DAY = 20_089, 86_400

@@ -18,7 +18,7 @@ from benchmark.data import adbench, opened, print_table
 from benchmark.scale import clusters
 from orangecontrib.anomaly import learners
 from orangecontrib.anomaly.estimators import ActiveDetector, AutoDetector
-from orangecontrib.anomaly.estimators.active import lessons, search, space
+from orangecontrib.anomaly.estimators.active import feedback, search, space
 from support.canvas import Canvas
 
 BUDGETS, CONFIRMED, WRONG, DRAWS = (10, 30, 100), 5, 0.1, 3
@@ -120,8 +120,8 @@ def hidden_kind(seed: int) -> Split:
 
 def ablation(folder: str) -> None:
     variants = {
-        "As shipped": (lessons, "VOTE", lessons.VOTE),
-        "No trees": (lessons, "VOTE", 0),
+        "As shipped": (feedback, "VOTE", feedback.VOTE),
+        "No trees": (feedback, "VOTE", 0),
         "No bonus for doubt": (search, "DOUBT", 0),
         "No bonus for groups": (search, "CROWD", 0),
         "No direction": (space, "DIRECTION", 0),

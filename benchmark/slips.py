@@ -5,8 +5,8 @@ import sys
 import numpy as np
 
 from benchmark.data import opened, print_table, real_tables
-from orangecontrib.anomaly.findings.corrections.suggestions import Suggestions
-from orangecontrib.anomaly.findings.odd_cells import odd_cells
+from orangecontrib.anomaly.cleaning.corrections.suggestions import Suggestions
+from orangecontrib.anomaly.cleaning.odd_cells import odd_cells
 from orangecontrib.anomaly.learners import UnexpectedValuesLearner
 
 

@@ -13,7 +13,7 @@ from orangecontrib.anomaly.audit import AuditTests
 from orangecontrib.anomaly.audit.account import account, found
 from orangecontrib.anomaly.audit.marks import marks_of, with_marks
 from orangecontrib.anomaly.audit.tables import compared, findings_table, summary_table
-from orangecontrib.anomaly.columns.zones import zoned
+from orangecontrib.anomaly.columns.parsing.zones import zoned
 from orangecontrib.anomaly.estimators.checks import DataError
 from orangecontrib.anomaly.findings.working_paper import AuditTotals, audit_findings, summary_of
 from tests.purchases import frame_of, ordinary, table_of

@@ -11,7 +11,7 @@ from Orange.projection import PCA
 
 from orangecontrib.anomaly import learners
 from orangecontrib.anomaly.model.reasons import sentence
-from tests.learners.test_slips import dirty
+from tests.cleaning.test_text_errors import dirty
 
 SCORE, FLAG = "Outlier score", "Outlier"
 

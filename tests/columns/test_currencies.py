@@ -1,6 +1,6 @@
 import pandas as pd
 
-from orangecontrib.anomaly.columns.currencies import currency_columns
+from orangecontrib.anomaly.columns.roles.currencies import currency_columns
 from tests.tables import to_table
 
 

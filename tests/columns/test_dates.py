@@ -12,7 +12,9 @@ from Orange.data import ContinuousVariable, Domain, StringVariable, Table, TimeV
 from orangecontrib.anomaly.answers.ledger import Ledger
 from orangecontrib.anomaly.answers.records import make_answers
 from orangecontrib.anomaly.answers.sheet import to_sheet
-from orangecontrib.anomaly.columns.choice import (
+from orangecontrib.anomaly.columns.encoding.times import Times, as_seconds
+from orangecontrib.anomaly.columns.parsing.dates import holds_dates
+from orangecontrib.anomaly.columns.roles.choice import (
     DAY_FIRST,
     MONTH_FIRST,
     TIME,
@@ -20,8 +22,6 @@ from orangecontrib.anomaly.columns.choice import (
     guessed_role,
     misread_message,
 )
-from orangecontrib.anomaly.columns.dates import holds_dates
-from orangecontrib.anomaly.columns.times import Times, as_seconds
 from orangecontrib.anomaly.estimators.checks import DataError
 from orangecontrib.anomaly.learners import KNNLearner, UnexpectedValuesLearner
 from tests.tables import read

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from orangecontrib.anomaly.columns.numbers import ratio_floor
+from orangecontrib.anomaly.columns.encoding.numbers import ratio_floor
 
 
 @pytest.mark.parametrize("seed", range(5))

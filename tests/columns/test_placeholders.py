@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from orangecontrib.anomaly.learners import HBOSLearner, LogLearner, UnexpectedValuesLearner
-from tests.logs import cpu
+from tests.logs.synthetic import cpu
 from tests.tables import read
 
 BLANK_ROWS = [0, 77]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orangecontrib.anomaly.columns.totals import totals_note, totals_rows
+from orangecontrib.anomaly.columns.roles.totals import totals_note, totals_rows
 from tests.tables import read, to_table
 
 

@@ -8,7 +8,7 @@ import pytest
 from openpyxl import load_workbook
 from Orange.data import ContinuousVariable, Domain, Table, TimeVariable
 
-from orangecontrib.anomaly.columns.identifiers import rounding_warning
+from orangecontrib.anomaly.columns.roles.identifiers import rounding_warning
 from orangecontrib.anomaly.findings import workbook
 from orangecontrib.anomaly.findings.flagged import Findings
 from orangecontrib.anomaly.findings.score_sources import by_column, by_model

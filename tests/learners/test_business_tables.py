@@ -14,8 +14,8 @@ from Orange.projection import PCA
 from scipy.stats import spearmanr
 
 from orangecontrib.anomaly import learners
-from orangecontrib.anomaly.columns import amounts
-from orangecontrib.anomaly.columns.wording import number_text
+from orangecontrib.anomaly.columns.formatting.wording import number_text
+from orangecontrib.anomaly.columns.parsing import amounts
 from orangecontrib.anomaly.learners.pu_chain import Chain
 from orangecontrib.anomaly.model.reasons import sentence
 from tests import faults

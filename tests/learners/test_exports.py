@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from orangecontrib.anomaly import learners
-from orangecontrib.anomaly.columns.choice import choose_columns
-from orangecontrib.anomaly.columns.roles import with_table_roles
+from orangecontrib.anomaly.columns.roles.choice import choose_columns
+from orangecontrib.anomaly.columns.roles.whole_table import with_table_roles
 from orangecontrib.anomaly.learners import AutoDetectorLearner, UnexpectedValuesLearner
 from orangecontrib.anomaly.model.reasons import sentence
 from tests import exports

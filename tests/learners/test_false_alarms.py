@@ -8,7 +8,7 @@ from Orange.data import Table
 from orangecontrib.anomaly import learners
 from orangecontrib.anomaly.estimators.pu.sample import draw_sample
 from orangecontrib.anomaly.findings.false_alarms import false_alarm_lines, odd_known_cautions
-from orangecontrib.anomaly.learners.folds import known_folds
+from orangecontrib.anomaly.training.folds import known_folds
 from tests.tables import CHECKED, to_table
 
 NAMES = "AutoDetector", "RobustOCSVM", "EtaOCSVM", "UnexpectedValues", "LOF", "IsolationForest"

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from orangecontrib.anomaly.columns.labels import guess_known_normal
+from orangecontrib.anomaly.columns.roles.labels import guess_known_normal
 from orangecontrib.anomaly.learners import RobustOCSVMLearner, UnexpectedValuesLearner
 from tests.tables import (
     LEARNERS,

@@ -13,10 +13,10 @@ from Orange.data import Domain
 
 from orangecontrib.anomaly import learners
 from orangecontrib.anomaly.answers.ledger import Ledger
+from orangecontrib.anomaly.cleaning.odd_cells import cells_table, odd_cells
 from orangecontrib.anomaly.findings.card import card_of
 from orangecontrib.anomaly.findings.flagged import Findings
 from orangecontrib.anomaly.findings.kinds import kinds_of
-from orangecontrib.anomaly.findings.odd_cells import cells_table, odd_cells
 from orangecontrib.anomaly.findings.score_sources import by_model
 from orangecontrib.anomaly.findings.workbook import save_workbook
 from orangecontrib.anomaly.model.reasons import counting, sentence, shown_value

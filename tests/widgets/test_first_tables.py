@@ -10,7 +10,7 @@ from sklearn.metrics import f1_score, roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
 from orangecontrib.anomaly import learners
-from orangecontrib.anomaly.columns.labels import normal_index
+from orangecontrib.anomaly.columns.roles.labels import normal_index
 from orangecontrib.anomaly.widgets.base.options import EXPERT
 from tests.tables import flags_of
 from tests.widgets.kinds import PU, OWEtaOCSVM, OWPUPretraining, OWRobustOCSVM, OWSelfLearning

@@ -5,11 +5,11 @@ from AnyQt.QtCore import QPointF, Qt
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orangecontrib.anomaly.columns.log import Clock, Log
-from orangecontrib.anomaly.findings.incidents import ScoredLog
 from orangecontrib.anomaly.findings.score_sources import by_column
 from orangecontrib.anomaly.learners import AutoDetectorLearner
-from orangecontrib.anomaly.widgets.plots.thinning import Curve, band_outline, envelope
+from orangecontrib.anomaly.logs.log import Clock, Log
+from orangecontrib.anomaly.logs.merged_flags import ScoredLog
+from orangecontrib.anomaly.widgets.logs.thinning import Curve, band_outline, envelope
 from tests.tables import read, to_table
 from tests.widgets.kinds import OWIncidentTimeline
 

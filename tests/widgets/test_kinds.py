@@ -11,7 +11,8 @@ from openpyxl import load_workbook
 
 from orangecontrib.anomaly.learners import AutoDetectorLearner
 from orangecontrib.anomaly.storage.kind_names import is_name_of
-from orangecontrib.anomaly.widgets.panels import export, ranked
+from orangecontrib.anomaly.widgets.panels import export
+from orangecontrib.anomaly.widgets.ranking import ranked_list
 from tests.tables import payments, to_table
 from tests.widgets.kinds import OWOutlierScore
 
@@ -170,13 +171,13 @@ def test_totals_and_rounded_numbers_are_named_everywhere(drive, qtbot, tmp_path,
 
 
 def test_texts_are_sorted_off_the_windows_thread(driven, qtbot, monkeypatch):
-    widget, threads, as_labels = driven.wait(), [], ranked.as_labels
+    widget, threads, as_labels = driven.wait(), [], ranked_list.as_labels
 
     def watched(*column):
         threads.append(threading.current_thread())
         return as_labels(*column)
 
-    monkeypatch.setattr(ranked, "as_labels", watched)
+    monkeypatch.setattr(ranked_list, "as_labels", watched)
     column = [widget.rows.title(at) for at in range(widget.rows.columnCount())].index("Ref")
     for order, rows in ((Qt.AscendingOrder, [0, 1, 10]), (Qt.DescendingOrder, [99, 98, 97])):
         widget.view.horizontalHeader().setSortIndicator(column, order)

@@ -9,7 +9,7 @@ import pytest
 from orangecontrib.anomaly.estimators.progress import checkpoint
 from orangecontrib.anomaly.findings.ranking import Ranking
 from orangecontrib.anomaly.learners import AutoDetectorLearner
-from orangecontrib.anomaly.widgets.panels.ranked import REASON, RankedList
+from orangecontrib.anomaly.widgets.ranking.ranked_list import REASON, RankedList
 from tests.tables import readings, to_table
 from tests.widgets.kinds import OWOutlierScore, OWRobustOCSVM
 from tests.widgets.test_kinds import listed, set_aside, workbook_of

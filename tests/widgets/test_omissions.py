@@ -6,7 +6,7 @@ import pytest
 from Orange.data import Table
 
 from orangecontrib.anomaly.learners import KNNLearner, UnexpectedValuesLearner
-from orangecontrib.anomaly.widgets.base.fitting import headline
+from orangecontrib.anomaly.widgets.fitting.widget import headline
 from tests.widgets.kinds import OWOutlierScore, OWPUPretraining, OWRobustOCSVM
 from tests.widgets.test_kinds import workbook_of
 

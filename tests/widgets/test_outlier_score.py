@@ -12,7 +12,7 @@ from orangecontrib.anomaly.findings import ranking
 from orangecontrib.anomaly.learners import AutoDetectorLearner, RobustOCSVMLearner
 from orangecontrib.anomaly.model.anomaly_model import AnomalyModel
 from orangecontrib.anomaly.model.pipeline import Pipeline
-from orangecontrib.anomaly.widgets.jobs import ranking as job
+from orangecontrib.anomaly.widgets.ranking import job as job
 from tests.tables import PLANTED, clean_fit, flags_of, readings, scores_of, to_table, with_truth
 from tests.widgets.kinds import OWOutlierScore
 

@@ -6,7 +6,7 @@ from AnyQt.QtCore import Qt
 from Orange.data import Table
 
 from orangecontrib.anomaly.columns.added import carried_choices
-from orangecontrib.anomaly.columns.choice import CATEGORY, DAY_FIRST, MONEY, ColumnUse
+from orangecontrib.anomaly.columns.roles.choice import CATEGORY, DAY_FIRST, MONEY, ColumnUse
 from orangecontrib.anomaly.findings.roles import reading_line
 from tests.tables import readings, to_table
 from tests.widgets.kinds import (

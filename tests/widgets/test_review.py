@@ -11,7 +11,7 @@ from Orange.data import Table
 from orangecontrib.anomaly.estimators.progress import checkpoint
 from orangecontrib.anomaly.learners import RobustOCSVMLearner, UnexpectedValuesLearner
 from orangecontrib.anomaly.learners.session import Session
-from orangecontrib.anomaly.widgets.panels.review import KIND_TEXT
+from orangecontrib.anomaly.widgets.review.panel import KIND_TEXT
 from tests.tables import PLANTED, flags_of, payments, readings, scores_of, to_table, with_truth
 from tests.widgets.kinds import OWClassPrior, OWOutlierScore, OWReview, OWSelfLearning
 

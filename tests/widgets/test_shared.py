@@ -17,7 +17,7 @@ from orangewidget.workflow.discovery import WidgetDiscovery
 
 from orangecontrib.anomaly import widgets
 from orangecontrib.anomaly.audit import AuditTests
-from orangecontrib.anomaly.columns.preparation import Preparation
+from orangecontrib.anomaly.columns.encoding.preparation import Preparation
 from orangecontrib.anomaly.estimators.limits import LIMITS
 from orangecontrib.anomaly.estimators.progress import checkpoint
 from orangecontrib.anomaly.learners import RobustOCSVMLearner

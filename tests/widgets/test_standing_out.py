@@ -8,7 +8,7 @@ import pytest
 
 from orangecontrib.anomaly.model.anomaly_model import AnomalyModel
 from orangecontrib.anomaly.widgets.panels.explainer import WAITING
-from orangecontrib.anomaly.widgets.panels.review import KIND_TEXT
+from orangecontrib.anomaly.widgets.review.panel import KIND_TEXT
 from tests.tables import PLANTED, flags_of, readings, to_table
 from tests.widgets.kinds import (
     DETECTING,

@@ -2,7 +2,7 @@ import numpy as np
 from AnyQt.QtCore import Qt
 
 from tests import faults
-from tests.learners.test_unexpected import birds
+from tests.cleaning.test_unexpected import birds
 from tests.tables import to_table
 from tests.widgets.kinds import OWOutlierScore, OWUnexpectedValues
 

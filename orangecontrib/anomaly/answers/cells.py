@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from Orange.data import Variable
 
-from ..columns.categories import value_spelling
 from ..columns.digests import digest, spelling, spellings
+from ..columns.encoding.categories import value_spelling
 from ..columns.reading import BLANKS, canonical
 from .meanings import Meanings, usual_spellings
 

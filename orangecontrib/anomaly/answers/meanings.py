@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from Orange.data import StringVariable, Variable
 
-from ..columns import amounts
-from ..columns.date_spellings import DAY, DAY_FIRST
-from ..columns.dates import Dates, holds_dates, holds_serials
 from ..columns.digests import spelling
+from ..columns.parsing import amounts
+from ..columns.parsing.date_spellings import DAY, DAY_FIRST
+from ..columns.parsing.dates import Dates, holds_dates, holds_serials
 from ..columns.reading import distinct_texts, number_texts
 
 # Excel's number for the first day of 1970.

@@ -29,11 +29,11 @@ import numpy as np
 import scipy.sparse as sp
 from Orange.data import Table
 
-from ..columns.choice import CATEGORY, guessed_role, is_wide_sparse, natural_role
-from ..columns.date_spellings import ORDERS
-from ..columns.dates import Dates
 from ..columns.digests import digest, new_salt, spelling
+from ..columns.parsing.date_spellings import ORDERS
+from ..columns.parsing.dates import Dates
 from ..columns.reading import all_variables
+from ..columns.roles.choice import CATEGORY, guessed_role, is_wide_sparse, natural_role
 from .cells import Literal, as_literals, label_digest, meaning_digests
 from .finder import RowFinder
 from .meanings import Meanings, meanings_of_text

@@ -11,11 +11,12 @@ from openpyxl.utils.escape import unescape
 from Orange.data import DiscreteVariable, Domain, StringVariable, Table, TimeVariable, Variable
 from Orange.data.util import get_unique_names
 
-from ..columns import added, guesses
+from ..columns import added
+from ..columns.encoding.times import as_seconds
+from ..columns.formatting.wording import never_a_formula
+from ..columns.parsing.zones import zoned
 from ..columns.reading import Column, all_variables, as_labels, as_numbers, find, quoted
-from ..columns.times import as_seconds
-from ..columns.wording import never_a_formula
-from ..columns.zones import zoned
+from ..columns.roles import guesses
 from ..estimators.checks import DataError
 from .cells import Literal, as_literals, label_digest
 from .finder import RowFinder

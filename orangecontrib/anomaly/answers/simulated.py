@@ -3,7 +3,7 @@
 import numpy as np
 from Orange.data import Table
 
-from ..columns.labels import KnownAnomaly, normal_index
+from ..columns.roles.labels import KnownAnomaly, normal_index
 from ..estimators.checks import DataError
 
 CLASS = "class"

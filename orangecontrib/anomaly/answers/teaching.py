@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from Orange.data import Table, Variable
 
-from ..columns.choice import CATEGORY, guessed_role, natural_role
-from ..columns.preparation import Preparation
+from ..columns.encoding.preparation import Preparation
 from ..columns.reading import fetch, find, sources
+from ..columns.roles.choice import CATEGORY, guessed_role, natural_role
 from ..estimators.checks import DataError
 from .cells import as_literals, label_digest
 from .finder import RowFinder

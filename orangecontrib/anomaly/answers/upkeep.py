@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..columns.choice import CATEGORY
+from ..columns.roles.choice import CATEGORY
 from .finder import Match, RowFinder
 from .records import Answer, Teaching, code_of, concealed, make_answers, roles_of, salt_of
 

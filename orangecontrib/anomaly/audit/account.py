@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..columns.totals import totals_note
-from ..columns.wording import rows_text
+from ..columns.formatting.wording import rows_text
+from ..columns.roles.totals import totals_note
 from .fields import AMOUNT, DATE, FIELDS, PARTY
 from .groups import KINDS, NEW_PARTY, date_text
 from .money import decimals_for, sums_text

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 from Orange.data import StringVariable, Table, Variable
 
-from ..columns import currencies
 from ..columns.added import users_variables
-from ..columns.cell_text import cell_text, exact_number
-from ..columns.date_spellings import DAY
-from ..columns.dates import USUAL_DAYS, USUAL_SERIALS, Dates
-from ..columns.identifiers import identifier_text
+from ..columns.formatting.cell_text import cell_text, exact_number
+from ..columns.parsing.date_spellings import DAY
+from ..columns.parsing.dates import USUAL_DAYS, USUAL_SERIALS, Dates
+from ..columns.parsing.zones import utc_offset
 from ..columns.reading import NO_VALUE, as_labels, as_numbers, is_no_code
-from ..columns.zones import utc_offset
+from ..columns.roles import currencies
+from ..columns.roles.identifiers import identifier_text
 from ..estimators.checks import DataError
 
 # Excel's number for the first day of 1970.

@@ -4,9 +4,9 @@ import re
 
 from Orange.data import Variable
 
-from ..columns.guesses import ID_WORDS, name_words
 from ..columns.reading import canonical
-from ..columns.roles import MONEY_WORDS
+from ..columns.roles.guesses import ID_WORDS, name_words
+from ..columns.roles.whole_table import MONEY_WORDS
 
 PARTY, PAYER, DATE, NUMBER, AMOUNT = FIELDS = "party", "payer", "date", "number", "amount"
 # Not a field to choose: it is known by its values.

@@ -14,12 +14,12 @@ import numpy as np
 import pandas as pd
 from Orange.data import Table, Variable
 
-from ..columns import choice, guesses
 from ..columns.added import users_variables
-from ..columns.currencies import currency_columns
-from ..columns.dates import USUAL_SERIALS
+from ..columns.parsing.dates import USUAL_SERIALS
 from ..columns.reading import find
-from ..columns.roles import MONEY_WORDS, with_table_roles
+from ..columns.roles import choice, guesses
+from ..columns.roles.currencies import currency_columns
+from ..columns.roles.whole_table import MONEY_WORDS, with_table_roles
 from ..estimators.checks import DataError
 from ..estimators.progress import checkpoint
 from . import evidence

@@ -3,7 +3,7 @@
 import pandas as pd
 from scipy.stats import binom
 
-from ..columns.wording import percent
+from ..columns.formatting.wording import percent
 from .fields import AMOUNT, DATE
 from .groups import JUST_UNDER, MEDIUM, ROUND, WEAK, WEEKEND, members
 from .splits import MARGIN

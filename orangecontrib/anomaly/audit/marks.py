@@ -10,9 +10,9 @@ import pandas as pd
 from Orange.data import ContinuousVariable, DiscreteVariable, StringVariable, Table, Variable
 
 from ..columns import added
-from ..columns.all_digits import with_all_digits
+from ..columns.formatting.all_digits import with_all_digits
+from ..columns.formatting.wording import rows_text
 from ..columns.reading import as_numbers, distinct_texts, find
-from ..columns.wording import rows_text
 from .account import account
 from .cells import are_plain_amounts
 from .fields import AMOUNT, CURRENCY, FIELDS

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from ..columns.wording import rows_text
+from ..columns.formatting.wording import rows_text
 from .fields import AMOUNT, CURRENCY, DATE, NUMBER, PARTY, PAYER
 from .groups import JUST_UNDER, LIMIT
 from .payments import NO_CURRENCY, Payments

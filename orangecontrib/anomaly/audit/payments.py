@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from Orange.data import Table
 
-from ..columns.totals import totals_rows
+from ..columns.roles.totals import totals_rows
 from ..estimators.checks import DataError
 from ..estimators.progress import checkpoint
 from .cells import named_codes, number_codes, read_amounts, read_days

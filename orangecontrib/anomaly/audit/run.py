@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from Orange.data import Table, Variable
 
-from ..columns.date_spellings import ORDERS
-from ..columns.identifiers import rounding_warning
+from ..columns.parsing.date_spellings import ORDERS
 from ..columns.reading import as_labels, find
+from ..columns.roles.identifiers import rounding_warning
 from ..estimators.checks import DataError, check_choice
-from ..estimators.progress import checkpoint, portion
+from ..estimators.progress import checkpoint, progress_range
 from . import duplicates, habits, sizes
 from .cells import party_labels
 from .digits import FirstDigits
@@ -162,17 +162,17 @@ class AuditTests:
             raise DataError("The data has no rows. Check the filters upstream.")
         if table.is_sparse():
             raise DataError("Audit Tests needs a table of payments, and this one is sparse.")
-        with portion(0, 0.15):
+        with progress_range(0, 0.15):
             guess = guess_fields(table, {field: vars(self)[field] for field in FIELDS})
-        with portion(0.15, 0.4):
+        with progress_range(0.15, 0.4):
             payments = read_payments(table, guess.fields, self.date_order)
         lacking, is_known = self._lacking(payments), _known_parties(payments, earlier)
         step = 0.5 / (1 + len(guess.rivals))
-        with portion(0.4, 0.4 + step):
+        with progress_range(0.4, 0.4 + step):
             findings, members = self._findings(payments, is_known)
         rivals = []
         for at, (field, variable) in enumerate(guess.rivals, 1):
-            with portion(0.4 + at * step, 0.4 + (at + 1) * step):
+            with progress_range(0.4 + at * step, 0.4 + (at + 1) * step):
                 rivals.append(self._rival(payments, field, variable, (findings, members), earlier))
         checkpoint(0.9)
         is_first = payments.frame[CURRENCY] == 0
@@ -198,7 +198,7 @@ class AuditTests:
         standing, results = payments.standing, list[pd.DataFrame]()
         parts = standing[standing[PARTY] >= 0].groupby(CURRENCY)
         for at, (currency, paid) in enumerate(parts):
-            with portion(at / len(parts), (at + 1) / len(parts)):
+            with progress_range(at / len(parts), (at + 1) / len(parts)):
                 limit = None if currency else self.limit
                 results += self._results(payments, paid, limit, is_known)
         return ranked(results, payments)
@@ -215,9 +215,9 @@ class AuditTests:
         fields, chosen = payments.fields | {field: variable}, payments.fields[field]
         assert chosen is not None
         try:
-            with portion(0, 0.3):
+            with progress_range(0, 0.3):
                 other = read_payments(payments.table, fields, self.date_order, payments.is_total)
-            with portion(0.3, 1):
+            with progress_range(0.3, 1):
                 theirs = self._findings(other, _known_parties(other, earlier))
         except DataError:
             return None
@@ -244,7 +244,7 @@ class AuditTests:
         for at, test in enumerate(
             (duplicates.duplicates, duplicates.retyped, duplicates.other_party)
         ):
-            with portion(at / 5, (at + 1) / 5):
+            with progress_range(at / 5, (at + 1) / 5):
                 found = test(paid, payments.texts[NUMBER])
             yield found
             paid = paid.drop(found["row"][found["stake"] > 0])

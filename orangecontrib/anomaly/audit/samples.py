@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from Orange.data import Table, Variable
 
-from ..columns.cell_text import cell_text
-from ..columns.currencies import signed_amounts
+from ..columns.formatting.cell_text import cell_text
 from ..columns.reading import BLANKS, NO_VALUE
+from ..columns.roles.currencies import signed_amounts
 
 SAMPLE_ROWS, FIRST_ROWS = 20_000, 200
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..columns.wording import number_text
+from ..columns.formatting.wording import number_text
 from .fields import AMOUNT, PARTY
 from .groups import NEW_PARTY, RELATIVE_SIZE, WEAK, members, money_text
 

@@ -8,8 +8,8 @@ import pandas as pd
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 
 from ..columns.added import users_variables
-from ..columns.cell_text import cell_text
-from ..columns.wording import never_a_formula
+from ..columns.formatting.cell_text import cell_text
+from ..columns.formatting.wording import never_a_formula
 from .cells import cell_as_text
 from .fields import CURRENCY, PARTY
 from .groups import KINDS, WEIGHTS

@@ -16,10 +16,10 @@ from Orange.data import (
     Variable,
 )
 
-from ..columns.dates import Dates
+from ..columns.encoding.times import Times
+from ..columns.parsing.dates import Dates
 from ..columns.reading import Column, as_numbers
-from ..columns.times import Times
-from ..columns.totals import totals_rows
+from ..columns.roles.totals import totals_rows
 from ..estimators.checks import DataError
 from .text import as_text
 from .wanted import Content, Wanted

@@ -9,15 +9,15 @@ import pyarrow as pa
 
 from ..columns.reading import sources
 from ..estimators.checks import DataError
+from ..logs.model import LogModel
 from ..model.flag_columns import FLAG_VALUES, flags
-from ..model.log_model import LogModel
 from ..model.profile import Profile
 from ..model.reasons import sentence
 from ..model.scorers.base import Explainer
 from ..model.unchecked import Omissions
 from .cells import CellReader, UnreadableCell, cell_error
-from .layout import Layout
 from .logs import account, incident_rows
+from .output_columns import OutputColumns
 from .text import Dialect, as_text, csv_lines
 from .wanted import Content, Wanted
 
@@ -60,7 +60,7 @@ class Job:
     path: Path
     reader: CellReader
     dialect: Dialect
-    layout: Layout
+    layout: OutputColumns
     to_csv: bool
     only_outliers: bool
     reasons: bool

@@ -9,15 +9,15 @@ import numpy as np
 import pyarrow as pa
 from Orange.data import StringVariable, Table
 
-from ..columns.dates import Dates
-from ..columns.log_readings import read_readings
+from ..columns.parsing.dates import Dates
 from ..columns.reading import Column
 from ..estimators.checks import DataError
 from ..estimators.contract import Estimator
-from ..findings.log_reading import found_text
+from ..logs.incidents import incidents_table
+from ..logs.summary import found_text
+from ..logs.text_readings import read_readings
+from ..logs.trace import Trace
 from ..model.anomaly_model import AnomalyModel
-from ..model.incidents import incidents_table
-from ..model.trace import Trace
 from .cells import TEXT, CellReader, NotPlain, time_variable
 from .inputs import Input, Partitions
 from .output import check_output

@@ -20,7 +20,6 @@ from .execution import on_cluster, on_this_machine
 from .headers import header_rows
 from .inputs import Input, open_inputs
 from .job import Counts, Job, PartitionResult, numbers_in_text
-from .layout import Layout
 from .logs import (
     INCIDENT_SCHEMA,
     LogCellReader,
@@ -31,6 +30,7 @@ from .logs import (
 )
 from .matching import match_columns
 from .output import check_output, is_csv, writing
+from .output_columns import OutputColumns
 from .saved import load_model
 from .survey import surveyed, with_times_settled
 from .text import TAB_SUFFIXES, Dialect, as_text, csv_lines
@@ -68,7 +68,7 @@ def _score(
     is_log = model.reads_neighbours
     to_csv = is_csv(options.output)
     schemas = [_as_written(source.schema, wanted, to_csv) for source, wanted in columns.items()]
-    layout = Layout.of(schemas, options.reasons)
+    layout = OutputColumns.of(schemas, options.reasons)
     wishes = options.only_outliers, options.reasons, bool(options.incidents)
     settings = dialect, layout, to_csv, *wishes
     jobs = (

@@ -11,8 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..columns import amounts
-from ..columns.dates import Dates
+from ..columns.parsing import amounts
+from ..columns.parsing.dates import Dates
 from ..columns.reading import are_placeholders, as_numbers
 from ..estimators.checks import DataError
 from .cells import TEXT, CellReader, cell_error

@@ -5,9 +5,9 @@ from enum import Enum, auto
 
 from Orange.data import Variable
 
-from ..columns.choice import AMOUNT
+from ..columns.encoding.times import Times
 from ..columns.reading import sources
-from ..columns.times import Times
+from ..columns.roles.choice import AMOUNT
 from ..model.anomaly_model import AnomalyModel
 from ..model.time_columns import time_readers
 

@@ -9,7 +9,7 @@ import scipy.sparse as sp
 from Orange.data import ContinuousVariable, Domain, Table, Variable
 from Orange.data.util import get_unique_names
 
-from .all_digits import EXACT, with_all_digits
+from .formatting.all_digits import EXACT, with_all_digits
 from .reading import all_variables, as_labels
 
 SCORE = "Outlier score"

@@ -19,8 +19,8 @@ import pandas as pd
 from Orange.data import Domain, Table, Variable
 from Orange.preprocess.transformation import MappingTransform
 
-from .canonical import canonical
 from .digests import CONCEALED, digest, stands_for
+from .parsing.canonical import canonical
 
 # What a gap is: a category, the key of a lookup, or the name of a column such as "Vendor=Acme".
 VALUE, KEY, NUMBER_KEY, NAME = "value", "key", "number key", "name"

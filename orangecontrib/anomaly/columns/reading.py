@@ -10,11 +10,11 @@ from Orange.data import Domain, Table, Variable
 from Orange.data.variable import MISSING_VALUES
 
 from ..estimators.checks import DataError
-from . import amounts
-from .canonical import canonical as canonical
-from .cell_text import cell_text as exact_text
-from .cell_text import label_text
 from .derived import is_same_name, revealed
+from .formatting.cell_text import cell_text as exact_text
+from .formatting.cell_text import label_text
+from .parsing import amounts
+from .parsing.canonical import canonical as canonical
 
 Column = tuple[Variable, np.ndarray]
 BLANKS = [value for value in MISSING_VALUES if isinstance(value, str)]

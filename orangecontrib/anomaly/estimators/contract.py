@@ -10,7 +10,7 @@ from sklearn.utils import validation
 
 from .blocks import RowFunction, single_threaded_blas
 from .checks import DataError
-from .progress import portion
+from .progress import progress_range
 from .projection import NOTE, Projected, Projection, is_wide
 from .stage import Stage
 from .threshold import Cut
@@ -143,11 +143,11 @@ class Detector(OutlierMixin, OutlierEstimator):
     ) -> Self:
         with single_threaded_blas():
             if projection:
-                with portion(0, 0):
+                with progress_range(0, 0):
                     rows = projection(rows)
-            with portion(0, 0.6):
+            with progress_range(0, 0.6):
                 function, scores = fit(rows)
-            with portion(0.6, 1):
+            with progress_range(0.6, 1):
                 self.training_scores_ = function(rows) if scores is None else scores
         self.score_function_ = Projected(projection, function) if projection else function
         self._approximated(NOTE if projection else None)

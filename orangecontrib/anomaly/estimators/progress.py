@@ -26,7 +26,7 @@ def listening(listener: Listener) -> Iterator[None]:
 
 
 @contextmanager
-def portion(start: float, end: float) -> Iterator[None]:
+def progress_range(start: float, end: float) -> Iterator[None]:
     """Count the enclosed work as the stretch from `start` to `end` of the current portion."""
     outer = _listener.get()
     outer(start)

@@ -1,1 +1,1 @@
-"""What is made of scores: the ranking, kinds, incidents, output tables and the workbook."""
+"""What is made of scores: the ranking, kinds, cards, output tables and the workbook."""

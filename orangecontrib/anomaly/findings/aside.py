@@ -8,11 +8,11 @@ import numpy as np
 
 from ..estimators.threshold import TOP, Cut
 from ..storage.kind_names import ByKind, is_name_of
+from .aside_limits import AsideLimits, heights_of
 from .kinds import Kind
 from .money import MoneyFilter
 from .quantities import Quantity
 from .ranking import Ranking
-from .reach import Reach, heights_of
 from .regrouped import regrouped_lines
 
 # It leads the name of the kind that such rows form, where a narrow list does not cut it off.
@@ -24,7 +24,7 @@ class Aside:
     ranking: Ranking
     quantities: Mapping[str, Quantity]
     # By the kind's stored name. After `changed_to`, its own name finds it too.
-    reaches: Mapping[str, Reach]
+    reaches: Mapping[str, AsideLimits]
     # The rows that it takes out belong to no kind.
     money_filter: MoneyFilter = field(default_factory=MoneyFilter)
 
@@ -39,7 +39,7 @@ class Aside:
         reaches = {key: reach for key, reach in self.reaches.items() if key in keys}
         for key in sorted(keys - reaches.keys()):
             rows = next((k.rows for k in kinds if is_name_of(key, k.name)), np.empty(0, int))
-            reach = replace(Reach.of(rows, self.heights, self.quantities), is_assumed=True)
+            reach = replace(AsideLimits.of(rows, self.heights, self.quantities), is_assumed=True)
             original = key_of(key.removeprefix(BACK))
             reaches[original] = reach.including(reaches[original]) if original in reaches else reach
         return replace(self, reaches=ByKind(reaches))

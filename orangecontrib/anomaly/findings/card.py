@@ -14,8 +14,8 @@ from ..answers.teaching import prepared_answers, source_columns
 from ..audit.groups import money_text
 from ..audit.tables import Compared, compared
 from ..columns.added import added_columns
+from ..columns.formatting.wording import value_text
 from ..columns.reading import all_variables, cell_text
-from ..columns.wording import value_text
 from ..model.reasons import counting, sentence, shown_expectation
 from .ranking import Ranking
 

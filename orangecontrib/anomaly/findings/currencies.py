@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from Orange.data import Table, Variable
 
-from ..columns.currencies import currency_columns, names_its_currency
 from ..columns.reading import as_labels, find
+from ..columns.roles.currencies import currency_columns, names_its_currency
 
 NO_CURRENCY = "no currency"
 

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from ..columns.wording import percent
+from ..columns.formatting.wording import percent
 from ..estimators.limits import LIMITS
 from ..estimators.threshold import BREAK, TIE, conformal_rate, threshold_at_break
-from ..learners.fit import Fit
-from ..learners.one_class import OneClassLearner
+from ..training.fit import Fit
+from ..training.one_class import OneClassLearner
 
 LOWEST_RATE = LIMITS["false_alarm_rate"][0]
 MOST_NAMED = 5

@@ -16,17 +16,17 @@ from Orange.data import (
 )
 
 from ..columns import added
-from ..columns.identifiers import is_identifier
+from ..columns.formatting.wording import number_text, percent, rows_text
 from ..columns.reading import quoted
-from ..columns.wording import number_text, percent, rows_text
+from ..columns.roles.identifiers import is_identifier
 from ..model.reasons import Reason, counting, sentence
 from .aside import BACK, Aside
+from .aside_limits import AsideLimits
 from .currencies import Currencies, sums_text, titled
 from .kinds import Kind
 from .money import BY_MONEY, BY_SCORE, BY_SURPRISE, MoneyFilter, ordered
 from .quantities import column_of
 from .ranking import Ranking
-from .reach import Reach
 
 MOST_KINDS_NAMED, MOST_DECIMALS = 3, 20
 ORDERS = {
@@ -61,7 +61,7 @@ class Findings:
     stakes: np.ndarray | None = None
 
     @property
-    def reaches(self) -> Mapping[str, Reach]:
+    def reaches(self) -> Mapping[str, AsideLimits]:
         """Of the kinds that are set aside, by name."""
         return self.aside.reaches if self.aside else {}
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..columns.wording import number_text
+from ..columns.formatting.wording import number_text
 from ..estimators.threshold import TOP, Cut
 from .ranking import Ranking
 

@@ -9,9 +9,9 @@ from scipy.stats import rankdata
 from ..answers.ledger import Ledger
 from ..answers.sheet import answer_variable, note_of
 from ..columns import added
-from ..columns.wording import never_a_formula
+from ..columns.formatting.wording import never_a_formula
 from ..estimators.pu.labelling import KNOWN
-from ..learners.fit import Fit
+from ..training.fit import Fit
 
 
 def ranks_of(scores: np.ndarray) -> np.ndarray:

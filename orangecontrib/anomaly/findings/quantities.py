@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..columns.currencies import CURRENCIES
 from ..columns.digests import digest
+from ..columns.roles.currencies import CURRENCIES
 from ..estimators.checks import DataError
 from ..estimators.progress import checkpoint
 from .currencies import NO_CURRENCY, Currencies, titled

@@ -9,12 +9,12 @@ from Orange.data import DiscreteVariable, Table, Variable
 from ..answers.records import ANSWERS, NORMAL
 from ..audit.marks import Marks, audited_amount, marks_of
 from ..columns import added
-from ..columns.choice import AMOUNT, MONEY, ColumnUse
-from ..columns.identifiers import rounding_warning
 from ..columns.reading import as_labels, as_numbers, find
-from ..columns.totals import totals_note
+from ..columns.roles.choice import AMOUNT, MONEY, ColumnUse
+from ..columns.roles.identifiers import rounding_warning
+from ..columns.roles.totals import totals_note
 from ..estimators.checks import DataError
-from ..estimators.progress import portion
+from ..estimators.progress import progress_range
 from ..model.anomaly_model import AnomalyModel
 from ..model.flag_columns import FLAG_VALUES, Above, flags
 from ..model.quality import TableQuality
@@ -151,7 +151,7 @@ class Ranking:
         new = [row for row in rows.tolist() if row not in self.stakes]
         for start in range(0, len(new), STAKES_A_BATCH):
             batch = new[start : start + STAKES_A_BATCH]
-            with portion(start / len(new), (start + len(batch)) / len(new)):
+            with progress_range(start / len(new), (start + len(batch)) / len(new)):
                 found = self.model.money_at_stake(self.table[batch])
             self.stakes.update(zip(batch, found.tolist(), strict=True))
         return np.array([self.stakes[row] for row in rows.tolist()], float)
@@ -241,7 +241,7 @@ class Ranking:
         new = [row for row in rows.tolist() if row not in self.reasons]
         for start in range(0, len(new), ROWS_A_BATCH):
             batch = new[start : start + ROWS_A_BATCH]
-            with portion(start / len(new), (start + len(batch)) / len(new)):
+            with progress_range(start / len(new), (start + len(batch)) / len(new)):
                 found = self.explainer()(np.array(batch))
             self.reasons.update(zip(batch, found, strict=True))
         return {row: self.reasons[row] for row in rows.tolist()}
@@ -290,7 +290,7 @@ class Ranking:
 
 
 def with_unreviewed(ranking: Ranking) -> Ranking:
-    scores = ranking.model and ranking.model.pipeline.scores_before_lessons(ranking.table)
+    scores = ranking.model and ranking.model.pipeline.scores_before_feedback(ranking.table)
     if scores is None:
         return ranking
     scores = np.where(np.isnan(ranking.scores), np.nan, scores)

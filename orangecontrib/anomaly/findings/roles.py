@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..columns.choice import AMOUNT, CATEGORY, MONEY, TIME_ROLES, ColumnUse, Overrides
+from ..columns.roles.choice import AMOUNT, CATEGORY, MONEY, TIME_ROLES, ColumnUse, Overrides
 
 HEADINGS = {"Amount": (MONEY,), "Date": TIME_ROLES, "Groups": (CATEGORY,), "Numbers": (AMOUNT,)}
 MOST_NAMED, LONGEST_NAME = 3, 24

@@ -6,10 +6,10 @@ from Orange.preprocess.transformation import Normalizer
 
 from ..columns import added
 from ..columns.reading import all_variables, find
-from ..columns.totals import totals_rows
+from ..columns.roles.totals import totals_rows
 from ..estimators.checks import DataError
+from ..logs.parts import PART_OF_LOG, carried_scores, is_part_of_log, is_whole_log
 from ..model.anomaly_model import AnomalyModel, model_behind
-from .log_parts import PART_OF_LOG, carried_scores, is_part_of_log, is_whole_log
 from .ranking import Ranking
 
 

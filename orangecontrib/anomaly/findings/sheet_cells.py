@@ -3,13 +3,13 @@
 import numpy as np
 from Orange.data import Variable
 
-from ..columns import amounts
-from ..columns.cell_text import time_text
-from ..columns.choice import TIME
-from ..columns.date_spellings import DAY
-from ..columns.identifiers import identifier_text
+from ..columns.formatting.cell_text import time_text
+from ..columns.parsing import amounts
+from ..columns.parsing.date_spellings import DAY
+from ..columns.parsing.zones import utc_offset
 from ..columns.reading import as_numbers
-from ..columns.zones import utc_offset
+from ..columns.roles.choice import TIME
+from ..columns.roles.identifiers import identifier_text
 from .flagged import Findings, decimals_of
 
 # Excel counts days from the end of 1899, and shows dates from March 1900 to 9999 correctly.

@@ -3,7 +3,7 @@
 import numpy as np
 from Orange.data import Table
 
-from ..columns.labels import KnownAnomaly
+from ..columns.roles.labels import KnownAnomaly
 
 
 class Truth:

@@ -14,7 +14,7 @@ from ..audit.groups import JUST_UNDER, KINDS, SPLIT
 from ..audit.marks import Marks
 from ..audit.omissions import not_checked
 from ..columns import added
-from ..columns.wording import rows_text
+from ..columns.formatting.wording import rows_text
 from .flagged import Findings
 from .ranking import Ranking
 from .sheet_cells import Cell, number_format

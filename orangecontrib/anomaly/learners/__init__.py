@@ -1,7 +1,9 @@
 """The estimators as Orange learners: `model = learner(table)`, then `model.annotate(table)`."""
 
 from .. import storage  # noqa: F401  Decides how the learners' models are pickled.
-from ..columns.labels import KnownAnomaly, KnownNormal
+from ..cleaning.learner import UnexpectedValuesLearner
+from ..columns.roles.labels import KnownAnomaly, KnownNormal
+from ..logs.learner import LogLearner
 from .active import ActiveDetectorLearner
 from .detectors import (
     AutoDetectorLearner,
@@ -18,7 +20,6 @@ from .detectors import (
     RobustOCSVMLearner,
     StandardOCSVMLearner,
 )
-from .log import LogLearner
 from .positive_unlabeled import (
     BaggingPULearner,
     BoostedPULearner,
@@ -27,7 +28,6 @@ from .positive_unlabeled import (
     SelfLearningPULearner,
     SpyEMLearner,
 )
-from .unexpected import UnexpectedValuesLearner
 
 __all__ = [
     "ActiveDetectorLearner",

@@ -13,14 +13,14 @@ from ..answers.records import ANOMALY, NORMAL, Answer, salt_of
 from ..answers.sheet import imported_answers
 from ..answers.simulated import simulated_answers
 from ..answers.teaching import prepared_answers
-from ..columns.labels import KnownAnomaly, KnownNormal, guess_known_anomaly, known_rows
+from ..columns.roles.labels import KnownAnomaly, KnownNormal, guess_known_anomaly, known_rows
 from ..estimators.checks import DataError
 from ..estimators.limits import check_setting
-from ..estimators.progress import portion
+from ..estimators.progress import progress_range
 from ..model.anomaly_model import AnomalyModel
-from .base import AnomalyLearner, EstimatorLearner
+from ..training.fit import Fit
+from ..training.learner import AnomalyLearner, EstimatorLearner
 from .detectors import AutoDetectorLearner
-from .fit import Fit
 from .session import Reviewed, Session
 from .upstream import as_fit
 
@@ -67,9 +67,9 @@ class ActiveDetectorLearner(EstimatorLearner):
         self.known_anomalies, self.feedback = known_anomalies, feedback
 
     def train(self, table: Table) -> Reviewed:
-        with portion(0, 0.5):
+        with progress_range(0, 0.5):
             session = self.session(self.first_fit(table))
-        with portion(0.5, 1):
+        with progress_range(0.5, 1):
             answers = [*self.imported(session), *self.answers]
             return self.taught(session, self.ledger(session.finder, answers))
 

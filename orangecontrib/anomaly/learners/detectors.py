@@ -7,18 +7,18 @@ import numpy as np
 from Orange.data import Table
 
 from .. import estimators
-from ..columns.labels import Source
-from ..columns.preparation import Encoding
+from ..columns.encoding.preparation import Encoding
+from ..columns.roles.labels import Source
 from ..estimators.heaps import LARGEST_HEAP
-from ..estimators.progress import portion
+from ..estimators.progress import progress_range
 from ..estimators.unexpected.cells import CellModel
 from ..model.cell_layout import CellLayout
 from ..model.scorers.cells import CellScorer
 from ..model.scorers.money import MoneyScorer
-from .base import EstimatorLearner
-from .fit import Scoring, method_scorer
-from .one_class import OneClassLearner
-from .training import Features, Training, check_table
+from ..training.fit import Scoring, method_scorer
+from ..training.learner import EstimatorLearner
+from ..training.one_class import OneClassLearner
+from ..training.table import Features, Training, check_table
 
 # Automatic checks each column against the others in a table of up to this many.
 MOST_IN_CONTEXT = 50
@@ -118,16 +118,16 @@ class AutoDetectorLearner(DetectorLearner):
         return replace(super()._features(table), cell_limit=limit)
 
     def _scoring(self, training: Training) -> Scoring:
-        with portion(0, 0.7):
+        with progress_range(0, 0.7):
             marked = training.preparation.ready_scaled
             scoring = Scoring.of(self.new_estimator().fit(training.X, ready_scaled=marked))
         if training.cells.shape[1] < 2:
             return scoring
         layout = CellLayout(training.preparation.encoders)
         matrix = layout.matrix(training.cells)
-        with portion(0.7, 0.85):
+        with progress_range(0.7, 0.85):
             model = CellModel.fitted(matrix, layout.sizes, layout.checked(None), layout.mask(None))
-        with portion(0.85, 1):
+        with progress_range(0.85, 1):
             money = MoneyScorer.beside(model, layout)
             cells = CellScorer(model) if money else CellScorer.beside_a_method(model)
             weight = BESIDE_MONEY if money else 1.0

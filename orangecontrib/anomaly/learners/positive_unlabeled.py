@@ -13,8 +13,8 @@ from ..answers.ledger import Ledger
 from ..answers.records import ANOMALY, Answer
 from ..answers.simulated import simulated_answers
 from ..answers.teaching import prepared_answers
-from ..columns.choice import choose_columns
-from ..columns.labels import (
+from ..columns.roles.choice import choose_columns
+from ..columns.roles.labels import (
     DEFAULT_REVEALED,
     KnownAnomaly,
     Revealed,
@@ -24,9 +24,9 @@ from ..columns.labels import (
 from ..estimators.contract import OutlierEstimator, apply_function
 from ..estimators.pu.cautions import UNREPRESENTATIVE
 from ..model.classifier import OrangeClassifier, unusable_base
-from .base import AnomalyLearner, EstimatorLearner
-from .fit import Scoring, method_scorer
-from .training import Features, Training, check_rows
+from ..training.fit import Scoring, method_scorer
+from ..training.learner import AnomalyLearner, EstimatorLearner
+from ..training.table import Features, Training, check_rows
 
 
 def cautions_for(source: Source, estimator: Any) -> tuple[str, ...]:

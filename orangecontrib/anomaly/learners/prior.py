@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from Orange.data import Table
 
-from ..columns.choice import Overrides
-from ..columns.labels import KnownNormal, Source, review_caution
+from ..columns.roles.choice import Overrides
+from ..columns.roles.labels import KnownNormal, Source, review_caution
 from ..estimators import ClassPrior
 from ..estimators.checks import DataError
-from ..estimators.progress import portion
+from ..estimators.progress import progress_range
 from ..model.unchecked import Omissions, lost_columns
-from .training import Features, Training, check_table, prepare
+from ..training.table import Features, Training, check_table, prepare
 
 
 @dataclass(frozen=True)
@@ -30,11 +30,11 @@ def fit_prior(table: Table, source: Source, method: str, use_columns: Overrides 
     if bias := review_caution(source, table):
         raise DataError(bias)
     estimator = ClassPrior(method)
-    with portion(0, 0.1):
+    with progress_range(0, 0.1):
         check_table(table, estimator)
         labels = [source.column] if isinstance(source, KnownNormal) else []
         training = prepare(
             table, Features.chosen(table, labels, use_columns, compared=source), source
         )
-    with portion(0.1, 1):
+    with progress_range(0.1, 1):
         return PriorFit(estimator.fit(training.X, training.X_known), training)

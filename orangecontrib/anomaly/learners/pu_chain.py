@@ -8,8 +8,8 @@ import numpy as np
 from Orange.data import DiscreteVariable, Table
 
 from ..columns import added
-from ..columns.labels import ComputeKnown, KnownNormal, KnownRows, Source
 from ..columns.reading import find
+from ..columns.roles.labels import ComputeKnown, KnownNormal, KnownRows, Source
 
 VALUES = ("Unlabeled", "Known normal")
 PRETRAINING = ("basis", "loss", "reliable_share")

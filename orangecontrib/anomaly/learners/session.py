@@ -10,15 +10,15 @@ from Orange.data import Table
 from ..answers.finder import RowFinder
 from ..answers.records import ANOMALY
 from ..answers.teaching import source_roles
-from ..columns.prepared import Prepared
+from ..columns.encoding.prepared import Prepared
 from ..estimators.active.search import Answered, Search, Searched
 from ..estimators.calibration import Calibration
 from ..estimators.questions import Analyst
 from ..estimators.threshold import threshold_for_share
 from ..model.pipeline import Pipeline, combined
-from ..model.scorers.lessons import LessonScorer
+from ..model.scorers.feedback import FeedbackScorer
 from ..model.scorers.unanswered import UnansweredScorer
-from .fit import Fit, standing_by
+from ..training.fit import Fit, standing_by
 
 # In log-odds. Answers add no row to the flagged ones that is more likely normal than not.
 EVEN_ODDS = 0.0
@@ -113,7 +113,7 @@ class Session:
         was_flagged, before = first.scores > model.threshold, self._search.first_scores
         same_share = threshold_for_share(last.scores, was_flagged[rows].mean())
         added_above = last.threshold(max(same_share, EVEN_ODDS))
-        scorer = LessonScorer.fitted(
+        scorer = FeedbackScorer.fitted(
             last.lessons, before, last.scores, model.threshold, added_above
         )
         # What a review upstream overruled stays so, unless it is answered again here.

@@ -7,17 +7,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 from Orange.data import Domain, Table, Variable
 
+from ..columns.formatting.wording import percent
 from ..columns.reading import all_variables
-from ..columns.wording import percent
 from ..estimators.blocks import Constant
 from ..estimators.checks import DataError
-from ..estimators.progress import portion
+from ..estimators.progress import progress_range
 from ..estimators.stage import Stage
 from ..estimators.svm.one_class import BOUNDARY
 from ..estimators.threshold import BREAK
 from ..model.pipeline import Pipeline, combined
 from ..model.scorers.method import MethodScorer
-from .base import AnomalyLearner
+from ..training.learner import AnomalyLearner
 
 GRID = 60
 MARGIN = 0.12
@@ -91,7 +91,7 @@ def surfaces(learner: AnomalyLearner, table: Table, plane: Plane) -> list[Surfac
     """Fit on the plane's two features alone. The last surface is the finished model."""
     learner = copy.copy(learner)
     learner.use_columns = {var.name: var in plane.features for var in all_variables(table.domain)}
-    with portion(0, 0.8):
+    with progress_range(0, 0.8):
         fit = learner.train(table)
     pipeline, training = fit.model.pipeline, fit.training
     grid, drawn = pipeline.prepared(plane.grid()), table[plane.drawn]
@@ -117,7 +117,7 @@ def surfaces(learner: AnomalyLearner, table: Table, plane: Plane) -> list[Surfac
             stage.name, stage.story, on_grid.reshape(GRID, GRID), threshold, flagged, roles
         )
 
-    with portion(0.8, 0.8):
+    with progress_range(0.8, 0.8):
         finished = [Stage("Fitted", Constant(0.0), fit.model.threshold)]
         *earlier, last = fit.estimator.stages(training.X) if fit.estimator else finished
         return [

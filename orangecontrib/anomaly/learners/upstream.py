@@ -11,16 +11,16 @@ from Orange.preprocess.transformation import Identity
 
 from ..answers.records import Answer
 from ..columns import added
-from ..columns.choice import AMOUNT, choose_columns
-from ..columns.features import features
-from ..columns.labels import KnownAnomaly
-from ..columns.totals import totals_rows
+from ..columns.encoding.features import features
+from ..columns.roles.choice import AMOUNT, choose_columns
+from ..columns.roles.labels import KnownAnomaly
+from ..columns.roles.totals import totals_rows
 from ..estimators.blocks import OneColumn
 from ..estimators.threshold import BREAK, SHARE, Cut
 from ..model.anomaly_model import AnomalyModel, model_behind
-from .base import AnomalyLearner
-from .fit import Fit, Scoring, method_scorer
-from .training import Features, Training, check_rows, check_table, prepare
+from ..training.fit import Fit, Scoring, method_scorer
+from ..training.learner import AnomalyLearner
+from ..training.table import Features, Training, check_rows, check_table, prepare
 
 
 class ColumnLearner(AnomalyLearner):

@@ -11,10 +11,12 @@ from Orange.base import Model
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Instance, Table, Variable
 from Orange.data.util import SharedComputeValue, get_unique_names
 
-from ..columns import added, conforming
-from ..columns.choice import AMOUNT, MONEY, ColumnUse
-from ..columns.numbers import Numbers
+from ..cleaning.scorer import TextErrors, TextErrorScorer
+from ..columns import added
+from ..columns.encoding import conforming
+from ..columns.encoding.numbers import Numbers
 from ..columns.reading import all_variables, find, quoted
+from ..columns.roles.choice import AMOUNT, MONEY, ColumnUse
 from ..estimators.calibration import Calibration
 from ..estimators.checks import DataError, check_number
 from ..estimators.threshold import Cut
@@ -27,9 +29,8 @@ from .profile import Profile
 from .quality import FlagQuality
 from .reasons import Reason
 from .scorers.base import Explainer
-from .scorers.lessons import LessonScorer
+from .scorers.feedback import FeedbackScorer
 from .scorers.money import MoneyScorer
-from .scorers.slips import Slips, SlipScorer
 from .unchecked import ABSENT, Omissions
 
 
@@ -132,7 +133,7 @@ class AnomalyModel(Model):
     def surprise(self, table: Table) -> np.ndarray:
         """The scores without the weight of money, and before any answers."""
         scorers = [
-            s for s in self.pipeline.scorers if not isinstance(s, MoneyScorer | LessonScorer)
+            s for s in self.pipeline.scorers if not isinstance(s, MoneyScorer | FeedbackScorer)
         ]
         return combined(scorers, self.pipeline.prepared(table))
 
@@ -200,10 +201,10 @@ class AnomalyModel(Model):
 
     def slips(self, table: Table) -> dict[int, list[Reason]]:
         """By row: the cells that are misspelt, in another form, or contradicted by other rows."""
-        scorers = [s for s in self.pipeline.scorers if isinstance(s, SlipScorer)]
+        scorers = [s for s in self.pipeline.scorers if isinstance(s, TextErrorScorer)]
         if not scorers:
             return {}
-        slips = Slips(scorers[0].revealed_by(table), table)
+        slips = TextErrors(scorers[0].revealed_by(table), table)
         return {row: slips.reasons(row) for row in np.flatnonzero(slips.counts).tolist()}
 
     def expectations(self, row: Table) -> dict[str, Reason]:

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..columns.calendar import Calendar, day_of_month
-from ..columns.categories import Categories
-from ..columns.encoded import Encoder
-from ..columns.numbers import Numbers
-from ..columns.times import WEEKDAYS, Times, hour_and_weekday
+from ..columns.encoding.calendar import Calendar, day_of_month
+from ..columns.encoding.categories import Categories
+from ..columns.encoding.encoder import Encoder
+from ..columns.encoding.numbers import Numbers
+from ..columns.encoding.times import WEEKDAYS, Times, hour_and_weekday
 from ..estimators.unexpected.peers import Grouping, useful_groupings
 
 

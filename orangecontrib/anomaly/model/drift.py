@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import kolmogorov
 from scipy.stats import betabinom
 
-from ..columns.wording import number_text, percent
+from ..columns.formatting.wording import number_text, percent
 from .profile import LEVELS, ColumnProfile, Profile
 
 # The chance of any report on a fresh sample of the same data, were size no condition.

@@ -7,14 +7,14 @@ from functools import cached_property
 import numpy as np
 from Orange.data import Table, TimeVariable
 
-from ..columns.calendar import Calendar
-from ..columns.categories import Categories, value_spelling
-from ..columns.numbers import Numbers
-from ..columns.preparation import Preparation
+from ..columns.encoding.calendar import Calendar
+from ..columns.encoding.categories import Categories, value_spelling
+from ..columns.encoding.numbers import Numbers
+from ..columns.encoding.preparation import Preparation
+from ..columns.encoding.safeguards import Twin
+from ..columns.encoding.times import DAY, weekday_and_clock
+from ..columns.formatting.wording import rounded_outwards, value_text
 from ..columns.reading import Column, fetch, find
-from ..columns.safeguards import Twin
-from ..columns.times import DAY, weekday_and_clock
-from ..columns.wording import rounded_outwards, value_text
 from ..estimators.unexpected.peers import WHOLE_TABLE, Grouping
 from .cell_layout import Aspect, CellLayout, CurrencyGrouping
 from .reasons import (

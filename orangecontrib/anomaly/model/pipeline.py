@@ -8,13 +8,13 @@ from functools import partial
 import numpy as np
 from Orange.data import Table
 
-from ..columns.preparation import Preparation
-from ..columns.prepared import Prepared
+from ..columns.encoding.preparation import Preparation
+from ..columns.encoding.prepared import Prepared
 from ..estimators.threshold import BREAK, Cut
 from .inspection import Inspection
 from .reasons import Reason
 from .scorers.base import Explainer, Scorer
-from .scorers.lessons import LessonScorer
+from .scorers.feedback import FeedbackScorer
 from .scorers.unanswered import UnansweredScorer
 from .verdicts import Verdicts
 
@@ -73,12 +73,12 @@ class Pipeline:
         scores = combined(self.scorers, prepared)
         return self.verdicts.apply(table, scores) if self.verdicts else scores
 
-    def scores_before_lessons(self, table: Table) -> np.ndarray | None:
+    def scores_before_feedback(self, table: Table) -> np.ndarray | None:
         """None unless a review has taught it, and kept the scale of its scores."""
         for at, scorer in enumerate(self.scorers):
             if isinstance(scorer, UnansweredScorer):
                 return scorer.first(table)
-            if isinstance(scorer, LessonScorer):
+            if isinstance(scorer, FeedbackScorer):
                 return combined(self.scorers[:at], self.prepared(table)) if scorer.sides else None
         return None
 

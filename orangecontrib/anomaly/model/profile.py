@@ -6,11 +6,11 @@ from typing import Self
 import numpy as np
 from Orange.data import Table
 
-from ..columns.categories import Categories
-from ..columns.encoded import Encoder
-from ..columns.preparation import Preparation
+from ..columns.encoding.categories import Categories
+from ..columns.encoding.encoder import Encoder
+from ..columns.encoding.preparation import Preparation
+from ..columns.encoding.times import Times
 from ..columns.reading import Column, fetch
-from ..columns.times import Times
 from ..estimators.progress import checkpoint
 
 SAMPLE_ROWS = 20_000

@@ -6,7 +6,7 @@ from enum import Enum, auto
 import numpy as np
 from Orange.data import Variable
 
-from ..columns.wording import rows_text, value_text
+from ..columns.formatting.wording import rows_text, value_text
 from ..estimators.unexpected.peers import Grouping
 
 # A second column counts if it has this much of the first one's weight.

@@ -2,7 +2,7 @@
 
 from Orange.data import Variable
 
-from ..columns.times import Times
+from ..columns.encoding.times import Times
 from .anomaly_model import AnomalyModel
 
 

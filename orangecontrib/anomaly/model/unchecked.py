@@ -9,8 +9,12 @@ from typing import Self
 import numpy as np
 from Orange.data import Table
 
-from ..columns import guesses
-from ..columns.choice import (
+from ..columns.encoding.currency_units import AmountColumns
+from ..columns.encoding.preparation import Preparation
+from ..columns.formatting.wording import rows_text
+from ..columns.reading import fetch, quoted
+from ..columns.roles import guesses
+from ..columns.roles.choice import (
     A_DATE,
     A_META,
     CATEGORY,
@@ -20,10 +24,6 @@ from ..columns.choice import (
     MONEY,
     ColumnUse,
 )
-from ..columns.currency_units import AmountColumns
-from ..columns.preparation import Preparation
-from ..columns.reading import fetch, quoted
-from ..columns.wording import rows_text
 from ..estimators.checks import DataError
 
 # Pairs of a column's name and why it is not checked. A model stores them.

@@ -8,8 +8,8 @@ import numpy as np
 from Orange.data import ContinuousVariable, StringVariable, Table, TimeVariable, Variable
 
 from ..columns.digests import digest, new_salt, spellings
+from ..columns.encoding.times import as_seconds
 from ..columns.reading import as_numbers, fetch, find
-from ..columns.times import as_seconds
 from ..estimators.checks import DataError
 from ..estimators.copies import majority
 from ..estimators.corrections import overruled

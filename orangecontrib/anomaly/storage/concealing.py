@@ -5,12 +5,12 @@ from typing import Any
 
 from Orange.data import DiscreteVariable, StringVariable, Variable
 
-from ..columns.categories import Categories, ComputeCodes
+from ..cleaning.vocabulary import Vocabulary
 from ..columns.derived import sealed
 from ..columns.digests import new_salt
-from ..columns.safeguards import Origin
-from ..columns.sparse import SparseEncoder
-from ..columns.vocabulary import Vocabulary
+from ..columns.encoding.categories import Categories, ComputeCodes
+from ..columns.encoding.safeguards import Origin
+from ..columns.encoding.sparse import SparseEncoder
 
 # The tags and arguments whose variables are saved with their values. A model predicts those of the
 # class, and `concealed` has replaced those of a sparse block.

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..columns.sealing import sealed_changes, sealed_pattern, unpacked
+from ..cleaning.corrections.sealing import sealed_changes, sealed_pattern, unpacked
 
 
 def seal_decisions(settings: dict[str, Any]) -> None:

@@ -13,9 +13,9 @@ from Orange.data.variable import MISSING_VALUES
 from Orange.preprocess.transformation import Lookup, MappingTransform
 from Orange.tree import Node
 
-from ..columns.canonical import canonical
 from ..columns.derived import KEY, NAME, NUMBER_KEY, VALUE, Hidden, Steps, key_text, parts
 from ..columns.digests import digest
+from ..columns.parsing.canonical import canonical
 
 # Their steps go by a category's place in its column, and never read its text.
 BY_PLACE = ("Orange.preprocess.", "Orange.projection.")

@@ -8,13 +8,13 @@ import numpy as np
 from Orange.data import Variable
 from scipy.special import logit
 
-from ..columns.categories import Categories
-from ..columns.encoded import Encoded, Encoder
-from ..columns.numbers import Numbers
-from ..columns.preparation import Preparation
-from ..columns.prepared import Prepared
+from ..columns.encoding.categories import Categories
+from ..columns.encoding.encoder import Encoded, Encoder
+from ..columns.encoding.numbers import Numbers
+from ..columns.encoding.preparation import Preparation
+from ..columns.encoding.prepared import Prepared
+from ..columns.encoding.times import Times
 from ..columns.reading import Column, canonical
-from ..columns.times import Times
 from ..estimators.blocks import Constant
 from ..estimators.corrections import Corrections
 from ..model.anomaly_model import AnomalyModel
@@ -22,7 +22,7 @@ from ..model.drift import FEW_ROWS
 from ..model.pipeline import Pipeline
 from ..model.profile import LEVELS, ColumnProfile, Profile
 from ..model.scorers.base import Scorer
-from ..model.scorers.lessons import LessonScorer
+from ..model.scorers.feedback import FeedbackScorer
 from ..model.scorers.method import MethodScorer
 from ..model.scorers.novelty import NoveltyScorer
 
@@ -113,7 +113,7 @@ def _pipeline(
     method = None if context and isinstance(function, Constant) else MethodScorer(function, spread)
     scorers = [*filter(None, [method, context]), novelty]
     for lessons, overruling in [(None, corrections), *reviews]:
-        scorers += [LessonScorer(lessons)] if lessons else []
+        scorers += [FeedbackScorer(lessons)] if lessons else []
         scorers += [ByEncodedRow(overruling, novelty, bool(context))] if overruling else []
     return Pipeline(preparation.preparation, tuple(scorers), None, token)
 

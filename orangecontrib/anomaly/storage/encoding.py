@@ -8,11 +8,11 @@ from Orange.data import ContinuousVariable, DiscreteVariable, StringVariable, Ti
 
 from ..columns.derived import Hidden, Steps, sealed
 from ..columns.digests import new_salt
-from ..columns.zones import named_zone, zone_name, zoned
+from ..columns.parsing.zones import named_zone, zone_name, zoned
 from ..estimators.checks import DataError
 from .concealing import LISTING_VALUES, concealed
 from .derived_steps import Sealer
-from .tags import ARGUMENTS, BUILDERS, TAGS
+from .tags import ARGUMENTS, BUILDERS, STORED_NAMES, TAGS
 
 VARIABLES = {
     "number": ContinuousVariable,
@@ -52,8 +52,9 @@ def encode(root: Any) -> dict[str, Any]:
             return {"tag": "array", **layout, "bytes": value.tobytes()}
         value = value if lists_values else concealed(value, salt)
         if tag := TAGS.get(type(value)):
+            stored = STORED_NAMES.get(tag, {})
             return {"tag": tag} | {
-                name: plain(getattr(value, name), (tag, name) in LISTING_VALUES)
+                stored.get(name, name): plain(getattr(value, name), (tag, name) in LISTING_VALUES)
                 for name in ARGUMENTS[tag]
             }
         if type(value) in VARIABLE_TYPES and value.compute_value is None:
@@ -141,7 +142,8 @@ def decode(content: dict[str, Any]) -> Any:
             case "derived column":
                 return derived[parts["steps"]][parts["place"]]
             case tag:
-                return BUILDERS[tag](**parts)
+                names = {stored: name for name, stored in STORED_NAMES.get(tag, {}).items()}
+                return BUILDERS[tag](**{names.get(key, key): part for key, part in parts.items()})
 
     try:
         return built(content["root"])

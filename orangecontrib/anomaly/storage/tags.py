@@ -1,28 +1,20 @@
 """The parts that a saved model can hold.
 
 A file stores a part's tag and the arguments of its constructor, by name. Classes may move, but
-tags, arguments and what they compute are fixed for good. A new argument needs a default that
+tags, stored names and what they compute are fixed for good. A new argument needs a default that
 keeps old scores; a new way of scoring needs a new tag. Either raises `FORMAT` after a release.
 A tag that is no longer written gets a converter in `earlier_parts`.
 """
 
 import inspect
 
-from ..columns import (
-    calendar,
-    categories,
-    forms,
-    labels,
-    numbers,
-    preparation,
-    safeguards,
-    sparse,
-    times,
-    vocabulary,
-)
+from ..cleaning import forms, vocabulary
+from ..cleaning.estimators.dependencies import FunctionalDependency
+from ..cleaning.scorer import TextErrorScorer
+from ..columns.encoding import calendar, categories, numbers, preparation, safeguards, sparse, times
+from ..columns.roles import labels
 from ..estimators import blocks, calibration, corrections, filling, projection, quality, trees
-from ..estimators.active import lessons, space
-from ..estimators.cleaning.votes import Vote
+from ..estimators.active import feedback, space
 from ..estimators.detectors import (
     auto,
     bulk,
@@ -37,26 +29,25 @@ from ..estimators.detectors import (
     varying,
     views,
 )
-from ..estimators.log import course, relations, stalls, watch
-from ..estimators.log.views import Fences
 from ..estimators.neighbours import broad, exact, known
 from ..estimators.pu import backed, basis_functions, classifier, convex_risk
 from ..estimators.pu.baselines import lpu, spy_em
 from ..estimators.svm import boundary, kernels
 from ..estimators.unexpected import category_check, cells, halves, linear, number_check, peers
+from ..logs.estimators import baseline, relations, seasonal_trend, stalls
+from ..logs.estimators.views import ControlLimits
+from ..logs.model import LogModel
+from ..logs.scorer import LogReader, LogScorer
 from ..model import anomaly_model as model
 from ..model import flag_columns, pipeline, profile, verdicts
 from ..model.cell_layout import CurrencyGrouping
 from ..model.classifier import OrangeClassifier
-from ..model.log_model import LogModel
 from ..model.quality import FlagQuality
 from ..model.scorers.cells import CellScorer
-from ..model.scorers.lessons import LessonScorer
-from ..model.scorers.log import LogReader, LogScorer
+from ..model.scorers.feedback import FeedbackScorer
 from ..model.scorers.method import MethodScorer
 from ..model.scorers.money import MoneyScorer
 from ..model.scorers.novelty import NoveltyScorer
-from ..model.scorers.slips import SlipScorer
 from ..model.scorers.unanswered import UnansweredScorer
 from .earlier_parts import CONVERTERS, ByEncodedRow, Dummies
 
@@ -133,25 +124,25 @@ CLASSES: dict[str, type] = {
     "half forest": halves.HalfForest,
     "grouping": peers.Grouping,
     "grouping in a currency": CurrencyGrouping,
-    "slips": SlipScorer,
+    "slips": TextErrorScorer,
     "vocabulary": vocabulary.Vocabulary,
     "quantity form": forms.Quantity,
-    "layout form": forms.Layout,
-    "vote": Vote,
+    "layout form": forms.CodeFormat,
+    "vote": FunctionalDependency,
     # Logs.
     "log model": LogModel,
     "log": LogScorer,
     "log reader": LogReader,
-    "watch": watch.Watch,
-    "column watch": watch.ColumnWatch,
-    "course": course.Course,
-    "fences": Fences,
+    "watch": baseline.MachineBaseline,
+    "column watch": baseline.ColumnBaseline,
+    "course": seasonal_trend.SeasonalTrend,
+    "fences": ControlLimits,
     "stalls": stalls.Stalls,
     "relation": relations.Relation,
     # Review.
-    "taught": LessonScorer,
+    "taught": FeedbackScorer,
     "unanswered": UnansweredScorer,
-    "lessons": lessons.Lessons,
+    "lessons": feedback.FeedbackModel,
     "space": space.Space,
     "one column": blocks.OneColumn,
     # What computes our columns, in pickled tables and in other widgets' models.
@@ -169,6 +160,8 @@ OUTERMOST = (
     *("model", "log model"),
     *("codes column", "score column", "flag column", "flag from column", "pu set column"),
 )
+# By tag: the stored name of each argument that the code calls by another.
+STORED_NAMES: dict[str, dict[str, str]] = {}
 TAGS = {kind: tag for tag, kind in CLASSES.items()}
 BUILDERS = CLASSES | CONVERTERS
 ARGUMENTS = {tag: tuple(inspect.signature(kind).parameters) for tag, kind in BUILDERS.items()}

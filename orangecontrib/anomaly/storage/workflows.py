@@ -6,9 +6,9 @@ from Orange.data import StringVariable
 
 from ..answers.meanings import CODE, meanings_of_text
 from ..answers.records import Answer, concealed, kind_record, row_record
-from ..columns.choice import CATEGORY
 from ..columns.digests import new_salt
-from ..columns.guesses import is_named_code
+from ..columns.roles.choice import CATEGORY
+from ..columns.roles.guesses import is_named_code
 from ..estimators.threshold import BREAK, SHARE
 
 SETTINGS_VERSION = 3

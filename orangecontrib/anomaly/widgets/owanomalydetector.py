@@ -3,11 +3,11 @@ from typing import Any
 
 from .. import learners
 from ..estimators import AutoDetector
-from ..learners.base import AnomalyLearner
-from .base.detector import DetectorWidget
+from ..training.learner import AnomalyLearner
 from .base.methods import Method, for_methods, method_option
 from .base.options import METHOD, Number, Percent
-from .panels.top_rows import RankedFit
+from .fitting.detector import DetectorWidget
+from .fitting.top_rows import RankedFit
 from .plots.bars import Bars
 
 METHODS = {

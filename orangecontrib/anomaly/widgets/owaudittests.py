@@ -15,15 +15,15 @@ from ..audit.digits import DIGITS, EXPECTED
 from ..audit.fields import AMOUNT, DATE, FIELDS, NUMBER, PARTY, PAYER
 from ..audit.run import MOST_DAYS
 from ..columns.added import users_variables
-from ..columns.date_spellings import ORDERS
-from ..columns.wording import number_text, rows_text
+from ..columns.formatting.wording import number_text, rows_text
+from ..columns.parsing.date_spellings import ORDERS
+from .audit.job import Audited, run_tests
+from .audit.panels import FindingsPanel, PartiesPanel, finding_columns, lines_of_tests
+from .audit.plots import DigitsPlot
 from .base.background import BackgroundWidget, Job
 from .base.controls import plain_label
 from .base.options import EXPERT, PAYMENTS, TESTS, Choice, ColumnChoice, Number
-from .jobs.audit import Audited, run_tests
-from .panels.audit import FindingsPanel, PartiesPanel, finding_columns, lines_of_tests
 from .panels.export import WorkbookButton
-from .plots.audit import DigitsPlot
 
 # A key of the combo boxes. A space keeps it apart from the names of columns.
 NO_COLUMN = " none"

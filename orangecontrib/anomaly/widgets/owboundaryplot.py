@@ -16,10 +16,10 @@ from ..estimators.checks import DataError
 from .base.background import BackgroundWidget, Job, Outcome
 from .base.controls import plain_label
 from .base.options import FEATURES, Choice
-from .jobs.boundaries import Comparison, compare
-from .jobs.points import Edit, edited_length, fingerprint
-from .panels.player import Player
-from .plots.surfaces import SurfaceGrid
+from .boundaries.job import Comparison, compare
+from .boundaries.player import Player
+from .boundaries.points import Edit, edited_length, fingerprint
+from .boundaries.surfaces import SurfaceGrid
 
 MOST_LEARNERS = 6
 OTHER_EDITS = "Points that you edited in another table are kept, and return with that table."

@@ -4,16 +4,16 @@ from typing import Any
 from Orange.data import Table
 from Orange.widgets.widget import Output
 
-from ..columns.labels import Source
-from ..columns.wording import percent
+from ..columns.formatting.wording import percent
+from ..columns.roles.labels import Source
 from ..findings.outputs import numbers_table
 from ..learners.positive_unlabeled import cautions_for
 from ..learners.prior import PriorFit, fit_prior
 from ..learners.pu_chain import Chain
 from .base.background import Job, Outcome
-from .base.fitting import FittingWidget
 from .base.options import Choice, Flag
-from .base.pu_options import (
+from .fitting.widget import FittingWidget
+from .pu.options import (
     PRIOR_METHODS,
     label_notes,
     label_options,
@@ -22,7 +22,7 @@ from .base.pu_options import (
     manual_prior_option,
     upstream_lines,
 )
-from .plots.curve import CurvePlot
+from .pu.prior_curve import CurvePlot
 
 
 class OWClassPrior(FittingWidget):

@@ -1,8 +1,8 @@
 from typing import Any
 
 from ..learners import EtaOCSVMLearner
-from .base.detector import DetectorWidget, SVMOutputs
 from .base.options import EXPERT, Choice, Percent
+from .fitting.detector import DetectorWidget, SVMOutputs
 
 
 class OWEtaOCSVM(DetectorWidget):

@@ -10,15 +10,15 @@ from Orange.widgets.widget import Input, Msg, Output
 
 from ..columns.reading import cell_text
 from ..estimators.checks import DataError
-from ..findings.incident_workbook import IncidentPaper
+from ..logs.workbook import IncidentPaper
 from ..storage.machine_names import conceal_machines, with_digests, with_names
 from .base.background import Job, Outcome
-from .base.log_options import LogOptions
-from .jobs.timeline import trace
-from .jobs.traced import Stretch, Traced
+from .logs.incident_list import listed_columns
+from .logs.job import trace
+from .logs.options import LogOptions
+from .logs.panel import TimelinePanel
+from .logs.traced import Stretch, Traced
 from .panels.export import WorkbookButton
-from .panels.incident_list import listed_columns
-from .panels.timeline import TimelinePanel
 
 MOST_REPORTED = 20
 

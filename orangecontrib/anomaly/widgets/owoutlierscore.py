@@ -15,15 +15,15 @@ from ..estimators.checks import DataError
 from ..findings.score_sources import by_column, by_model
 from ..storage.kind_names import ByKind, stored_name
 from .base.background import BackgroundWidget, Job, Outcome
-from .base.ranking_options import RankingWidget
-from .jobs.ranking import Ranked, Seen, rank
-from .jobs.report import top_lines
 from .panels.columns import ColumnsPanel
 from .panels.export import WorkbookButton
-from .panels.kinds import KindsPanel, kind_lines
-from .panels.ranked import RankedList
-from .panels.reasons import ReasonBars
 from .plots.histogram import ScoreHistogram
+from .ranking.job import Ranked, Seen, rank
+from .ranking.kinds import KindsPanel, kind_lines
+from .ranking.options import RankingWidget
+from .ranking.ranked_list import RankedList
+from .ranking.reason_bars import ReasonBars
+from .ranking.report import top_lines
 
 MOST_KINDS_REPORTED = 20
 

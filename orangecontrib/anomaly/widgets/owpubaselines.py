@@ -4,11 +4,11 @@ from Orange.data import Table
 from Orange.widgets.widget import Output
 
 from ..learners import BaggingPULearner, LPULearner, SpyEMLearner
-from ..learners.base import AnomalyLearner
-from .base.fitting import LearnerOutputs
+from ..training.learner import AnomalyLearner
 from .base.methods import Method, for_methods, method_option
 from .base.options import METHOD, Number, Percent
-from .base.pu import PUWidget
+from .fitting.widget import LearnerOutputs
+from .pu.widget import PUWidget
 
 METHODS = {
     "bagging": Method(

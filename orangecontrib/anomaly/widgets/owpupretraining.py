@@ -6,11 +6,11 @@ from Orange.widgets.widget import Output
 from ..learners import ConvexPULearner
 from ..learners.pu_chain import Chain
 from .base.background import Outcome
-from .base.fitting import LearnerOutputs
 from .base.options import METHOD
-from .base.pu import Extension, PUWidget, expected_line
-from .base.pu_options import pretraining_options
-from .panels.top_rows import RankedFit
+from .fitting.top_rows import RankedFit
+from .fitting.widget import LearnerOutputs
+from .pu.options import pretraining_options
+from .pu.widget import Extension, PUWidget, expected_line
 
 
 class Reliable(Extension):

@@ -7,17 +7,17 @@ from Orange.data import Table
 from Orange.widgets.widget import Output
 
 from ..columns.added import AUDIT_FINDING, SCORE, added_columns
-from ..columns.labels import guess_known_normal
+from ..columns.roles.labels import guess_known_normal
 from ..learners import ActiveDetectorLearner, KnownNormal
 from ..learners.pu_chain import Chain
 from ..storage.workflows import keep_threshold
 from .base.background import BackgroundWidget, Job
-from .base.detector import RULES, threshold_options
-from .base.fitting import LearnerOutputs
 from .base.labels import OptionalLabels
 from .base.options import FEEDBACK, KNOWN, Choice, Flag
-from .base.reviewing import MODES, ReviewingInputs, ReviewingOutputs, ReviewingWidget
-from .jobs.review import Reviewing, review
+from .fitting.detector import RULES, threshold_options
+from .fitting.widget import LearnerOutputs
+from .review.job import Reviewing, review
+from .review.widget import MODES, ReviewingInputs, ReviewingOutputs, ReviewingWidget
 
 
 def _guess_known(table: Table) -> KnownNormal | None:

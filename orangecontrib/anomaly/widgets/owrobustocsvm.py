@@ -1,8 +1,8 @@
 from typing import Any
 
 from ..learners import RobustOCSVMLearner
-from .base.detector import DetectorWidget, SVMOutputs
 from .base.options import Number
+from .fitting.detector import DetectorWidget, SVMOutputs
 
 
 class OWRobustOCSVM(DetectorWidget):

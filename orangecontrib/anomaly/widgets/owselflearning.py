@@ -6,20 +6,20 @@ from Orange.base import Learner
 from Orange.data import Table
 from Orange.widgets.widget import Input, Output
 
-from ..columns.labels import Source
+from ..columns.roles.labels import Source
 from ..findings import outputs as results
 from ..learners import BoostedPULearner, SelfLearningPULearner
-from ..learners.fit import Fit
-from .base.fitting import LearnerOutputs
+from ..training.fit import Fit
 from .base.options import EXPERT, FEEDBACK, THRESHOLD, Choice, Number
-from .base.pu import PUWidget
-from .base.pu_options import FALSE_ALARMS, false_alarms_option, label_source, pretraining_options
-from .base.reviewing import MODES, ReviewingInputs, ReviewingOutputs, ReviewingWidget
-from .jobs.self_learning import SelfLearning
-from .jobs.step_figures import ESTIMATED_F1, TRUE_F1
+from .fitting.widget import LearnerOutputs
 from .plots.bars import Bars
 from .plots.frame import BLUE, GREEN, GREY, VERMILION
-from .plots.steps import StepBars
+from .pu.options import FALSE_ALARMS, false_alarms_option, label_source, pretraining_options
+from .pu.self_learning import SelfLearning
+from .pu.step_bars import StepBars
+from .pu.step_figures import ESTIMATED_F1, TRUE_F1
+from .pu.widget import PUWidget
+from .review.widget import MODES, ReviewingInputs, ReviewingOutputs, ReviewingWidget
 
 
 class OWSelfLearning(ReviewingWidget, PUWidget):

@@ -7,25 +7,25 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Output
 
 from ..answers.records import salt_of
-from ..columns.choice import Overrides
-from ..findings.corrections.decisions import Decision, decide, for_group
-from ..findings.corrections.history import History
-from ..findings.corrections.standing import Standing
-from ..findings.corrections.suggestions import Group
-from ..findings.corrections.values import Value
-from ..findings.corrections.wording import DECISION_TITLES, decision_lines
+from ..cleaning.corrections.decisions import Decision, decide, for_group
+from ..cleaning.corrections.history import History
+from ..cleaning.corrections.resolution import Resolution
+from ..cleaning.corrections.suggestions import Group
+from ..cleaning.corrections.values import Value
+from ..cleaning.corrections.wording import DECISION_TITLES, decision_lines
+from ..columns.roles.choice import Overrides
 from ..learners import UnexpectedValuesLearner
 from ..storage.decisions import seal_decisions
 from ..storage.workflows import keep_threshold
 from .base.background import Job
 from .base.column_list import ColumnList
-from .base.detector import DETECTOR_RULES, false_alarm_rate_option, threshold_options
-from .base.fitting import FittingWidget, LearnerOutputs
 from .base.options import EXPERT, FEATURES, Flag
-from .jobs.unexpected import Checked, Wishes, check_values
-from .panels.correcting import CorrectingPanel
-from .panels.decisions import DecisionsPanel
-from .panels.suggestions import TITLES, group_line
+from .cleaning.correcting import CorrectingPanel
+from .cleaning.decisions import DecisionsPanel
+from .cleaning.job import Checked, CorrectionRequest, check_values
+from .cleaning.suggestions import TITLES, group_line
+from .fitting.detector import DETECTOR_RULES, false_alarm_rate_option, threshold_options
+from .fitting.widget import FittingWidget, LearnerOutputs
 
 MOST_REPORTED = 20
 
@@ -111,7 +111,7 @@ class OWUnexpectedValues(FittingWidget):
 
     def job(self) -> Job:
         finding = [o.stored(self) for o in self.form.options if o.name != "to_numbers"]
-        wishes = Wishes(self.decisions, self._salt, self.to_numbers, finding)
+        wishes = CorrectionRequest(self.decisions, self._salt, self.to_numbers, finding)
         return partial(check_values, self.learner(), self.data, self.earlier_result(), wishes)
 
     def draw(self, result: Checked | None) -> None:
@@ -166,7 +166,7 @@ class OWUnexpectedValues(FittingWidget):
         oddest = list(self.checked.cells)[:MOST_REPORTED]
         rows = [[f"{row + 1:,}", self.checked.reason(row)] for row in oddest]
         self.report_rows("The oddest rows", [["Row", "Reason"], *rows])
-        standing: Standing | None = self.standing
+        standing: Resolution | None = self.standing
         if standing and (groups := standing.suggestions.groups[:MOST_REPORTED]):
             lines = [group_line(standing, place) for place in range(len(groups))]
             self.report_rows("The largest groups", [TITLES, *lines])

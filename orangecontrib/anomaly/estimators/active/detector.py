@@ -9,9 +9,9 @@ from ..contract import Detector
 from ..corrections import Corrected, Corrections
 from ..detectors.auto import AutoDetector
 from ..limits import check_setting
-from ..progress import portion
+from ..progress import progress_range
 from ..questions import Analyst, Feedback, checked_answers
-from .lessons import Taught
+from .feedback import WithFeedback
 from .search import Search
 
 
@@ -65,11 +65,11 @@ class ActiveDetector(Detector):
         check_setting("budget", self.budget)
         rows = self._checked(X, training=True)
         answers = checked_answers(answers, len(rows))
-        with portion(0, 0.3):
+        with progress_range(0, 0.3):
             first = AutoDetector(self.contamination, self.random_state).fit(rows)
         self.approximation_ = first.approximation_
         search = Search(rows, first.training_scores_, seed=self.random_state)
-        with portion(0.3, 1):
+        with progress_range(0.3, 1):
             last = search.run(answers, None if feedback is None else Analyst(feedback, self.budget))
         self.answers_, self.review_order_ = answers | last.asked, last.questions
         self.threshold_, self.training_scores_ = self.cut(last.scores), last.scores
@@ -79,6 +79,6 @@ class ActiveDetector(Detector):
             answered, scores = search.answered(self.answers_), last.scores[list(self.answers_)]
             corrections = Corrections.of(answered.X, scores, answered.anomaly, self.threshold_)
             self.training_scores_ = corrections.apply(rows, last.scores)
-            taught = Taught(first.score_function_, last.lessons)
+            taught = WithFeedback(first.score_function_, last.lessons)
             self.score_function_ = Corrected(taught, corrections)
         return self

@@ -8,7 +8,7 @@ from scipy.linalg import cho_factor, cho_solve
 from scipy.special import expit
 
 from ..progress import checkpoint
-from .lessons import prior_odds
+from .feedback import prior_odds
 from .space import NEARNESS, Space
 
 

@@ -12,12 +12,12 @@ from sklearn.tree import ExtraTreeRegressor
 from ..blocks import Constant, RowFunction, single_threaded_blas
 from ..calibration import Calibration
 from ..copies import majority, row_keys
-from ..progress import checkpoint, portion
+from ..progress import checkpoint, progress_range
 from ..questions import Analyst
 from ..sampling import spread_sample
 from ..threshold import threshold_for_share
 from ..trees import Tree, TreeMean
-from .lessons import Lessons
+from .feedback import FeedbackModel
 from .posterior import Posterior
 from .space import Space, squared_distances
 
@@ -52,7 +52,7 @@ class Answered(NamedTuple):
 class Round:
     """With no answers, there are no lessons and the scores are the first ones."""
 
-    lessons: Lessons | None
+    lessons: FeedbackModel | None
     scores: np.ndarray
     # The open rows most worth asking about, the best first; one of each set of equal rows.
     questions: np.ndarray
@@ -110,11 +110,11 @@ class Search:
         """Ask up to the budget, and learn from all answers. Nobody is asked about `barred` rows."""
         outside, asked = outside or self.answered({}), {}
         if analyst:
-            with portion(0, 0.9):
+            with progress_range(0, 0.9):
                 earlier = outside.joined(self.answered(answers))
                 asked = self._asking(analyst, earlier, ~(self._settled(answers) | barred))
         answered = outside.joined(self.answered(answers | asked))
-        with portion(0.9 * bool(analyst), 1):
+        with progress_range(0.9 * bool(analyst), 1):
             last = self._round(answered, ~(self._settled(answers | asked) | barred))
         return Searched(last.lessons, last.scores, last.questions, asked, answered.anomaly.sum())
 
@@ -135,7 +135,7 @@ class Search:
         batch, is_open = min(len(self.X) // ROWS_A_QUESTION + 1, MOST_QUESTIONS), is_open.copy()
         answers: dict[int, bool] = {}
         while len(answers) < analyst.budget and is_open.any():
-            with portion(*[len(answers) / analyst.budget] * 2):
+            with progress_range(*[len(answers) / analyst.budget] * 2):
                 questions = self._round(earlier.joined(self.answered(answers)), is_open).questions
             rows = questions[: min(batch, analyst.budget - len(answers))]
             answers.update(zip(rows.tolist(), analyst.ask(rows).tolist(), strict=True))
@@ -162,18 +162,20 @@ class Search:
         rows = rows[np.unique(self._keys[rows], return_index=True)[1]]
         return rows[np.argsort(-scores[rows], kind="stable")[:CANDIDATES]]
 
-    def _learn(self, answered: Answered) -> tuple[Lessons, Posterior]:
+    def _learn(self, answered: Answered) -> tuple[FeedbackModel, Posterior]:
         X, first_scores, anomaly = _most_telling(answered)
         points, positions = self.space(X), self._first.position(first_scores)
         posterior = Posterior.fitted(self.space, points, positions, anomaly)
         slopes = posterior.pulls @ posterior.traits
-        lessons = Lessons(self.space, self._first, points, posterior.pulls, slopes, Constant(0.0))
+        lessons = FeedbackModel(
+            self.space, self._first, points, posterior.pulls, slopes, Constant(0.0)
+        )
         if anomaly.any():
             trees = self._trees(lessons, np.column_stack([points, positions]), anomaly)
             lessons = replace(lessons, trees=trees)
         return lessons, posterior
 
-    def _trees(self, lessons: Lessons, rows: np.ndarray, anomaly: np.ndarray) -> RowFunction:
+    def _trees(self, lessons: FeedbackModel, rows: np.ndarray, anomaly: np.ndarray) -> RowFunction:
         """Unlike a distance, trees find out which columns matter."""
         pool, rng = np.column_stack(self._pool), np.random.default_rng([self.seed, len(rows)])
         # A row that may well be an anomaly should seldom stand in for the normal ones.

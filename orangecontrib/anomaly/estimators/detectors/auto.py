@@ -13,7 +13,7 @@ from ..blocks import RowFunction, single_threaded_blas
 from ..checks import DataError
 from ..contract import Detector, Fitted
 from ..neighbours.broad import BroadNeighbourhood
-from ..progress import portion
+from ..progress import progress_range
 from ..projection import COMPONENTS, WIDE_ROWS, Projection, is_wide
 from ..sampling import evenly_spaced, spread_sample
 from .bulk import is_tame, tame_values
@@ -74,7 +74,7 @@ class CombinedDistances:
 def _distances(members: tuple[BroadNeighbourhood, ...], X: np.ndarray) -> np.ndarray:
     distances = np.empty((len(X), len(members)))
     for index, member in enumerate(members):
-        with portion(index / len(members), (index + 1) / len(members)):
+        with progress_range(index / len(members), (index + 1) / len(members)):
             distances[:, index] = member.mean_distance(X)
     return distances
 
@@ -144,15 +144,15 @@ class AutoDetector(Detector):
         self.agreement_ = 0.0
 
     def _fit_varying(self, X: np.ndarray, fixed: np.ndarray) -> Fitted:
-        with portion(0, 0.1):
+        with progress_range(0, 0.1):
             views = RangeView.of(X, fixed), RankView.of(X, fixed)
         chosen = self._choose(X, views[0])
         sample, sampled = X[chosen], len(chosen) < len(X)
-        with portion(0.1, 0.55):
+        with progress_range(0.1, 0.55):
             first = self._fit_members(sample, sample, sampled, *views, fixed)[1].sum(axis=1)
         # Anomalies that lie together would otherwise vouch for each other.
         trusted = first <= np.quantile(first, 1 - self.suspect_share, method="lower")
-        with portion(0.55, 1):
+        with progress_range(0.55, 1):
             function, scores = self._fit_members(sample[trusted], sample, sampled, *views, fixed)
         self._describe(scores)
         if not sampled:
@@ -183,7 +183,7 @@ class AutoDetector(Detector):
         fixed: np.ndarray,
     ) -> tuple[CombinedDistances, np.ndarray]:
         """Take `trusted` as the reference rows; also give the sample's weighted member scores."""
-        with portion(0, 0):
+        with progress_range(0, 0):
             whitened = WhitenedView.of(trusted, ranges, self.random_state, fixed)
             views: dict[str, RowFunction] = {"range": ranges, "rank": ranks, "whitened": whitened}
             members = tuple(

@@ -10,7 +10,7 @@ from ..contract import Fitted
 from ..copies import distinct_rows
 from ..limits import check_setting
 from ..neighbours.exact import ExactNeighbours, Neighbours
-from ..progress import portion
+from ..progress import progress_range
 from ..sampling import spread_sample
 from .rules import NeighbourRule
 from .varying import VaryingColumnsDetector
@@ -64,8 +64,8 @@ class NeighbourDetector(VaryingColumnsDetector):
         centre = np.quantile(X[spread_sample(X, 1000)], 0.5, axis=0, method="lower")
         rows, place, counts = distinct_rows(X - centre)
         rule = self._rule(ExactNeighbours(rows, counts), centre, self.n_neighbors_)
-        with portion(0, 0.8):
+        with progress_range(0, 0.8):
             distances, indices = np.hsplit(rule.map(np.hstack, rows), 2)
-        with portion(0.8, 1):
+        with progress_range(0.8, 1):
             rule, scores = rule.fitted(Neighbours(distances, indices.astype(int)))
         return rule, scores[place]

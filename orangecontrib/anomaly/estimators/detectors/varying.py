@@ -7,7 +7,7 @@ import numpy as np
 
 from ..blocks import RowFunction
 from ..contract import Detector, Fitted
-from ..progress import portion
+from ..progress import progress_range
 
 
 @dataclass(frozen=True)
@@ -61,9 +61,9 @@ def fit_varying_columns(
         return fit(X)
     if varies.any():
         varying = X.compress(varies, axis=1)
-        with portion(0, 0.5):
+        with progress_range(0, 0.5):
             function, scores = fit(varying)
-        with portion(0.5, 1):
+        with progress_range(0.5, 1):
             scores = function(varying) if scores is None else scores
     else:
         fit_equal_rows()

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..blocks import RowFunction
 from ..neighbours.known import DistanceToKnown
-from ..progress import portion
+from ..progress import progress_range
 
 BLOCK_CELLS = 1_000_000
 
@@ -28,11 +28,11 @@ class DistanceBacked:
         scores = np.empty(len(X))
         block_rows = min(BLOCK_CELLS // X.shape[1], 65_536)
         for start in range(0, len(X), block_rows):
-            with portion(start / len(X), min(1, (start + block_rows) / len(X))):
+            with progress_range(start / len(X), min(1, (start + block_rows) / len(X))):
                 block = X[start : start + block_rows] - self.centre
-                with portion(0, 0.5):
+                with progress_range(0, 0.5):
                     values = self.model(block)
-                with portion(0.5, 1):
+                with progress_range(0.5, 1):
                     if self.distance is not None:
                         values = self.adjusted(values, self.distance(block))
                 scores[start : start + block_rows] = values

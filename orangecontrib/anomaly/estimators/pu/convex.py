@@ -4,7 +4,7 @@ import numpy as np
 
 from ..checks import check_choice
 from ..limits import check_setting
-from ..progress import portion
+from ..progress import progress_range
 from .backed import DistanceBacked
 from .cautions import estimate_cautions
 from .convex_risk import fit_convex
@@ -81,11 +81,11 @@ class ConvexPU(PUEstimator):
         check_pretraining(self.prior, self.basis, self.loss, self.reliable_share)
 
     def _fit(self, sample: Sample) -> None:
-        with portion(0, 0.6):
+        with progress_range(0, 0.6):
             estimate = estimate_prior(sample, self.prior)
         self.prior_, self._share = estimate.prior, share_to_flag(sample, self.prior, estimate)
         self.cautions_ = estimate_cautions(sample, estimate)
-        with portion(0.6, 1):
+        with progress_range(0.6, 1):
             self.score_function_, note = pretrain(sample, self.prior_, self.basis, self.loss)
         self._approximated(note)
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..contract import OutlierEstimator
-from ..progress import checkpoint, portion
+from ..progress import checkpoint, progress_range
 from ..stage import Stage
 from ..threshold import threshold_for_share
 from .fitting import fitting
@@ -51,7 +51,7 @@ class PUEstimator(OutlierEstimator):
         rows = self._start(X, known)
         sample = self._sample(rows)
         with fitting():
-            with portion(0, 0.7):
+            with progress_range(0, 0.7):
                 self._fit(sample)
             self._score_training_rows(rows)
             self._finish(sample)
@@ -81,7 +81,7 @@ class PUEstimator(OutlierEstimator):
         return sample
 
     def _score_training_rows(self, rows: np.ndarray) -> None:
-        with portion(0.7, 1):
+        with progress_range(0.7, 1):
             self.training_scores_ = self.score_function_(rows)
 
     def stages(self, X: np.ndarray) -> list[Stage]:

@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, logit, ndtri
 from scipy.stats import rankdata
 
-from ..progress import checkpoint, portion
+from ..progress import checkpoint, progress_range
 from .basis_functions import MAX_BASES, gaussian_bases, raw_basis
 from .forest import EXTRA_TREES, RANDOM_FOREST, Forest
 
@@ -27,9 +27,9 @@ def gather_views(X: np.ndarray, known: np.ndarray, distances: np.ndarray, seed: 
     """One column a view; higher is more anomalous. Their sum has a standard deviation of 1."""
     rng = np.random.default_rng(seed)
     unlabeled = (~known).astype(float)
-    with portion(0, 0.7):
+    with progress_range(0, 0.7):
         learned = {"forest": FOREST.grow(X, unlabeled, np.ones(len(X)), rng).opinions}
-    with portion(0.7, 1):
+    with progress_range(0.7, 1):
         ranks = ndtri(rankdata(X, axis=0) / (len(X) + 1))
         some = rng.permutation(len(X))[:MAX_VALIDATED]
         bases = gaussian_bases(ranks, MAX_BASES, seed)[1:]

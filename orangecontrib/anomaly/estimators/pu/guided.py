@@ -6,7 +6,7 @@ contradict it.
 
 import numpy as np
 
-from ..progress import portion
+from ..progress import progress_range
 from ..threshold import threshold_for_share
 from .backed import DistanceBacked
 from .belief import Belief, current_belief
@@ -65,7 +65,7 @@ def _lowest_threshold(rounds: Rounds, function: DistanceBacked) -> float:
     if share >= 1:
         return 0.0
     rows = sample.X[sample.unlabeled] + sample.centre
-    with portion(1, 1):
+    with progress_range(1, 1):
         scores = function(rows).repeat(sample.copies[sample.unlabeled].round().astype(int))
     return threshold_for_share(scores, share)
 

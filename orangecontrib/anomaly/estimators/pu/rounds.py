@@ -8,7 +8,7 @@ import numpy as np
 
 from ..blocks import RowFunction
 from ..copies import without_copies
-from ..progress import portion
+from ..progress import progress_range
 from ..questions import Analyst, diverse_first
 from .backed import DistanceBacked
 from .classifier import Trainer
@@ -77,7 +77,7 @@ class Rounds:
 
     def progress(self, step: int) -> AbstractContextManager[None]:
         steps = self.plan.steps
-        return portion(step / (steps + 2), (step + 1 + (step == steps)) / (steps + 2))
+        return progress_range(step / (steps + 2), (step + 1 + (step == steps)) / (steps + 2))
 
     def train(self, target: np.ndarray, forest: Forest, held_out: bool) -> None:
         # Answers count a little more, so that they are kept when a user's classifier gets a sample.

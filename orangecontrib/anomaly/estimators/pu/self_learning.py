@@ -10,7 +10,7 @@ from ..checks import DataError, check_choice
 from ..contract import clipped
 from ..corrections import Corrected, Corrections
 from ..limits import check_setting
-from ..progress import portion
+from ..progress import progress_range
 from ..quality import QualityCurve
 from ..questions import Analyst, checked_answers
 from ..stage import Stage
@@ -155,11 +155,11 @@ class SelfLearningPU(PUEstimator):
             run = self._started(
                 sample, verdicts, verdicts if all(verdicts.values()) else reported, analyst
             )
-            with portion(0.3, 0.35):
+            with progress_range(0.3, 0.35):
                 seeding = self._seeding(run)
-            with portion(0.35, 0.7):
+            with progress_range(0.35, 0.7):
                 learned = PROCEDURES[self.procedure](run, seeding)
-            with portion(0.7, 0.7):
+            with progress_range(0.7, 0.7):
                 self._adopt(run, learned, rows)
             self._score_training_rows(rows)
             self._assess(run, learned, rows)
@@ -169,7 +169,7 @@ class SelfLearningPU(PUEstimator):
     def _started(
         self, sample: Sample, verdicts: dict[int, bool], reported: Collection[int], analyst: Analyst
     ) -> Rounds:
-        with portion(0, 0.3):
+        with progress_range(0, 0.3):
             estimate = estimate_prior(sample, self.prior)
         self.prior_ = estimate.prior
         self.cautions_ = estimate_cautions(sample, estimate)

@@ -8,7 +8,7 @@ import numpy as np
 from ..checks import check_choice
 from ..copies import equal_runs
 from ..limits import check_setting
-from ..progress import portion
+from ..progress import progress_range
 from ..stage import Stage
 from .boundary import Expansion
 from .centroid import centroid_distance
@@ -78,13 +78,13 @@ class EtaOCSVM(OneClassSVM):
         wanted = math.ceil(self.beta * len(X) - 1e-9)
         kept, alpha = np.ones(len(firsts), bool), None
         if self.start == "central":
-            with portion(0, 0):
+            with progress_range(0, 0):
                 distance = centroid_distance(kernel, distinct, counts, START_SAMPLE)
             kept = _highest(-distance, counts, wanted)
         self.rounds_: list[Round] = []
         previous = 0.0
         for number in range(MAX_ROUNDS):
-            with portion(1 - 0.7**number, 1 - 0.7 ** (number + 1)):
+            with progress_range(1 - 0.7**number, 1 - 0.7 ** (number + 1)):
                 solution = solve(kernel, distinct, no_cost, kept, alpha)
             alpha = solution.alpha
             support, rho = np.flatnonzero(alpha), float(alpha @ solution.values)

@@ -7,7 +7,7 @@ import numpy as np
 from ..checks import DataError, check_choice
 from ..contract import Detector
 from ..limits import check_setting
-from ..progress import portion
+from ..progress import progress_range
 from ..projection import Projection
 from ..sampling import spread_sample
 from ..stage import Stage
@@ -76,13 +76,13 @@ class OneClassSVM(Detector):
                 raise DataError(OVERFLOW)
         # RBF ignores a shift, and distances keep more digits near the origin.
         origin = np.median(sample, axis=0) if kernel.name == "rbf" else np.zeros(X.shape[1])
-        with portion(0, 0.7):
+        with progress_range(0, 0.7):
             expansion = self._expand(kernel, sample - origin, rows)
         self.support_, self.alpha_ = expansion.support, expansion.alpha
         # With an RBF kernel, Σα² is the part of ρ that support vectors owe to themselves.
         isolated = kernel.name == "rbf" and self.alpha_ @ self.alpha_ > 0.99 * expansion.rho
         self.cautions_ = [TOO_NARROW] if isolated and len(self.alpha_) > MANY_VECTORS else []
-        with portion(0.7, 1):
+        with progress_range(0.7, 1):
             function, scores = KernelBoundary.fitted(kernel, origin, X, expansion)
         self.saturation_ = function.peak / function.g_max if kernel.name == "rbf" else None
         return function, scores

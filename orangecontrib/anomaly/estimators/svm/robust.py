@@ -4,7 +4,7 @@ import numpy as np
 
 from ..copies import equal_runs
 from ..limits import check_setting
-from ..progress import portion
+from ..progress import progress_range
 from ..stage import Stage
 from .boundary import Expansion
 from .centroid import EXACT_ROWS, SAMPLE_ROWS, centroid_distance
@@ -48,12 +48,12 @@ class RobustOCSVM(OneClassSVM):
         check_setting("lam", self.lam)
         firsts, counts = equal_runs(X)
         distinct = X[firsts]
-        with portion(0, 0.6):
+        with progress_range(0, 0.6):
             distance = centroid_distance(kernel, distinct, counts)
         if len(X) > EXACT_ROWS:
             self._approximated(f"The centroid is estimated from a sample of {SAMPLE_ROWS:,} rows.")
         cost = self.lam * distance / max(distance.max(), 1e-100)
-        with portion(0.6, 1):
+        with progress_range(0.6, 1):
             solution = solve(kernel, distinct, cost)
         support = np.flatnonzero(solution.alpha)
         # The primal ρ lies above every row unless λ is tiny. ρ − λ D̄ᵀα = αᵀKα ranks alike.

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-from ..progress import checkpoint, portion
+from ..progress import checkpoint, progress_range
 from .kernels import Kernel
 
 TOLERANCE = 1e-8
@@ -51,7 +51,7 @@ def solve(
 
 def _product(kernel: Kernel, X: np.ndarray, weights: np.ndarray) -> np.ndarray:
     used = np.flatnonzero(weights)
-    with portion(0, 0):
+    with progress_range(0, 0):
         return kernel.product(X, X[used], weights[used])
 
 

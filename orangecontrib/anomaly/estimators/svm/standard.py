@@ -10,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from ..blocks import map_blocks
 from ..checks import DataError
 from ..limits import check_setting
-from ..progress import portion
+from ..progress import progress_range
 from .boundary import Expansion
 from .kernels import Kernel
 from .one_class import OVERFLOW, OneClassSVM
@@ -60,7 +60,7 @@ class StandardOCSVM(OneClassSVM):
             K[block] = kernel.matrix(X[block], X)
             return block
 
-        with portion(0, 0.5):
+        with progress_range(0, 0.5):
             map_blocks(fill, np.arange(len(X)), 128)
         # LIBSVM's tolerance is absolute, its weights sum to νn, and it fails at ν = 1.
         scale = max(float(np.median(K.diagonal())), 1e-100)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from Orange.data import Table, Variable
 
-from ...columns.prepared import Prepared
+from ...columns.encoding.prepared import Prepared
 from ..inspection import Inspection
 from ..reasons import Reason
 

@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from ...columns.numbers import Numbers
-from ...columns.prepared import Prepared
+from ...columns.encoding.numbers import Numbers
+from ...columns.encoding.prepared import Prepared
 from ...estimators.unexpected.cells import ODD, USUAL, CellModel, Judged
 from ...estimators.unexpected.peers import WHOLE_TABLE, Grouping
 from ..cell_layout import CellLayout

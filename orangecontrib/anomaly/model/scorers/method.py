@@ -8,10 +8,10 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import pairwise_distances
 
-from ...columns.prepared import Prepared
+from ...columns.encoding.prepared import Prepared
 from ...estimators.blocks import RowFunction, single_threaded_blas
 from ...estimators.contract import apply_function
-from ...estimators.progress import portion
+from ...estimators.progress import progress_range
 from ...estimators.sampling import spread_sample
 from ...estimators.unexpected.peers import WHOLE_TABLE
 from ..inspection import Inspection
@@ -71,7 +71,10 @@ class MethodScorer(Scorer):
         step = max(BLOCK_CELLS // (2 * (tried + 1) * X.shape[1]), 1)
         for start in range(0, len(rows), step):
             block = rows[start : start + step]
-            with portion(start / len(rows), (start + len(block)) / len(rows)), portion(0, 0):
+            with (
+                progress_range(start / len(rows), (start + len(block)) / len(rows)),
+                progress_range(0, 0),
+            ):
                 weights = self._column_weights(X[block], inspection.references, spans)
             found += [_reasons(inspection, *pair) for pair in zip(block, weights, strict=True)]
         return found

@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from ...columns.numbers import Numbers
-from ...columns.prepared import Prepared
+from ...columns.encoding.numbers import Numbers
+from ...columns.encoding.prepared import Prepared
 from ...estimators.blocks import map_blocks
 from ...estimators.unexpected.cells import BLOCK_ROWS, CellModel
 from ..cell_layout import CellLayout

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy.sparse as sp
 
-from ...columns.prepared import Prepared
+from ...columns.encoding.prepared import Prepared
 from ..inspection import Inspection
 from ..reasons import BEYOND_RANGE, NEW, SLIPS, Reason
 from .base import Explainer, Scorer

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...columns.prepared import Prepared
+from ...columns.encoding.prepared import Prepared
 from ...estimators.corrections import overruled
 from .base import Scorer
 

@@ -7,8 +7,8 @@ from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QListWidgetItem, QVBoxLayout, QWidget
 from Orange.data import Table
 
-from ...columns.labels import ColumnValues, commonest_values
 from ...columns.reading import all_variables, canonical
+from ...columns.roles.labels import ColumnValues, commonest_values
 from .controls import combo_box, fill, tick_list
 from .options import Changed, Option, lacking
 

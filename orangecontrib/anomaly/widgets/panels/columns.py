@@ -6,7 +6,7 @@ from typing import Any
 from AnyQt.QtCore import QAbstractTableModel, QModelIndex, Qt
 from AnyQt.QtWidgets import QComboBox, QPushButton, QStyledItemDelegate, QVBoxLayout, QWidget
 
-from ...columns.choice import (
+from ...columns.roles.choice import (
     AMOUNT,
     CATEGORY,
     DAY_FIRST,

@@ -8,8 +8,8 @@ from AnyQt.QtWidgets import QFileDialog, QPushButton
 from Orange.widgets.utils.concurrent import TaskState
 
 from ...findings.flagged import Findings
-from ...findings.incident_workbook import IncidentPaper, save_incidents
 from ...findings.workbook import save_workbook
+from ...logs.workbook import IncidentPaper, save_incidents
 from ..base.background import explanation
 from ..base.tasks import TaskMixin
 

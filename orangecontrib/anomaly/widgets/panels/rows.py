@@ -11,7 +11,7 @@ from Orange.data import Table, Variable
 from Orange.widgets.utils.tableview import TableView
 
 from ...columns.added import role as added_role
-from ...columns.cell_text import cell_text
+from ...columns.formatting.cell_text import cell_text
 from ..plots.frame import VERMILION, translucent
 
 MOST_COLUMNS = 200

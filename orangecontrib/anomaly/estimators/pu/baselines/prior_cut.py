@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...blocks import RowFunction
-from ...progress import portion
+from ...progress import progress_range
 from ..backed import DistanceBacked
 from ..cautions import estimate_cautions
 from ..estimator import PUEstimator, cut_for_count
@@ -25,11 +25,11 @@ class PriorCutPU(PUEstimator):
         raise NotImplementedError
 
     def _fit(self, sample: Sample) -> None:
-        with portion(0, 0.5):
+        with progress_range(0, 0.5):
             estimate = estimate_prior(sample, "auto")
         self.prior_, self._share = estimate.prior, share_to_flag(sample, "auto", estimate)
         self.cautions_ = estimate_cautions(sample, estimate)
-        with portion(0.5, 1):
+        with progress_range(0.5, 1):
             model = self._fit_model(sample)
         self.score_function_ = DistanceBacked(model, sample.centre, sample.distance, REMOTE_WEIGHT)
 

@@ -1,0 +1,1 @@
+"""Unexpected Values: cells that are wrong for their row or miswritten, and their corrections."""

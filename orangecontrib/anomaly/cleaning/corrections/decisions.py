@@ -1,0 +1,95 @@
+"""Decisions as workflows store them: dicts of literals, with no value of any cell in clear.
+
+===========  =====================================================================================
+`action`     ACCEPT, EDIT or KEEP.
+`column`     The name that the column had.
+`date`       When.
+`address`    Finds the rows; see `addresses`. It is made with `salt`, as is `olds`.
+`olds`       The blinded fingerprint of the old value of each distinct change.
+`news`       The new value of each, sealed; see `columns.sealing`. With a `pattern` or KEEP, none.
+`picks`      For each cell, which of the changes is its own.
+`pattern`    Makes the new value of the old one; see `patterns`. It is sealed too.
+`readings`   For each of the table's `readings`: `to_minutes`, `address`, other `olds` and `news`.
+`reach`      As a rule, it takes ANY_CELL with such a value or only an ODD_CELL. One cell has none.
+`is_rule`    Whether it is kept as a rule.
+===========  =====================================================================================
+"""
+
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .addresses import CellFinder
+from .sealing import packed, sealed_changes, sealed_pattern, unpacked
+from .suggestions import Group
+from .values import Value
+
+ACCEPT, EDIT, KEEP = "accept", "edit", "keep"
+DONE = {ACCEPT: "Accepted", EDIT: "Edited", KEEP: "Kept"}
+ANY_CELL, ODD_CELL = "any cell", "odd cell"
+PICK_BYTES = 4
+Decision = dict[str, Any]
+
+
+def decide(
+    finder: CellFinder, group: Group, action: str, salt: str, typed: Value | None = None
+) -> Decision:
+    """For all the group's cells, and the same cells of their rows' true copies."""
+    if action == ACCEPT and not group.has_suggestions:
+        raise ValueError("Nothing is suggested for these cells.")
+    variable = finder.table.domain[group.column]
+    rows, originals = finder.with_copies(group.rows)
+    olds = finder.prints(salt).column(variable, exact=True)[rows]
+    decision: Decision = {
+        "action": action,
+        "column": group.column,
+        "date": f"{datetime.now():%Y-%m-%d %H:%M:%S}",
+        "salt": salt,
+        "address": finder.address(group.column, rows, salt),
+    }
+    has_pattern = group.pattern is not None and action != EDIT
+    news = group.suggested[originals] if action == ACCEPT else np.full(len(rows), typed, object)
+    changes = pd.factorize(olds)[0]
+    if action == ACCEPT and not has_pattern:
+        changes = changes * len(rows) + pd.factorize(news)[0]
+    _, firsts, picks = np.unique(changes, return_index=True, return_inverse=True)
+    decision["picks"], values = packed(picks, PICK_BYTES), None
+    if has_pattern:
+        decision["pattern"] = sealed_pattern(group.pattern or (), salt)
+    elif action != KEEP:
+        values = [str(new) if isinstance(new, str) else float(new) for new in news[firsts]]
+    decision |= sealed_changes(olds[firsts], values, decision["date"])
+    return decision | {"readings": _readings(finder, decision, rows, rows[firsts], values)}
+
+
+def _readings(
+    finder: CellFinder, decision: Decision, rows: np.ndarray, firsts: np.ndarray, news: Any
+) -> list[Decision]:
+    """`firsts` has a row for each distinct change."""
+    column, salt, readings = decision["column"], decision["salt"], []
+    for reading, other in finder.readings:
+        olds = other.prints(salt).column(other.table.domain[column], exact=True)[firsts]
+        meant = news
+        if news and column in reading.orders:
+            meant = finder.meanings[column].meant(list(map(str, news)), reading.orders[column])
+        changes = sealed_changes(olds, meant, decision["date"])
+        differing = {key: value for key, value in changes.items() if value != decision[key]}
+        address = other.address(column, rows, salt)
+        readings.append({"address": address, "to_minutes": reading.to_minutes} | differing)
+    return readings
+
+
+def for_group(decision: Decision, group: Group, is_rule: bool) -> Decision:
+    """A value that is wrong only for its row may be right in another, so a rule leaves that be."""
+    reaches_all = group.is_written and decision["action"] != KEEP
+    return decision | {"reach": ANY_CELL if reaches_all else ODD_CELL, "is_rule": is_rule}
+
+
+def olds_of(decision: Decision) -> np.ndarray:
+    return unpacked(decision["olds"], 8)
+
+
+def picks_of(decision: Decision) -> np.ndarray:
+    return unpacked(decision["picks"], PICK_BYTES).astype(int)

@@ -1,0 +1,209 @@
+"""Odd cells with the values suggested for them, in groups that can be decided at once."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from Orange.data import Table, Variable
+
+from ...columns.parsing import amounts
+from ...columns.reading import distinct_texts
+from ...estimators.progress import checkpoint
+from ...model.reasons import Basis, Reason
+from .patterns import NUMBER, Pattern, pattern_of, pattern_title
+from .values import Value, as_text, fitted_to, values_at, visible
+
+# These are faults of the value itself, whatever the rest of its row says.
+WRITTEN = Basis.SPELLING, Basis.FORMAT
+# A number is suggested if its range is this narrow, and a category if this share of peers have it.
+NARROW, CLEAR = 0.1, 0.8
+SCATTERED = {
+    Basis.SPELLING: "Rare spellings",
+    Basis.FORMAT: "Other formats",
+    Basis.DETERMINED: "At odds with another column",
+    Basis.SOURCES: "At odds with other sources",
+    Basis.PEERS: "Unlike peers",
+    Basis.REST_OF_ROW: "Unlikely for their rows",
+}
+
+
+@dataclass(frozen=True)
+class Group:
+    """Cells of one column."""
+
+    column: str
+    title: str
+    rows: np.ndarray
+    # For each row; None where nothing is suggested, which is so for all its cells or for none.
+    suggested: np.ndarray
+    # Whether the values would be wrong in any row.
+    is_written: bool = False
+    pattern: Pattern | None = None
+
+    @property
+    def has_suggestions(self) -> bool:
+        return self.suggested[0] is not None
+
+
+@dataclass(frozen=True)
+class Suggestions:
+    table: Table
+    # The largest first.
+    groups: list[Group]
+    # By column, and indexed by row: `reason`, `evidence`, `suggested`, and its `group`'s place.
+    cells: dict[str, pd.DataFrame]
+
+    @classmethod
+    def of(cls, table: Table, odd: Mapping[int, list[Reason]]) -> Self:
+        """A reason about no single column of the table, such as a time's hour, is left out."""
+        by_column: dict[str, dict[int, Reason]] = defaultdict(dict)
+        for row, reasons in odd.items():
+            for reason in reasons:
+                by_column[reason.column].setdefault(row, reason)
+        groups, cells = [], {}
+        for name, found in by_column.items():
+            checkpoint()
+            if name in table.domain:
+                cells[name], own_groups = _column(table, table.domain[name], found)
+                groups += own_groups
+        groups.sort(key=lambda group: -len(group.rows))
+        places = {name: np.zeros(len(frame), int) for name, frame in cells.items()}
+        for place, group in enumerate(groups):
+            places[group.column][cells[group.column].index.get_indexer(group.rows)] = place
+        return cls(table, groups, {n: frame.assign(group=places[n]) for n, frame in cells.items()})
+
+    def has(self, row: int, column: str) -> bool:
+        return column in self.cells and row in self.cells[column].index
+
+    def group_of(self, row: int, column: str) -> int | None:
+        return int(self.cells[column].at[row, "group"]) if self.has(row, column) else None
+
+    def reason(self, row: int, column: str) -> Reason | None:
+        return self.cells[column].at[row, "reason"] if self.has(row, column) else None
+
+    def single(self, row: int, column: str) -> Group:
+        """Any one cell of the table, odd or not."""
+        new = self.cells[column].at[row, "suggested"] if self.has(row, column) else None
+        (old,) = values_at(self.table, column, [row])
+        title = pair_title(self.table.domain[column], old, new)
+        return Group(column, title, np.array([row]), np.array([new], object))
+
+
+def pair_title(variable: Variable, old: Value, new: Value | None) -> str:
+    return " → ".join(visible(as_text(variable, v)) for v in (old, new) if v is not None)
+
+
+def _column(
+    table: Table, variable: Variable, found: dict[int, Reason]
+) -> tuple[pd.DataFrame, list[Group]]:
+    rows, reasons = np.array(list(found)), list(found.values())
+    olds = values_at(table, variable.name, rows)
+    # Most of a large group repeat a few cases.
+    cases: dict[tuple[Any, ...], list[int]] = defaultdict(list)
+    for at, (old, reason) in enumerate(zip(olds, reasons, strict=True)):
+        cases[old, reason.expected if _names_one_value(reason) else None, reason.basis].append(at)
+    is_read_as_numbers = any(isinstance(expected, float) for _, expected, _ in cases)
+    mark = _decimal_mark(table, variable) if is_read_as_numbers else "."
+    suggested = np.full(len(rows), None, object)
+    pairs: dict[tuple[Value, Value | None], list[int]] = defaultdict(list)
+    for (old, expected, _), places in cases.items():
+        suggested[places] = new = _suggestion(
+            variable, old, expected, reasons[places[0]].variable, mark
+        )
+        pairs[old, new] += places
+    groups = []
+    for (title, pattern), places in _grouped(variable, pairs, reasons):
+        is_written = all(reasons[at].basis in WRITTEN for at in places)
+        places.sort()
+        groups.append(
+            Group(variable.name, title, rows[places], suggested[places], is_written, pattern)
+        )
+    columns = {"reason": reasons, "evidence": list(map(str, reasons)), "suggested": suggested}
+    series = {name: pd.Series(values, rows, object) for name, values in columns.items()}
+    return pd.DataFrame(series), groups
+
+
+def _grouped(
+    variable: Variable,
+    pairs: Mapping[tuple[Value, Value | None], list[int]],
+    reasons: list[Reason],
+) -> list[tuple[tuple[str, Pattern | None], list[int]]]:
+    """By pattern; failing that, by pair; and those that stand alone, by their kind of evidence."""
+    patterns: dict[tuple[Value, Value | None], Pattern | None] = {
+        (old, new): pattern_of(old, new)
+        for old, new in pairs
+        if isinstance(old, str) and isinstance(new, str)
+    }
+    shared = Counter(patterns.values())
+    members: dict[Any, list[int]] = defaultdict(list)
+    first: dict[Any, tuple[Value, Value | None]] = {}
+    for pair, places in pairs.items():
+        pattern, basis = patterns.get(pair), reasons[places[0]].basis
+        key: tuple[str, Any]
+        if pattern and (shared[pattern] > 1 or basis is Basis.FORMAT):
+            key = "pattern", pattern
+        elif len(places) > 1 and (pair[1] is not None or basis in WRITTEN):
+            key = "pair", pair
+        else:
+            key = "scattered", (basis, pair[1] is None)
+        members[key] += places
+        first.setdefault(key, pair)
+    groups: list[tuple[tuple[str, Pattern | None], list[int]]] = []
+    for (way, shape), places in members.items():
+        if way == "pattern":
+            groups.append(((pattern_title(shape), shape), places))
+        elif way == "pair" or len(places) == 1:
+            old, new = first[way, shape]
+            title = pair_title(variable, old, new) + " (no suggestion)" * (new is None)
+            groups.append(((title, None), places))
+        else:
+            groups.append(((_scattered_title(*shape), None), places))
+    return groups
+
+
+def _scattered_title(basis: Basis, is_only_marked: bool) -> str:
+    return SCATTERED.get(basis, "Unusual values") + " (no suggestion)" * is_only_marked
+
+
+def _decimal_mark(table: Table, variable: Variable) -> str:
+    if variable.is_continuous:
+        return "."
+    texts = distinct_texts(variable, table.get_column(variable)[:1_000])[1]
+    return "," if amounts.notations(texts) == [","] else "."
+
+
+def _names_one_value(reason: Reason) -> bool:
+    """The middle of a wide range, or a column's commonest value, is no correction."""
+    if reason.range and isinstance(reason.expected, float) and isinstance(reason.value, float):
+        is_slipped = np.isclose(reason.value, reason.expected * 10.0**reason.power_of_ten, atol=0)
+        miss = abs(reason.value - reason.expected)
+        return bool(is_slipped or np.ptp(reason.range) <= NARROW * min(miss, abs(reason.expected)))
+    if reason.basis is Basis.PEERS and reason.peers:
+        return reason.peers.agreeing >= CLEAR * reason.peers.rows
+    return reason.basis is not Basis.TYPICAL
+
+
+def _suggestion(
+    variable: Variable, old: Value, expected: Value | None, read_as: Variable | None, mark: str
+) -> Value | None:
+    if isinstance(expected, float):
+        # The digits past the fifteenth are the arithmetic's.
+        expected = float(f"{expected:.15g}")
+    if isinstance(expected, float) and isinstance(old, str) and not variable.is_continuous:
+        expected = _written_like(old, expected, read_as or variable, mark)
+    new = None if expected is None else fitted_to(variable, expected)
+    return None if new == old else new
+
+
+def _written_like(old: str, number: float, read_as: Variable, mark: str) -> str:
+    """A number for a column of texts such as "$10.06" keeps the cell's sign or unit."""
+    if read_as.is_time:
+        return as_text(read_as, number)
+    parts, text = NUMBER.split(old), as_text(read_as, abs(number)).replace(".", mark)
+    if len(parts) == 3:
+        before, after = (part.strip("-−()") for part in parts[::2])
+        text = before + text + after
+    return "-" * (number < 0) + text

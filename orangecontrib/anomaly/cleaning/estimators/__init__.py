@@ -1,0 +1,1 @@
+"""Typos, and values that other rows contradict. Nothing here imports Orange."""

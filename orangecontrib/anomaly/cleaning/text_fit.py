@@ -1,0 +1,175 @@
+"""Learning how a table writes its texts, and which columns go together."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from Orange.data import Table, Variable
+
+from ..columns.digests import digest, new_salt
+from ..columns.reading import Column, fetch, quoted
+from ..columns.roles.guesses import is_named_code
+from ..estimators.progress import checkpoint
+from .estimators.dependencies import FunctionalDependency, votes
+from .estimators.typos import typo_sources
+from .forms import CodeFormat, Quantity, form_of, mended
+from .scorer import TextErrorScorer
+from .vocabulary import Vocabulary, folded, plain, written
+
+MOST_COLUMNS = 60
+
+
+@dataclass(frozen=True)
+class Values:
+    """A column's values, each with all its spellings."""
+
+    variable: Variable
+    form: Quantity | CodeFormat | None
+    # For each row; −1 for a blank.
+    codes: np.ndarray
+    # The commonest spelling of each, and whether it is clearly so.
+    spellings: list[str]
+    is_settled: np.ndarray
+    sources: np.ndarray
+
+    @classmethod
+    def of(cls, variable: Variable, columns: list[Column]) -> Self:
+        """The order of the rows has no say in the order of the values."""
+        parts = [written(column) for column in columns]
+        cells = np.concatenate([np.array([*texts, ""], object)[places] for places, texts in parts])
+        places, texts = pd.factorize(cells, sort=True)
+        counts, form = np.bincount(places), None
+        if not variable.is_continuous:
+            tally = Counter({t: n for t, n in zip(texts, counts.tolist(), strict=True) if t})
+            form = form_of(tally, is_named_code(variable))
+            # A text that is in no known form is no evidence of what is right.
+            texts = [mended(text, form) or "" for text in texts]
+        tally = pd.Series(counts).groupby(np.array(texts, object)).sum().drop("", errors="ignore")
+        tally = tally.sort_values(ascending=False, kind="stable")
+        keys = pd.factorize(np.array([*map(folded, tally.index)], object))[0]
+        first, counts = ~pd.Index(keys).duplicated(), tally.to_numpy()
+        runner_up = np.zeros(first.sum(), int)
+        np.maximum.at(runner_up, keys[~first], counts[~first])
+        codes = np.append(keys, -1)[tally.index.get_indexer(texts)][places]
+        is_settled = counts[first] > np.maximum(runner_up, 1)
+        return cls(variable, form, codes, [*tally.index[first]], is_settled, np.arange(first.sum()))
+
+    @property
+    def mended_codes(self) -> np.ndarray:
+        return np.append(self.sources, -1)[self.codes]
+
+    def without_slips(self, others: list[Self]) -> Self:
+        """Numbers and dates that look alike are other numbers and dates."""
+        if self.form or self.variable.is_continuous:
+            return self
+        texts = [*map(plain, self.spellings)]
+        sources = typo_sources(texts, self.codes, [other.codes for other in others])
+        for value, start in self._run_ons(texts, others).items():
+            sources[value] = sources[start]
+        return replace(self, sources=sources[sources])
+
+    def _run_ons(self, texts: list[str], others: list[Self]) -> dict[int, int]:
+        """Values that end in what belongs into a blank cell of the row, as in "Denver CO"."""
+        place, found = {text: at for at, text in enumerate(texts)}, {}
+        rows = np.bincount(self.codes + 1, minlength=len(texts) + 1)[1:]
+        for other in (other for other in others if not other.variable.is_continuous):
+            blanks = np.bincount(self.codes[other.codes < 0] + 1, minlength=len(texts) + 1)[1:]
+            theirs = {*map(plain, other.spellings)} if (blanks == rows).any() else set()
+            for value in np.flatnonzero(blanks == rows).tolist():
+                start, _, end = texts[value].rpartition(" ")
+                if end in theirs and len(start) > len(end) and start.rstrip(",") in place:
+                    found[value] = place[start.rstrip(",")]
+        return found
+
+    def vocabulary(self, is_voted_on: bool) -> tuple[Vocabulary, np.ndarray]:
+        """With the values that it keeps: the repeated ones, and typos."""
+        counts = np.bincount(self.codes + 1, minlength=len(self.sources) + 1)[1:]
+        is_kept = (counts > 1) & (is_voted_on or not self.variable.is_continuous)
+        typos = np.flatnonzero(self.sources != np.arange(len(counts)))
+        is_kept[typos] = is_kept[self.sources[typos]] = True
+        kept, salt = np.flatnonzero(is_kept), new_salt()
+        spellings = tuple(self.spellings[at] for at in kept.tolist())
+        exact = zip(spellings, self.is_settled[kept], strict=True)
+        vocabulary = Vocabulary(
+            self.variable,
+            self.form,
+            salt,
+            tuple(digest(salt, folded(text)) for text in spellings),
+            tuple(digest(salt, text) if is_settled else "" for text, is_settled in exact),
+            spellings,
+            counts[kept],
+            kept.searchsorted(self.sources[kept]),
+        )
+        return vocabulary, kept
+
+
+def _is_label(variable: Variable, codes: Collection[str]) -> bool:
+    return not variable.is_continuous or variable.name in codes
+
+
+def _in_order(variables: Sequence[Variable]) -> list[Variable]:
+    """Texts have most of the slips."""
+    return sorted(variables, key=lambda var: (var.is_continuous, var.name))
+
+
+def unchecked_columns(variables: Sequence[Variable]) -> list[str]:
+    return [var.name for var in _in_order(variables)[MOST_COLUMNS:] if not var.is_continuous]
+
+
+def unchecked_notes(variables: Sequence[Variable]) -> list[str]:
+    if not (beyond := unchecked_columns(variables)):
+        return []
+    return [
+        f"Spellings and forms are checked in {MOST_COLUMNS} columns, and not in {quoted(beyond)}. "
+        "To check those, set others to Ignore on the Columns tab."
+    ]
+
+
+def slip_scorer(
+    tables: list[Table],
+    variables: Sequence[Variable],
+    codes: Collection[str],
+    check: Collection[str],
+    within: Collection[str],
+    floor: float | None,
+) -> TextErrorScorer | None:
+    """`codes` names the numeric columns that are no quantities."""
+    variables = _in_order(variables)[:MOST_COLUMNS]
+    # Numbers can be outvoted only by sources, which takes two columns of labels.
+    if sum(_is_label(var, codes) for var in variables) < 2:
+        variables = [var for var in variables if not var.is_continuous]
+    columns: list[Values] = []
+    for variable, *parts in zip(variables, *(fetch(t, variables) for t in tables), strict=True):
+        checkpoint(0.5 * len(columns) / len(variables))
+        # Sources that agree on a number make it repeat.
+        if _is_label(variable, codes) or 2 * len(pd.unique(parts[0][1])) <= len(parts[0][1]):
+            columns.append(Values.of(variable, parts))
+    labels = [at for at, c in enumerate(columns) if _is_label(c.variable, codes)]
+    columns = [
+        c.without_slips([columns[at] for at in labels if columns[at] is not c]) for c in columns
+    ]
+    checked = [at for at, column in enumerate(columns) if column.variable.name in check]
+    keys = [at for at in labels if columns[at].variable.name in within]
+    found = list(votes([column.mended_codes for column in columns], keys, labels, checked))
+    voted_on = {at for vote in found for at in (vote.key, vote.column)}
+    texts = [at for at in checked if not columns[at].variable.is_continuous]
+    if not (used := sorted(voted_on | set(texts))):
+        return None
+    vocabularies, kept = zip(*(columns[at].vocabulary(at in voted_on) for at in used), strict=True)
+
+    def renumbered(vote: FunctionalDependency) -> FunctionalDependency:
+        column, key = used.index(vote.column), used.index(vote.key)
+        size = len(columns[vote.key].sources)
+        expected, agreeing, rows = (
+            np.pad(part, (0, size - len(part)), constant_values=blank)[kept[key]]
+            for part, blank in ((vote.expected, -1), (vote.agreeing, 0), (vote.rows, 0))
+        )
+        expected = np.where(expected < 0, -1, kept[column].searchsorted(expected))
+        return FunctionalDependency(column, key, expected, agreeing, rows, vote.is_weighed)
+
+    return TextErrorScorer(
+        vocabularies, tuple(map(used.index, texts)), tuple(map(renumbered, found)), floor
+    )

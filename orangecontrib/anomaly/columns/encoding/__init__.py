@@ -1,0 +1,1 @@
+"""From the chosen columns to the matrix that estimators see."""

@@ -1,0 +1,233 @@
+"""Columns of numbers: standardised, and compared by ratio where they are skewed amounts."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+from Orange.data import Variable
+
+from ...estimators.heaps import STRAY_SD, without_strays
+from ..parsing import amounts
+from ..reading import Column, as_numbers, number_texts
+from ..roles.choice import AMOUNT
+from ..roles.fillers import find_fillers
+from .categories import presence
+from .currency_units import one_currency, typical_sizes, units_by_row
+from .encoder import Encoded, Encoder
+from .times import as_seconds
+
+# Values beyond this, inf included, take no part in a column's mean and spread.
+HUGE = 1e30
+# Amounts are skewed if their upper tail is this many times as long as the lower.
+SKEW = 2.0
+FEWEST_AMOUNTS = 10
+# Some zeros and refunds do not stop a column from being one of positive amounts.
+MOST_NOT_POSITIVE = 0.1
+MOST_DECIMALS = 6
+
+
+class RowCurrencies(NamedTuple):
+    """The column of currencies in the training rows."""
+
+    name: str
+    codes: np.ndarray
+    levels: int
+    is_mixed: bool
+
+
+@dataclass(frozen=True)
+class Numbers(Encoder):
+    """A constant column (scale 0) gives no feature, but notices a new value."""
+
+    role = AMOUNT
+
+    variable: Variable
+    # The decimal mark, if the numbers came as text.
+    mark: str | None
+    # Values that stand for "unknown".
+    fillers: tuple[float, ...]
+    # Values are compared by ratio down to this; 0 compares them by difference.
+    floor: float
+    centre: float = 0.0
+    scale: float = 0.0
+    median: float = 0.0
+    # In SD from the centre: where novelty begins.
+    reach: float = 0.0
+    # The rarity and the novelty of having a value at all.
+    presence: tuple[float, float] = (0.0, 0.0)
+    # Set once the fit has shown which rows are normal.
+    typical: tuple[float, float] = (0.0, 0.0)
+    is_money: bool = False
+    # Money with both signs is compared by size, and all the figures above are of sizes.
+    is_signed: bool = False
+    # What a value can be: the most decimals that any has, if those are few, and the least.
+    decimals: int | None = None
+    least: float = -np.inf
+    # With a column of currencies: the `typical_sizes` by its codes. Each amount is divided by that
+    # of its currency, and the figures from `floor` to `typical` are of those quotients.
+    currency: str = ""
+    units: tuple[float, ...] = ()
+
+    @classmethod
+    def fitted(
+        cls,
+        variable: Variable,
+        columns: list[Column],
+        trusted: np.ndarray,
+        scaling: np.ndarray,
+        is_money: bool,
+        zero_is_filler: bool,
+        stray_share: float,
+        currencies: RowCurrencies | None = None,
+    ) -> Self:
+        marks = (
+            [] if columns[0][0].is_continuous else amounts.notations(number_texts(*columns[0])[1])
+        )
+        mark = marks[0] if len(marks) == 1 else None
+        values = np.concatenate([as_numbers(*column, mark) for column in columns])
+        fillers = find_fillers(values[np.abs(values) < HUGE]) + (0.0,) * zero_is_filler
+        ordinary = (np.abs(values) < HUGE) & ~np.isin(values, fillers)
+        is_filled, decimals = ~np.isnan(values), _decimals(values[ordinary])
+        currency, units = "", tuple[float, ...]()
+        if currencies:
+            currency, codes, levels, is_mixed = currencies
+            sizes = np.where(ordinary, values, np.nan)
+            units = typical_sizes(sizes, codes, levels) if is_mixed else one_currency(levels)
+            values = values / units_by_row(units, codes)
+            ordinary &= ~np.isnan(values)
+        is_signed = is_money and bool((values[ordinary] < 0).any())
+        values = np.abs(values) if is_signed else values
+        floor = 0.0 if variable.is_time else ratio_floor(values[ordinary])
+        unscaled = cls(variable, mark, fillers, floor, presence=presence(is_filled))
+        unscaled = replace(unscaled, is_money=is_money, is_signed=is_signed)
+        least = -np.inf if (values[ordinary] < 0).sum() > 0.01 * ordinary.sum() else 0.0
+        unscaled = replace(unscaled, decimals=decimals, least=least, currency=currency, units=units)
+        values = unscaled.placed(values)
+        bulk = values[ordinary & scaling]
+        bulk = without_strays(bulk, stray_share) if len(bulk) else np.zeros(1)
+        median = float(np.median(bulk))
+        unscaled = replace(unscaled, centre=median, median=median).with_typical(np.zeros(2))
+        # Differences in the last digits are rounding, as in 0.1 + 0.2 against 0.3.
+        if np.ptp(bulk) <= 1e-14 * abs(median):
+            return unscaled
+        centre, scale = float(bulk.mean()), float(bulk.std())
+        farthest = np.abs(np.append(bulk, values[ordinary & trusted]) - centre).max() / scale
+        return replace(unscaled, centre=centre, scale=scale, reach=max(1.5 * farthest, STRAY_SD))
+
+    @property
+    def width(self) -> int:
+        return int(self.scale > 0) + self.is_mostly_blank
+
+    @property
+    def is_mostly_blank(self) -> bool:
+        return self.presence[0] > 0
+
+    @property
+    def is_measured(self) -> bool:
+        return self.scale > 0
+
+    @property
+    def is_mixed(self) -> bool:
+        """Whether training had amounts in several currencies."""
+        same = one_currency(len(self.units) - 2)
+        return bool(self.units) and not np.array_equal(self.units, same, equal_nan=True)
+
+    def read(self, column: Column) -> np.ndarray:
+        """In the user's units."""
+        is_date = self.variable.is_time and self.variable.have_date
+        values = as_seconds(*column) if is_date else as_numbers(*column, self.mark)
+        return np.where(np.isin(values, self.fillers), np.nan, values) if self.fillers else values
+
+    def placed(self, values: np.ndarray) -> np.ndarray:
+        """Logarithms, if by ratio. Zeros and refunds lie just below the smallest amounts."""
+        values = np.abs(values) if self.is_signed else values
+        if not self.floor:
+            return values
+        below = np.log1p(np.log1p(np.maximum(1 - values / self.floor, 0)))
+        # Processors differ in a logarithm's last digit, and scores must not.
+        return (np.log(np.maximum(values, self.floor)) - below).round(10)
+
+    def standard(self, values: np.ndarray) -> np.ndarray:
+        return (self.placed(values) - self.centre) / (self.scale or 1)
+
+    def restored(self, standard: np.ndarray) -> np.ndarray:
+        """From standardised values to the user's units, without a sign if sizes are compared."""
+        placed = self.centre + self.scale * standard
+        if not self.floor:
+            return placed
+        below = np.clip(np.log(self.floor) - placed, 0, 6)
+        above = np.exp(np.minimum(placed, 700))
+        return np.where(below > 0, self.floor * (1 - np.expm1(np.expm1(below))).round(7), above)
+
+    def with_typical(self, standard: np.ndarray) -> Self:
+        low, high = self.restored(standard).tolist()
+        return replace(self, typical=(low, high))
+
+    def units_for(self, currencies: np.ndarray | None) -> np.ndarray | float:
+        """Unknown for a currency that training saw too little of. Its amounts count as blank."""
+        return (
+            units_by_row(self.units, currencies) if self.units and currencies is not None else 1.0
+        )
+
+    def encode(self, column: Column) -> Encoded:
+        return self.encode_in(column, None)
+
+    def encode_in(self, column: Column, currencies: np.ndarray | None) -> Encoded:
+        values = np.clip(self.read(column), -1e150, 1e150) / self.units_for(currencies)
+        encoded = self._standardised(self.placed(values))
+        if self.is_signed:
+            # The cells keep their signs; `CellLayout` parts them from the sizes.
+            encoded = replace(encoded, cells=values)
+        if not self.is_mostly_blank:
+            return encoded
+        rarity, novelty = (part * ~encoded.blank for part in self.presence)
+        matrix = np.column_stack([encoded.matrix, rarity])
+        return replace(encoded, matrix=matrix, novelty=np.maximum(encoded.novelty, novelty))
+
+    def _standardised(self, placed: np.ndarray) -> Encoded:
+        blank = np.isnan(placed)
+        offsets = np.where(blank, self.median, placed) - self.centre
+        if not self.scale:
+            change = np.abs(offsets) / (abs(self.centre) or 1)
+            novelty = (change > 1e-12) * (1 + change)
+            return Encoded(np.empty((len(placed), 0)), novelty, blank, np.where(blank, np.nan, 0))
+        z = offsets / self.scale
+        novelty = np.maximum(2 * (np.abs(z) / self.reach - 1), 0)
+        # Past the point where novelty takes over, a value would only distort the fit.
+        matrix = np.clip(z, -1.5 * self.reach, 1.5 * self.reach)[:, None]
+        return Encoded(matrix, novelty, blank, np.where(blank, np.nan, z))
+
+
+def _decimals(values: np.ndarray) -> int | None:
+    sample = values[:: len(values) // 5_000 + 1]
+    fitting = (
+        n for n in range(MOST_DECIMALS + 1) if np.allclose(sample.round(n), sample, 1e-12, 0)
+    )
+    return next(fitting, None)
+
+
+def are_skewed_amounts(values: np.ndarray) -> bool:
+    """Whether the values are positive amounts that logarithms make much less skewed."""
+    positive = _positive_sample(values)
+    if len(np.unique(positive)) < FEWEST_AMOUNTS or np.mean(values <= 0) > MOST_NOT_POSITIVE:
+        return False
+    low, middle, high = np.quantile(positive, [0.1, 0.5, 0.9])
+    if not low < middle < high:
+        return False
+    skew, log_skew = (high - middle) / (middle - low), np.log(high / middle) / np.log(middle / low)
+    return bool(skew >= SKEW and high >= 2 * middle and abs(np.log(log_skew)) <= np.log(skew))
+
+
+def ratio_floor(values: np.ndarray) -> float:
+    """0, unless the values are skewed amounts with a long tail."""
+    if not are_skewed_amounts(values):
+        return 0.0
+    least, low, high, most = np.quantile(_positive_sample(values), [0.01, 0.1, 0.9, 0.99])
+    # Ends that scatter alike are two levels, such as night and day.
+    if (low - least) / SKEW < most - high < (low - least) * SKEW:
+        return 0.0
+    return float(least / (2 if np.mean(values <= 0) > 0.01 else 100))
+
+
+def _positive_sample(values: np.ndarray) -> np.ndarray:
+    return values[values > 0][:: len(values) // 50_000 + 1]

@@ -1,0 +1,1 @@
+"""Text to values: one parser for each type."""

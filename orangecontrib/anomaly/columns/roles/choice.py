@@ -1,0 +1,232 @@
+"""Deciding which of a table's columns are features."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import scipy.sparse as sp
+from Orange.data import ContinuousVariable, Table, Variable
+
+from ...estimators.checks import DataError, check_choice
+from ...estimators.progress import checkpoint
+from ..added import added_columns
+from ..parsing.date_spellings import DAY_FIRST, MONTH_FIRST
+from ..parsing.dates import Dates, holds_dates, holds_serials, serials_caution
+from ..reading import all_variables, as_labels, as_numbers, find, quoted
+from . import guesses
+
+# A sparse table with more columns than this is never looked at column by column.
+WIDE_SPARSE = 100
+OVERRIDDEN, CODES, LIKE_AN_ID = "your choice", "looks like codes", "looks like an ID"
+A_META, A_DATE = "a meta column", "a date or time"
+HOLDS_LABELS, LIKE_LABELS = LABELS = "holds the labels", "looks like labels"
+AMOUNT, MONEY, CATEGORY, TIME = "amount", "money", "category", "time"
+# The last two also state the order of day and month.
+TIME_ROLES = TIME, DAY_FIRST, MONTH_FIRST
+ROLES = AMOUNT, MONEY, CATEGORY, *TIME_ROLES
+# True uses a column in its guessed role, and False ignores it.
+Overrides = Mapping[str, bool | str]
+
+
+@dataclass(frozen=True)
+class ColumnUse:
+    name: str
+    used: bool
+    why: str
+    # False for the class, the labels and the add-on's own columns.
+    overridable: bool = True
+    # Left out on a guess, which the user should hear about.
+    guessed: bool = False
+    # Why numbers arrived as text, and the remedy.
+    misread: str | None = None
+    role: str = AMOUNT
+    # What is doubtful or unreadable in a column of dates, and the remedy.
+    date_caution: str | None = None
+
+
+class UnusableColumns(DataError):
+    """Carries the verdicts, so that a widget can offer to override them."""
+
+    uses: list[ColumnUse]
+
+
+def is_wide_sparse(table: Table) -> bool:
+    return sp.issparse(table.X) and len(table.domain.attributes) > WIDE_SPARSE
+
+
+def choose_columns(
+    table: Table,
+    labels: Collection[str] = (),
+    overrides: Overrides | None = None,
+    with_times: bool = False,
+) -> list[ColumnUse]:
+    """A verdict for every column. `labels` names the label columns in use."""
+    domain, overrides = table.domain, overrides or {}
+    unseen = {var.name for var in domain.attributes} if is_wide_sparse(table) else set()
+    label_variables = [find(domain, name) for name in labels]
+    uses, ours = [], added_columns(table)
+    for variable in all_variables(domain):
+        name = variable.name
+        if variable in label_variables:
+            use = ColumnUse(name, False, HOLDS_LABELS, overridable=False)
+        elif variable in domain.class_vars:
+            use = ColumnUse(name, False, "the class", overridable=False)
+        elif name in ours:
+            use = ColumnUse(name, False, "added by this add-on", overridable=False)
+        elif name in overrides:
+            use = _overridden(table, variable, overrides[name])
+        elif name in unseen:
+            use = ColumnUse(name, True, "sparse")
+        else:
+            checkpoint()
+            use = _guess(table, variable, with_times)
+        if use.used and use.role in TIME_ROLES:
+            use = _with_dates_checked(use, table, variable)
+        uses.append(use)
+    return uses
+
+
+def natural_role(variable: Variable) -> str:
+    return AMOUNT if variable.is_continuous else CATEGORY
+
+
+def holds_times(table: Table, variable: Variable) -> bool:
+    """Whether Orange made times of them, or text, categories or numbers."""
+    return variable.is_time or holds_dates(variable, table.get_column(variable))
+
+
+def _with_dates_checked(use: ColumnUse, table: Table, variable: Variable) -> ColumnUse:
+    if variable.is_time:
+        return use
+    dates = Dates.of(variable, table.get_column(variable))
+    chosen_order = None if use.role == TIME else use.role
+    order = chosen_order or dates.likeliest_order()
+    if use.why != OVERRIDDEN and not dates.are_few(dates.unreadable(order)):
+        caution = (
+            f"'{use.name}' is left out, since too many of its dates are not in one order of day "
+            "and month. Write them all as in 2025-03-01."
+        )
+        return replace(use, used=False, why="dates in several orders", date_caution=caution)
+    cautions = dates.cautions(chosen_order, "on the Columns tab")
+    return replace(use, date_caution=" ".join(cautions) or None)
+
+
+def guessed_role(table: Table, variable: Variable) -> str:
+    """For a column that is to be used, whatever the guess about that."""
+    if holds_times(table, variable):
+        return TIME
+    values = table.get_column(variable)
+    if not (variable.is_continuous or guesses.is_amount(variable, values)):
+        return CATEGORY
+    if guesses.has_signs(variable, values):
+        return AMOUNT
+    return CATEGORY if guesses.is_code(variable, as_numbers(variable, values)) else AMOUNT
+
+
+def _overridden(table: Table, variable: Variable, choice: bool | str) -> ColumnUse:
+    if isinstance(choice, str):
+        check_choice(f"The role of '{variable.name}'", choice, ROLES)
+        return ColumnUse(variable.name, True, OVERRIDDEN, role=choice)
+    if not choice:
+        return ColumnUse(variable.name, False, OVERRIDDEN)
+    if not variable.is_time and holds_times(table, variable):
+        return ColumnUse(variable.name, True, OVERRIDDEN, role=TIME)
+    is_amount = variable.is_continuous or guesses.is_amount(variable, table.get_column(variable))
+    return ColumnUse(variable.name, True, OVERRIDDEN, role=AMOUNT if is_amount else CATEGORY)
+
+
+def _guess(table: Table, variable: Variable, with_times: bool) -> ColumnUse:
+    name, values = variable.name, table.get_column(variable)
+    # Only text lands among the metas by itself.
+    if table.domain.index(variable) < 0 and not variable.is_string:
+        return ColumnUse(name, False, A_META)
+    if not variable.is_string and np.isnan(values).all():
+        return ColumnUse(name, False, "has no values", guessed=True)
+    if holds_times(table, variable):
+        return ColumnUse(name, with_times, A_DATE, guessed=not with_times, role=TIME)
+    if holds_serials(variable, values):
+        return ColumnUse(
+            name, False, "dates as Excel's numbers", date_caution=serials_caution(name)
+        )
+    if not variable.is_continuous:
+        if guesses.is_amount(variable, values):
+            return _guess_numbers_in_text(variable, values, table.ids)
+        if cause := guesses.misreading(variable, values):
+            return ColumnUse(name, False, "numbers read as text", misread=cause)
+    if variable.is_string:
+        if guesses.is_many_valued(variable, values):
+            return ColumnUse(name, True, "text with repeated values", role=CATEGORY)
+        if guesses.are_codes_in_text(variable, values, table.ids):
+            return ColumnUse(name, True, CODES, role=CATEGORY)
+        return ColumnUse(name, False, A_META)
+    return _guess_typed(variable, values, table.ids)
+
+
+def _guess_numbers_in_text(variable: Variable, values: np.ndarray, ids: np.ndarray) -> ColumnUse:
+    """As in a clean file, they may be IDs or codes."""
+    quantities = ColumnUse(variable.name, True, "numbers read from text")
+    if guesses.has_signs(variable, values):
+        return quantities
+    use = _guess_typed(ContinuousVariable(variable.name), as_numbers(variable, values), ids)
+    return quantities if use.used and use.role == AMOUNT else use
+
+
+def _guess_typed(variable: Variable, values: np.ndarray, ids: np.ndarray) -> ColumnUse:
+    name = variable.name
+    if variable.is_discrete or guesses.has_few_values(values):
+        labels = as_labels(variable, values)
+        if guesses.is_label(variable, labels):
+            return ColumnUse(name, False, LIKE_LABELS, guessed=True)
+        is_id = guesses.is_name_list(labels)
+    else:
+        is_id = guesses.is_running_number(variable, values, ids)
+    if is_id:
+        return ColumnUse(name, False, LIKE_AN_ID, guessed=True)
+    if variable.is_discrete:
+        return ColumnUse(name, True, "categories", role=CATEGORY)
+    if guesses.is_code(variable, values):
+        return ColumnUse(name, True, CODES, role=CATEGORY)
+    return ColumnUse(name, True, "numbers")
+
+
+def misread_message(uses: list[ColumnUse]) -> str | None:
+    """Each column is named beside its own cause and remedy."""
+    by_cause: dict[str, list[ColumnUse]] = {}
+    for use in uses:
+        if use.misread:
+            by_cause.setdefault(re.sub("'.*'", "", use.misread), []).append(use)
+    sentences = [
+        f"Numbers were read as text in {quoted(use.name for use in alike)}: {alike[0].misread}."
+        for alike in by_cause.values()
+    ]
+    sentences += [use.date_caution for use in uses if use.date_caution]
+    return " ".join(sentences) or None
+
+
+def spelling_notes(table: Table, uses: list[ColumnUse]) -> list[str]:
+    """Of the first column of categories in which a closing full stop makes two values of one."""
+    for variable in (table.domain[u.name] for u in uses if u.used and u.role == CATEGORY):
+        values = None if variable.is_continuous else table.get_column(variable)
+        if values is not None and (pair := guesses.alike_but_for_a_stop(variable, values)):
+            return [
+                f"In '{variable.name}', '{pair[0]}' and '{pair[1]}' count as two values. If they "
+                "are one, correct the file or merge them in Edit Domain."
+            ]
+    return []
+
+
+def check_usable(uses: list[ColumnUse]) -> None:
+    """Refuse a table with no features, or one that has lost most of them in reading."""
+    used = sum(use.used for use in uses)
+    message = misread_message(uses)
+    if used >= max(sum(bool(use.misread) for use in uses), 1):
+        return
+    reasons = "; ".join(f"'{use.name}': {use.why}" for use in uses[:4])
+    error = UnusableColumns(
+        message
+        or f"The data has no usable column ({reasons or 'it has no columns'}). Make a numeric or "
+        "categorical column a feature in Select Columns, or give one a role on the Columns tab."
+    )
+    error.uses = uses
+    raise error

@@ -1,0 +1,264 @@
+"""Guesses about what a column is: an ID, a code, a label, or numbers that were read as text."""
+
+import re
+
+import numpy as np
+import pandas as pd
+from Orange.data import Variable
+
+from ..parsing import amounts
+from ..reading import are_placeholders, canonical, distinct_texts
+
+MIN_ID_ROWS = 10
+# A name that ends in one of these is that of an ID or, if its values repeat, of a code.
+ID_WORDS = {"id", "uid", "uuid", "guid", "key", "idx", "row", "serial", "nr", "no", "number"}
+CODE_WORDS = ID_WORDS | {"code", "postcode", "zip", "zipcode", "card", "account", "mcc", "sku"}
+CODE_WORDS |= {"phone", "iban", "ssn", "ean", "ref", "reference", "num"}
+# Exports in capitals run words together, as in CARDNUM.
+CODE_ENDINGS = "code", "num", "number", "zip"
+NORMAL_WORDS = {"ok", "okay", "normal", "good", "benign", "healthy", "pass", "passed", "inlier"}
+NORMAL_WORDS |= {"legit", "legitimate", "genuine", "valid", "fine", "known normal"}
+ANOMALY_WORDS = {"anomaly", "anomalous", "outlier", "abnormal", "bad", "fault", "faulty", "fraud"}
+ANOMALY_WORDS |= {"fail", "failed", "failure", "defect", "defective", "malignant", "attack", "nok"}
+UNKNOWN_WORDS = {"unknown", "unlabeled", "unlabelled", "unchecked", "not checked", "n/a", "-"}
+LABEL_NAMES = {"label", "labels", "labeled", "labelled", "checked", "known", "verified", "normal"}
+LABEL_NAMES |= {"reviewed", "inspected", "confirmed", "ok"}
+TRUTH_NAMES = {"anomaly", "outlier", "fraud", "truth"}
+YES_WORDS = {"1", "yes", "y", "true", "x"}
+MOST_LABEL_VALUES = 4
+MOST_STRAYS = 2
+# With a larger share of leading zeros, a column holds identifiers.
+MOST_PADDED = 0.01
+# Digits with separators, perhaps with a sign, a currency or a short unit.
+NUMBER_LIKE = re.compile(r"[$€£]? ?[-+−]?(\d[\d.,' ]*|[.,]\d+)(e[-+]?\d+)? ?(%|[$€£]|°?[a-z]{0,3})")
+# A bare number, a date, or a number with decimals in any unit. A code such as B-204 is none.
+QUANTITY = re.compile(
+    r"[-+−(]?\d[\d.,' ]*[-)]?|\d+[-/]\d+[-/]\d+.*|\D{0,12}\d[\d.,' ]*[.,]\d+\D{0,12}"
+)
+LEAST_QUANTITIES = 0.2
+
+
+def _words(variable: Variable) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", variable.name)
+    return re.findall(r"[^\W_]+", canonical(spaced)) or [""]
+
+
+def name_words(variable: Variable) -> set[str]:
+    return set(_words(variable))
+
+
+def is_named_code(variable: Variable) -> bool:
+    words = _words(variable)
+    return (
+        words[-1] in CODE_WORDS
+        or words[-1].endswith(CODE_ENDINGS)
+        or words in (["index"], ["row", "index"])
+    )
+
+
+def _are_whole(values: np.ndarray) -> bool:
+    has_fraction = any((part % 1).any() for part in (values[:200], values))
+    return len(values) >= MIN_ID_ROWS and not has_fraction and np.abs(values).max() < 2**62
+
+
+def _are_card_length(values: np.ndarray) -> bool:
+    """Nobody measures to 14 or more digits, and a model would keep them as an amount's values."""
+    is_long = values.min() >= 1e13 and values.max() < 1e16
+    # Amounts in a tiny unit end in zeros, give or take a rounding error.
+    return bool(is_long and np.mean((values + 1) % 1000 > 2) > 0.5)
+
+
+def is_running_number(variable: Variable, values: np.ndarray, ids: np.ndarray) -> bool:
+    """Whole numbers that count the rows, or repeat far less than measurements this close would."""
+    values, ids = values[np.isfinite(values)], ids[np.isfinite(values)]
+    if not _are_whole(values):
+        return False
+    distinct = np.unique(values).astype(np.int64)
+    repeats = len(values) - len(distinct)
+    if repeats > len(values) / 10:
+        return False
+    # Orange's row ids keep the file's order through sampling and sorting.
+    in_step = len(set(ids[:2])) > 1 and abs(np.corrcoef(values, ids)[0, 1]) > 0.9995
+    low, high = np.quantile(distinct, [0.25, 0.75])
+    places = 2 * (high - low) / np.gcd.reduce(np.diff(distinct))
+    expected_repeats = len(values) ** 2 / (2 * places)
+    is_evident = is_named_code(variable) or _are_card_length(values)
+    return is_evident or in_step or expected_repeats > 5 + 5 * repeats
+
+
+def is_code(variable: Variable, values: np.ndarray) -> bool:
+    """Whole numbers named as codes; or repeated, of one length and far apart, like postcodes."""
+    values = values[np.isfinite(values)]
+    if not _are_whole(values) or values.min() < 0:
+        return False
+    if is_named_code(variable) or _are_card_length(values):
+        return True
+    distinct = np.unique(values).astype(np.int64)
+    if not MIN_ID_ROWS <= len(distinct) <= len(values) / 5:
+        return False
+    digits, steps = len(str(distinct[0])), np.diff(distinct)
+    is_scattered = np.median(steps) > 20 and len(set(distinct % 10)) > 4
+    return bool(digits >= 5 and digits == len(str(distinct[-1])) and is_scattered)
+
+
+def are_codes_in_text(variable: Variable, values: np.ndarray, ids: np.ndarray) -> bool:
+    """Codes that separators, or a stray cell or two, kept Orange from reading as numbers."""
+    places, texts = distinct_texts(variable, values)
+    if len(texts) < MIN_ID_ROWS or len(texts) > 0.9 * np.count_nonzero(places >= 0):
+        return False
+    strays, mark = min(
+        ((amounts.unreadable(texts, mark), mark) for mark in amounts.GROUPING),
+        key=lambda pair: len(pair[0]),
+    )
+    # Plain digits are text because the user chose so.
+    if len(strays) > MOST_STRAYS or pd.to_numeric(texts, errors="coerce").notna().all():
+        return False
+    numbers, readable = np.full(len(texts) + 1, np.nan), texts.drop(strays.index)
+    numbers[readable.index] = amounts.parsed(readable, mark)
+    by_row = numbers[places]
+    return is_code(variable, by_row) and not is_running_number(variable, by_row, ids)
+
+
+def is_amount(variable: Variable, values: np.ndarray) -> bool:
+    """Text that is numbers in only one way, but for signs, separators or placeholders."""
+    texts = distinct_texts(variable, values)[1]
+    numbers = texts[~are_placeholders(texts)]
+    if len(numbers) < 3 or is_named_code(variable) or len(amounts.notations(numbers)) != 1:
+        return False
+    if numbers.str.fullmatch(r"0\d+").mean() > MOST_PADDED:
+        return False
+    # Plain digits are text because the user chose so.
+    return bool(pd.to_numeric(texts, errors="coerce").isna().any())
+
+
+def has_signs(variable: Variable, values: np.ndarray) -> bool:
+    """A currency or per cent sign, which no code has."""
+    return not variable.is_continuous and bool(amounts.signs(distinct_texts(variable, values)[1]))
+
+
+def is_many_valued(variable: Variable, values: np.ndarray) -> bool:
+    """Short, repeated texts that are too many for Orange's reader to make categories of."""
+    codes, texts = distinct_texts(variable, values)
+    filled = np.count_nonzero(codes >= 0)
+    too_many = len(texts) > min(len(values) ** 0.7, 100) - 1
+    return bool(too_many and len(texts) <= filled / 2 and texts.str.len().median() <= 40)
+
+
+def has_few_values(values: np.ndarray) -> bool:
+    """The first rows spare most columns a full count."""
+    return all(len(pd.unique(part)) <= MOST_LABEL_VALUES for part in (values[:200], values))
+
+
+def alike_but_for_a_stop(variable: Variable, values: np.ndarray) -> tuple[str, str] | None:
+    """A pair of categories such as "TX." and "TX"."""
+    texts = distinct_texts(variable, values)[1]
+    stopped = texts[texts.str.endswith(".")]
+    plain = {canonical(text): text for text in texts} if len(stopped) else {}
+    pairs = ((text, plain.get(canonical(text[:-1]), text)) for text in stopped)
+    return next((pair for pair in pairs if not pair[1].endswith(".")), None)
+
+
+def is_name_list(labels: pd.Categorical) -> bool:
+    filled = np.count_nonzero(labels.codes >= 0)
+    return bool(filled >= MIN_ID_ROWS and len(labels.categories) > 0.9 * filled)
+
+
+def may_hold_labels(variable: Variable, values: np.ndarray) -> bool:
+    """A quick test that spares most columns of a wide table a closer look."""
+    if len(pd.unique(values[:200])) > 5 * MOST_LABEL_VALUES:
+        return False
+    if variable.is_string or name_words(variable) & (LABEL_NAMES | TRUTH_NAMES):
+        return True
+    worded = variable.is_discrete and not all(value.isdigit() for value in variable.values)
+    return worded or bool(np.isnan(values).any())
+
+
+def normal_values(variable: Variable, labels: pd.Categorical) -> list[str]:
+    """The values that mean "known normal", if this looks like a column of such labels."""
+    if len(labels.categories) > MOST_LABEL_VALUES:
+        return []
+    values, words = set(labels.categories), name_words(variable)
+    normal = values & NORMAL_WORDS
+    if words & LABEL_NAMES:
+        return sorted(normal or values & YES_WORDS)
+    # "Blood pressure: normal, high" is a measurement. A label leaves some rows undecided.
+    undecided = (labels.codes < 0).mean() > 0.2 or values & UNKNOWN_WORDS
+    if undecided and (values <= NORMAL_WORDS | UNKNOWN_WORDS | ANOMALY_WORDS):
+        return sorted(normal)
+    if undecided and len(values) == 1 and not words & (ANOMALY_WORDS | TRUTH_NAMES):
+        return sorted(values & YES_WORDS)
+    return []
+
+
+def is_label(variable: Variable, labels: pd.Categorical) -> bool:
+    named = name_words(variable) & TRUTH_NAMES and len(labels.categories) <= 2
+    return bool(named or normal_values(variable, labels))
+
+
+def _are_identifiers(texts: pd.Series, stubborn: pd.Series) -> bool:
+    """No quantity has a leading zero, or letters among its digits in many different ways."""
+    mixed = stubborn[stubborn.str.contains(r"[^\W\d].*\d|\d-\d")]
+    return bool(mixed.nunique() >= MIN_ID_ROWS or texts.str.match(r"0\d").mean() > MOST_PADDED)
+
+
+def holds_quantities(variable: Variable, values: np.ndarray) -> bool:
+    """Whether text or categories are in good part numbers or dates that could not be read."""
+    places, texts = distinct_texts(variable, values[:: len(values) // 2_000 + 1])
+    is_quantity = texts.str.fullmatch(QUANTITY).to_numpy(bool)
+    # Plain digits are text because the user chose so.
+    if is_named_code(variable) or is_quantity.sum() < MIN_ID_ROWS or texts.str.isdigit().all():
+        return False
+    if _are_identifiers(texts[texts.str.isdigit()], texts[~is_quantity]):
+        return False
+    return bool(is_quantity[places[places >= 0]].mean() >= LEAST_QUANTITIES)
+
+
+def misreading(variable: Variable, values: np.ndarray) -> str | None:
+    """The cause and the remedy, if this text or category column is meant to hold numbers."""
+    if is_named_code(variable):
+        return None
+    spread = values[:: max(len(values) // 500, 1)]
+    first = canonical(variable.str_val(values[0]))
+    distinct = pd.unique(values if variable.is_discrete else spread)
+    texts = {canonical(variable.str_val(value)) for value in distinct} - {"?", ""}
+    numeric = {text for text in texts if NUMBER_LIKE.fullmatch(text)}
+    if len(numeric) < max(0.7 * len(texts), 3):
+        return None
+    filled = pd.Series(values if variable.is_string else sorted(texts), dtype=object)
+    filled = filled[~filled.isin(["", "?"]) & ~are_placeholders(filled)]
+    unreadable = filled[pd.to_numeric(filled, errors="coerce").isna()]
+    if unreadable.empty:
+        return None  # Codes that the user chose to keep as text.
+    # The values that no notation reads show the cause best.
+    stubborn = min((amounts.unreadable(unreadable, mark) for mark in ".,"), key=len)
+    if len(texts) < 100 and stubborn.nunique() >= 3:
+        return None  # Names such as 1, 2, A, B and 2b.
+    if _are_identifiers(filled, stubborn):
+        return None
+    example = str((unreadable if stubborn.empty else stubborn).iloc[0])
+    if canonical(example) in numeric:
+        if len(signs := amounts.signs(filled)) > 1:
+            return (
+                f"they have the signs '{' '.join(signs)}'. Convert them to one, and reload the file"
+            )
+        if len(amounts.notations(filled)) > 1 or "," in example:
+            return (
+                f"they may have decimal commas or thousands separators, as in '{example}'. "
+                "Load the "
+                "file with CSV File Import and set its number separators"
+            )
+        # Categories such as "2xl" or "1st" are not measurements with a unit.
+        return (
+            None
+            if variable.is_discrete
+            else (f"they have units or separators, as in '{example}'. Remove these in the file")
+        )
+    if canonical(example) == first and len(stubborn) == 1:
+        return (
+            f"their first row holds text ('{example}'). Correct that cell, or delete a row of "
+            "units. If a title row stands above the header, delete it or skip it in CSV File Import"
+        )
+    return (
+        f"they have text such as '{example}' among the numbers. Empty those cells, or delete any "
+        "title and total rows, and reload the file"
+    )

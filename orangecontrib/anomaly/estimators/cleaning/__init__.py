@@ -1,1 +1,0 @@
-"""Cells that are written wrongly: typos, and values that other rows contradict."""

@@ -1,1 +1,0 @@
-"""Readings over time: what is expected of them, and the stretches that depart from it."""

@@ -1,0 +1,1 @@
+"""Incident Timeline: readings over time, what is expected of them, and the incidents in them."""

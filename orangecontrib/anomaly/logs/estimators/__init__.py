@@ -1,0 +1,1 @@
+"""One machine's readings as arrays. Nothing here imports Orange."""

@@ -1,0 +1,162 @@
+"""A reading in its time. Unlike the other scorers, this one is given whole logs."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from Orange.data import ContinuousVariable, Table, Variable
+
+from ..columns.added import users_variables
+from ..columns.digests import CONCEALED, digest, stands_for
+from ..columns.encoding.numbers import Numbers
+from ..columns.encoding.prepared import Prepared
+from ..columns.reading import canonical, fetch, find, sources
+from ..estimators.progress import progress_range
+from ..model.inspection import Inspection
+from ..model.reasons import Reason
+from ..model.scorers.base import Explainer, Scorer
+from .estimators.baseline import MachineBaseline
+from .estimators.clock_changes import Unfolded
+from .estimators.series import Series
+from .estimators.silences import silences
+from .log import Clock, Log
+from .text_readings import read_readings
+from .trace import Trace, Traced
+
+# Far enough for any incident, and near enough for sums of squares.
+LARGEST_READING = 1e100
+
+
+@dataclass(frozen=True)
+class Readings:
+    """A table as a log's model reads it."""
+
+    log: Log
+    machines: dict[str, Series]
+    # For each column of readings, the cells that hold something other than a number.
+    unreadable: list[int]
+    # The table's other columns.
+    unused: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class LogReader:
+    # One column, a date and a time of day, or none for the order of the rows.
+    time: tuple[Variable, ...]
+    # Of day and month.
+    order: str | None
+    by: tuple[Variable, ...]
+    readings: tuple[Numbers, ...]
+    # Whether a log without a zone may skip and repeat an hour. Earlier models took it as written.
+    follows_summer_time: bool = False
+
+    def read(self, table: Table, clock: Clock | None = None) -> Readings:
+        """Pass the table's `clock` to save reading it again."""
+        variables, values, unreadable = [encoder.variable for encoder in self.readings], [], []
+        for encoder, column in zip(self.readings, fetch(table, variables), strict=True):
+            numbers, is_stray = read_readings(column, encoder.mark)
+            shown = column[0] if column[0].is_continuous else ContinuousVariable(column[0].name)
+            values.append(encoder.read((shown, numbers)).clip(-LARGEST_READING, LARGEST_READING))
+            unreadable.append(is_stray)
+        log = Log.of(table, clock or Clock.of(table, self.time, self.order), self.by, values)
+        whole = Series(log.times, log.clock.local(log.times), np.array(values)[:, log.rows].T)
+        read = (v for var in (*self.time, *self.by, *variables) for v in (var, *sources(var)))
+        used = {found.name for var in read if (found := find(table.domain, var.name))}
+        return Readings(
+            log,
+            {name: whole[log.span(at)] for at, name in enumerate(log.machines)},
+            [int(is_stray[log.rows].sum()) for is_stray in unreadable],
+            tuple(var.name for var in users_variables(table) if var.name not in used),
+        )
+
+    def unfolded(self, series: Series, clock: Clock) -> Unfolded:
+        is_local = self.follows_summer_time and clock.lacks_zone
+        return Unfolded.of(series) if is_local else Unfolded.unchanged(series)
+
+
+def machine_key(salt: str, name: str) -> str:
+    """A machine's name serves only to group rows, so a model does not hold it.
+
+    A name that comes concealed from a workflow is its own key.
+    """
+    return name if CONCEALED.fullmatch(name) else digest(salt, canonical(name))
+
+
+@dataclass(frozen=True)
+class LogScorer(Scorer):
+    """A score is a ratio to a fence, so incidents begin at 1."""
+
+    reader: LogReader
+    salt: str
+    watches: dict[str, MachineBaseline]
+    # The machine's key, the start and the end of each stretch that the user calls normal.
+    excused: tuple[tuple[str, float, float], ...]
+
+    @property
+    def reads_neighbours(self) -> bool:
+        return True
+
+    def trace(self, table: Table, read: Readings | None = None, names: Iterable[str] = ()) -> Trace:
+        """A machine that training did not see is judged by its own readings.
+
+        One that the table lacks is silent. It goes by its own name if that is among `names`.
+        """
+        read = read or self.reader.read(table)
+        keys = {name: machine_key(self.salt, name) for name in read.machines}
+        absent = self._absent(table, set(keys.values()), names) if keys else {}
+        log, parts = read.log.with_absent([*absent]), []
+        nothing = Series(np.empty(0), np.empty(0), np.empty((0, len(self.reader.readings))))
+        for at, (name, key) in enumerate([*keys.items(), *absent.items()]):
+            with progress_range(*(log.bounds[at : at + 2] / len(log.rows))):
+                parts.append(self._traced(log, at, key, read.machines.get(name, nothing)))
+        variables = tuple(encoder.variable for encoder in self.reader.readings)
+        by = tuple(var.name for var in self.reader.by)
+        return Trace(log, variables, by, parts, read.unreadable, read.unused)
+
+    def _absent(self, table: Table, present: set[str], names: Iterable[str]) -> dict[str, str]:
+        """The keys by name. A filtered table still lists the categories that it has lost."""
+        if present >= set(self.watches):
+            return {}
+        variables = [*self.reader.by, *(find(table.domain, var.name) for var in self.reader.by)]
+        listed = (value for var in variables if var and var.is_discrete for value in var.values)
+        spelt = {machine_key(self.salt, name): name for name in (*listed, *names)}
+        return {
+            spelt.get(key, f"(machine {number} of the model)"): key
+            for number, key in enumerate(self.watches, 1)
+            if key not in present
+        }
+
+    def _traced(self, log: Log, machine: int, key: str, series: Series) -> Traced:
+        unfolded = self.reader.unfolded(series, log.clock)
+        with progress_range(0, 0):
+            watch = self.watches.get(key) or MachineBaseline.fitted(unfolded.series)
+        evidence = watch.evidence(unfolded.series)
+        if unfolded.changes:
+            evidence = evidence.reordered(np.argsort(unfolded.order))
+        # An absent machine is marked as normal under the name that it is shown with.
+        keys = key, machine_key(self.salt, log.machines[machine])
+        name = canonical(log.machines[machine])
+        excused = [
+            (start, end)
+            for marked, start, end in self.excused
+            if marked in keys or stands_for(marked, name)
+        ]
+        for start, end in excused:
+            span = slice(series.times.searchsorted(start), series.times.searchsorted(end, "right"))
+            for ratios in (evidence.departure, evidence.stuck, evidence.gap):
+                ratios[span] = 0
+        ends = log.ends(machine)
+        silent = silences(watch, series, Series(ends, log.clock.local(ends), ends), excused)
+        return Traced(series, watch, evidence, silent, key not in self.watches, unfolded.changes)
+
+    def score(self, prepared: Prepared, before: np.ndarray) -> np.ndarray:
+        return before + self.trace(prepared.table).scores[prepared.rows]
+
+    def explain(
+        self,
+        inspection: Inspection,
+        rows: np.ndarray,
+        scores: tuple[np.ndarray, np.ndarray],
+        earlier: Explainer,
+    ) -> list[list[Reason]]:
+        return self.trace(inspection.table).reasons(rows)

@@ -1,0 +1,71 @@
+"""What a review has taught."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import expit
+
+from ...columns.encoding.prepared import Prepared
+from ...estimators.active.feedback import FeedbackModel
+from ...estimators.calibration import Calibration
+from .base import Scorer
+
+# One side of the threshold: how its rows' log-odds and first scores are spread, and its two ends.
+Side = tuple[Calibration, Calibration, float, float]
+
+
+@dataclass(frozen=True)
+class FeedbackScorer(Scorer):
+    """Answers change how much an oddity matters, not what is odd, so the reasons stay.
+
+    They reorder the rows on each side of the threshold, and move rows up across it but none down.
+    Each side keeps the spread of its first scores (quantile mapping), and so their scale.
+    """
+
+    lessons: FeedbackModel
+    # Below and above the threshold. Without them the score is the log-odds, as in earlier models.
+    sides: tuple[Side, ...] = ()
+    threshold: float = np.inf
+    # The log-odds above which a row is flagged whatever its first score.
+    added_above: float = np.inf
+
+    @classmethod
+    def fitted(
+        cls,
+        lessons: FeedbackModel,
+        before: np.ndarray,
+        odds: np.ndarray,
+        threshold: float,
+        added_above: float,
+    ) -> Self:
+        room = (float(np.ptp(before)) or 1.0) / 10
+        ends = min(before.min(), threshold) - room, threshold, max(before.max(), threshold) + room
+        was_flagged, sides = before > threshold, []
+        is_flagged = was_flagged | (odds > added_above)
+        for side, (low, high) in enumerate((ends[:2], ends[1:])):
+            new = _spread(odds[is_flagged == side], added_above)
+            old = _spread(before[was_flagged == side], (low + high) / 2)
+            sides.append((new, old, float(low), float(high)))
+        return cls(lessons, tuple(sides), threshold, added_above)
+
+    def score(self, prepared: Prepared, before: np.ndarray) -> np.ndarray:
+        return self.placed(self.lessons(prepared.X, before), before)
+
+    def placed(self, odds: np.ndarray, before: np.ndarray) -> np.ndarray:
+        if not self.sides:
+            return odds
+        below, above = (_mapped(odds, *side) for side in self.sides)
+        above = np.maximum(above, np.nextafter(self.threshold, np.inf))
+        return np.where((before > self.threshold) | (odds > self.added_above), above, below)
+
+
+def _spread(scores: np.ndarray, if_none: float) -> Calibration:
+    return Calibration.fitted(scores if len(scores) else np.array([if_none]))
+
+
+def _mapped(
+    odds: np.ndarray, new: Calibration, old: Calibration, low: float, high: float
+) -> np.ndarray:
+    shares = np.r_[0, expit(old.log_odds), 1]
+    return np.interp(expit(new.position(odds)), shares, np.r_[low, old.scores, high])

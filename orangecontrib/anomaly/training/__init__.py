@@ -1,0 +1,1 @@
+"""The base learner: a table made ready, and its fit."""

@@ -1,0 +1,1 @@
+"""The parts of Unexpected Values."""

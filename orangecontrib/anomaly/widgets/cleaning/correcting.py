@@ -1,0 +1,257 @@
+"""The Cells tab of Unexpected Values, in which the analyst decides on cells and groups."""
+
+from functools import partial
+
+import numpy as np
+from AnyQt.QtCore import QModelIndex, Qt
+from AnyQt.QtCore import pyqtSignal as Signal
+from AnyQt.QtGui import QKeySequence
+from AnyQt.QtWidgets import QCheckBox, QHBoxLayout, QPushButton, QSplitter, QVBoxLayout, QWidget
+
+from ...cleaning.corrections.decisions import ACCEPT, EDIT, KEEP
+from ...cleaning.corrections.resolution import Resolution
+from ...cleaning.corrections.suggestions import Group
+from ...cleaning.corrections.values import Value, as_text
+from ...cleaning.corrections.wording import cells_text
+from ..panels.rows import fit_columns, row_view
+from .cell_detail import CellDetail
+from .cell_editor import CellEditor
+from .cell_grid import LEADING, OUTLIER, REASON, Cell, CellGrid
+from .job import Checked
+from .keyed import KeyedButtons
+from .suggestions import GroupsModel, groups_view
+
+ACTIONS = (
+    (ACCEPT, "Accept", "A", "Put the suggested value in {}."),
+    (EDIT, "Edit", "E", "Type a value for {}."),
+    (KEEP, "Keep", "K", "Leave {} unchanged, and count it as decided."),
+)
+WIDEST_PREVIEW, TICK_WIDTH = 420, 14
+RULE_TIP = "<p>Keep your next decisions on groups as rules, which also correct later files.</p>"
+
+
+def _line(*parts: QWidget | None) -> QHBoxLayout:
+    """None stands for the spare room."""
+    layout = QHBoxLayout()
+    for part in parts:
+        layout.addStretch() if part is None else layout.addWidget(part)
+    return layout
+
+
+def _stack(*parts: QWidget | QHBoxLayout) -> QWidget:
+    widget = QWidget()
+    layout = QVBoxLayout(widget)
+    layout.setContentsMargins(4, 4, 4, 4)
+    layout.setSpacing(4)
+    for part in parts:
+        layout.addWidget(part) if isinstance(part, QWidget) else layout.addLayout(part)
+    return widget
+
+
+class CorrectingPanel(QSplitter):
+    # The cells, the action, the typed value, and whether it is a rule; None for a single cell.
+    decided = Signal(object, str, object, object)
+    undone = Signal()
+    redone = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(Qt.Horizontal, childrenCollapsible=False)
+        self.grid, self.groups = CellGrid(), GroupsModel()
+        self.view, self.group_list = row_view(self.grid), groups_view(self.groups)
+        self.detail, self.editor = CellDetail(), CellEditor()
+        # The place of the group whose rows alone are shown.
+        self._narrowed: int | None = None
+        self._is_moving = self._edits_group = False
+        self.view.setSelectionBehavior(self.view.SelectItems)
+        self.view.setSelectionMode(self.view.SingleSelection)
+        self.view.selectionModel().currentChanged.connect(self._show_cell)
+        self.view.doubleClicked.connect(lambda: self.cell_buttons[EDIT].click())
+        self.group_list.selectionModel().currentRowChanged.connect(self._group_picked)
+        self.group_list.clicked.connect(self._group_picked)
+        self.editor.entered.connect(lambda value: self._decide(EDIT, self._edits_group, value))
+        self.editor.closed.connect(lambda: self._focus(self._edits_group))
+        self._add_buttons()
+        self.rule = QCheckBox("Also in later files (a rule)", toolTip=RULE_TIP)
+        self.only_rows = QCheckBox("Only odd rows", toolTip="Hide the rows with no odd cell.")
+        self.only_columns = QCheckBox("Only odd columns", toolTip="Hide those with no odd cell.")
+        self.all_button = QPushButton("Show All Groups", autoDefault=False)
+        self.all_button.setToolTip("The grid shows only the rows of the group that you picked.")
+        self.all_button.clicked.connect(lambda: self._narrow(None))
+        for box in (self.only_rows, self.only_columns):
+            box.toggled.connect(lambda: self._fill(self.cell))
+        buttons = _line(*self.cell_buttons.values(), None, self.undo_button, self.redo_button)
+        right = QSplitter(Qt.Vertical, childrenCollapsible=False)
+        filters = _line(self.only_rows, self.only_columns, None, self.all_button)
+        right.addWidget(_stack(filters, self.view, buttons, self.editor))
+        right.addWidget(_stack(self.detail))
+        right.setSizes([1400, 1000])
+        self.addWidget(_stack(self.group_list, self.rule, _line(*self.group_buttons.values())))
+        self.addWidget(right)
+        self.setSizes([1100, 1800])
+
+    def _add_buttons(self) -> None:
+        in_grid, in_list = KeyedButtons(self.view), KeyedButtons(self.group_list)
+        self.cell_buttons, self.group_buttons = {}, {}
+        for action, name, key, tip in ACTIONS:
+            self.cell_buttons[action] = in_grid.add(
+                name, key, tip.format("this cell"), partial(self._act, action, False)
+            )
+            tip = tip.format("each open cell of the group") + " The key works in this list."
+            self.group_buttons[action] = in_list.add(
+                f"{name} Group", key, tip, partial(self._act, action, True)
+            )
+        self.undo_button = in_grid.add("Undo", "U", "Take back the last step.", self.undone.emit)
+        self.redo_button = in_grid.add("Redo", "R", "Do it again.", self.redone.emit)
+        for keys in (in_grid, in_list):
+            keys.share(self.undo_button, "U", QKeySequence.Undo)
+            keys.share(self.redo_button, "R", QKeySequence.Redo)
+
+    @property
+    def cell(self) -> Cell | None:
+        return self.grid.cell_at(self.view.currentIndex())
+
+    @property
+    def group(self) -> Group | None:
+        selected, standing = self.group_list.selectionModel().selectedRows(), self.grid.standing
+        return standing.suggestions.groups[selected[0].row()] if standing and selected else None
+
+    def show_checked(self, checked: Checked | None, standing: Resolution | None) -> None:
+        """While only the decisions change, the grid stays as it is."""
+        grid, earlier = self.grid, self.grid.standing
+        if standing and earlier and standing.suggestions is earlier.suggestions:
+            grid.checked, grid.standing = checked, standing
+            if standing.decisions is not earlier.decisions:
+                self.groups.show_standing(standing)
+                grid.cells_changed()
+                self._show_cell()
+            return
+        self.editor.hide()
+        grid.show_rows(None, np.empty(0, int))
+        grid.checked, grid.standing, self._narrowed = checked, standing, None
+        self.groups.show_standing(standing)
+        self._fill(None)
+
+    def go_to(self, cell: Cell) -> None:
+        if not self.grid.index_of(cell).isValid():
+            self._narrowed = None
+            self._fill(cell)
+        self._move(cell)
+
+    def _fill(self, cell: Cell | None) -> None:
+        """Without a `cell` to stay on, it opens on the first odd one."""
+        grid, header = self.grid, self.view.horizontalHeader()
+        self.all_button.setEnabled(self._narrowed is not None)
+        if grid.checked is None:
+            self._show_cell()
+            return
+        odd, first, order = grid.odd_rows(), grid.odd_columns(), grid.checked.order
+        rows, grid.previewed = np.r_[odd, order[~np.isin(order, odd)]], None
+        if self._narrowed is not None and grid.standing:
+            group = grid.standing.suggestions.groups[self._narrowed]
+            rows, first = odd[np.isin(odd, group.rows)], [group.column, *first]
+            grid.previewed = group.column
+        elif self.only_rows.isChecked() and grid.standing:
+            rows = odd
+        variables = grid.columns(first, self.only_columns.isChecked())
+        grid.show_rows(grid.checked.finder.table, rows, variables)
+        # The cells come first: the long reasons would push them out of sight.
+        for column in range(grid.columnCount()):
+            header.moveSection(header.visualIndex(column), column)
+        for title in (OUTLIER, REASON):
+            header.moveSection(header.visualIndex(LEADING.index(title)), header.count() - 1)
+        fit_columns(self.view, reason=LEADING.index(REASON))
+        for column in range(len(LEADING), grid.columnCount()):
+            width = self.view.columnWidth(column)
+            if grid.title(column) == grid.previewed:
+                width = min(max(width, self.view.sizeHintForColumn(column)), WIDEST_PREVIEW)
+            self.view.setColumnWidth(column, width + TICK_WIDTH * (grid.title(column) in first))
+        if not (cell and grid.index_of(cell).isValid()):
+            cell = self._next(None) or grid.cell_at(grid.index(0, len(LEADING)))
+        self._move(cell)
+
+    def _next(self, after: Cell | None) -> Cell | None:
+        standing, place = self.grid.standing, self._narrowed
+        within = (
+            standing.suggestions.groups[place].column if standing and place is not None else None
+        )
+        return self.grid.next_open(after, within)
+
+    def _move(self, cell: Cell | None) -> None:
+        if cell is None or (index := self.grid.index_of(cell)) == self.view.currentIndex():
+            self._show_cell()
+        else:
+            self.view.setCurrentIndex(index)
+            self.view.scrollTo(index)
+
+    def _group_picked(self, index: QModelIndex) -> None:
+        if not self._is_moving and index.isValid() and index.row() != self._narrowed:
+            self._narrow(index.row())
+
+    def _narrow(self, place: int | None) -> None:
+        self._narrowed = place
+        self._fill(self.cell if place is None else None)
+
+    def _show_cell(self) -> None:
+        grid, cell, standing = self.grid, self.cell, self.grid.standing
+        self.editor.leave()
+        if cell is None:
+            self.detail.show_nothing("No odd cell here." * (grid.checked is not None))
+        else:
+            self.detail.show_cell(grid.checked, cell, grid.reason(cell), grid.state(cell))
+        place = standing.suggestions.group_of(*cell) if standing and cell else None
+        self._select_group(place if self._narrowed is None else self._narrowed)
+        one, group = self._target(False), self._target(True)
+        for buttons, target in ((self.cell_buttons, one), (self.group_buttons, group)):
+            buttons[ACCEPT].setEnabled(target is not None and target.has_suggestions)
+            buttons[EDIT].setEnabled(target is not None)
+            buttons[KEEP].setEnabled(target is not None)
+
+    def _select_group(self, place: int | None) -> None:
+        self._is_moving = True
+        self.group_list.clearSelection()
+        if place is not None:
+            self.group_list.setCurrentIndex(self.groups.index(place, 1))
+        self._is_moving = False
+
+    def _target(self, is_group: bool) -> Group | None:
+        standing, cell, group = self.grid.standing, self.cell, self.group
+        if standing is None:
+            return None
+        if is_group:
+            return group and standing.to_decide(group)
+        if cell is None or cell[1] not in standing.suggestions.table.domain:
+            return None
+        return standing.suggestions.single(*cell)
+
+    def _focus(self, is_group: bool) -> None:
+        (self.group_list if is_group else self.view).setFocus()
+
+    def _act(self, action: str, is_group: bool) -> None:
+        if action != EDIT:
+            self._decide(action, is_group)
+        elif target := self._target(is_group):
+            self._edits_group, first = is_group, (int(target.rows[0]), target.column)
+            variable = self.grid.checked.finder.table.domain[target.column]
+            text = self.grid.corrected(first)
+            if text is None and target.has_suggestions:
+                text = as_text(variable, target.suggested[0])
+            what = (
+                f"all {cells_text(len(target.rows))}"
+                if target.rows[1:].size
+                else f"row {first[0] + 1:,}"
+            )
+            self.editor.ask(variable, self.grid.original(first) if text is None else text, what)
+
+    def _decide(self, action: str, is_group: bool, typed: Value | None = None) -> None:
+        """Then it moves on, so that one key after another works through the list."""
+        if (target := self._target(is_group)) is None:
+            return
+        cell, place = self.cell, self.group_list.currentIndex().row()
+        self.decided.emit(target, action, typed, self.rule.isChecked() if is_group else None)
+        assert self.grid.standing is not None
+        waiting = np.flatnonzero(self.grid.standing.open_counts)
+        if not is_group and (following := self._next(cell)):
+            self._move(following)
+        elif len(waiting) and (is_group or self._narrowed is not None):
+            self._narrow(int(waiting[waiting.searchsorted(place, "right") % len(waiting)]))
+        self._focus(is_group)

@@ -1,0 +1,1 @@
+"""The bases of the widgets that fit a learner."""

@@ -1,1 +1,0 @@
-"""Background work that is too long to sit beside its widget. It touches no Qt object."""

@@ -1,0 +1,253 @@
+"""The settings of Incident Timeline, and the request that they make."""
+
+from typing import Any
+
+from Orange.data import Table, Variable
+from Orange.widgets.settings import Setting
+
+from ...columns.added import AUDIT_SCORE, SCORE, added_columns, with_role
+from ...columns.reading import all_variables, find
+from ...columns.roles.choice import DAY_FIRST, MONTH_FIRST
+from ...findings.score_sources import guess_score_column
+from ...logs.learner import ROW_ORDER
+from ..base.background import BackgroundWidget
+from ..base.column_list import NumberList
+from ..base.options import EXPERT, INCIDENTS, TIME, Choice, Number
+from ..base.scores import score_columns
+from .job import log_model_of
+from .stretches import Stretches
+from .traced import Request, Traced
+
+# A key of combo boxes. A space keeps it apart from the names of columns.
+NO_COLUMN = " none"
+UNITS = {"seconds": 1, "minutes": 60, "hours": 3_600, "days": 86_400}
+# Either end of the slider moves the threshold by this factor.
+USUAL_SENSITIVITY, WIDEST_FACTOR = 50, 3
+VISIBLE_COLUMNS = 4
+
+
+class ShortList(NumberList):
+    def display(self, control: Any, widget: Any) -> None:
+        super().display(control, widget)
+        rows = max(min(control.count(), VISIBLE_COLUMNS), 1)
+        control.setFixedHeight(rows * max(control.sizeHintForRow(0), 16) + 6)
+
+
+class ReadingList(ShortList):
+    def offers(self, variable: Variable) -> bool:
+        """Orange leaves some numbers as text or categories."""
+        return not variable.is_time
+
+
+def _columns(widget: "LogOptions") -> dict[str, str]:
+    variables = all_variables(widget.data.domain) if widget.data is not None else ()
+    ours = widget.guessed(added_columns) or ()
+    return {var.name: var.name for var in variables if var.name not in ours}
+
+
+def _automatic(found: list[str] | None, nothing: str) -> dict[str, str]:
+    return {"": "Automatic" if found is None else f"Automatic: {', '.join(found) or nothing}"}
+
+
+def _time_columns(widget: "LogOptions") -> dict[str, str]:
+    found = widget.traced.layout.time if widget.traced and not widget.time else None
+    return _automatic(found, "row order") | {ROW_ORDER: "Row order"} | _columns(widget)
+
+
+def _machine_columns(widget: "LogOptions") -> dict[str, str]:
+    found = widget.traced.layout.by if widget.traced and not widget.split else None
+    return _automatic(found, "nothing") | {NO_COLUMN: "Nothing"} | _columns(widget)
+
+
+def _score_columns(widget: "LogOptions") -> dict[str, str]:
+    _, *columns = score_columns(widget).items()
+    automatic = f"Automatic: {widget.automatic_score() or 'none found'}"
+    return {"": automatic, NO_COLUMN: "None: judge the readings", **dict(columns)}
+
+
+def _own_score_column(table: Table) -> str | None:
+    """Any other column, whatever its name, may be a sensor's."""
+    domain = table.domain
+    found = with_role(domain, SCORE), find(domain, SCORE), with_role(domain, AUDIT_SCORE)
+    return next((var.name for var in found if var and var.is_continuous), None)
+
+
+class LogOptions(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
+    # In the first release, scores without a column of times went by the row order unasked.
+    keeps_row_order = Setting(False, schema_only=True)
+    time = Choice(
+        "",
+        "Time",
+        "A date, a time or any rising number. The rows need not be sorted.",
+        _time_columns,
+        group=TIME,
+        when=lambda widget: widget.reads_columns(),
+    )
+    time_of_day = Choice(
+        "",
+        "Time of day",
+        "For a log that has the date in one column, and the time of day in another.",
+        lambda widget: {"": "In the same column"} | _columns(widget),
+        group=TIME,
+        when=lambda widget: widget.reads_columns() and widget.time not in ("", ROW_ORDER),
+    )
+    date_order = Choice(
+        "",
+        "Order of day and month",
+        "Dates such as 03/04/2025 can be read in two ways.",
+        {"": "The likelier", DAY_FIRST: "Day first", MONTH_FIRST: "Month first"},
+        group=TIME,
+        when=lambda widget: (
+            widget.reads_columns() and (widget.date_order or widget.is_order_in_doubt())
+        ),
+    )
+    split = Choice(
+        "",
+        "Split by",
+        "A column of machines or sites. Each has its own incidents.",
+        _machine_columns,
+        group=TIME,
+        when=lambda widget: widget.reads_columns(),
+    )
+    readings = ReadingList(
+        [],
+        "Readings",
+        "The columns to judge. With none ticked, all that hold measurements.",
+        group=TIME,
+        when=lambda widget: widget.learns(),
+    )
+    sensitivity = Number(
+        USUAL_SENSITIVITY,
+        "Sensitivity",
+        f"Higher finds slighter faults, and more false alarms. {USUAL_SENSITIVITY} is the usual "
+        "setting, or that of the model.",
+        (0, 2 * USUAL_SENSITIVITY),
+        slider=True,
+        group=INCIDENTS,
+        when=lambda widget: widget.judges(),
+        refits=False,
+    )
+    normal_stretches = Stretches(
+        [],
+        "Marked as normal",
+        "These stretches are never incidents. Unmark takes back the selected one.",
+        group=INCIDENTS,
+        when=lambda widget: widget.judges() and widget.normal_stretches,
+    )
+    gap = Number(
+        0.0,
+        "Largest gap",
+        "Flags this close to each other are one incident. Automatic is ten readings.",
+        (0, 1e12),
+        decimals=3,
+        zero="Automatic",
+        group=INCIDENTS,
+        when=lambda widget: not widget.judges(),
+        refits=False,
+    )
+    shortest = Number(
+        0.0,
+        "Shortest length",
+        "Shorter incidents are left out.",
+        (0, 1e12),
+        decimals=3,
+        group=INCIDENTS,
+        when=lambda widget: not widget.judges(),
+        refits=False,
+    )
+    unit = Choice(
+        "minutes",
+        "",
+        "The unit of the gap and of the length.",
+        {name: f"Both in {name}" for name in UNITS},
+        group=INCIDENTS,
+        when=lambda widget: not widget.judges() and widget.has_clock(),
+        refits=False,
+    )
+    column = Choice(
+        "",
+        "Column of scores",
+        "The flags of a table with scores are merged. Higher must mean more unusual.",
+        _score_columns,
+        group=EXPERT,
+        when=lambda widget: widget.model is None,
+    )
+    plotted = ShortList(
+        [],
+        "Columns to plot",
+        "Up to four. With none ticked, those behind the first incidents.",
+        group=EXPERT,
+        refits=False,
+    )
+
+    def __init__(self) -> None:
+        self.model: object = None
+        self.known_table: Table | None = None
+        self.traced: Traced | None = None
+        super().__init__()
+
+    @classmethod
+    def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
+        """Version 1 guessed no machines. The defaults for new widgets hold neither setting."""
+        super().migrate_settings(settings, version)
+        if version == 1 and "time" in settings:
+            settings["keeps_row_order"] = True
+            settings["split"] = settings.get("split") or NO_COLUMN
+
+    def score_column(self) -> str | None:
+        if self.model is not None or self.column == NO_COLUMN:
+            return None
+        return self.column or self.automatic_score()
+
+    def automatic_score(self) -> str | None:
+        """The first release judged no readings, so its workflows are about a column of scores."""
+        return self.guessed(guess_score_column if self.keeps_row_order else _own_score_column)
+
+    def learns(self) -> bool:
+        return self.model is None and self.score_column() is None
+
+    def judges(self) -> bool:
+        """Whether a log's model judges the readings. Otherwise flags are merged."""
+        if self.traced:
+            return self.traced.is_judged
+        return self.learns() or log_model_of(self.data, self.model, self.score_column()) is not None
+
+    def reads_columns(self) -> bool:
+        """A log's model that was made elsewhere knows its columns."""
+        return self.learns() or not self.judges()
+
+    def has_clock(self) -> bool:
+        return self.traced is None or self.traced.layout.log.clock.is_time
+
+    def is_order_in_doubt(self) -> bool:
+        return self.traced is not None and self.traced.layout.is_order_in_doubt
+
+    def box_notes(self) -> dict[str, str]:
+        if not self.reads_columns():
+            return {TIME: "The time, the machines and the readings are those of the model."}
+        if self.learns() and not self.readings:
+            return {TIME: "With none ticked, all measurements are judged."}
+        if self.judges() or self.has_clock():
+            return {}
+        is_timed = self.traced and self.traced.layout.time
+        return {INCIDENTS: "Both in the time column's units." if is_timed else "Both in rows."}
+
+    def request(self) -> Request:
+        times: dict[str, list[str] | None] = {"": None, ROW_ORDER: []}
+        machines: dict[str, list[str] | None] = {"": None, NO_COLUMN: []}
+        return Request(
+            self.model,
+            self.known_table,
+            self.score_column(),
+            times.get(self.time, list(filter(None, dict.fromkeys([self.time, self.time_of_day])))),
+            machines.get(self.split, [self.split]),
+            self.form.value("readings"),
+            self.form.value("plotted") or [],
+            self.date_order or None,
+            WIDEST_FACTOR ** (1 - self.sensitivity / USUAL_SENSITIVITY),
+            self.form.value("normal_stretches"),
+            self.gap or None,
+            self.shortest,
+            UNITS[self.unit],
+            self.keeps_row_order,
+        )

@@ -1,0 +1,67 @@
+"""The control for the stretches of a log that are marked as normal."""
+
+from typing import Any
+
+from AnyQt.QtCore import Qt
+from AnyQt.QtWidgets import QGridLayout, QListWidget, QPushButton, QWidget
+
+from ...storage.machine_names import with_names
+from ..base.options import Changed, Option
+
+VISIBLE_STRETCHES = 3
+
+
+class Stretches(Option):
+    """Stores a digest of a machine's name, a start and an end for each, and no readings."""
+
+    wide = True
+
+    def control(self, changed: Changed) -> QWidget:
+        return StretchList(changed)
+
+    def display(self, control: Any, widget: Any) -> None:
+        control.show_stretches(self.stored(widget), self._texts(widget))
+
+    def value(self, widget: Any) -> list[tuple[str, float, float]]:
+        return [(machine, start, end) for machine, start, end in self.stored(widget)]
+
+    def text(self, widget: Any) -> str:
+        return "; ".join(self._texts(widget))
+
+    def _texts(self, widget: Any) -> list[str]:
+        shown = widget.traced.layout.log.clock.text if widget.traced else "{:.15g}".format
+        machines = widget.traced.layout.log.machines if widget.traced else ()
+        return [
+            f"{machine}{': ' * bool(machine)}{shown(start)} to {shown(end)}"
+            for machine, start, end in with_names(self.stored(widget), machines)
+        ]
+
+
+class StretchList(QWidget):
+    def __init__(self, changed: Changed) -> None:
+        super().__init__()
+        self._changed = changed
+        self._stretches: list[Any] = []
+        self.view = QListWidget(horizontalScrollBarPolicy=Qt.ScrollBarAlwaysOff, wordWrap=True)
+        self.view.setTextElideMode(Qt.ElideNone)
+        self.view.setFixedHeight((VISIBLE_STRETCHES + 1) * self.fontMetrics().lineSpacing() + 6)
+        self.unmark_button = QPushButton("Unmark", autoDefault=False, clicked=self._unmark)
+        self.clear_button = QPushButton(
+            "Unmark All", autoDefault=False, clicked=lambda: changed([])
+        )
+        layout = QGridLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.view, 0, 0, 1, 2)
+        layout.addWidget(self.unmark_button, 1, 0)
+        layout.addWidget(self.clear_button, 1, 1)
+
+    def show_stretches(self, stretches: list[Any], texts: list[str]) -> None:
+        """The latest is selected, so that Unmark takes it back."""
+        self._stretches = stretches
+        self.view.clear()
+        self.view.addItems(texts)
+        self.view.setCurrentRow(len(texts) - 1)
+
+    def _unmark(self) -> None:
+        chosen = self.view.currentRow()
+        self._changed([one for at, one in enumerate(self._stretches) if at != chosen])

@@ -1,0 +1,1 @@
+"""The parts of the widgets that learn from known-normal rows."""

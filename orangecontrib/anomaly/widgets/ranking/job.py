@@ -1,0 +1,254 @@
+"""The work of Outlier Score."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from ...columns.formatting.wording import percent
+from ...columns.roles.labels import KnownAnomaly
+from ...estimators.checks import DataError
+from ...estimators.progress import progress_range
+from ...estimators.threshold import BREAK, SHARE, TOP, VALUE, Cut
+from ...findings.aside import Aside
+from ...findings.aside_limits import AsideLimits
+from ...findings.flagged import Findings
+from ...findings.money import MoneyFilter
+from ...findings.quantities import by_currency
+from ...findings.ranking import MOST_EXPLAINED, Ranking, with_unreviewed
+from ...findings.truth import Truth
+from ...training.fit import ALL_EQUAL
+from ..base.background import Outcome
+from ..fitting.widget import NO_BREAK, headline
+from .report import reported_rows
+
+# The threshold control's keys besides the rules of `Cut`. The model turns them into a score.
+FROM_MODEL, BY_FALSE_ALARMS = "model", "false-alarms"
+# What FROM_MODEL comes to when the scores are those of Audit Tests.
+ALL_FINDINGS = "findings"
+
+
+@dataclass(frozen=True)
+class Request:
+    # A key of the threshold control, and the figure that it takes.
+    rule: str
+    value: float
+    truth: KnownAnomaly | None
+    explain: bool
+    # The column to total.
+    amount: str | None
+    # The kinds to set aside. One without a reach takes it from this table.
+    aside: list[str]
+    reaches: Mapping[str, AsideLimits]
+    money_filter: MoneyFilter
+    order_by: str
+
+    def threshold(self, ranking: Ranking) -> float:
+        if self.rule == TOP:
+            return self.money_filter.top(ranking, int(self.value))
+        cut, scores = self.cut(ranking), ranking.known_scores
+        return ranking.model.cut(cut, scores) if ranking.model else cut.threshold(scores)
+
+    def cut(self, ranking: Ranking) -> Cut:
+        if self.rule == FROM_MODEL and ranking.log_threshold is not None:
+            return Cut(VALUE, ranking.log_threshold)
+        if self.rule == FROM_MODEL:
+            return Cut(VALUE, ranking.model.threshold)  # type: ignore[union-attr]
+        if self.rule == ALL_FINDINGS:
+            return Cut(VALUE, 0.0)
+        if self.rule != BY_FALSE_ALARMS:
+            return Cut(self.rule, self.value)
+        if ranking.quality is None:
+            raise DataError(
+                "Only a Self-Learning model can estimate its false alarms. Choose another "
+                "kind of threshold."
+            )
+        return Cut(VALUE, ranking.quality.threshold_for(self.value))
+
+    def method(self, any_aside: bool = False) -> str:
+        if self.rule == TOP:
+            others = ["filtered out"] * (self.money_filter != MoneyFilter())
+            others += ["set aside"] * any_aside
+            which = f", besides those {' or '.join(others)}" * bool(others)
+            return f"The {self.value:,} highest rows were asked for{which}. That count is a choice."
+        if self.rule == SHARE:
+            return f"The highest {percent(self.value)} were asked for. That share is a choice."
+        if self.rule == BY_FALSE_ALARMS:
+            return f"It is as low as it can be with about {percent(self.value)} false alarms."
+        return {
+            BREAK: "It lies where the scores break off from those of the ordinary rows.",
+            ALL_FINDINGS: "It takes in all findings of Audit Tests.",
+            VALUE: "It was set by hand.",
+            FROM_MODEL: "It is the model's own, set when the model was fitted.",
+        }[self.rule]
+
+
+@dataclass(frozen=True)
+class Ranked:
+    findings: Findings
+    truth: Truth | None
+    # The key of the threshold control, and its figure.
+    rule: tuple[str, float]
+
+    @property
+    def ranking(self) -> Ranking:
+        return self.findings.ranking
+
+    @property
+    def threshold(self) -> float:
+        return self.findings.threshold
+
+    @property
+    def seen(self) -> "Seen | None":
+        before = self.ranking.unreviewed
+        return Seen(self.rule, before.scores, self.findings.listed) if before else None
+
+    def summary(self, threshold: float) -> list[str]:
+        lines = [headline(self.ranking.scores, threshold, self.ranking.omissions)]
+        if self.ranking.quality is not None:
+            lines.append(self.ranking.quality.sentence(threshold))
+        if self.truth is not None:
+            precision, recall, f1 = self.truth.precision_recall_f1(threshold)
+            lines.append(
+                f"For the {len(self.truth.anomalies):,} true anomalies: precision {precision:.2f}, "
+                f"recall {recall:.2f}, F1 {f1:.2f}."
+            )
+        return lines
+
+
+@dataclass(frozen=True)
+class Seen:
+    """The rows that were listed after the answers so far, which the next answer must not drop."""
+
+    rule: tuple[str, float]
+    first_scores: np.ndarray
+    rows: np.ndarray
+
+
+def _holding(ranking: Ranking, request: Request, seen: Seen | None) -> Ranking:
+    """With the rows that this rule listed before. At its own threshold, a model sees to that."""
+    if (before := ranking.unreviewed) is None:
+        return ranking
+    if request.rule in (FROM_MODEL, BY_FALSE_ALARMS):
+        return replace(ranking, held=None)
+    held = before.flagged(request.threshold(before))
+    is_same_rule = seen and seen.rule == (request.rule, request.value)
+    if seen and is_same_rule and np.array_equal(seen.first_scores, before.scores, equal_nan=True):
+        held = np.union1d(held, seen.rows)
+    return replace(ranking, held=held)
+
+
+def rank(
+    score: Callable[[], Ranking], earlier: Ranked | None, request: Request, seen: Seen | None = None
+) -> Outcome:
+    with progress_range(0, 0.3):
+        ranking = earlier.ranking if earlier else with_unreviewed(score())
+    scores, cautions = ranking.known_scores, [*ranking.cautions, *filter(None, [ranking.rounding])]
+    cautions += [c for c in ranking.marks.cautions() if c not in cautions] if ranking.marks else []
+    if not len(scores):
+        raise DataError("No row has a score. Give it rows with values.")
+    if len(ranking.scores) > 1 and scores.min() == scores.max() and request.rule in (SHARE, TOP):
+        cautions.append(ALL_EQUAL)
+    with progress_range(0.3, 0.3):
+        threshold = request.threshold(ranking)
+        ranking = _holding(ranking, request, seen)
+    # A row in no finding scores 0.
+    threshold = max(threshold, 0.0) if ranking.is_by_audit else threshold
+    unchecked = ranking.omissions.sentence(any_flagged=bool(len(ranking.listed(threshold))))
+    findings = Findings(
+        ranking,
+        threshold,
+        request.method(),
+        cautions=[*cautions, *filter(None, [unchecked])],
+        money_filter=request.money_filter,
+        order_by=request.order_by,
+    )
+    truth = None
+    try:
+        if request.truth is not None and request.truth.values:
+            truth = Truth(ranking.table, request.truth, ranking.scores)
+    except DataError as error:
+        cautions.append(str(error))
+    try:
+        if request.amount:
+            findings = replace(findings, amount=(request.amount, ranking.numbers(request.amount)))
+    except DataError as error:
+        cautions.append(str(error))
+    with progress_range(0.3, 0.3):
+        outcome = _outcome(
+            Ranked(findings, truth, (request.rule, request.value)), request, cautions
+        )
+    if ranking.money_column or (request.explain and (ranking.model or ranking.marks)):
+        return replace(outcome, then=partial(_completed, outcome, request))
+    return outcome
+
+
+def _outcome(ranked: Ranked, request: Request, cautions: list[str]) -> Outcome:
+    findings, ranking, notes = ranked.findings, ranked.ranking, list(ranked.ranking.notes)
+    data = ranking.annotated(ranked.threshold)
+    flagged = np.count_nonzero(~ranking.in_audit[findings.passing])
+    summary = ranked.summary(ranked.threshold)
+    if request.rule in (BREAK, FROM_MODEL) and not len(findings.listed):
+        summary.insert(1, NO_BREAK)
+    is_below = ~(ranking.scores > ranked.threshold) & ~ranking.in_audit
+    if held := np.count_nonzero(
+        is_below[findings.listed] & np.isnan(ranking.answers[findings.listed])
+    ):
+        summary.append(
+            f"Rows below the threshold that stay listed, since nobody has judged them: {held:,}."
+        )
+    summary += [*findings.aside_lines(), *findings.money_lines()]
+    summary += filter(None, [ranking.totals_note, findings.score_meaning()])
+    outputs = {"Model": ranking.model and ranking.model.with_threshold(ranked.threshold)}
+    if findings.stakes is not None:
+        data = findings.with_stakes(data)
+    if findings.kinds is not None:
+        data, outputs["Kinds"] = findings.with_kinds(data), findings.kinds_table()
+        if flagged > MOST_EXPLAINED:
+            notes.append(
+                f"The {MOST_EXPLAINED:,} highest of the {flagged:,} flagged rows have a reason and "
+                "a kind. The list explains any other row as it comes into view."
+            )
+    # A row that is set aside, filtered out or without a score is among the inliers.
+    others = np.ones(len(data), bool)
+    others[findings.rows] = False
+    outputs |= {"Data": data, "Outliers": data[findings.rows], "Inliers": data[others]}
+    return Outcome(outputs, summary, cautions, notes, ranked)
+
+
+def _completed(outcome: Outcome, request: Request) -> Outcome:
+    findings, cautions = outcome.result.findings, outcome.cautions
+    try:
+        with progress_range(0.3, 0.9):
+            findings = _with_kinds(findings, request) if request.explain else findings
+    except DataError as error:
+        cautions = [*cautions, f"There are no reasons. {error}"]
+    with progress_range(0.9, 1):
+        findings = _with_stakes(findings) if findings.ranking.money_column else findings
+        return _outcome(replace(outcome.result, findings=findings), request, cautions)
+
+
+def _with_stakes(findings: Findings) -> Findings:
+    stakes = np.full(len(findings.ranking.table), np.nan)
+    stakes[findings.passing] = findings.ranking.money_at_stake(findings.passing)
+    return replace(findings, stakes=stakes)
+
+
+def _with_kinds(findings: Findings, request: Request) -> Findings:
+    ranking, threshold = findings.ranking, findings.threshold
+    quantities = dict(ranking.quantities)
+    if findings.amount:
+        name, values = findings.amount
+        quantities |= by_currency(name, values, True, ranking.currencies_of(name))
+    aside = Aside(ranking, quantities, request.reaches, request.money_filter)
+    aside = aside.changed_to(request.aside, aside.plain_kinds(threshold))
+    if request.rule == TOP:
+        threshold, kinds = aside.top(int(request.value))
+    else:
+        kinds = aside.kinds(threshold)
+    method = request.method(any(kind.name in aside.reaches for kind in kinds))
+    findings = replace(findings, threshold=threshold, method=method, kinds=kinds, aside=aside)
+    if ranking.model:
+        ranking.explained(reported_rows(findings))
+    return findings

@@ -1,0 +1,1 @@
+"""The parts of Review. Self-Learning shares its panel."""

@@ -1,0 +1,114 @@
+"""The work of Review."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from Orange.data import Table
+
+from ...answers.records import ANOMALY, NORMAL, SKIP, Answer
+from ...answers.upkeep import kept_up
+from ...columns.formatting.wording import rows_text
+from ...estimators.progress import progress_range
+from ...findings.outputs import highest_first, scored
+from ...findings.ranking import Ranking
+from ...learners.active import ActiveDetectorLearner
+from ...learners.session import Reviewed, Session
+from ...learners.upstream import upstream_of
+from ..base.background import Outcome
+from ..fitting.widget import NO_BREAK, fit_outcome
+from .state import Answered, ReviewState, absent_notes, add_answers, ignored_columns, newly_flagged
+
+
+@dataclass(frozen=True)
+class Begun:
+    """The work that an answer does not undo."""
+
+    session: Session
+    ranking: Ranking
+    imported: list[Answer]
+    # The learner or the model behind a ranking from upstream, and its name.
+    start: Any
+    source: str
+
+
+@dataclass(frozen=True)
+class Reviewing:
+    begun: Begun
+    fit: Reviewed
+    desk: ReviewState
+
+    @property
+    def training(self) -> Any:
+        return self.fit.training
+
+
+def review(
+    learner: ActiveDetectorLearner,
+    table: Table,
+    earlier: Reviewing | None,
+    findings_first: bool = True,
+) -> Outcome:
+    with progress_range(0, 0 if earlier else 0.7):
+        begun = earlier.begun if earlier else _begin(learner, table)
+    learner.start = begun.start
+    teaching = learner.teaching_columns(begun.session)
+    answered = Answered.of(begun.session.finder, teaching, begun.imported, learner.answers)
+    learner.answers, learner.sheet, ledger = answered.answers, None, answered.ledger
+    listed, first = answered.listed(), begun.session.first
+    held = listed.rows(answered.answers)
+    with progress_range(0 if earlier else 0.7, 1):
+        fit = learner.taught(begun.session, ledger, held)
+    note = listed.note(newly_flagged(fit, first) & ~held & np.isnan(fit.verdicts))
+    fit.model.learner = answered.for_testing(learner)
+    outcome = fit_outcome(fit, fit.model.learner, scored(fit), [])
+    codes = ledger.codes
+    codes[list(fit.simulated)] = list(fit.simulated.values())
+    add_answers(outcome, answered, codes, ignored_columns(learner, first.model.learner))
+    outcome.outputs["Confirmed"] = highest_first(
+        outcome.outputs["Data"], fit.scores, np.where(codes < SKIP, codes, fit.verdicts) == ANOMALY
+    )
+    outcome.summary[:] = _summary(fit, begun.source)
+    any_flagged = bool(len(outcome.outputs["Outliers"]))
+    outcome.summary.extend(filter(None, [fit.omissions.sentence(any_flagged)]))
+    if any(case.is_finding for case in ledger.cases):
+        outcome.summary.append("Answers about findings of Audit Tests do not change the ranking.")
+    if not any_flagged:
+        outcome.summary.append(NO_BREAK)
+    outcome.notes.extend(absent_notes(ledger, fit.outside))
+    questions, marks = fit.questions, begun.ranking.marks
+    if marks and findings_first:
+        questions = np.r_[marks.rows, questions]
+        waiting = marks.listed["finding"][np.isnan(codes[marks.rows])].nunique()
+        outcome.summary.append(f"Findings of Audit Tests come first. Unanswered: {waiting:,}.")
+    desk = ReviewState(begun.ranking, questions, answered, note)
+    return replace(outcome, result=Reviewing(begun, fit, desk))
+
+
+def _begin(learner: ActiveDetectorLearner, table: Table) -> Begun:
+    upstream = upstream_of(table)
+    if upstream and upstream.learner and upstream.model is None:
+        # Beside a plain column of scores, the columns say which rows are alike.
+        upstream.learner.use_columns = learner.use_columns
+    first = upstream.fit() if upstream else learner.first_fit(table)
+    session = learner.session(first)
+    ranking = Ranking(first.training.table, first.scores, first.model)
+    start = (upstream.learner or upstream.model) if upstream else None
+    source = upstream.source if upstream else "Automatic"
+    imported = kept_up(learner.imported(session), session.finder, learner.teaching_columns(session))
+    return Begun(session, ranking, imported, start, source)
+
+
+def _summary(fit: Reviewed, source: str) -> list[str]:
+    anomalies, normal = ((fit.verdicts == code).sum() for code in (ANOMALY, NORMAL))
+    if not (anomalies or normal or fit.outside):
+        return [f"The first ranking is from {source}. It learns from your answers."]
+    if not (anomalies or normal):
+        return [
+            f"The ranking from {source} has learnt from {rows_text(fit.outside)} outside this data."
+        ]
+    others = f", and {rows_text(fit.outside)} from outside this data" * bool(fit.outside)
+    return [
+        f"The ranking from {source} has learnt from {anomalies:,} anomalous and {normal:,} normal "
+        f"rows{others}."
+    ]

@@ -1,0 +1,265 @@
+"""What Review and Self-Learning share: the answers, the panel, and re-ranking after each."""
+
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+from AnyQt.QtCore import QTimer
+from Orange.data import Table
+from Orange.widgets.settings import Setting
+from Orange.widgets.widget import Input, Output
+
+from ...answers.finder import Match
+from ...answers.ledger import Ledger
+from ...answers.records import Answer, make_answers, salt_of
+from ...answers.sheet import to_sheet
+from ...answers.simulated import CLASS
+from ...columns.roles.labels import KnownAnomaly, guess_known_anomaly, guess_truth
+from ..base.background import Outcome
+from ..base.labels import Labels, OptionalLabels
+from ..base.options import FEEDBACK, Flag, Number
+from ..fitting.widget import FittingWidget
+from .answers import TITLES, AnswersList
+from .panel import ReviewPanel, progress_text
+from .state import ReviewState
+
+MODES = {"review": "I answer here", "column": "From a column (simulated)"}
+
+
+class ReviewingInputs:
+    answers = Input("Answers", Table, explicit=True)
+
+
+class ReviewingOutputs:
+    answers = Output("Answers", Table, explicit=True)
+
+
+class ReviewingWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
+    """A subclass has a `mode` option, calls `build_review`, and draws with `show_desk`."""
+
+    answers = Setting([], schema_only=True)
+    feedback = Labels(
+        None,
+        "The truth, and values that mean anomaly",
+        "It is hidden while you answer. When it plays the analyst, it is read only for the rows "
+        "asked about.",
+        KnownAnomaly,
+        lambda widget: widget.guessed(guess_truth),
+        "The class, if any",
+        group=FEEDBACK,
+        when=lambda widget: widget.mode != "none",
+        argument=None,
+        last=True,
+    )
+    show_truth = Flag(
+        False,
+        "Show the truth on the card",
+        "For a lesson in which you play the expert.",
+        group=FEEDBACK,
+        when=lambda widget: widget.mode == "review" and widget.truth_columns(),
+        argument=None,
+        refits=False,
+        last=True,
+    )
+    budget = Number(
+        100,
+        "Questions",
+        "The most rows that are asked about.",
+        group=FEEDBACK,
+        when=lambda widget: widget.mode == "column",
+        last=True,
+    )
+    known_anomalies = OptionalLabels(
+        None,
+        "Anomalies already labelled",
+        "A column and its values that mark rows you know to be anomalies.",
+        KnownAnomaly,
+        lambda w: (w.data and guess_known_anomaly(w.label_source(), w.data)) or None,
+        "None",
+        group=FEEDBACK,
+        last=True,
+    )
+
+    def __init__(self) -> None:
+        self.answers_table: Table | None = None
+        self.desk: ReviewState | None = None
+        # By the id of an answer. The GUI thread never searches the table.
+        self._matches: dict[int, Match] = {}
+        # What was undone on this table, the latest last.
+        self._undone: list[list[Answer]] = []
+        self._ranked_with: list[Answer] | None = None
+        super().__init__()
+
+    def build_review(self) -> None:
+        self.review, self.answers_list = ReviewPanel(), AnswersList()
+        self.add_plot(self.review.curve, "Review", self.review)
+        self.tabs.addTab(self.answers_list, "Answers")
+        self.review.answered.connect(self._answered)
+        self.review.undone.connect(self._undo)
+        self.review.redone.connect(self._redo)
+        self.answers_list.picked.connect(self._reopen)
+        self.tabs.currentChanged.connect(self._focus)
+        self._again = QTimer(self, singleShot=True, timeout=self._rerank)
+
+    def showEvent(self, event: Any) -> None:
+        super().showEvent(event)
+        self._focus()
+
+    def _focus(self) -> None:
+        if self.tabs.currentWidget() is self.review:
+            self.review.setFocus()
+
+    def truth_columns(self) -> list[str]:
+        picked = self.form.value("feedback")
+        names = [] if self.data is None else [var.name for var in self.data.domain.class_vars]
+        return [*names, *([picked.column] if picked else [])]
+
+    def arguments(self) -> dict[str, Any]:
+        arguments = super().arguments()
+        if self.known_anomalies is not None and arguments["known_anomalies"] is None:
+            arguments["known_anomalies"] = KnownAnomaly("", [])
+        if self.mode == "column":
+            from_class = self._answers_from_class()
+            arguments["feedback"] = CLASS if from_class else self.form.value("feedback")
+        return arguments
+
+    def _answers_from_class(self) -> bool:
+        """Unless a column was picked, the class is read with the normal value in use."""
+        if self.feedback is not None:
+            return not isinstance(self.feedback, dict)
+        return self.guessed(guess_truth) is None or self.data.domain.has_discrete_class  # type: ignore
+
+    def learner(self, **changes: Any) -> Any:
+        learner = super().learner(**changes)
+        if self.mode == "review":
+            learner.answers = self.answers
+            picked = isinstance(self.feedback, dict)
+            learner.label_columns = [self.feedback["column"]] if picked else []
+        return learner
+
+    def idle(self) -> Outcome:
+        outcome = super().idle()
+        outcome.outputs["Learner"].absent_answers_teach = False
+        outcome.outputs["Answers"] = to_sheet(Ledger.of(None, self.answers))
+        return outcome
+
+    def start(self, *arguments: Any) -> None:
+        self._ranked_with = self.answers
+        super().start(*arguments)
+
+    def set_options(self, **values: Any) -> None:
+        super().set_options(**values)
+        self._refresh_review()
+
+    def on_done(self, result: Outcome) -> None:
+        """A ranking that an answer has overtaken gives the next questions, but no outputs."""
+        if result.result is not None and self._ranked_with is not self.answers and self.auto_apply:
+            self.on_partial_result(result)
+            self._again.start()
+        else:
+            super().on_done(result)
+
+    def show_desk(self, desk: ReviewState | None, is_asking: bool) -> None:
+        self.desk = desk if is_asking else None
+        if desk is None:
+            self._matches, self._undone = {}, []
+        else:
+            self._matches |= {id(match.answer): match for match in desk.answered.ledger.matches}
+            self._store(desk.answered.updates)
+        self._refresh_review()
+
+    def _store(self, updates: list[tuple[Answer, Answer]]) -> None:
+        """Such as without the values of a column that is now ignored. It needs no new ranking."""
+        if changed := {id(old): new for old, new in updates if new is not old}:
+            is_ranked = self._ranked_with is self.answers
+            self.answers = [changed.get(id(answer), answer) for answer in self.answers]
+            self._ranked_with = self.answers if is_ranked else None
+
+    def _match(self, answer: Answer) -> Match:
+        return (self.desk and self._matches.get(id(answer))) or Match(answer)
+
+    def _refresh_review(self) -> None:
+        desk = self.desk
+        answers = [*(desk.answered.imported if desk else ()), *self.answers]
+        size = len(desk.ranking.table) if desk else 0
+        self.ledger = Ledger.grouped(list(map(self._match, answers)), size)
+        self.review.hidden = () if self.show_truth else self.truth_columns()
+        self.review.show_desk(desk, self.ledger)
+        self.review.buttons["Undo"].setEnabled(any(map(self._is_from_here, self.answers)))
+        self.review.buttons["Redo"].setEnabled(bool(desk and self._undone))
+        self.answers_list.show_ledger(self.ledger, desk.answered.finder if desk else None)
+
+    def _is_from_here(self, answer: Answer) -> bool:
+        """A longer export has last month's rows too, but they were not answered on it."""
+        return bool(len(self._match(answer).rows)) and answer.get("table_rows") == self.ledger.size
+
+    def _answered(self, rows: list[int], code: int, details: dict[str, Any]) -> None:
+        assert self.desk is not None
+        finder, teaching = self.desk.answered.finder, self.desk.answered.teaching
+        date = f"{datetime.now():%Y-%m-%d %H:%M:%S}"
+        if "kind" not in details:
+            # An answer marks a row's copies by itself.
+            firsts = np.unique(finder.copy_groups[rows], return_index=True)[1]
+            rows = [rows[at] for at in sorted(firsts)]
+        salt = salt_of([*self.answers, {"salt": self.desk.answered.salt}])
+        new = make_answers(finder.table, rows, teaching, code, salt, finder, date=date, **details)
+        if self.desk.listed and all(a.get("listed") != self.desk.listed for a in self.answers):
+            new[0]["listed"] = self.desk.listed
+        for answer, copies in zip(new, finder.copies_of(rows), strict=True):
+            answer["copies"] = len(copies)
+            self._matches[id(answer)] = Match(answer, copies)
+        for answer in new[1:] if "kind" not in details else ():
+            answer["follows"] = True
+        self._undone = []
+        self._changed([*self.answers, *new])
+
+    def _undo(self) -> None:
+        """Takes back this table's latest answer, with all that settled a kind or a finding."""
+        here = list(filter(self._is_from_here, self.answers))
+        last = here[-1]
+        if "kind" in last:
+            taken = [answer for answer in here if _occasion(answer) == _occasion(last)]
+        else:
+            taken = here[max((at for at, a in enumerate(here) if "follows" not in a), default=0) :]
+        self.review.row = int(self._match(taken[0]).rows[0])
+        self.review.note.setText(last.get("note", ""))
+        self._undone.append(taken)
+        gone = set(map(id, taken))
+        self._changed([answer for answer in self.answers if id(answer) not in gone])
+
+    def _redo(self) -> None:
+        self.review.row = None
+        self.review.note.clear()
+        self._changed([*self.answers, *self._undone.pop()])
+
+    def _reopen(self, row: int) -> None:
+        if self.desk is not None:
+            self.review.row = row
+            self._refresh_review()
+            self.tabs.setCurrentWidget(self.review)
+
+    def _changed(self, answers: list[Answer]) -> None:
+        self.answers = answers
+        self._refresh_review()
+        self._rerank()
+
+    def _rerank(self) -> None:
+        # Starting afresh at every answer would keep a quick analyst from any new ranking.
+        if self.task is None or not self.auto_apply:
+            self.commit.deferred()
+
+    def send_report(self) -> None:
+        super().send_report()
+        if self.desk is not None and self.ledger.cases:
+            self.report_paragraph(progress_text(self.ledger.found))
+            self.answers_list.fill()
+            self.report_rows("Latest answers", [list(TITLES), *self.answers_list.texts[:50]])
+
+    def onDeleteWidget(self) -> None:
+        self._again.stop()
+        self.review.card.shutdown()
+        super().onDeleteWidget()
+
+
+def _occasion(answer: Answer) -> tuple[Any, Any]:
+    return answer.get("kind_key", answer.get("kind")), answer.get("date")
