@@ -27,37 +27,55 @@ def imports(path):
             yield from (f"{module}.{alias.name}" for alias in node.names)
 
 
+FEATURES = ["audit", "logs", "cleaning"]
+CORE = ["columns", "answers", "model", "training", "findings"]
 # A package imports only those in earlier layers.
 LAYERS = [
     ["estimators"],
-    ["columns"],
-    ["answers"],
-    ["model"],
+    ["files"],
+    *([name] for name in CORE),
+    FEATURES,
     ["storage"],
     ["learners"],
-    ["audit"],
-    ["findings"],
     ["widgets", "cli"],
     ["tutorials"],
 ]
+PACKAGES = [name for layer in LAYERS for name in layer]
+COLUMN_LAYERS = [["formatting"], ["parsing"], ["roles"], ["encoding"]]
+WIDGET_LAYERS = [
+    ["base"],
+    ["plots"],
+    ["panels"],
+    ["fitting"],
+    ["review"],
+    ["pu", "ranking", "boundaries", *FEATURES],
+]
 
 
-def later_than(package):
-    (at,) = (at for at, layer in enumerate(LAYERS) if package in layer)
-    return ours(*(name for layer in LAYERS[at:] for name in layer if name != package))
+def not_before(layers, parent=""):
+    """For each folder, those that it must not import."""
+    for at, layer in enumerate(layers):
+        for name in layer:
+            others = (other for later in layers[at:] for other in later if other != name)
+            yield parent.replace(".", "/") + name, ours(*(parent + other for other in others))
 
 
-def test_every_package_has_its_layer():
-    packages = {path.parent.name for path in ROOT.glob("*/__init__.py")}
-    assert packages == {name for layer in LAYERS for name in layer}
+@pytest.mark.parametrize(
+    ("parent", "layers"), [("", LAYERS), ("columns", COLUMN_LAYERS), ("widgets", WIDGET_LAYERS)]
+)
+def test_every_package_has_its_layer(parent, layers):
+    packages = {path.parent.name for path in (ROOT / parent).glob("*/__init__.py")}
+    assert packages == {name for layer in layers for name in layer}
 
 
 @pytest.mark.parametrize(
     ("folder", "forbidden"),
     [
-        *((name, later_than(name)) for layer in LAYERS for name in layer),
-        *((name, QT) for layer in LAYERS for name in layer if name != "widgets"),
-        ("estimators", {"Orange"}),
+        *not_before(LAYERS),
+        *not_before(COLUMN_LAYERS, "columns."),
+        *not_before(WIDGET_LAYERS, "widgets."),
+        *((name, QT) for name in PACKAGES if name != "widgets"),
+        *((name, {"Orange"}) for name in ("estimators", "logs/estimators", "cleaning/estimators")),
         ("widgets/plots", ours(*(name for layer in LAYERS[:-2] for name in layer))),
         ("widgets", {"PyQt5", "PyQt6"} | ours(*(f"widgets.{p.stem}" for p in ROOT.glob("*/ow*")))),
     ],
@@ -71,7 +89,7 @@ def test_imports_run_one_way(folder, forbidden):
     ] == []
 
 
-@pytest.mark.parametrize("folder", [name for layer in LAYERS[1:] for name in layer])
+@pytest.mark.parametrize("folder", PACKAGES[1:])
 def test_no_object_uses_the_underscore_members_of_another(folder):
     used = [
         f"{path.name}: {ast.unparse(node)}"
@@ -83,19 +101,60 @@ def test_no_object_uses_the_underscore_members_of_another(folder):
     assert used == []
 
 
-@pytest.mark.parametrize(
-    ("folders", "pattern"),
-    [
-        (["widgets", "cli"], r"\.pipeline\b|\.preparation\.(encoders|readers)"),
-        (
-            ["columns", "answers", "model", "learners", "audit", "findings", "widgets", "cli"],
-            r"hasattr\(",
-        ),
-    ],
+def sources(folders):
+    return {path: path.read_text("utf-8") for f in folders for path in (ROOT / f).rglob("*.py")}
+
+
+def test_widgets_and_the_command_do_not_reach_behind_a_model():
+    behind = re.compile(r"\.pipeline\b|\.preparation\.(encoders|readers)")
+    assert [p.name for p, text in sources(["widgets", "cli"]).items() if behind.search(text)] == []
+
+
+def test_nobody_probes_an_encoder_or_a_scorer():
+    from orangecontrib.anomaly import learners  # noqa: F401  Defines every subclass.
+    from orangecontrib.anomaly.columns.encoding.encoder import Encoder
+    from orangecontrib.anomaly.model.scorers.base import Scorer
+
+    def family(kind):
+        return {kind.__name__}.union(*map(family, kind.__subclasses__()))
+
+    kinds = family(Encoder) | family(Scorer)
+    # Storage has to tell parts apart, to convert and to conceal them.
+    probes = [
+        f"{path.name}: {ast.unparse(node)}"
+        for path, text in sources(set(PACKAGES[1:]) - {"storage"}).items()
+        for node in ast.walk(ast.parse(text))
+        if isinstance(node, ast.Call) and (called := ast.unparse(node.func))
+        if called == "hasattr"
+        or (called == "isinstance" and kinds & set(re.findall(r"\w+", ast.unparse(node.args[1]))))
+    ]
+    assert probes == []
+
+
+# "log" alone is also the logarithm, and "correction" is a member of every reason.
+FEATURE_WORDS = re.compile(
+    r"(?<![a-z])(audit\w*|incidents?|logs|(?:a|the|its|whole) log|log_(?:model|reader|scorer)"
+    r"|cleaning|slips?|typos?|unexpected values|working.paper)(?![a-z])"
 )
-def test_nobody_reaches_behind_a_model_or_probes_a_type(folders, pattern):
-    paths = [path for folder in folders for path in (ROOT / folder).rglob("*.py")]
-    assert [path.name for path in paths if re.search(pattern, path.read_text("utf-8"))] == []
+
+
+def test_the_core_names_no_feature():
+    named = [
+        f"{path.relative_to(ROOT)}: {word}"
+        for path, text in sources([*CORE, "widgets/review", "widgets/ranking"]).items()
+        for word in FEATURE_WORDS.findall(re.sub("(?<=[a-z])(?=[A-Z])", "_", text).lower())
+    ]
+    assert named == []
+
+
+def test_every_class_says_what_it_is():
+    silent = [
+        f"{path.relative_to(ROOT)}: {node.name}"
+        for path, text in sources(PACKAGES).items()
+        for node in ast.parse(text).body
+        if isinstance(node, ast.ClassDef) and not ast.get_docstring(node)
+    ]
+    assert silent == []
 
 
 @pytest.mark.parametrize(("folder", "other"), [("benchmark", "scripts"), ("scripts", "benchmark")])
