@@ -14,7 +14,10 @@ def main(folder: str) -> None:
     results = {}
     for name, frame in real_tables(folder):
         fit = UnexpectedValuesLearner().train(table := opened(frame))
-        flagged, slips = np.flatnonzero(fit.scores > fit.model.threshold), fit.model.slips(table)
+        flagged, slips = (
+            np.flatnonzero(fit.scores > fit.model.threshold),
+            fit.model.cell_errors(table),
+        )
         groups = Suggestions.of(table, slips | odd_cells(fit.model, table, flagged)).groups
         results[name] = {
             "cells": frame.size,

@@ -127,7 +127,7 @@ def main(folder: Path) -> None:
     folder.mkdir(parents=True)
     frame = with_truth(readings()).assign(shift=np.resize(["day", "night"], 120))
     frame.to_csv(folder / "readings.csv", index=False)
-    (folder / "tags.json").write_text(json.dumps(ARGUMENTS))
+    (folder / "tags.json").write_text(json.dumps({t: list(a) for t, a in ARGUMENTS.items()}))
     table, expected = Table(str(folder / "readings.csv")), {}
     business(frame).to_csv(folder / "business.csv", index=False)
     mixed, roles = Table(str(folder / "business.csv")), {"when": "time", "site": "category"}

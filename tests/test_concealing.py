@@ -92,7 +92,7 @@ def test_a_saved_model_names_categories_from_the_table_that_it_scores():
     model = fitted(learners.UnexpectedValuesLearner)
     loaded = saved(model)
     assert loaded.explain(table()) == model.explain(table())
-    assert "Brio Qzx" in [reason.expected for reason in loaded.slips(table())[5]]
+    assert "Brio Qzx" in [reason.expected for reason in loaded.cell_errors(table())[5]]
 
 
 def test_a_saved_model_works_through_oranges_conversions_and_the_command(tmp_path):

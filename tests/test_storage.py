@@ -3,6 +3,8 @@
 import io
 import pickle
 import pickletools
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -39,6 +41,29 @@ def test_a_saved_model_is_plain_values_behind_one_loader(kind):
     np.testing.assert_array_equal(model.score(table), fit.model.score(table))
     assert (model.name, model.domain) == (fit.model.name, fit.model.domain)
     assert model.explain(table[-6:]) == fit.model.explain(table[-6:])
+
+
+FIT_THEN_SAVE = """
+import pickle
+from Orange.data import Table
+from orangecontrib.anomaly.cleaning.learner import UnexpectedValuesLearner
+
+model = UnexpectedValuesLearner()(Table("iris")[::10, :2])
+try:
+    pickle.dumps(model)
+except pickle.PicklingError as error:
+    print(error)
+import orangecontrib.anomaly.widgets.base.background
+print(pickle.dumps(model, 0).split()[:2])
+"""
+
+
+def test_a_model_is_never_saved_as_a_plain_pickle():
+    """The base of all widgets loads the format, as `learners` does. A feature alone does not."""
+    printed = subprocess.check_output([sys.executable, "-c", FIT_THEN_SAVE], text=True)
+    refusal, start = printed.splitlines()
+    assert "Import orangecontrib.anomaly.learners" in refusal
+    assert start == "[b'corangecontrib.anomaly.storage', b'load']"
 
 
 def connected_model():

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from orangecontrib.anomaly.cleaning.estimators import typos
 from orangecontrib.anomaly.cleaning.forms import form_of, mended
 from orangecontrib.anomaly.cleaning.scorer import TextErrors
-from orangecontrib.anomaly.cleaning.text_fit import slip_scorer
+from orangecontrib.anomaly.cleaning.text_fit import text_error_scorer
 from orangecontrib.anomaly.learners import UnexpectedValuesLearner
 from tests.tables import to_table
 
@@ -37,11 +37,13 @@ def customers(rows=300):
     )
 
 
-def slips(frame):
+def text_errors(frame):
     """By row and column: the suggestion."""
     table = to_table(frame, metas=frame.select_dtypes(exclude="number").columns)
     names = list(frame)
-    scorer = slip_scorer([table], [table.domain[name] for name in names], (), names, names, 1.0)
+    scorer = text_error_scorer(
+        [table], [table.domain[name] for name in names], (), names, names, 1.0
+    )
     found = TextErrors(scorer, table)
     return {(row, r.column): r.expected for row in range(len(frame)) for r in found.reasons(row)}
 
@@ -59,8 +61,8 @@ def test_rare_spellings_are_found_and_a_real_similar_name_stays():
     wrong = {"ZÜRICH": "Zürich", "Zurich": "Zürich", "ZÃ¼rich": "Zürich", "NewYork": "New York"}
     wrong |= {"Salzbrug": "Salzburg", "Hambur": "Hamburg"}
     frame, expected = with_cells(customers(), "town", wrong)
-    assert slips(customers()) == {}
-    assert slips(frame) == slips(frame.drop(columns="postcode")) == expected
+    assert text_errors(customers()) == {}
+    assert text_errors(frame) == text_errors(frame.drop(columns="postcode")) == expected
 
 
 @pytest.mark.parametrize(
@@ -74,38 +76,40 @@ def test_rare_spellings_are_found_and_a_real_similar_name_stays():
     ],
 )
 def test_another_amount_is_no_misspelling(common, rare):
-    assert slips(pd.DataFrame({"label": [common] * 30 + ["other", "plain"] * 30 + [rare]})) == {}
+    assert (
+        text_errors(pd.DataFrame({"label": [common] * 30 + ["other", "plain"] * 30 + [rare]})) == {}
+    )
 
 
 def test_long_prose_is_not_searched_for_typos(monkeypatch):
     prose = "some words " * 900
     monkeypatch.delattr(typos, "SequenceMatcher")
-    assert slips(pd.DataFrame({"note": [prose] * 20 + [prose + "x"]})) == {}
+    assert text_errors(pd.DataFrame({"note": [prose] * 20 + [prose + "x"]})) == {}
 
 
 def test_a_lone_similar_name_is_told_apart_by_its_row():
     frame = customers().query("town != 'Homburg'").reset_index(drop=True)
     frame.loc[len(frame)] = "Hamberg", "P-7000", 40
-    assert slips(frame) == {}
+    assert text_errors(frame) == {}
 
 
 def test_a_value_that_breaks_what_another_column_determines():
     frame = customers().assign(area=lambda rows: rows.postcode.str[::-1].str.replace("-P", "x"))
     frame, expected = with_cells(frame, "town", {"Hamburg": "Salzburg"})
-    assert slips(frame) == expected
+    assert text_errors(frame) == expected
     # With nothing to break the tie, either cell may be the wrong one.
     ((row, _),) = expected
-    assert slips(frame.drop(columns="area")) == {(row, "town"): None, (row, "postcode"): None}
+    assert text_errors(frame.drop(columns="area")) == {(row, "town"): None, (row, "postcode"): None}
 
 
-def test_a_second_value_is_no_slip_where_many_groups_have_one():
+def test_a_second_value_is_no_error_where_many_groups_have_one():
     sellers = np.repeat([f"seller {n}" for n in range(100)], 10).astype(object)
     products = np.repeat(np.resize(np.array(["tea", "rice", "soap", "salt"], object), 100), 10)
     frame = pd.DataFrame({"seller": sellers, "product": products})
     frame.loc[999, "product"] = "tea"
-    assert slips(frame) == {(999, "product"): "salt"}
+    assert text_errors(frame) == {(999, "product"): "salt"}
     frame.loc[(frame.index < 100) & (frame.index % 10 < 3), "product"] = "flour"
-    assert slips(frame) == {}
+    assert text_errors(frame) == {}
 
 
 def test_thousands_of_values_are_not_compared_in_pairs(monkeypatch):
@@ -114,7 +118,7 @@ def test_thousands_of_values_are_not_compared_in_pairs(monkeypatch):
     frame = pd.DataFrame({"name": np.repeat(np.array(names, object), [5] * 1000 + [1] * 2000)})
     frame, expected = with_cells(frame, "name", {names[0][:-1] + "z": names[0]})
     monkeypatch.delattr(typos, "get_close_matches")
-    assert slips(frame) == expected
+    assert text_errors(frame) == expected
 
 
 def test_the_more_reliable_sources_outvote_a_majority():
@@ -129,7 +133,7 @@ def test_the_more_reliable_sources_outvote_a_majority():
     frame.loc[:6, "stock"] = 0, 0, 0, 5, 5, 5, 5
     wrong = frame.index[frame.stock % 10 > 0]
     frame["stock"] = frame.stock.astype(str) + " units"
-    assert slips(frame) == {(row, "stock"): f"{10 * (row // 7)} units" for row in wrong}
+    assert text_errors(frame) == {(row, "stock"): f"{10 * (row // 7)} units" for row in wrong}
 
 
 WEIGHTS = [f"{n} oz" for n in (8, 12, 16)] * 20
@@ -198,7 +202,7 @@ def dirty():
     return frame, expected
 
 
-def test_every_row_with_a_slip_is_flagged_even_if_most_have_one():
+def test_every_row_with_a_text_error_is_flagged_even_if_most_have_one():
     frame, expected = dirty()
     table = to_table(frame, metas=["town"])
     model = UnexpectedValuesLearner()(table)
@@ -211,7 +215,7 @@ def test_every_row_with_a_slip_is_flagged_even_if_most_have_one():
     stored = pickle.dumps(model)
     assert b"Salzb" not in stored
     np.testing.assert_array_equal(pickle.loads(stored).score(table), model.score(table))
-    assert pickle.loads(stored).slips(table) == model.slips(table)
+    assert pickle.loads(stored).cell_errors(table) == model.cell_errors(table)
     np.testing.assert_array_equal(model.score(table[:9]), model.score(table)[:9])
 
 
@@ -221,15 +225,15 @@ def test_in_an_audit_spellings_are_listed_and_do_not_crowd_out_the_money():
     table = to_table(frame)
     model = UnexpectedValuesLearner()(table)
     assert (model.score(table) > model.threshold).mean() < 0.05
-    assert {(row, r.column) for row, some in model.slips(table).items() for r in some} == {
+    assert {(row, r.column) for row, some in model.cell_errors(table).items() for r in some} == {
         *expected
     }
 
 
-def test_a_column_that_is_ignored_or_not_checked_has_no_slips():
+def test_a_column_that_is_ignored_or_not_checked_has_no_text_errors():
     table = to_table(dirty()[0])
     for settings in ({"check": ["town"]}, {"use_columns": {"size": False}}):
-        found = UnexpectedValuesLearner(**settings)(table).slips(table)
+        found = UnexpectedValuesLearner(**settings)(table).cell_errors(table)
         assert [reason.column for some in found.values() for reason in some] == ["town"]
 
 
@@ -239,7 +243,7 @@ def test_a_table_whose_only_numbers_have_strays_is_mended_and_not_refused():
     )
     frame.loc[[5, 9], "weight"] = "71.5 kg", "N/A"
     table = to_table(frame, metas=["weight"])
-    found = UnexpectedValuesLearner().train(table).model.slips(table)
+    found = UnexpectedValuesLearner().train(table).model.cell_errors(table)
     assert {row: some[0].expected for row, some in found.items()} == {5: "71.5", 9: ""}
 
 

@@ -25,7 +25,7 @@ from ..model.scorers.money import MoneyScorer
 from ..training.fit import Scoring
 from ..training.one_class import OneClassLearner, cut_for
 from ..training.table import Features, Training, check_table
-from .text_fit import slip_scorer, unchecked_columns, unchecked_notes
+from .text_fit import text_error_scorer, unchecked_columns, unchecked_notes
 
 MOST_COLUMNS = 300
 TOO_MANY = "for spellings, as there are too many columns"
@@ -120,24 +120,24 @@ class UnexpectedValuesLearner(OneClassLearner):
             money = MoneyScorer.beside(scorer.model, layout)
             scores = sum((other.bonus(layout, matrix) for other in money), scorer.bonus(matrix))
         # Only a checked column may be new, and a number is judged by its context alone.
-        watched = [
+        novel_columns = [
             index
             for index, encoder in enumerate(encoders)
             if encoder.variable.name in check
             and (encoder.is_mostly_blank or not encoder.is_measured)
         ]
-        watched += range(len(encoders), len(names))
+        novel_columns += range(len(encoders), len(names))
         scoring = Scoring(
             (scorer, *money),
             scores,
             Cut.of(BREAK, self.false_alarm_rate).threshold,
-            watched=watched,
+            novel_columns=novel_columns,
             peer_columns=(check, within or None),
         )
         with progress_range(0.8, 1):
-            return self._with_slips(scoring, training)
+            return self._with_text_errors(scoring, training, has_money=bool(money))
 
-    def _with_slips(self, scoring: Scoring, training: Training) -> Scoring:
+    def _with_text_errors(self, scoring: Scoring, training: Training, has_money: bool) -> Scoring:
         """Text that no other check can read is checked too, unless the user has left it out."""
         table, rule = training.table, Cut.of(BREAK, self.false_alarm_rate)
         floor = cut_for(training, scoring.scorers, rule, scoring.scores)
@@ -150,20 +150,20 @@ class UnexpectedValuesLearner(OneClassLearner):
         variables = [as_feature(table, use) for use in uses]
         lost = tuple((name, TOO_MANY) for name in unchecked_columns(variables))
         scoring = replace(scoring, notes=(*scoring.notes, *unchecked_notes(variables)), lost=lost)
-        slips = slip_scorer(
+        text_scorer = text_error_scorer(
             [part for part in learnt_from if part],
             variables,
             {use.name for use in uses if use.role == CATEGORY},
             _named(table, self.check) or names - within,
             within or names,
-            # In an audit, spellings must not crowd out the money.
-            None if any(isinstance(s, MoneyScorer) for s in scoring.scorers) else floor,
+            # Where there is money, spellings must not crowd it out of the flagged rows.
+            None if has_money else floor,
         )
-        if slips is None:
+        if text_scorer is None:
             return scoring
         scores, inside = scoring.scores.copy(), slice(len(training.rows))
-        scores[inside] = slips.scores(table, training.rows, scores[inside])
-        return replace(scoring, scorers=(*scoring.scorers, slips), scores=scores)
+        scores[inside] = text_scorer.scores(table, training.rows, scores[inside])
+        return replace(scoring, scorers=(*scoring.scorers, text_scorer), scores=scores)
 
 
 def _has_strays(table: Table, use: ColumnUse) -> bool:

@@ -10,7 +10,7 @@ from ..columns.formatting.wording import never_a_formula
 from ..estimators.progress import progress_range
 from ..estimators.unexpected.cells import ODD
 from ..model.anomaly_model import AnomalyModel
-from ..model.reasons import SLIPS, Reason
+from ..model.reasons import CELL_ERRORS, Reason
 
 ROWS_A_BATCH = 1_000
 
@@ -29,7 +29,7 @@ def odd_cells(model: AnomalyModel, table: Table, rows: np.ndarray) -> dict[int, 
 
 
 def _is_odd(reason: Reason) -> bool:
-    return reason.surprise > ODD or reason.basis in SLIPS
+    return reason.surprise > ODD or reason.basis in CELL_ERRORS
 
 
 def cells_table(cells: Mapping[int, list[Reason]]) -> Table:

@@ -23,7 +23,7 @@ MOST_COLUMNS = 60
 
 
 @dataclass(frozen=True)
-class Values:
+class ColumnValues:
     """A column's values, each with all its spellings."""
 
     variable: Variable
@@ -33,6 +33,7 @@ class Values:
     # The commonest spelling of each, and whether it is clearly so.
     spellings: list[str]
     is_settled: np.ndarray
+    # For each value: the one that it is a typo of, or else itself.
     sources: np.ndarray
 
     @classmethod
@@ -61,8 +62,8 @@ class Values:
     def mended_codes(self) -> np.ndarray:
         return np.append(self.sources, -1)[self.codes]
 
-    def without_slips(self, others: list[Self]) -> Self:
-        """Numbers and dates that look alike are other numbers and dates."""
+    def without_typos(self, others: list[Self]) -> Self:
+        """With each typo mapped to its source. Numbers and dates that look alike are no typos."""
         if self.form or self.variable.is_continuous:
             return self
         texts = [*map(plain, self.spellings)]
@@ -84,10 +85,10 @@ class Values:
                     found[value] = place[start.rstrip(",")]
         return found
 
-    def vocabulary(self, is_voted_on: bool) -> tuple[Vocabulary, np.ndarray]:
-        """With the values that it keeps: the repeated ones, and typos."""
+    def vocabulary(self, in_dependency: bool) -> tuple[Vocabulary, np.ndarray]:
+        """The vocabulary, and the places of the values that it keeps: repeated ones and typos."""
         counts = np.bincount(self.codes + 1, minlength=len(self.sources) + 1)[1:]
-        is_kept = (counts > 1) & (is_voted_on or not self.variable.is_continuous)
+        is_kept = (counts > 1) & (in_dependency or not self.variable.is_continuous)
         typos = np.flatnonzero(self.sources != np.arange(len(counts)))
         is_kept[typos] = is_kept[self.sources[typos]] = True
         kept, salt = np.flatnonzero(is_kept), new_salt()
@@ -111,7 +112,7 @@ def _is_label(variable: Variable, codes: Collection[str]) -> bool:
 
 
 def _in_order(variables: Sequence[Variable]) -> list[Variable]:
-    """Texts have most of the slips."""
+    """Texts have most of the errors."""
     return sorted(variables, key=lambda var: (var.is_continuous, var.name))
 
 
@@ -128,7 +129,7 @@ def unchecked_notes(variables: Sequence[Variable]) -> list[str]:
     ]
 
 
-def slip_scorer(
+def text_error_scorer(
     tables: list[Table],
     variables: Sequence[Variable],
     codes: Collection[str],
@@ -136,39 +137,43 @@ def slip_scorer(
     within: Collection[str],
     floor: float | None,
 ) -> TextErrorScorer | None:
-    """`codes` names the numeric columns that are no quantities."""
+    """None if there is nothing to check. `codes` names the numeric columns that are no amounts."""
     variables = _in_order(variables)[:MOST_COLUMNS]
-    # Numbers can be outvoted only by sources, which takes two columns of labels.
+    # Only other sources can contradict a number, which takes two columns of labels.
     if sum(_is_label(var, codes) for var in variables) < 2:
         variables = [var for var in variables if not var.is_continuous]
-    columns: list[Values] = []
+    columns: list[ColumnValues] = []
     for variable, *parts in zip(variables, *(fetch(t, variables) for t in tables), strict=True):
         checkpoint(0.5 * len(columns) / len(variables))
         # Sources that agree on a number make it repeat.
         if _is_label(variable, codes) or 2 * len(pd.unique(parts[0][1])) <= len(parts[0][1]):
-            columns.append(Values.of(variable, parts))
+            columns.append(ColumnValues.of(variable, parts))
     labels = [at for at, c in enumerate(columns) if _is_label(c.variable, codes)]
     columns = [
-        c.without_slips([columns[at] for at in labels if columns[at] is not c]) for c in columns
+        c.without_typos([columns[at] for at in labels if columns[at] is not c]) for c in columns
     ]
     checked = [at for at, column in enumerate(columns) if column.variable.name in check]
     keys = [at for at in labels if columns[at].variable.name in within]
     found = list(votes([column.mended_codes for column in columns], keys, labels, checked))
-    voted_on = {at for vote in found for at in (vote.key, vote.column)}
+    dependent = {at for dependency in found for at in (dependency.key, dependency.column)}
     texts = [at for at in checked if not columns[at].variable.is_continuous]
-    if not (used := sorted(voted_on | set(texts))):
+    if not (used := sorted(dependent | set(texts))):
         return None
-    vocabularies, kept = zip(*(columns[at].vocabulary(at in voted_on) for at in used), strict=True)
+    vocabularies, kept = zip(*(columns[at].vocabulary(at in dependent) for at in used), strict=True)
 
-    def renumbered(vote: FunctionalDependency) -> FunctionalDependency:
-        column, key = used.index(vote.column), used.index(vote.key)
-        size = len(columns[vote.key].sources)
+    def renumbered(dependency: FunctionalDependency) -> FunctionalDependency:
+        column, key = used.index(dependency.column), used.index(dependency.key)
+        size = len(columns[dependency.key].sources)
         expected, agreeing, rows = (
             np.pad(part, (0, size - len(part)), constant_values=blank)[kept[key]]
-            for part, blank in ((vote.expected, -1), (vote.agreeing, 0), (vote.rows, 0))
+            for part, blank in (
+                (dependency.expected, -1),
+                (dependency.agreeing, 0),
+                (dependency.rows, 0),
+            )
         )
         expected = np.where(expected < 0, -1, kept[column].searchsorted(expected))
-        return FunctionalDependency(column, key, expected, agreeing, rows, vote.is_weighed)
+        return FunctionalDependency(column, key, expected, agreeing, rows, dependency.is_weighed)
 
     return TextErrorScorer(
         vocabularies, tuple(map(used.index, texts)), tuple(map(renumbered, found)), floor

@@ -40,6 +40,8 @@ class Hidden(NamedTuple):
 
 @dataclass(eq=False)
 class Steps:
+    """Orange's pickled steps behind a saved model's derived columns, with gaps for categories."""
+
     salt: str
     pickled: bytes
     texts: Sequence[Hidden]
@@ -48,12 +50,12 @@ class Steps:
     _opened: dict[tuple, list[Variable]] = field(default_factory=dict, repr=False)
 
     def concealed(self) -> list[Variable]:
-        """As a loaded model has them."""
+        """The derived variables with every gap left as a digest, as a loaded model has them."""
         variables = self.variables(Domain([]))
         return [_revealing(var) if _has_gaps_in_keys(var) else var for var in variables]
 
     def variables(self, table: Table | Domain, to_show: bool = False) -> list[Variable]:
-        """With the categories that the table has."""
+        """The derived variables, with the gaps filled that the table has a category for."""
         key = (*self._spellings(_texts(table, self.columns)), to_show)
         if (opened := self._opened.get(key)) is None:
             fill = self._filler(key[:-1], to_show)
@@ -99,7 +101,7 @@ class Steps:
 
 @dataclass(frozen=True)
 class ComputeRevealed:
-    """For Orange's own conversions, in which a lookup by digests would find no text."""
+    """Computes a derived column in Orange's own conversions, where digests would match no text."""
 
     variable: Variable
 
@@ -120,6 +122,8 @@ def _revealing(variable: Variable) -> Variable:
 
 
 class _Opener(pickle.Unpickler):
+    """Unpickles the steps, and fills their gaps on the way."""
+
     def __init__(self, pickled: bytes, fill: Callable[[tuple], Any]) -> None:
         super().__init__(io.BytesIO(pickled))
         self._fill = fill
@@ -136,7 +140,7 @@ def sealed(variable: Variable) -> tuple[Steps, int] | None:
 def revealed(
     variables: Sequence[Variable], table: Table | Domain, to_show: bool = False
 ) -> list[Variable]:
-    """With the categories that the table has. Names that are `to_show` have no digests."""
+    """The variables, with the table's categories in their gaps. Names `to_show` have no digests."""
     seals = [sealed(variable) for variable in variables]
     opened = {steps: steps.variables(table, to_show) for steps in {s[0] for s in seals if s}}
     return [opened[s[0]][s[1]] if s else var for var, s in zip(variables, seals, strict=True)]

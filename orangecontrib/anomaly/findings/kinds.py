@@ -7,7 +7,8 @@ from itertools import combinations, permutations, product
 
 import numpy as np
 
-from ..model.reasons import HIGH, LOW, NEW, NO_COLUMN, RARE, UNEXPECTED, Basis, Reason, counting
+from ..columns.encoding.comparison import HIGH, LOW, NEW, RARE, UNEXPECTED
+from ..model.reasons import NO_COLUMN, Basis, Reason, counting
 
 # A value or a group gets a kind of its own from this many rows, and this share of the wider kind.
 FEWEST, LEAST_SHARE = 3, 0.1

@@ -92,7 +92,7 @@ class ActiveDetectorLearner(EstimatorLearner):
         return Session(first, self.params["random_state"])
 
     def teaching_columns(self, session: Session) -> dict[str, str]:
-        """Those that an answer teaches by, with their roles."""
+        """The columns that the model learns from an answered row, with their roles."""
         return session.teaching
 
     def imported(self, session: Session) -> list[Answer]:

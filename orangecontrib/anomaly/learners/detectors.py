@@ -32,6 +32,8 @@ ONE_SIDED = (
 
 
 class DetectorLearner(OneClassLearner, EstimatorLearner):
+    """The base of the learners around a detector that needs no labels."""
+
     # Methods that rescale every column would blow up a category's faded columns.
     _category_columns: ClassVar[bool] = True
 
@@ -48,6 +50,8 @@ class DetectorLearner(OneClassLearner, EstimatorLearner):
 
 
 class SVMLearner(DetectorLearner):
+    """The base of the one-class SVM learners."""
+
     def _training(
         self, table: Table, chosen: Features, source: Source | None, dismissed: np.ndarray | bool
     ) -> Training:

@@ -36,7 +36,7 @@ def cautions_for(source: Source, estimator: Any) -> tuple[str, ...]:
 
 
 class PULearner(EstimatorLearner):
-    """Without `known_normal`, reveals half of the class's normal rows."""
+    """The base of the PU learners. Without `known_normal`, half of the normal class is revealed."""
 
     def source(self) -> Source:
         return super().source() or Revealed(DEFAULT_REVEALED, self.normal_value)
@@ -92,7 +92,7 @@ class SelfLearningPULearner(PULearner):
         return [*super()._label_columns(), *named]
 
     def teaching_columns(self, table: Table) -> dict[str, str]:
-        """Those that an answer teaches by, with their roles."""
+        """The columns that the model learns from an answered row, with their roles."""
         check_rows(len(table), "rows")
         uses = choose_columns(table, self._label_columns(), self.use_columns)
         return {use.name: use.role for use in uses if use.used}

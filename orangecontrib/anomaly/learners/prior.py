@@ -16,6 +16,8 @@ from ..training.table import Features, Training, check_table, prepare
 
 @dataclass(frozen=True)
 class PriorFit:
+    """A fitted class prior, with the prepared table that it was estimated from."""
+
     estimator: ClassPrior
     training: Training
 

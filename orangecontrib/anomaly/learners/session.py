@@ -18,7 +18,7 @@ from ..estimators.threshold import threshold_for_share
 from ..model.pipeline import Pipeline, combined
 from ..model.scorers.feedback import FeedbackScorer
 from ..model.scorers.unanswered import UnansweredScorer
-from ..training.fit import Fit, standing_by
+from ..training.fit import Fit, with_verdicts
 
 # In log-odds. Answers add no row to the flagged ones that is more likely normal than not.
 EVEN_ODDS = 0.0
@@ -26,6 +26,8 @@ EVEN_ODDS = 0.0
 
 @dataclass(frozen=True)
 class Reviewed(Fit):
+    """A fit after an analyst's answers, with the rows to ask about next."""
+
     # The table's rows to ask about next, the best first.
     questions: np.ndarray
     # What was said of each of its rows, by label or by answer: NORMAL, ANOMALY or unknown.
@@ -38,7 +40,7 @@ class Reviewed(Fit):
 
 @dataclass(frozen=True)
 class Session:
-    """Holds all that stays the same from one answer to the next."""
+    """One table under review. It holds all that stays the same from one answer to the next."""
 
     first: Fit
     seed: int = 0
@@ -107,7 +109,7 @@ class Session:
         return answered
 
     def _finished(self, last: Searched, verdicts: np.ndarray, held: np.ndarray | bool) -> Fit:
-        """It keeps the first ranking's threshold and flags, and stands by every answer."""
+        """It keeps the first ranking's threshold and flags, and keeps to every answer."""
         assert last.lessons is not None
         first, rows, model = self.first, self._rows, copy.copy(self.first.model)
         was_flagged, before = first.scores > model.threshold, self._search.first_scores
@@ -125,7 +127,7 @@ class Session:
         verdicts[upheld] = np.where(np.isnan(verdicts), was_flagged, verdicts)[upheld]
         scores[rows] = scorer.placed(last.scores, before)
         taught = Pipeline(model.pipeline.preparation, (*model.pipeline.scorers, scorer))
-        model.pipeline, scores = standing_by(
+        model.pipeline, scores = with_verdicts(
             taught, first.training, scores, verdicts, model.threshold
         )
         model.calibration = Calibration.fitted(scores[rows])
@@ -136,12 +138,12 @@ class Session:
 def holding(fit: Fit, first: Fit, verdicts: np.ndarray, held: np.ndarray) -> Fit:
     """A fit that flags all that the `first` does, and the `held` rows, unless they are judged."""
     model, training = copy.copy(fit.model), fit.training
-    own = (s for s in model.pipeline.scorers if not isinstance(s, UnansweredScorer))
+    own = (s for s in model.pipeline.scorers if not s.follows_answers)
     kept = UnansweredScorer(first.model.pipeline, first.model.threshold, model.threshold)
     pipeline = Pipeline(model.pipeline.preparation, (*own, kept))
     scores = np.where(np.isnan(fit.scores), np.nan, pipeline(training.table))
     verdicts = np.where(np.isnan(verdicts) & held, ANOMALY, verdicts)
-    model.pipeline, scores = standing_by(pipeline, training, scores, verdicts, model.threshold)
+    model.pipeline, scores = with_verdicts(pipeline, training, scores, verdicts, model.threshold)
     trained_on = fit.training_scores.copy()
     trained_on[: training.counted.sum()] = scores[training.counted]
     return Fit(model, fit.estimator, training, scores, trained_on, fit.cautions, fit.notes)

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from Orange.data import Domain, Table, Variable
@@ -16,7 +16,6 @@ from ..estimators.stage import Stage
 from ..estimators.svm.one_class import BOUNDARY
 from ..estimators.threshold import BREAK
 from ..model.pipeline import Pipeline, combined
-from ..model.scorers.method import MethodScorer
 from ..training.learner import AnomalyLearner
 
 GRID = 60
@@ -25,6 +24,8 @@ MARGIN = 0.12
 
 @dataclass(frozen=True)
 class Plane:
+    """The plane of two features: the table's points in it, and the extent of the grid."""
+
     features: tuple[Variable, Variable]
     # The two values of every row of the table, and the rows among them to draw.
     points: np.ndarray
@@ -66,6 +67,8 @@ def _placed(table: Table, features: Sequence[Variable]) -> tuple[np.ndarray, np.
 
 @dataclass(frozen=True)
 class Surface:
+    """A model's scores over the grid at one stage of its fit, and the part that each row plays."""
+
     stage: str
     story: str
     grid: np.ndarray
@@ -98,9 +101,7 @@ def surfaces(learner: AnomalyLearner, table: Table, plane: Plane) -> list[Surfac
     points, known = pipeline.prepared(drawn), training.known[plane.drawn]
 
     def at_stage(stage: Stage) -> Pipeline:
-        method, *others = pipeline.scorers
-        assert isinstance(method, MethodScorer)
-        scorers = replace(method, function=stage.score), *others
+        scorers = tuple(scorer.with_method(stage.score) for scorer in pipeline.scorers)
         return Pipeline(pipeline.preparation, scorers)
 
     def surface(stage: Stage, threshold: float, staged: Pipeline) -> Surface:

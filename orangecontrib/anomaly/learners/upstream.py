@@ -45,7 +45,7 @@ class ColumnLearner(AnomalyLearner):
         column = training.preparation.spans[at].start
         scores = training.X[:, column]
         scorer = method_scorer(OneColumn(column), scores)
-        return Scoring((scorer,), scores, self.cut.threshold, watched=[at])
+        return Scoring((scorer,), scores, self.cut.threshold, novel_columns=[at])
 
 
 @dataclass(frozen=True)

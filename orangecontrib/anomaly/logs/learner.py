@@ -9,7 +9,6 @@ from Orange.data import Table, Variable
 
 from ..answers.records import Answer
 from ..columns.digests import new_salt
-from ..columns.encoding.numbers import Numbers
 from ..columns.encoding.preparation import Encoding, Preparation
 from ..columns.parsing.dates import USUAL_SERIALS
 from ..columns.reading import as_numbers, find, quoted
@@ -118,7 +117,7 @@ class LogLearner(AnomalyLearner):
             is_plain = variable.is_continuous and not variable.is_time
             roles[variable] = AMOUNT if is_plain else clock.order or TIME
         preparation = _preparation(table, roles)
-        encoders = {e.variable: e for e in preparation.readers if isinstance(e, Numbers)}
+        encoders = {e.variable: e for e in preparation.readers}
         numbers = tuple(map(encoders.__getitem__, readings))
         reader = LogReader((*time,), clock.order, (*by,), numbers, follows_summer_time=True)
         read = reader.read(written, clock)
@@ -228,7 +227,7 @@ class LogLearner(AnomalyLearner):
             np.nan_to_num(trace.scores[training.rows]),
             lambda scores: FENCE,
             trace,
-            watched=(),
+            novel_columns=(),
             notes=(*notes, *trace.notes()),
             model_class=LogModel,
         )

@@ -8,7 +8,7 @@ from Orange.data import ContinuousVariable, Table, Variable
 
 from ..columns.added import users_variables
 from ..columns.digests import CONCEALED, digest, stands_for
-from ..columns.encoding.numbers import Numbers
+from ..columns.encoding.encoder import Encoder
 from ..columns.encoding.prepared import Prepared
 from ..columns.reading import canonical, fetch, find, sources
 from ..estimators.progress import progress_range
@@ -46,7 +46,7 @@ class LogReader:
     # Of day and month.
     order: str | None
     by: tuple[Variable, ...]
-    readings: tuple[Numbers, ...]
+    readings: tuple[Encoder, ...]
     # Whether a log without a zone may skip and repeat an hour. Earlier models took it as written.
     follows_summer_time: bool = False
 

@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 from Orange.data import Variable
 
+from ..columns.encoding.comparison import HIGH, LOW
 from ..columns.formatting.wording import rounded_outwards
 from ..estimators.progress import progress_range
-from ..model.reasons import AFTER_GAP, HIGH, LOW, REPEATING, Basis, Reason
+from ..model.reasons import AFTER_GAP, REPEATING, Basis, Reason
 from .estimators.baseline import Evidence, MachineBaseline
 from .estimators.episodes import GAP, STUCK, Episode, band, episodes
 from .estimators.series import Series

@@ -11,10 +11,8 @@ from Orange.base import Model
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Instance, Table, Variable
 from Orange.data.util import SharedComputeValue, get_unique_names
 
-from ..cleaning.scorer import TextErrors, TextErrorScorer
 from ..columns import added
 from ..columns.encoding import conforming
-from ..columns.encoding.numbers import Numbers
 from ..columns.reading import all_variables, find, quoted
 from ..columns.roles.choice import AMOUNT, MONEY, ColumnUse
 from ..estimators.calibration import Calibration
@@ -29,8 +27,6 @@ from .profile import Profile
 from .quality import FlagQuality
 from .reasons import Reason
 from .scorers.base import Explainer
-from .scorers.feedback import FeedbackScorer
-from .scorers.money import MoneyScorer
 from .unchecked import ABSENT, Omissions
 
 
@@ -80,17 +76,17 @@ class AnomalyModel(Model):
 
     @property
     def reads_neighbours(self) -> bool:
-        """Whether it must be given whole logs."""
+        """Whether a row's score depends on other rows, so that it must be given whole tables."""
         return self.pipeline.reads_neighbours
 
     @property
     def identifying_columns(self) -> tuple[Variable, ...]:
-        """Those by which it knows the rows that were answered. It scores without them too."""
+        """The columns by which it recognises answered rows. It can score without them."""
         return self.pipeline.verdicts.columns if self.pipeline.verdicts else ()
 
     @property
     def text_columns(self) -> list[Variable]:
-        """Those whose spellings and forms it checks, if a table has them."""
+        """The columns whose spellings and forms it checks, if a table has them."""
         return [var for scorer in self.pipeline.scorers for var in scorer.text_columns]
 
     @property
@@ -100,14 +96,14 @@ class AnomalyModel(Model):
 
     @property
     def decimal_marks(self) -> dict[str, str]:
-        """Of the amounts that came as text in training."""
-        numbers = (e for e in self.pipeline.preparation.readers if isinstance(e, Numbers))
-        return {encoder.variable.name: encoder.mark for encoder in numbers if encoder.mark}
+        """By column of numbers that came as text in training: its decimal mark."""
+        encoders = self.pipeline.preparation.readers
+        return {encoder.variable.name: encoder.mark for encoder in encoders if encoder.mark}
 
     @property
     def money_column(self) -> str | None:
-        numbers = (e for e in self.pipeline.preparation.encoders if isinstance(e, Numbers))
-        return next((encoder.variable.name for encoder in numbers if encoder.is_money), None)
+        encoders = self.pipeline.preparation.encoders
+        return next((encoder.variable.name for encoder in encoders if encoder.is_money), None)
 
     @property
     def currency_columns(self) -> dict[str, str]:
@@ -120,21 +116,17 @@ class AnomalyModel(Model):
         if self.money_column is None or not len(table):
             return np.full(len(table), np.nan)
         inspection, rows = self.inspect(table), np.arange(len(table))
-        weighing = [s for s in self.pipeline.scorers if isinstance(s, MoneyScorer)]
         column = inspection.layout.place_of(self.money_column)
-        amounts = (
-            weighing[0].amounts(inspection, rows)
-            if weighing
-            else [inspection.by_typical_or_peers(row, column) for row in rows.tolist()]
-        )
+        offered = (scorer.amounts(inspection, rows) for scorer in self.pipeline.scorers)
+        amounts = next(filter(None, offered), None) or [
+            inspection.by_typical_or_peers(row, column) for row in rows.tolist()
+        ]
         pairs = np.array([(amount.value, amount.expected) for amount in amounts], float)
         return np.abs(pairs[:, 0]) - np.abs(pairs[:, 1])
 
     def surprise(self, table: Table) -> np.ndarray:
         """The scores without the weight of money, and before any answers."""
-        scorers = [
-            s for s in self.pipeline.scorers if not isinstance(s, MoneyScorer | FeedbackScorer)
-        ]
+        scorers = [scorer for scorer in self.pipeline.scorers if not scorer.weighs_importance]
         return combined(scorers, self.pipeline.prepared(table))
 
     def cut(self, cut: Cut, scores: np.ndarray) -> float:
@@ -142,8 +134,8 @@ class AnomalyModel(Model):
         return threshold_for(self.pipeline.scorers, cut, scores)
 
     def compares_by_ratio(self, column: str) -> bool:
-        numbers = (e for e in self.pipeline.preparation.encoders if isinstance(e, Numbers))
-        return any(encoder.floor for encoder in numbers if encoder.variable.name == column)
+        encoders = self.pipeline.preparation.encoders
+        return any(e.compares_by_ratio for e in encoders if e.variable.name == column)
 
     def uses(self, table: Table) -> list[ColumnUse]:
         """What the model makes of each column of the table."""
@@ -166,7 +158,7 @@ class AnomalyModel(Model):
     def score_with_notes(self, table: Table) -> tuple[np.ndarray, list[str]]:
         """The scores, and what the user should know about these rows."""
         prepared = self.pipeline.prepared(table)
-        absent = [var.name for var in self.text_columns if not find(table.domain, var.name)]
+        absent = self._absent_text_columns(table)
         notes = [f"Not in the data, and so not checked: {quoted(absent)}."] * bool(absent)
         return self.pipeline.scores(table, prepared), [*prepared.notes(), *notes]
 
@@ -180,8 +172,10 @@ class AnomalyModel(Model):
         except DataError:
             # The scores came down the wire, and some of their columns did not.
             return Omissions(unscored, dict(self.profile.lost))
-        absent = [var.name for var in self.text_columns if not find(table.domain, var.name)]
-        return Omissions(columns=dict.fromkeys(absent, ABSENT)) + found
+        return Omissions(columns=dict.fromkeys(self._absent_text_columns(table), ABSENT)) + found
+
+    def _absent_text_columns(self, table: Table) -> list[str]:
+        return [var.name for var in self.text_columns if not find(table.domain, var.name)]
 
     def inspect(self, table: Table, most: int | None = None) -> Inspection:
         return Inspection(table, self.pipeline.preparation, self.peers, self.references, most)
@@ -199,13 +193,13 @@ class AnomalyModel(Model):
 
         return explain
 
-    def slips(self, table: Table) -> dict[int, list[Reason]]:
-        """By row: the cells that are misspelt, in another form, or contradicted by other rows."""
-        scorers = [s for s in self.pipeline.scorers if isinstance(s, TextErrorScorer)]
-        if not scorers:
-            return {}
-        slips = TextErrors(scorers[0].revealed_by(table), table)
-        return {row: slips.reasons(row) for row in np.flatnonzero(slips.counts).tolist()}
+    def cell_errors(self, table: Table) -> dict[int, list[Reason]]:
+        """By row: the cells that a scorer can show to be wrong, however low the row scores."""
+        found: dict[int, list[Reason]] = {}
+        for scorer in self.pipeline.scorers:
+            for row, reasons in scorer.cell_errors(table).items():
+                found.setdefault(row, []).extend(reasons)
+        return found
 
     def expectations(self, row: Table) -> dict[str, Reason]:
         """For a one-row table, by column: what is expected, whether the value is odd or not."""

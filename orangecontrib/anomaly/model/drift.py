@@ -58,7 +58,7 @@ def _flag_changes(
 
 
 def _chance(count: int, rows: int, before: int, rows_before: int) -> float:
-    """Of a count this far, in its direction, from what the earlier count leads one to expect."""
+    """The one-sided probability of a count this far from what the earlier count predicts."""
     law = rows, before + 0.5, rows_before - before + 0.5
     return float(min(betabinom.sf(count - 1, *law), betabinom.cdf(count, *law)))
 

@@ -1,9 +1,11 @@
 """From a table to outlier scores and their reasons."""
 
+import pickle
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import NoReturn
 
 import numpy as np
 from Orange.data import Table
@@ -14,13 +16,11 @@ from ..estimators.threshold import BREAK, Cut
 from .inspection import Inspection
 from .reasons import Reason
 from .scorers.base import Explainer, Scorer
-from .scorers.feedback import FeedbackScorer
-from .scorers.unanswered import UnansweredScorer
 from .verdicts import Verdicts
 
 
 def combined(scorers: Sequence[Scorer], prepared: Prepared) -> np.ndarray:
-    """Unknown for a row with no values."""
+    """The scores after all these scorers in turn; unknown for a row with no values."""
     scores, filled = np.full(len(prepared), np.nan), prepared.where(~prepared.empty)
     if len(filled):
         running = np.zeros(len(filled))
@@ -57,7 +57,7 @@ class Pipeline:
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     def __call__(self, table: Table) -> np.ndarray:
-        """For Orange's conversions, which pass a table in slices. A log's scores are unknown."""
+        """For Orange's conversions, which pass slices. Scores that need neighbours are unknown."""
         if self.reads_neighbours:
             return np.full(len(table), np.nan)
         return self.scores(table, self.prepared(table))
@@ -76,10 +76,9 @@ class Pipeline:
     def scores_before_feedback(self, table: Table) -> np.ndarray | None:
         """None unless a review has taught it, and kept the scale of its scores."""
         for at, scorer in enumerate(self.scorers):
-            if isinstance(scorer, UnansweredScorer):
-                return scorer.first(table)
-            if isinstance(scorer, FeedbackScorer):
-                return combined(self.scorers[:at], self.prepared(table)) if scorer.sides else None
+            if scorer.follows_answers:
+                first = scorer.before_answers(Pipeline(self.preparation, self.scorers[:at]))
+                return first(table) if first else None
         return None
 
     def explain(self, inspection: Inspection) -> list[list[Reason]]:
@@ -100,11 +99,18 @@ class Pipeline:
     def __hash__(self) -> int:
         return hash(self.token)
 
+    def __reduce__(self) -> NoReturn:
+        """Reached only if `storage` is not loaded. A plain pickle would hold values of rows."""
+        raise pickle.PicklingError(
+            "The format for saving models is not loaded. Import orangecontrib.anomaly.learners, "
+            "and save the model again."
+        )
+
 
 def _no_reasons(rows: np.ndarray) -> list[list[Reason]]:
     return [[] for _ in rows]
 
 
 def _as_evidence(reason: Reason) -> Reason:
-    """A range that holds the value is nothing against it."""
+    """Drops what was expected of a value that is as expected, since that explains nothing."""
     return reason if reason.word else replace(reason, expected=None, range=None, usual=())

@@ -6,10 +6,8 @@ from typing import Self
 import numpy as np
 from Orange.data import Table
 
-from ..columns.encoding.categories import Categories
 from ..columns.encoding.encoder import Encoder
 from ..columns.encoding.preparation import Preparation
-from ..columns.encoding.times import Times
 from ..columns.reading import Column, fetch
 from ..estimators.progress import checkpoint
 
@@ -19,6 +17,8 @@ LEVELS = (np.arange(100) + 0.5) / 100
 
 @dataclass(frozen=True)
 class ColumnProfile:
+    """One column's counts and quantiles. Those of two parts of a table can be added."""
+
     name: str
     rows: int
     # Counts of rows. New values are those that training saw once, or for new data never.
@@ -36,20 +36,10 @@ class ColumnProfile:
         in_training: bool,
         currencies: np.ndarray | None = None,
     ) -> Self:
-        name, rows = column[0].name, len(column[1])
-        if isinstance(encoder, Categories):
-            codes = encoder.read(column)
-            new = codes == len(encoder.levels)
-            if in_training:
-                new |= np.isin(codes, np.flatnonzero(encoder.counts == 1))
-            return cls(name, rows, int(np.isnan(codes).sum()), 0, int(new.sum()), np.empty(0))
-        values = np.clip(encoder.read(column), -1e150, 1e150)
-        # Another mix of currencies is no change in the amounts.
-        sizes = values / encoder.units_for(currencies)
-        others = np.sort(sizes[np.abs(sizes) > 0])
+        summary = encoder.summary(column, in_training, currencies)
+        others = np.sort(summary.quantities[np.abs(summary.quantities) > 0])
         knots = others[(LEVELS * len(others)).astype(int)] if len(others) else others
-        blank, zero = int(np.isnan(values).sum()), int((values == 0).sum())
-        return cls(name, rows, blank, zero, 0, knots[:0] if isinstance(encoder, Times) else knots)
+        return cls(column[0].name, len(column[1]), summary.blank, summary.zero, summary.new, knots)
 
     @property
     def filled(self) -> int:
@@ -72,6 +62,8 @@ class ColumnProfile:
 
 @dataclass(frozen=True)
 class Profile:
+    """The profiles of all the columns that a model reads, against which drift is measured."""
+
     columns: tuple[ColumnProfile, ...]
     # For a training table: quantiles of its scores.
     scores: np.ndarray | None = None

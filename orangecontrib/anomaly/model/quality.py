@@ -19,6 +19,8 @@ def _fingerprint(scores: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class FlagQuality:
+    """A model's estimates of false alarms and misses, for its training table and for new ones."""
+
     training: QualityCurve
     fresh: QualityCurve
     # In the training table, the known-normal rows count apart: they are all but never flagged.
@@ -41,7 +43,7 @@ class FlagQuality:
 
 @dataclass(frozen=True)
 class TableQuality:
-    """Quick enough to follow a drag."""
+    """The quality of one table's flags at any threshold, quickly enough to follow a drag."""
 
     model: FlagQuality
     ranked: np.ndarray
@@ -87,7 +89,7 @@ class TableQuality:
 
 
 def count_cautions(flagged: int, expected: float) -> list[str]:
-    """Both counts are of the unlabeled rows."""
+    """Warns if far more or fewer unlabeled rows are flagged than the `expected` anomalies."""
     if max(flagged, expected) <= FACTOR * min(flagged, expected) + ROWS:
         return []
     return [

@@ -6,16 +6,14 @@ from enum import Enum, auto
 import numpy as np
 from Orange.data import Variable
 
+from ..columns.encoding.comparison import UNEXPECTED
 from ..columns.formatting.wording import rows_text, value_text
 from ..estimators.unexpected.peers import Grouping
 
 # A second column counts if it has this much of the first one's weight.
 RUNNER_UP = 0.5
-HIGH, LOW, NEW, RARE, UNEXPECTED = "High", "Low", "New", "Rare", "Unexpected"
-# For a negative amount, which is compared by size, and for a date.
-LARGE, SMALL, LATE, EARLY, WRONG_SIGN = "Large", "Small", "Late", "Early", "Wrong sign of"
-BEYOND_RANGE = HIGH, LOW, LARGE, SMALL, LATE, EARLY
-MISSPELT, MISWRITTEN = "Misspelt", "Odd form of"
+# The words for a text, and for a value in a time series. The others are the encoders'.
+MISSPELT, ODD_FORM = "Misspelt", "Odd form of"
 REPEATING, AFTER_GAP = "Stuck", "Gap in"
 NO_COLUMN = "No single column stands out"
 
@@ -29,17 +27,20 @@ class Basis(Enum):
     REST_OF_ROW = auto()
     COPIED_COLUMN = auto()
     SPARSE_BLOCK = auto()
-    # Of how a cell is written: its column's spellings and form, and what other rows say.
+    # How the column usually spells this value, and the format in which it writes its values.
     SPELLING = auto()
     FORMAT = auto()
+    # What the rows with the same key say: most of them, or those from the more reliable sources.
     DETERMINED = auto()
     SOURCES = auto()
-    # In a log: a reading, or a meter's rise.
+    # In a time series: what is usual at that time, for the value or for its rise since the last.
     ITS_TIME = auto()
     RISE = auto()
 
 
-SLIPS = Basis.SPELLING, Basis.FORMAT, Basis.DETERMINED, Basis.SOURCES
+# These show that a cell is wrong, rather than only unusual.
+CELL_ERRORS = Basis.SPELLING, Basis.FORMAT, Basis.DETERMINED, Basis.SOURCES
+# Their sentences have several clauses, and so are too long for a plot or to be joined by ";".
 IN_CLAUSES = Basis.PEERS, Basis.REST_OF_ROW, Basis.DETERMINED, Basis.SOURCES
 
 
@@ -101,7 +102,7 @@ class Reason:
 
 
 def counting(reasons: list[Reason]) -> list[Reason]:
-    """Those that a row's sentence names, its kind goes by, and lists shade."""
+    """The reasons that a row's sentence names, its kind goes by, and lists shade."""
     if not reasons or reasons[0].word is None:
         return reasons[:2]
     least = RUNNER_UP * reasons[0].weight
@@ -121,7 +122,7 @@ def sentence(reasons: list[Reason]) -> str:
 
 
 def headline(reason: Reason) -> str:
-    """Short enough for a plot."""
+    """The reason in few enough words for a plot."""
     if reason.basis not in IN_CLAUSES:
         return str(reason)
     return f"{reason.word or ''} {reason.column}: {shown_value(reason)}".lstrip()
@@ -139,7 +140,7 @@ def shown_value(reason: Reason) -> str:
 
 
 def shown_expectation(reason: Reason) -> str:
-    """Empty where nothing is expected."""
+    """The expected range or values as text; empty where nothing is expected."""
     if reason.range:
         return " to ".join(dict.fromkeys(value_text(reason.variable, e, 15) for e in reason.range))
     if reason.basis is Basis.MOSTLY_BLANK:

@@ -35,6 +35,8 @@ MOST_NAMED = 8
 
 @dataclass(frozen=True)
 class Omissions:
+    """The rows, columns and cells of a table that a model has not checked."""
+
     # Rows with no score.
     rows: int = 0
     # By column: why it is not checked; how many of its cells are blank or unreadable; and how many
@@ -66,7 +68,7 @@ class Omissions:
         return cls(int((~is_scored).sum()), dict(lost), +blanks, +other_currencies, mixed)
 
     def __add__(self, other: "Omissions") -> "Omissions":
-        """Of two parts of a table."""
+        """Combines the omissions of two parts of a table."""
         return Omissions(
             self.rows + other.rows,
             {**self.columns, **other.columns},
@@ -102,7 +104,7 @@ class Omissions:
 
 
 def _mixed_amounts(preparation: Preparation, table: Table) -> dict[str, str]:
-    """For a model that goes by no column of currencies."""
+    """By column of amounts: the column of currencies that the model should have gone by."""
     roles = {e.variable.name: MONEY if e.is_money else e.role for e in preparation.encoders}
     with suppress(DataError):
         if (money := AmountColumns.among(table, roles, fewest=2)).is_mixed:
@@ -111,7 +113,7 @@ def _mixed_amounts(preparation: Preparation, table: Table) -> dict[str, str]:
 
 
 def lost_columns(table: Table, uses: list[ColumnUse]) -> LostColumns:
-    """Those that a guess or a failure to read them cost. IDs, labels and remarks are no loss."""
+    """The columns that a guess or a misreading left out. IDs, labels and remarks are no loss."""
     causes = ((use.name, _cause(table, use)) for use in uses)
     return tuple((name, why) for name, why in causes if why)
 

@@ -20,10 +20,12 @@ PRECISION = 1e-5
 
 @dataclass(frozen=True)
 class Verdicts:
+    """The scores that replace the model's own for answered rows, which it knows by digests."""
+
     # A row is known by its digest over all these columns, whether the model reads them or not.
     columns: tuple[Variable, ...]
     salt: str
-    # By digest: the score that stands.
+    # By digest: the score that the answer gives the row.
     scores: dict[str, float]
     # The scores that these replace, in rising order. Only rows that have one need a digest.
     replaced: np.ndarray
@@ -74,13 +76,13 @@ def _bare(variable: Variable) -> Variable:
 
 def _digests(rows: Table, columns: tuple[Variable, ...], salt: str) -> list[str]:
     cells = [
-        _spelt_as(wanted, variable, values)
+        _spellings_as(wanted, variable, values)
         for wanted, (variable, values) in zip(columns, fetch(rows, columns), strict=True)
     ]
     return [digest(salt, "\n".join(row)) for row in zip(*cells, strict=True)]
 
 
-def _spelt_as(wanted: Variable, variable: Variable, values: np.ndarray) -> list[str]:
+def _spellings_as(wanted: Variable, variable: Variable, values: np.ndarray) -> list[str]:
     """Another file may have as text what the answered one had as numbers."""
     if variable.is_continuous or not wanted.is_continuous:
         return spellings(variable, values)

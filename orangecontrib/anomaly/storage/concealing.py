@@ -10,7 +10,7 @@ from ..columns.derived import sealed
 from ..columns.digests import new_salt
 from ..columns.encoding.categories import Categories, ComputeCodes
 from ..columns.encoding.safeguards import Origin
-from ..columns.encoding.sparse import SparseEncoder
+from ..columns.encoding.sparse import SparseBlock
 
 # The tags and arguments whose variables are saved with their values. A model predicts those of the
 # class, and `concealed` has replaced those of a sparse block.
@@ -26,7 +26,7 @@ def concealed(part: Any, steps_salt: str) -> Any:
         return part.concealed(steps_salt)
     if isinstance(part, Vocabulary):
         return part.concealed()
-    if isinstance(part, SparseEncoder):
+    if isinstance(part, SparseBlock):
         return _concealed_block(part)
     return StringVariable(part.name) if _lists_categories(part) else part
 
@@ -36,7 +36,7 @@ def _lists_categories(part: Any) -> bool:
     return isinstance(part, DiscreteVariable) and part.compute_value is None
 
 
-def _concealed_block(block: SparseEncoder) -> SparseEncoder:
+def _concealed_block(block: SparseBlock) -> SparseBlock:
     """A sparse block takes a table's codes as they are, unless Orange must derive some columns."""
     is_converted = any(variable.compute_value is not None for variable in block.variables)
 

@@ -23,10 +23,14 @@ BY_PLACE = ("Orange.preprocess.", "Orange.projection.")
 
 @dataclass(frozen=True)
 class _Gap:
-    said: tuple
+    """Stands for a category while the steps are pickled, and is stored as a persistent id."""
+
+    stored: tuple
 
 
-class Sealer(pickle.Pickler):
+class StepsPickler(pickle.Pickler):
+    """Pickles the steps behind derived columns, with a gap wherever they hold a category."""
+
     def __init__(
         self, variables: list[Variable], class_var: Variable | None, salt: str, protocol: int
     ) -> None:
@@ -51,18 +55,18 @@ class Sealer(pickle.Pickler):
         columns = self._categorical | looked_up
         gaps = {var.name: self._name(var) for var in behind}
         # By a column's name: the one that is stored, if it is another.
-        self.names = {name: gap.said[-1] for name, gap in gaps.items() if isinstance(gap, _Gap)}
+        self.names = {name: gap.stored[-1] for name, gap in gaps.items() if isinstance(gap, _Gap)}
         self._columns = sorted(columns - self.names.keys())
 
     def steps(self) -> Steps | None:
-        """None if there is nothing to conceal."""
+        """The pickled steps; None if they hold nothing to conceal."""
         if not self._texts:
             return None
         self.dump(self._variables)
         return Steps(self._salt, self._file.getvalue(), self._texts, self._columns)
 
     def persistent_id(self, part: Any) -> tuple | None:
-        return part.said if isinstance(part, _Gap) else None
+        return part.stored if isinstance(part, _Gap) else None
 
     def reducer_override(self, part: Any) -> Any:
         if isinstance(part, Variable):
@@ -118,7 +122,7 @@ def _looks_up_cells(variable: Variable) -> bool:
 
 
 def _from_rows(variable: Variable) -> Iterator[str]:
-    """Other values are copies of these, were typed, or name ranges of numbers."""
+    """The categories that come from cells. Others copy these, were typed, or name ranges."""
     if variable.is_discrete and (_is_from_file(variable) or _looks_up_cells(variable)):
         yield from variable.values
     if _looks_up_cells(variable):

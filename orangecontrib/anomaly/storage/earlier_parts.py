@@ -9,7 +9,7 @@ from Orange.data import Variable
 from scipy.special import logit
 
 from ..columns.encoding.categories import Categories
-from ..columns.encoding.encoder import Encoded, Encoder
+from ..columns.encoding.encoder import EncodedColumn, Encoder
 from ..columns.encoding.numbers import Numbers
 from ..columns.encoding.preparation import Preparation
 from ..columns.encoding.prepared import Prepared
@@ -37,12 +37,12 @@ class Dummies(Categories):
     def width(self) -> int:
         return self.vectors.shape[1]
 
-    def encode(self, column: Column) -> Encoded:
+    def encode(self, column: Column) -> EncodedColumn:
         codes = self.read(column)
         # Blanks take the commonest value.
         rows = np.nan_to_num(codes).astype(int)
         novelty = (rows == len(self.levels)) * self.unseen_novelty
-        return Encoded(self.vectors[rows], novelty, np.isnan(codes), codes)
+        return EncodedColumn(self.vectors[rows], novelty, np.isnan(codes), codes)
 
     def rare_count(self, code: int) -> int | None:
         """The counts were not kept: they are 1 for a typical value, and else 0."""
@@ -64,18 +64,19 @@ class ByEncodedRow(Scorer):
         return self.corrections.apply(rows, before)
 
 
-class Muting(NamedTuple):
+class EarlierPreparation(NamedTuple):
+    """An earlier preparation, with the columns in which a new value did not count."""
+
     preparation: Preparation
-    # Encoders whose novelty did not count.
     muted: tuple[int, ...]
 
 
 def _dummies(
     variable: Variable, levels: Any, vectors: np.ndarray, unseen_novelty: float, typical: Any
 ) -> Dummies:
-    spelt, nothing = {canonical(text): text for text in typical}, np.empty(0)
-    spellings = tuple(spelt.get(level, level) for level in levels)
-    counts = np.isin(levels, list(spelt)) * 1
+    written, nothing = {canonical(text): text for text in typical}, np.empty(0)
+    spellings = tuple(written.get(level, level) for level in levels)
+    counts = np.isin(levels, list(written)) * 1
     parts = variable, levels, spellings, counts, nothing, nothing, unseen_novelty, (0, 0)
     return Dummies(*parts, vectors=vectors)
 
@@ -93,12 +94,12 @@ def _preparation(
     safeguards: Any = (),
     filling: Any = None,
     muted: Any = (),
-) -> Muting:
-    return Muting(Preparation(encoders, sparse, shift, safeguards, filling), muted)
+) -> EarlierPreparation:
+    return EarlierPreparation(Preparation(encoders, sparse, shift, safeguards, filling), muted)
 
 
 def _pipeline(
-    preparation: Muting,
+    preparation: EarlierPreparation,
     function: Any,
     ceiling: float,
     spread: float,
@@ -107,13 +108,13 @@ def _pipeline(
     context: Scorer | None = None,
     reviews: Any = (),
 ) -> Pipeline:
-    watched = np.setdiff1d(np.arange(len(preparation.preparation.names)), preparation.muted)
-    novelty = NoveltyScorer(ceiling, spread, watched.astype(int))
+    novel_columns = np.setdiff1d(np.arange(len(preparation.preparation.names)), preparation.muted)
+    novelty = NoveltyScorer(ceiling, spread, novel_columns.astype(int))
     # Unexpected Values had a function that gave 0 to every row.
     method = None if context and isinstance(function, Constant) else MethodScorer(function, spread)
     scorers = [*filter(None, [method, context]), novelty]
-    for lessons, overruling in [(None, corrections), *reviews]:
-        scorers += [FeedbackScorer(lessons)] if lessons else []
+    for feedback, overruling in [(None, corrections), *reviews]:
+        scorers += [FeedbackScorer(feedback)] if feedback else []
         scorers += [ByEncodedRow(overruling, novelty, bool(context))] if overruling else []
     return Pipeline(preparation.preparation, tuple(scorers), None, token)
 
@@ -151,7 +152,7 @@ def _rough_profile(encoder: Encoder) -> ColumnProfile:
     return ColumnProfile(encoder.variable.name, FEW_ROWS, 0, 0, new, knots)
 
 
-# By tag: what builds today's part from the stored arguments.
+# By tag: what builds today's part. Its parameters have the stored names, so they must not change.
 CONVERTERS: dict[str, Callable[..., Any]] = {
     "dummies": _dummies,
     "model": _model,

@@ -11,8 +11,8 @@ from ..columns.digests import new_salt
 from ..columns.parsing.zones import named_zone, zone_name, zoned
 from ..estimators.checks import DataError
 from .concealing import LISTING_VALUES, concealed
-from .derived_steps import Sealer
-from .tags import ARGUMENTS, BUILDERS, STORED_NAMES, TAGS
+from .derived_steps import StepsPickler
+from .tags import ARGUMENTS, BUILDERS, TAGS
 
 VARIABLES = {
     "number": ContinuousVariable,
@@ -52,10 +52,9 @@ def encode(root: Any) -> dict[str, Any]:
             return {"tag": "array", **layout, "bytes": value.tobytes()}
         value = value if lists_values else concealed(value, salt)
         if tag := TAGS.get(type(value)):
-            stored = STORED_NAMES.get(tag, {})
             return {"tag": tag} | {
-                stored.get(name, name): plain(getattr(value, name), (tag, name) in LISTING_VALUES)
-                for name in ARGUMENTS[tag]
+                stored: plain(getattr(value, name), (tag, name) in LISTING_VALUES)
+                for stored, name in ARGUMENTS[tag].items()
             }
         if type(value) in VARIABLE_TYPES and value.compute_value is None:
             return {"tag": "column", **_described(value)}
@@ -72,9 +71,9 @@ def encode(root: Any) -> dict[str, Any]:
     # Derived columns share their steps, so they are filled in once all are known.
     fresh = [variable for variable, _ in derived if not sealed(variable)]
     class_var = getattr(getattr(root, "model", root), "class_var", None)
-    sealer = Sealer(fresh, class_var, salt, PROTOCOL)
+    pickler = StepsPickler(fresh, class_var, salt, PROTOCOL)
     places = {id(variable): at for at, variable in enumerate(fresh)}
-    new, numbers = sealer.steps(), dict[Steps, int]()
+    new, numbers = pickler.steps(), dict[Steps, int]()
     for variable, entry in derived:
         steps, place = sealed(variable) or (new, places[id(variable)])
         if steps is None:
@@ -83,7 +82,7 @@ def encode(root: Any) -> dict[str, Any]:
             number = numbers.setdefault(steps, len(numbers))
             entry |= {"tag": "derived column", "steps": number, "place": place}
     return {
-        "root": _renamed(tree, sealer.names) if sealer.names else tree,
+        "root": _renamed(tree, pickler.names) if pickler.names else tree,
         "connected": pickle.dumps(connected, PROTOCOL),
         "steps": [(s.salt, s.pickled, list(map(tuple, s.texts)), s.columns) for s in numbers],
     }
@@ -142,8 +141,7 @@ def decode(content: dict[str, Any]) -> Any:
             case "derived column":
                 return derived[parts["steps"]][parts["place"]]
             case tag:
-                names = {stored: name for name, stored in STORED_NAMES.get(tag, {}).items()}
-                return BUILDERS[tag](**{names.get(key, key): part for key, part in parts.items()})
+                return BUILDERS[tag](**{ARGUMENTS[tag][key]: part for key, part in parts.items()})
 
     try:
         return built(content["root"])

@@ -55,6 +55,8 @@ def _real(value: Any) -> Any:
 
 
 class _Reader(pickle.Unpickler):
+    """Unpickles a model without building the scikit-learn objects that format 1 holds."""
+
     def find_class(self, module: str, name: str) -> Any:
         if name in BORROWED.get(module, ()):
             return type(name, (_Unopened,), {"origin": (module, name)})

@@ -60,7 +60,8 @@ def _new(value: Any) -> Any:
 def _converted(name: str, old: State) -> Any:
     if name in UNCHANGED:
         tag = UNCHANGED[name]
-        return BUILDERS[tag](**{key: _new(old[key]) for key in ARGUMENTS[tag] if key in old})
+        names = ARGUMENTS[tag]
+        return BUILDERS[tag](**{names[key]: _new(old[key]) for key in names if key in old})
     if name in REBUILT:
         return REBUILT[name](old)
     return _function(name, old)

@@ -76,7 +76,7 @@ CLASSES: dict[str, type] = {
     "origin": safeguards.Origin,
     "filling": filling.Filling,
     "levels as vectors": Dummies,
-    "sparse block": sparse.SparseEncoder,
+    "sparse block": sparse.SparseBlock,
     # Shared by several methods.
     "corrected": corrections.Corrected,
     "kernel": kernels.Kernel,
@@ -161,7 +161,15 @@ OUTERMOST = (
     *("codes column", "score column", "flag column", "flag from column", "pu set column"),
 )
 # By tag: the stored name of each argument that the code calls by another.
-STORED_NAMES: dict[str, dict[str, str]] = {}
+STORED_NAMES: dict[str, dict[str, str]] = {
+    "numbers": {"novelty_limit": "reach"},
+    "slips": {"dependencies": "votes"},
+    "taught": {"feedback": "lessons"},
+}
 TAGS = {kind: tag for tag, kind in CLASSES.items()}
 BUILDERS = CLASSES | CONVERTERS
-ARGUMENTS = {tag: tuple(inspect.signature(kind).parameters) for tag, kind in BUILDERS.items()}
+# By tag: each argument's stored name, with the name that the code calls it by.
+ARGUMENTS = {
+    tag: {STORED_NAMES.get(tag, {}).get(n, n): n for n in inspect.signature(kind).parameters}
+    for tag, kind in BUILDERS.items()
+}

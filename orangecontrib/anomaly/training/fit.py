@@ -49,7 +49,7 @@ class Scoring:
     # A new value lifts its row at least this high.
     least_ceiling: float = 0.0
     # The columns in which a new value counts, among the preparation's names; by default, all.
-    watched: Collection[int] | None = None
+    novel_columns: Collection[int] | None = None
     # The columns whose reasons may cite peers, and those that may make the groups.
     peer_columns: tuple[Collection[str] | None, Collection[str] | None] = None, None
     # What a column answered when it played the analyst, by row of the table.
@@ -72,9 +72,13 @@ class Scoring:
 
 
 def novelty_scorer(scoring: Scoring, preparation: Preparation) -> NoveltyScorer:
-    watched = range(len(preparation.names)) if scoring.watched is None else scoring.watched
+    novel_columns = (
+        range(len(preparation.names)) if scoring.novel_columns is None else scoring.novel_columns
+    )
     ceiling = max(float(scoring.scores.max()), scoring.least_ceiling)
-    return NoveltyScorer(ceiling, float(np.ptp(scoring.scores)) or 1.0, np.array(watched, int))
+    return NoveltyScorer(
+        ceiling, float(np.ptp(scoring.scores)) or 1.0, np.array(novel_columns, int)
+    )
 
 
 def method_scorer(function: RowFunction, training_scores: np.ndarray) -> MethodScorer:
@@ -111,7 +115,7 @@ class Fit:
         return replace(self, model=self.model.with_threshold(threshold))
 
 
-def standing_by(
+def with_verdicts(
     pipeline: Pipeline,
     training: Training,
     scores: np.ndarray,
@@ -131,7 +135,7 @@ def standing_by(
 def finished_fit(
     scoring: Scoring, training: Training, verdicts: np.ndarray, normal_value: str | None, name: str
 ) -> Fit:
-    """`verdicts` has the user's answer for each row of the table; any model stands by those."""
+    """`verdicts` has the user's answer for each row of the table; the model keeps to those."""
     preparation, prepared, table = training.preparation, training.prepared, training.table
     novelty = novelty_scorer(scoring, preparation)
     scores = training.per_table_row(scoring.scores)
@@ -145,7 +149,7 @@ def finished_fit(
     threshold, verdicts = scoring.cut(trained_on), verdicts.copy()
     verdicts[list(scoring.simulated)] = list(scoring.simulated.values())
     pipeline = Pipeline(preparation, (*scoring.scorers, novelty))
-    pipeline, scores = standing_by(pipeline, training, scores, verdicts, threshold)
+    pipeline, scores = with_verdicts(pipeline, training, scores, verdicts, threshold)
 
     trained_on, of_X = (np.r_[scores[rows], outside] for rows in (training.counted, training.rows))
     normal = training.X[(of_X <= max(threshold, of_X.min())) | training.X_known]

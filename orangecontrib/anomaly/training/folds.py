@@ -25,7 +25,7 @@ class Fold:
     table: Table
     source: KnownMask
     held: list[Table]
-    # Marks those among the training's rows.
+    # Marks the held-out rows among the training's rows.
     is_held: np.ndarray
 
 
@@ -50,7 +50,7 @@ def known_folds(training: Training) -> Iterator[Fold]:
 
 
 def _fold_numbers(X: np.ndarray) -> np.ndarray:
-    """They follow from the rows' values, and not from their order.
+    """Each row's fold, which follows from the rows' values and not from their order.
 
     A pasted row must not be scored by a model that has seen its copy. But where rows repeat because
     the columns are coarse, the next normal row is a repeat too, and so may a held-out one be.

@@ -26,7 +26,7 @@ from .table import Features, Training, check_table, prepare
 
 
 class AnomalyLearner(Learner):
-    """Takes its method's arguments, and these:
+    """The base of all learners. Each takes its method's arguments, and these:
 
     Parameters
     ----------

@@ -22,7 +22,9 @@ from .table import Features, Training, prepare
 
 
 class OneClassLearner(AnomalyLearner):
-    """Given `known_normal`, it trains on those rows alone, and sets its cut by cross-validation.
+    """A learner that models normal rows alone.
+
+    Given `known_normal`, it trains on those rows, and sets its threshold by cross-validation.
 
     Parameters
     ----------

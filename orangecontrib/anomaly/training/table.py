@@ -41,7 +41,7 @@ FOR_PEERS = 100_000, 50
 
 @dataclass(frozen=True)
 class Features:
-    """The verdict on each column, and the role of each variable that is read."""
+    """How each column is used, and the role of each variable that is read."""
 
     uses: list[ColumnUse]
     roles: dict[Variable, str]
@@ -79,7 +79,10 @@ class Features:
 
 @dataclass(frozen=True)
 class Training:
-    """The estimator's rows are the table's `rows`, then any known-normal rows from outside it."""
+    """A table made ready for fitting.
+
+    The estimator's rows are the table's `rows`, then any known-normal rows from outside it.
+    """
 
     table: Table
     uses: list[ColumnUse]
@@ -105,7 +108,7 @@ class Training:
 
     @property
     def identifying_columns(self) -> list[Variable]:
-        """By which a model knows a row. New data need not have labels, and must not leak them."""
+        """The columns by which a model recognises a row. Labels are left out, lest they leak."""
         labels = {use.name for use in self.uses if use.why in LABELS}
         variables = users_variables(self.table)
         return [
@@ -113,7 +116,7 @@ class Training:
         ]
 
     def held_out_scores(self, saturation: float | None) -> np.ndarray | None:
-        """Those that are known, on the scale of a model with this saturation."""
+        """The `held_out` scores that are known, on the scale of a model with this saturation."""
         if self.held_out is None:
             return None
         return self.held_out[~np.isnan(self.held_out)] * (saturation or 1)
@@ -161,14 +164,14 @@ def prepare(
     def in_tables(mask: np.ndarray) -> np.ndarray:
         return np.r_[mask[counted], np.ones(sum(map(len, others)), bool)]
 
-    vouched = in_tables(known | dismissed)
-    check_rows(len(vouched), "known-normal rows" if known_only else "rows")
+    trusted = in_tables(known | dismissed)
+    check_rows(len(trusted), "known-normal rows" if known_only else "rows")
     zeros = unmeasured_zeros(chosen.guessed, tables, in_tables(known | (source is None)))
     encoding = replace(chosen.encoding, zero_fillers=zeros, money=chosen.money)
     most_rows, most_columns = chosen.cell_limit
 
     def fitted(used: np.ndarray) -> tuple[Preparation, Prepared, bool]:
-        preparation = Preparation.fitted(chosen.roles, tables, vouched, in_tables(used), encoding)
+        preparation = Preparation.fitted(chosen.roles, tables, trusted, in_tables(used), encoding)
         keep = len(table) <= most_rows and 0 < len(preparation.encoders) <= most_columns
         return preparation, preparation.apply(table, cells=keep), keep
 

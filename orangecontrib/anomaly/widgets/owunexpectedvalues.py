@@ -115,9 +115,9 @@ class OWUnexpectedValues(FittingWidget):
         return partial(check_values, self.learner(), self.data, self.earlier_result(), wishes)
 
     def draw(self, result: Checked | None) -> None:
-        self.checked, standing = result, result.standing if result else None
+        self.checked, standing = result, result.resolution if result else None
         if result and result.listing and standing and standing.decisions is not self.decisions:
-            standing = result.listing.settler.standing(self.decisions)
+            standing = result.listing.resolver.standing(self.decisions)
         self.standing = standing
         self.panel.show_checked(result, standing)
         self.decisions_list.show_standing(standing)

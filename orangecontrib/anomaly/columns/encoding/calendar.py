@@ -3,9 +3,11 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from Orange.data import TimeVariable
 
 from ..reading import Column
-from .encoder import Encoded
+from .comparison import EARLY, LATE, CellComparison, CellValue
+from .encoder import Aspect, EncodedColumn
 from .times import DAY, Times
 
 YEAR = 365.25
@@ -42,6 +44,8 @@ class Delay:
 
 @dataclass(frozen=True)
 class Calendar(Times):
+    """Encodes times, and also knows the training period and the delay since another column."""
+
     # In days since 1970: the ends of the training dates, and the few that lay apart from them.
     period: tuple[float, float] = (-np.inf, np.inf)
     strays: np.ndarray = field(default_factory=lambda: np.empty(0))
@@ -52,20 +56,65 @@ class Calendar(Times):
         return self.period[1] - self.period[0] >= FEWEST_DAYS
 
     def years_off(self, seconds: np.ndarray) -> np.ndarray:
-        """0 for a believable date."""
+        """How many years each date lies from the training period; 0 for a believable one."""
         days, (first, last) = np.floor(seconds / DAY), self.period
         years = np.nan_to_num(np.maximum(first - days, days - last)) / YEAR
         is_far = years > FAR_YEARS + (last - first) / YEAR
         return np.where(is_far | np.isin(days, self.strays), years, 0)
 
-    def encode(self, column: Column) -> Encoded:
+    def encode(self, column: Column) -> EncodedColumn:
         encoded = super().encode(column)
         years = self.years_off(encoded.cells)
         return replace(encoded, novelty=(years > 0) + years)
 
+    @property
+    def follows(self) -> str:
+        return self.delay.since if self.delay else ""
+
+    @property
+    def aspects(self) -> tuple[Aspect, ...]:
+        monthly = (Aspect.DAY_OF_MONTH,) if self.spans_months else ()
+        return *super().aspects, *monthly, *((Aspect.DELAY,) if self.delay else ())
+
+    def aspect_cells(
+        self, aspect: Aspect | None, cells: np.ndarray, starts: np.ndarray
+    ) -> np.ndarray:
+        if self.delay and aspect is Aspect.DELAY:
+            return self.delay.standard(cells - starts)
+        if aspect is Aspect.DAY_OF_MONTH:
+            return day_of_month(cells)
+        return super().aspect_cells(aspect, cells, starts)
+
+    def beside_typical(self, cell: CellValue) -> CellComparison:
+        if not self.years_off(np.array([cell.number]))[0]:
+            return CellComparison(cell.shown)
+        return self._beside_dates(cell, DAY * np.r_[np.mean(self.period), self.period])
+
+    def beside_guess(
+        self, cell: CellValue, aspect: Aspect | None, guess: float, margin: float
+    ) -> CellComparison:
+        """Of a date, only the delay is guessed."""
+        assert self.delay is not None
+        delays = self.delay.restored(guess + margin * np.array([0, -1, 1]))
+        return self._beside_dates(cell, cell.start + delays)
+
+    def _beside_dates(self, cell: CellValue, usual: np.ndarray) -> CellComparison:
+        """`usual` is the middle and the ends, in seconds as a table holds a time."""
+        seconds = cell.number
+        if np.isnan([seconds, *usual]).any():
+            return CellComparison(cell.shown)
+        step = 60 if seconds % DAY else DAY
+        middle, low, high = (step * np.round(usual / step)).tolist()
+        word = LATE if seconds > high else EARLY if seconds < low else None
+        # A time of day alone lies on the first day of 1970.
+        have_date = max(abs(middle), abs(seconds)) > 2 * DAY
+        have_time = step < DAY or not have_date
+        variable = TimeVariable(self.variable.name, have_date=have_date, have_time=have_time)
+        return CellComparison(seconds, middle, (low, high), word, variable=variable)
+
 
 def with_calendars(clocks: list[tuple[Times, np.ndarray]]) -> list[Calendar]:
-    """From each column of times with its training seconds."""
+    """Adds the period and delay to each encoder of times, given its training seconds."""
     found = []
     for encoder, seconds in clocks:
         period, strays = _period(np.floor(seconds[np.isfinite(seconds)] / DAY))
@@ -78,7 +127,7 @@ def with_calendars(clocks: list[tuple[Times, np.ndarray]]) -> list[Calendar]:
 
 
 def day_of_month(seconds: np.ndarray) -> np.ndarray:
-    """From 0."""
+    """Counted from 0; unknown for a blank."""
     is_known = np.abs(seconds) < 1e13
     days = np.floor(np.where(is_known, seconds, 0) / DAY).astype("datetime64[D]")
     return np.where(is_known, (days - days.astype("datetime64[M]")).astype(float), np.nan)

@@ -12,9 +12,10 @@ from pandas.api.types import union_categoricals
 
 from ..digests import digest, new_salt
 from ..formatting.cell_text import label_text
-from ..reading import Column, as_labels, canonical, find
+from ..reading import Column, as_labels, as_numbers, canonical, fetch, find
 from ..roles.choice import CATEGORY
-from .encoder import Encoded, Encoder
+from .comparison import NEW, RARE, UNEXPECTED, CellComparison, CellValue
+from .encoder import Aspect, EncodedColumn, Encoder, ValueSummary
 
 # A value's own column fades out between these shares, so that no value stands at a cliff.
 FADED, FULL = 0.025, 0.125
@@ -27,10 +28,12 @@ SAME = {"true": "1", "false": "0", "1": "true", "0": "false"}
 
 @dataclass(frozen=True)
 class Categories(Encoder):
+    """Encodes categories: a column for each common value, and one for how rare a value is."""
+
     role = CATEGORY
 
     variable: Variable
-    # Canonical spellings, the most frequent first; and each as the table spelt it.
+    # Canonical spellings, the most frequent first; and each as the table wrote it.
     levels: tuple[str, ...]
     spellings: tuple[str, ...]
     counts: np.ndarray
@@ -86,6 +89,10 @@ class Categories(Encoder):
         return self.presence[0] > 0
 
     @property
+    def categories(self) -> tuple[str, ...]:
+        return self.levels
+
+    @property
     def matrix_variable(self) -> Variable:
         if not self.variable.is_string:
             return self.variable
@@ -97,8 +104,10 @@ class Categories(Encoder):
         """Each row's place among the levels: their number for a new value; unknown for a blank."""
         return level_codes(self.levels, column, self.salt)
 
-    def matrix_codes(self, column: Column) -> np.ndarray:
-        """As `read`, among the values of `matrix_variable` for a column of text."""
+    def matrix_values(self, column: Column) -> np.ndarray:
+        """A text gets its code, and a number that serves as a code stays as it is."""
+        if not self.variable.is_string:
+            return as_numbers(*column)
         return level_codes(self.listed or self.levels, column, self.salt)
 
     def concealed(self, steps_salt: str) -> Self:
@@ -117,17 +126,16 @@ class Categories(Encoder):
             listed=ComputeCodes.of(variable, salt).digests if is_listed else (),
         )
 
-    def revealed_by(self, column: Column) -> Self:
-        """With the spellings of those concealed values that the column has."""
+    def revealed_by(self, table: Table) -> Self:
         if not self.salt:
             return self
         # A derived column still lists its ranges, and the values that were typed.
         texts = {canonical(text): text for text in getattr(self.variable, "values", ())}
-        texts |= _spellings(column)
-        spelt = {hidden_label(self.salt, label): text for label, text in texts.items()}
-        return replace(self, spellings=tuple(map(spelt.get, self.levels, self.spellings)))
+        texts |= _spellings(next(fetch(table, [self.variable])))
+        by_digest = {hidden_label(self.salt, label): text for label, text in texts.items()}
+        return replace(self, spellings=tuple(map(by_digest.get, self.levels, self.spellings)))
 
-    def encode(self, column: Column) -> Encoded:
+    def encode(self, column: Column) -> EncodedColumn:
         codes = self.read(column)
         blank, rows = np.isnan(codes), np.nan_to_num(codes).astype(int)
         # Where a blank is the ordinary case, it is none of the values.
@@ -139,7 +147,7 @@ class Categories(Encoder):
             rarity = self.rarities[rows] if len(self.rarities) else 0
             matrix[:, -1] = filled * (rarity + self.presence[0])
         novelty = np.maximum((rows == len(self.levels)) * self.unseen_novelty, self.presence[1])
-        return Encoded(matrix, novelty * ~blank, blank, codes)
+        return EncodedColumn(matrix, novelty * ~blank, blank, codes)
 
     @property
     def typical(self) -> tuple[str, ...]:
@@ -150,6 +158,56 @@ class Categories(Encoder):
         """The number of training rows with this value, if they are remarkably few."""
         is_rare = self.is_mostly_blank or (len(self.rarities) and self.rarities[code] > RARITY)
         return int(self.counts[code]) if is_rare else None
+
+    def summary(
+        self, column: Column, in_training: bool, currencies: np.ndarray | None
+    ) -> ValueSummary:
+        """In training, the values that occur once show how often a new one is to be expected."""
+        codes = self.read(column)
+        new = codes == len(self.levels)
+        if in_training:
+            new |= np.isin(codes, np.flatnonzero(self.counts == 1))
+        return ValueSummary(int(np.isnan(codes).sum()), new=int(new.sum()))
+
+    def pattern(self, cells: np.ndarray, fewest: int) -> np.ndarray | None:
+        # Two columns that are all but constant may have their exceptions in the same rows.
+        if np.count_nonzero(cells > 0) < fewest:
+            return None
+        return np.where(np.isnan(cells), np.nan, pd.factorize(cells)[0])
+
+    def group_name(
+        self, aspect: Aspect | None, code: int, bounds: np.ndarray | None, unit: float
+    ) -> str:
+        return f"{self.variable.name} = {self.spellings[code]}"
+
+    def shown(self, column: Column, row: int, number: float) -> str:
+        variable, values = column
+        return value_spelling(variable, values[row])
+
+    def beside_typical(self, cell: CellValue) -> CellComparison:
+        usual = self.typical
+        compared = CellComparison(cell.shown, usual[0] if usual else None, usual=usual)
+        if cell.number == len(self.levels):
+            return replace(compared, word=NEW)
+        if cell.shown is None or (count := self.rare_count(int(cell.number))) is None:
+            return compared
+        return replace(compared, word=RARE, agreeing=count, among=int(self.counts.sum()))
+
+    def beside_guess(
+        self, cell: CellValue, aspect: Aspect | None, guess: float, margin: float
+    ) -> CellComparison:
+        word = None if guess == cell.number else UNEXPECTED
+        return CellComparison(cell.shown, self.spellings[int(guess)] or None, word=word)
+
+    def beside_peers(
+        self, cell: CellValue, usual: np.ndarray, guess: float | None
+    ) -> CellComparison:
+        code, agreeing = usual.astype(int).tolist()
+        expected = self.spellings[code] or None
+        return CellComparison(cell.shown, expected, word=UNEXPECTED, agreeing=agreeing)
+
+    def peer_values(self, cells: np.ndarray, value: float | str | None, unit: float) -> np.ndarray:
+        return np.array(self.spellings, object)[cells[cells < len(self.levels)].astype(int)]
 
 
 @dataclass(frozen=True)

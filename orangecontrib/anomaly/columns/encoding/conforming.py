@@ -13,9 +13,8 @@ from Orange.data.util import get_unique_names
 
 from ...estimators.checks import DataError
 from ..derived import sealed
-from ..reading import Column, as_labels, as_numbers, canonical, fetch, find
-from ..roles.choice import CATEGORY
-from .categories import Categories, ComputeCodes, hidden_label
+from ..reading import Column, as_labels, canonical, fetch, find
+from .categories import ComputeCodes, hidden_label
 from .preparation import Preparation
 from .sparse import sparse_values
 
@@ -25,7 +24,7 @@ STAND_IN = "anomaly-stand-in"
 
 
 def as_written(table: Table, trained: Variable) -> Column | None:
-    """None if the table lacks the column, or has it as the numbers or digests of a model."""
+    """The column as the user wrote it. None if the table lacks it, or a model has encoded it."""
     found = find(table.domain, trained.name)
     if found is None or (ENCODED in table.attributes and type(found) is not type(trained)):
         return None
@@ -49,13 +48,12 @@ def in_domain(table: Table, domain: Domain, preparation: Preparation) -> Table:
     X = np.empty((len(table), len(readers)))
     for index, column in enumerate(fetch(table, [encoder.variable for encoder in readers])):
         encoder = readers[index]
-        if encoder.variable.is_string and isinstance(encoder, Categories):
-            X[:, index] = encoder.matrix_codes(column)
-            features[index] = _with_new_value(features[index], X[:, index])
-        elif features[index].is_discrete:
+        if features[index].is_discrete and not encoder.variable.is_string:
             features[index], X[:, index] = _coded(features[index], column)
-        else:
-            X[:, index] = as_numbers(*column) if encoder.role == CATEGORY else encoder.read(column)
+            continue
+        X[:, index] = encoder.matrix_values(column)
+        if features[index].is_discrete:
+            features[index] = _with_new_value(features[index], X[:, index])
     if preparation.sparse:
         X = sp.hstack([sp.csr_matrix(X), sparse_values(table, preparation.sparse.variables)], "csr")
     Y = table.transform(Domain([], domain.class_vars)).Y

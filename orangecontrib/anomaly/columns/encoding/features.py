@@ -8,9 +8,7 @@ from Orange.data import Domain, StringVariable, Table, Variable
 from ...estimators.checks import DataError
 from ..reading import quoted
 from ..roles.choice import AMOUNT, MONEY, ColumnUse, natural_role
-from .numbers import Numbers
 from .preparation import Preparation
-from .safeguards import Twin
 
 
 def features(
@@ -49,40 +47,33 @@ def as_feature(table: Table, use: ColumnUse) -> Variable:
 
 
 def updated_uses(uses: list[ColumnUse], preparation: Preparation) -> list[ColumnUse]:
-    """The verdicts, with what only fitting found out."""
-    found = {encoder.variable.name: encoder for encoder in preparation.encoders}
-    twins = {g.variable.name: g.original for g in preparation.safeguards if isinstance(g, Twin)}
+    """How each column is used, with what only fitting found out."""
+    encoders = {encoder.variable.name: encoder for encoder in preparation.encoders}
+    originals = _originals(preparation)
 
-    def updated(use: ColumnUse) -> ColumnUse:
-        encoder, details = found.get(use.name), [use.why]
-        if use.name in twins:
-            details.append(
-                f"a copy of '{twins[use.name].variable.name}', so a difference is unusual"
-            )
-        elif encoder and encoder.is_mostly_blank:
-            details.append("mostly blank, so a value is unusual")
-        elif isinstance(encoder, Numbers) and not encoder.scale:
-            details = ["constant; a different value would be unusual"]
-        if isinstance(encoder, Numbers) and encoder.floor:
-            details.append("compared by ratio" + " within its sign" * encoder.is_signed)
-        if encoder and encoder.currency:
-            details.append(f"within each '{encoder.currency}'")
-        return replace(use, why="; ".join(details))
+    def remarks(use: ColumnUse) -> list[str]:
+        if use.name in originals:
+            return [use.why, f"a copy of '{originals[use.name]}', so a difference is unusual"]
+        return encoders[use.name].remarks(use.why) if use.name in encoders else [use.why]
 
-    return [updated(use) for use in uses]
+    return [replace(use, why="; ".join(remarks(use))) for use in uses]
 
 
 def preparation_notes(preparation: Preparation) -> list[str]:
-    twins = [guard.variable.name for guard in preparation.safeguards if isinstance(guard, Twin)]
-    notes = [f"Copies of another column, which count only where they differ: {quoted(twins)}."]
-    return [*(notes if twins else []), *_filler_notes(preparation)]
+    copies = list(_originals(preparation))
+    notes = [f"Copies of another column, which count only where they differ: {quoted(copies)}."]
+    return [*(notes if copies else []), *_filler_notes(preparation)]
+
+
+def _originals(preparation: Preparation) -> dict[str, str]:
+    """By the name of each column that copies another: the name of that other."""
+    return {guard.variable.name: guard.copy_of for guard in preparation.safeguards if guard.copy_of}
 
 
 def _filler_notes(preparation: Preparation) -> list[str]:
     named = [
         f"{filler:.15g} in '{encoder.variable.name}'"
         for encoder in preparation.encoders
-        if isinstance(encoder, Numbers)
         for filler in encoder.fillers
     ]
     more = f" and {len(named) - 5:,} more" * (len(named) > 5)

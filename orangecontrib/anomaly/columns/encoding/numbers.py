@@ -7,13 +7,15 @@ import numpy as np
 from Orange.data import Variable
 
 from ...estimators.heaps import STRAY_SD, without_strays
+from ..formatting.wording import value_text
 from ..parsing import amounts
 from ..reading import Column, as_numbers, number_texts
 from ..roles.choice import AMOUNT
 from ..roles.fillers import find_fillers
 from .categories import presence
+from .comparison import WRONG_SIGN, CellComparison, CellValue, beside_negative_range, beside_range
 from .currency_units import one_currency, typical_sizes, units_by_row
-from .encoder import Encoded, Encoder
+from .encoder import Aspect, EncodedColumn, Encoder, ValueSummary
 from .times import as_seconds
 
 # Values beyond this, inf included, take no part in a column's mean and spread.
@@ -37,22 +39,20 @@ class RowCurrencies(NamedTuple):
 
 @dataclass(frozen=True)
 class Numbers(Encoder):
-    """A constant column (scale 0) gives no feature, but notices a new value."""
+    """Encodes quantities. A constant column (scale 0) gives no feature, but notices a new value."""
 
     role = AMOUNT
 
     variable: Variable
-    # The decimal mark, if the numbers came as text.
-    mark: str | None
-    # Values that stand for "unknown".
-    fillers: tuple[float, ...]
+    mark: str | None = None
+    fillers: tuple[float, ...] = ()
     # Values are compared by ratio down to this; 0 compares them by difference.
-    floor: float
+    floor: float = 0.0
     centre: float = 0.0
     scale: float = 0.0
     median: float = 0.0
     # In SD from the centre: where novelty begins.
-    reach: float = 0.0
+    novelty_limit: float = 0.0
     # The rarity and the novelty of having a value at all.
     presence: tuple[float, float] = (0.0, 0.0)
     # Set once the fit has shown which rows are normal.
@@ -112,7 +112,8 @@ class Numbers(Encoder):
             return unscaled
         centre, scale = float(bulk.mean()), float(bulk.std())
         farthest = np.abs(np.append(bulk, values[ordinary & trusted]) - centre).max() / scale
-        return replace(unscaled, centre=centre, scale=scale, reach=max(1.5 * farthest, STRAY_SD))
+        limit = max(1.5 * farthest, STRAY_SD)
+        return replace(unscaled, centre=centre, scale=scale, novelty_limit=limit)
 
     @property
     def width(self) -> int:
@@ -127,10 +128,27 @@ class Numbers(Encoder):
         return self.scale > 0
 
     @property
-    def is_mixed(self) -> bool:
-        """Whether training had amounts in several currencies."""
+    def compares_by_ratio(self) -> bool:
+        return bool(self.floor)
+
+    @property
+    def mixed_units(self) -> tuple[float, ...]:
         same = one_currency(len(self.units) - 2)
-        return bool(self.units) and not np.array_equal(self.units, same, equal_nan=True)
+        return () if np.array_equal(self.units, same, equal_nan=True) else self.units
+
+    @property
+    def middle(self) -> float:
+        return float(np.exp(self.median) if self.floor else self.median)
+
+    def remarks(self, why: str) -> list[str]:
+        is_constant = not (self.scale or self.is_mostly_blank)
+        constant = ["constant; a different value would be unusual"]
+        remarks = constant if is_constant else super().remarks(why)
+        if self.floor:
+            remarks.append("compared by ratio" + " within its sign" * self.is_signed)
+        if self.currency:
+            remarks.append(f"within each '{self.currency}'")
+        return remarks
 
     def read(self, column: Column) -> np.ndarray:
         """In the user's units."""
@@ -169,14 +187,14 @@ class Numbers(Encoder):
             units_by_row(self.units, currencies) if self.units and currencies is not None else 1.0
         )
 
-    def encode(self, column: Column) -> Encoded:
+    def encode(self, column: Column) -> EncodedColumn:
         return self.encode_in(column, None)
 
-    def encode_in(self, column: Column, currencies: np.ndarray | None) -> Encoded:
+    def encode_in(self, column: Column, currencies: np.ndarray | None) -> EncodedColumn:
         values = np.clip(self.read(column), -1e150, 1e150) / self.units_for(currencies)
         encoded = self._standardised(self.placed(values))
         if self.is_signed:
-            # The cells keep their signs; `CellLayout` parts them from the sizes.
+            # The cells keep their signs; `aspect_cells` parts them from the sizes.
             encoded = replace(encoded, cells=values)
         if not self.is_mostly_blank:
             return encoded
@@ -184,18 +202,96 @@ class Numbers(Encoder):
         matrix = np.column_stack([encoded.matrix, rarity])
         return replace(encoded, matrix=matrix, novelty=np.maximum(encoded.novelty, novelty))
 
-    def _standardised(self, placed: np.ndarray) -> Encoded:
+    def _standardised(self, placed: np.ndarray) -> EncodedColumn:
         blank = np.isnan(placed)
         offsets = np.where(blank, self.median, placed) - self.centre
         if not self.scale:
             change = np.abs(offsets) / (abs(self.centre) or 1)
             novelty = (change > 1e-12) * (1 + change)
-            return Encoded(np.empty((len(placed), 0)), novelty, blank, np.where(blank, np.nan, 0))
+            return EncodedColumn(
+                np.empty((len(placed), 0)), novelty, blank, np.where(blank, np.nan, 0)
+            )
         z = offsets / self.scale
-        novelty = np.maximum(2 * (np.abs(z) / self.reach - 1), 0)
+        novelty = np.maximum(2 * (np.abs(z) / self.novelty_limit - 1), 0)
         # Past the point where novelty takes over, a value would only distort the fit.
-        matrix = np.clip(z, -1.5 * self.reach, 1.5 * self.reach)[:, None]
-        return Encoded(matrix, novelty, blank, np.where(blank, np.nan, z))
+        matrix = np.clip(z, -1.5 * self.novelty_limit, 1.5 * self.novelty_limit)[:, None]
+        return EncodedColumn(matrix, novelty, blank, np.where(blank, np.nan, z))
+
+    def summary(
+        self, column: Column, in_training: bool, currencies: np.ndarray | None
+    ) -> ValueSummary:
+        values = np.clip(self.read(column), -1e150, 1e150)
+        blank, zero = int(np.isnan(values).sum()), int((values == 0).sum())
+        # Another mix of currencies is no change in the amounts.
+        return ValueSummary(blank, zero, quantities=values / self.units_for(currencies))
+
+    @property
+    def aspects(self) -> tuple[Aspect, ...]:
+        return (Aspect.SIGN,) if self.is_signed else ()
+
+    def aspect_cells(
+        self, aspect: Aspect | None, cells: np.ndarray, starts: np.ndarray
+    ) -> np.ndarray:
+        if aspect is Aspect.SIGN:
+            return np.where(np.isnan(cells), np.nan, cells < 0)
+        return self._standard_sizes(cells)
+
+    def _standard_sizes(self, cells: np.ndarray) -> np.ndarray:
+        return self.standard(cells) if self.is_signed else cells
+
+    def group_name(
+        self, aspect: Aspect | None, code: int, bounds: np.ndarray | None, unit: float
+    ) -> str:
+        if bounds is None:
+            return f"{self.variable.name} = {'negative' if code else 'positive'}"
+        ends = (value_text(self.variable, end, 8) for end in self.restored(bounds) * unit)
+        return f"{self.variable.name} {' to '.join(dict.fromkeys(ends))}"
+
+    def shown(self, column: Column, row: int, number: float) -> float:
+        return number
+
+    def beside_typical(self, cell: CellValue) -> CellComparison:
+        return self._beside_sizes(cell, np.array([self.middle, *self.typical]))
+
+    def beside_guess(
+        self, cell: CellValue, aspect: Aspect | None, guess: float, margin: float
+    ) -> CellComparison:
+        if aspect is not Aspect.SIGN:
+            return self._beside_sizes(cell, self.restored(guess + margin * np.array([0, -1, 1])))
+        if cell.shown is None or guess == (cell.number < 0):
+            return CellComparison(cell.shown)
+        return CellComparison(cell.shown, -cell.number, word=WRONG_SIGN)
+
+    def beside_peers(
+        self, cell: CellValue, usual: np.ndarray, guess: float | None
+    ) -> CellComparison:
+        middle = usual.mean() if guess is None else guess
+        return self._beside_sizes(cell, self.restored(np.r_[middle, usual]))
+
+    def _beside_sizes(self, cell: CellValue, sizes: np.ndarray) -> CellComparison:
+        """`sizes` are the usual middle and ends. They get the cell's currency and sign."""
+        usual = sizes * cell.unit
+        if np.isnan(usual).all():
+            return CellComparison(cell.shown)
+        usual = usual.clip(min=0 if self.is_signed else self.least)
+        if self.decimals is not None:
+            usual = _rounded(usual, self.decimals, cell.number)
+        if self.is_signed and cell.number < 0:
+            return beside_negative_range(cell.number, *usual)
+        return beside_range(cell.shown, *usual)
+
+    def peer_values(self, cells: np.ndarray, value: float | str | None, unit: float) -> np.ndarray:
+        is_negative = self.is_signed and isinstance(value, float) and value < 0
+        return self.restored(self._standard_sizes(cells)) * unit * (-1 if is_negative else 1)
+
+
+def _rounded(usual: np.ndarray, decimals: int, value: float) -> np.ndarray:
+    """The middle and ends with the column's own decimals, yet with an outlying value outside."""
+    rounded, step = usual.round(decimals), 10.0**-decimals
+    size = abs(value) if usual.min() >= 0 else value
+    rounded[1] += step * (rounded[1] <= size < usual[1] - step / 1e6)
+    rounded[2] -= step * (rounded[2] >= size > usual[2] + step / 1e6)
+    return rounded.round(decimals) if rounded[1] <= rounded[2] else usual
 
 
 def _decimals(values: np.ndarray) -> int | None:

@@ -21,8 +21,8 @@ from .currency_units import AmountColumns
 from .encoder import Encoder
 from .numbers import Numbers, RowCurrencies
 from .prepared import Prepared
-from .safeguards import Origin, Twin, fingerprint, named_by
-from .sparse import SparseEncoder
+from .safeguards import Origin, Safeguard, Twin, fingerprint, named_by
+from .sparse import SparseBlock
 from .times import Times
 
 MAX_CELLS = 100_000_000
@@ -44,11 +44,13 @@ class Encoding:
 
 @dataclass(frozen=True)
 class Preparation:
+    """The fitted encoders and safeguards of a model's columns, and how blanks are filled."""
+
     encoders: tuple[Encoder, ...]
-    sparse: SparseEncoder | None = None
+    sparse: SparseBlock | None = None
     # Added to the matrix, for methods that need the origin outside the data.
     shift: np.ndarray | float = 0.0
-    safeguards: tuple[Twin | Origin, ...] = ()
+    safeguards: tuple[Safeguard, ...] = ()
     filling: Filling | None = None
     # The encoders' places in the table's order of columns, which their own order does not follow.
     table_order: tuple[int, ...] = ()
@@ -70,11 +72,11 @@ class Preparation:
         if is_wide_sparse(tables[0]):
             block = tuple(var for var in variables if var.is_primitive())
             variables = [var for var in variables if var.is_string]
-            sparse = SparseEncoder.fitted(block, tables)
+            sparse = SparseBlock.fitted(block, tables)
         encoders, twins, order = _fitted_encoders(
             variables, roles, tables, trusted, scaling, encoding
         )
-        safeguards: tuple[Twin | Origin, ...] = *Origin.behind(variables, len(trusted)), *twins
+        safeguards: tuple[Safeguard, ...] = *Origin.behind(variables, len(trusted)), *twins
         plain = cls(encoders, sparse, safeguards=safeguards, table_order=order)
         step = len(trusted) // 50_000 + 1
         parts = [plain.unfilled(table[::step], False) for table in tables]
@@ -85,9 +87,9 @@ class Preparation:
     @property
     def readers(self) -> list[Encoder]:
         """The encoder of every column that must be there, sparse ones aside."""
-        twins = (guard.encoder for guard in self.safeguards if isinstance(guard, Twin))
+        guarded = (encoder for guard in self.safeguards for encoder in guard.encoders[:1])
         ordered = [self.encoders[index] for index in self.table_order] or self.encoders
-        return [*ordered, *twins]
+        return [*ordered, *guarded]
 
     @property
     def variables(self) -> list[Variable]:
@@ -96,7 +98,7 @@ class Preparation:
 
     @property
     def names(self) -> list[str]:
-        """A name for each span."""
+        """A name for each of the `spans`: the encoders, any sparse block, then the safeguards."""
         block = ["sparse columns"] if self.sparse else []
         guarded = (guard.variable.name for guard in self.safeguards)
         return [*(encoder.variable.name for encoder in self.encoders), *block, *guarded]
@@ -129,7 +131,7 @@ class Preparation:
     @property
     def mixes_currencies(self) -> bool:
         """Whether training had amounts in more than one."""
-        return any(isinstance(e, Numbers) and e.is_mixed for e in self.encoders)
+        return any(encoder.mixed_units for encoder in self.encoders)
 
     def currency_codes(self, table: Table) -> np.ndarray | None:
         if (place := self.currency_place) is None:
@@ -142,22 +144,15 @@ class Preparation:
         ends = np.quantile(X[:: len(X) // 50_000 + 1], TYPICAL, axis=0) - self.shift
 
         def updated(encoder: Encoder, span: slice) -> Encoder:
-            if not (isinstance(encoder, Numbers) and encoder.scale):
-                return encoder
-            return encoder.with_typical(ends[:, span.start])
+            return encoder.with_typical(ends[:, span.start]) if encoder.is_measured else encoder
 
         return replace(self, encoders=tuple(map(updated, self.encoders, self.spans)))
 
     def revealed_by(self, table: Table) -> Self:
         """With the spellings of those concealed values that the table has."""
-
-        def revealed(encoder: Encoder) -> Encoder:
-            if not (isinstance(encoder, Categories) and encoder.salt):
-                return encoder
-            return encoder.revealed_by(next(fetch(table, [encoder.variable])))
-
         encoders, safeguards = named_by(table, self.encoders, self.safeguards)
-        return replace(self, encoders=tuple(map(revealed, encoders)), safeguards=safeguards)
+        revealed = tuple(encoder.revealed_by(table) for encoder in encoders)
+        return replace(self, encoders=revealed, safeguards=safeguards)
 
     def apply(self, table: Table, *, cells: bool = False) -> Prepared:
         prepared, gaps = self.unfilled(table, cells)
@@ -215,10 +210,13 @@ def _fitted_encoders(
     scaling: np.ndarray,
     encoding: Encoding,
 ) -> tuple[tuple[Encoder, ...], list[Twin], tuple[int, ...]]:
-    """They come in an order that their values set, so the table's own changes no score."""
+    """The encoders, the columns that only copy another, and the `table_order`.
+
+    The encoders are ordered by their values, so that the table's order of columns changes no score.
+    """
     encoders: dict[Variable, Encoder] = {}
     ranks: dict[Variable, tuple] = {}
-    alike: dict[object, list[Numbers | Categories]] = {}
+    alike: dict[object, list[Encoder]] = {}
     twins, clocks = [], []
     currencies = _row_currencies(roles, tables, encoding.money)
     codes = currencies.codes if currencies else None
@@ -249,13 +247,12 @@ def _fitted_encoders(
         parts = zip(columns, by_table, strict=True)
         cells = np.concatenate([encoder.encode_in(*part).cells for part in parts])
         # Twins are compared without their currencies, so they must differ alike between those.
-        units = encoder.units if isinstance(encoder, Numbers) and encoder.is_mixed else ()
-        said = fingerprint(encoder, cells) or variable, np.array(units, np.float32).tobytes()
-        alike.setdefault(said, []).append(encoder)
+        units = np.array(encoder.mixed_units, np.float32).tobytes()
+        alike.setdefault((fingerprint(encoder, cells) or variable, units), []).append(encoder)
         encoders[variable], ranks[variable] = encoder, (encoder.role, _shape(cells), variable.name)
     for same in alike.values():
         # Equally common categories get their codes by their names, so it matters which one stays.
-        same.sort(key=lambda e: e.levels if isinstance(e, Categories) else ())
+        same.sort(key=lambda e: e.categories)
         original, *copies = sorted(same, key=lambda e: e.variable.name != encoding.money.currency)
         for copy in copies:
             twins.append(Twin.of(copy, original, tables))

@@ -12,6 +12,8 @@ from .encoder import Encoder
 
 @dataclass(frozen=True)
 class Prepared:
+    """A table's rows as a preparation encodes them, with all that scorers read."""
+
     encoders: tuple[Encoder, ...]
     X: np.ndarray
     # One column for each of the preparation's names.

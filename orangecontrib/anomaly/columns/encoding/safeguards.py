@@ -1,17 +1,17 @@
 """Checks that give no feature, but notice a row that breaks what held in all training rows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import ClassVar, Protocol, Self
 
 import numpy as np
-import pandas as pd
 from Orange.data import Table, Variable
 
 from ..derived import revealed
 from ..reading import canonical, fetch, find, sources
-from .categories import Categories, hidden_label, level_codes
+from .categories import hidden_label, level_codes, value_spelling
+from .comparison import NEW, CellComparison
 from .encoder import Encoder
-from .numbers import Numbers
 
 # In SD. A copy in other units differs by rounding.
 ROUNDING = 1e-5
@@ -21,23 +21,44 @@ FEWEST_ROWS = 10
 BLANK_CELL, PROBE_ROWS = np.pi, 1024
 
 
+class Safeguard(Protocol):
+    """A check of one column, which adds nothing to the matrix but can make a row novel."""
+
+    @property
+    def variable(self) -> Variable: ...
+
+    @property
+    def copy_of(self) -> str:
+        """The name of the column that it must agree with, if there is one."""
+
+    @property
+    def encoders(self) -> tuple[Encoder, ...]:
+        """Those that it reads a table with, its own column's first."""
+
+    def with_encoders(self, changed: Callable[[Encoder], Encoder]) -> Self:
+        """With a function applied to each of its `encoders`."""
+
+    def novelty(self, table: Table) -> np.ndarray: ...
+
+    def comparison(self, row: Table) -> CellComparison:
+        """What is wrong with a one-row table that it finds novel."""
+
+
 @dataclass(frozen=True)
 class Twin:
     """A column that said the same as an earlier one, perhaps in other units or words."""
 
-    encoder: Numbers | Categories
-    original: Numbers | Categories
+    encoder: Encoder
+    original: Encoder
     # For categories: the original's code for each of the twin's, and for a new value.
     matches: np.ndarray | None = None
 
     @classmethod
-    def of(
-        cls, encoder: Numbers | Categories, original: Numbers | Categories, tables: list[Table]
-    ) -> Self:
-        if isinstance(encoder, Numbers):
+    def of(cls, encoder: Encoder, original: Encoder, tables: list[Table]) -> Self:
+        if not (count := len(encoder.categories)):
             return cls(encoder, original)
         copy, other = np.hstack([cls(encoder, original).both_cells(table) for table in tables])
-        matches = np.full(len(encoder.levels) + 1, float(len(encoder.levels)))
+        matches = np.full(count + 1, float(count))
         matches[copy[~np.isnan(copy)].astype(int)] = other[~np.isnan(copy)]
         return cls(encoder, original, matches)
 
@@ -45,10 +66,20 @@ class Twin:
     def variable(self) -> Variable:
         return self.encoder.variable
 
+    @property
+    def copy_of(self) -> str:
+        return self.original.variable.name
+
+    @property
+    def encoders(self) -> tuple[Encoder, ...]:
+        return self.encoder, self.original
+
+    def with_encoders(self, changed: Callable[[Encoder], Encoder]) -> Self:
+        return replace(self, encoder=changed(self.encoder), original=changed(self.original))
+
     def both_cells(self, table: Table) -> list[np.ndarray]:
-        encoders = self.encoder, self.original
-        columns = fetch(table, [encoder.variable for encoder in encoders])
-        return [e.encode(column).cells for e, column in zip(encoders, columns, strict=True)]
+        columns = fetch(table, [encoder.variable for encoder in self.encoders])
+        return [e.encode(column).cells for e, column in zip(self.encoders, columns, strict=True)]
 
     def novelty(self, table: Table) -> np.ndarray:
         copy, other = self.both_cells(table)
@@ -60,23 +91,22 @@ class Twin:
         gap = np.nan_to_num(np.abs(copy - other))
         return (gap > ROUNDING) * (1 + gap)
 
+    def comparison(self, row: Table) -> CellComparison:
+        columns = fetch(row, [encoder.variable for encoder in self.encoders])
+        value, original = (value_spelling(variable, values[0]) for variable, values in columns)
+        return CellComparison(value, original, word="Mismatched")
 
-def fingerprint(encoder: Numbers | Categories, cells: np.ndarray) -> bytes | None:
+
+def fingerprint(encoder: Encoder, cells: np.ndarray) -> bytes | None:
     """Equal for columns that say the same; None for one that says too little to tell."""
-    filled = cells[~np.isnan(cells)]
-    if len(filled) < FEWEST_ROWS or not np.ptp(filled):
+    if (pattern := encoder.pattern(cells, FEWEST_ROWS)) is None:
         return None
-    if isinstance(encoder, Categories):
-        # Two columns that are all but constant may have their exceptions in the same rows.
-        if len(filled) - encoder.counts[0] < FEWEST_ROWS:
-            return None
-        cells = np.where(np.isnan(cells), np.nan, pd.factorize(cells)[0])
     # A row's random weight is a product of two, so that a million rows need few draws.
-    tamed = np.nan_to_num(np.clip(cells, -1e6, 1e6), nan=BLANK_CELL)
+    tamed = np.nan_to_num(np.clip(pattern, -1e6, 1e6), nan=BLANK_CELL)
     folded = np.pad(tamed, (0, -len(tamed) % PROBE_ROWS)).reshape(-1, PROBE_ROWS)
     rng = np.random.default_rng(0)
     summed = rng.normal(size=len(folded)) @ folded @ rng.normal(size=(PROBE_ROWS, 2))
-    return type(encoder).__name__.encode() + summed.astype(np.float32).tobytes()
+    return encoder.role.encode() + summed.astype(np.float32).tobytes()
 
 
 @dataclass(frozen=True)
@@ -88,6 +118,8 @@ class Origin:
     unseen_novelty: float
     # With a salt, the levels are digests.
     salt: str = ""
+    copy_of: ClassVar[str] = ""
+    encoders: ClassVar[tuple[Encoder, ...]] = ()
 
     @classmethod
     def behind(cls, features: list[Variable], rows: int) -> list[Self]:
@@ -118,24 +150,25 @@ class Origin:
         codes = level_codes(self.levels, (found, table.get_column(found)), self.salt)
         return (codes == len(self.levels)) * self.unseen_novelty
 
+    def with_encoders(self, changed: Callable[[Encoder], Encoder]) -> Self:
+        return self
+
+    def comparison(self, row: Table) -> CellComparison:
+        found = find(row.domain, self.variable.name)
+        return CellComparison(found and value_spelling(found, row.get_column(found)[0]), word=NEW)
+
 
 def named_by(
-    table: Table, encoders: tuple[Encoder, ...], safeguards: tuple[Twin | Origin, ...]
-) -> tuple[tuple[Encoder, ...], tuple[Twin | Origin, ...]]:
-    """A saved model conceals names such as "Vendor=Acme". These have those that the table has."""
-    twins = [guard for guard in safeguards if isinstance(guard, Twin)]
-    every = [*encoders, *(e for twin in twins for e in (twin.encoder, twin.original))]
+    table: Table, encoders: tuple[Encoder, ...], safeguards: tuple[Safeguard, ...]
+) -> tuple[tuple[Encoder, ...], tuple[Safeguard, ...]]:
+    """A saved model conceals names such as "Vendor=Acme". Restores those that the table has."""
+    every = [*encoders, *(encoder for guard in safeguards for encoder in guard.encoders)]
     variables = revealed([encoder.variable for encoder in every], table, to_show=True)
     shown = dict(zip(map(id, every), variables, strict=True))
 
-    def named(encoder: Any) -> Any:
+    def named(encoder: Encoder) -> Encoder:
         variable = shown[id(encoder)]
         is_same = variable.name == encoder.variable.name
-        return encoder if is_same else replace(encoder, variable=variable)
+        return encoder if is_same else replace(encoder, variable=variable)  # type: ignore[type-var]
 
-    return tuple(map(named, encoders)), tuple(
-        replace(g, encoder=named(g.encoder), original=named(g.original))
-        if isinstance(g, Twin)
-        else g
-        for g in safeguards
-    )
+    return tuple(map(named, encoders)), tuple(guard.with_encoders(named) for guard in safeguards)

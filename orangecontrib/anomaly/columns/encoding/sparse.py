@@ -35,8 +35,11 @@ def sparse_values(table: Table, variables: tuple[Variable, ...]) -> sp.csr_matri
 
 
 @dataclass(frozen=True)
-class SparseEncoder:
-    """A row's main SVD components, and the length of what they leave over."""
+class SparseBlock:
+    """Encodes all sparse columns at once: a row's main SVD components, and the residual's length.
+
+    It is no `Encoder`, since it reads many columns and has no cells.
+    """
 
     variables: tuple[Variable, ...]
     # Each column is divided by the usual size of its non-zero values.
@@ -50,11 +53,11 @@ class SparseEncoder:
         values = sp.vstack([sparse_values(table, variables) for table in tables], format="csr")
         values = values[:: max(values.shape[0] // SAMPLE_ROWS, 1)]
         values.eliminate_zeros()
-        logs = np.bincount(values.indices, np.log(np.abs(values.data)), len(variables))
+        log_sums = np.bincount(values.indices, np.log(np.abs(values.data)), len(variables))
         filled = np.bincount(values.indices, minlength=len(variables))
         # Shrunk towards the table's own size, or a column's only value would always seem usual.
-        overall = logs.sum() / max(filled.sum(), 1)
-        sizes = np.exp((logs + 3 * overall) / (filled + 3))
+        overall = log_sums.sum() / max(filled.sum(), 1)
+        sizes = np.exp((log_sums + 3 * overall) / (filled + 3))
         scaled = values @ sp.diags(1 / sizes)
         checkpoint()
         components = randomized_svd(scaled, min(COMPONENTS, *scaled.shape), random_state=0)[2].T

@@ -13,7 +13,7 @@ from ..parsing.dates import FEWEST_SECONDS, Dates
 from ..parsing.zones import utc_offset
 from ..reading import Column
 from ..roles.choice import TIME
-from .encoder import Encoded, Encoder
+from .encoder import Aspect, EncodedColumn, Encoder
 
 WEEKDAYS = "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"
 
@@ -36,7 +36,7 @@ def hour_and_weekday(seconds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 @dataclass(frozen=True)
 class Times(Encoder):
-    """The hour as a point on a circle, and the weekend."""
+    """Encodes times: the hour as a point on a circle, and whether it is the weekend."""
 
     role = TIME
 
@@ -93,16 +93,43 @@ class Times(Encoder):
         ]
         return marked
 
-    def encode(self, column: Column) -> Encoded:
+    def encode(self, column: Column) -> EncodedColumn:
         seconds = self.read(column)
         hour, weekday = hour_and_weekday(seconds)
         angle = np.nan_to_num(hour, nan=12) * np.pi / 12
         matrix = 2 * np.column_stack([np.cos(angle), np.sin(angle), weekday >= 5]).round(10)
-        return Encoded(matrix, np.zeros(len(seconds)), np.isnan(hour), seconds)
+        return EncodedColumn(matrix, np.zeros(len(seconds)), np.isnan(hour), seconds)
 
+    @property
+    def aspects(self) -> tuple[Aspect, ...]:
+        return Aspect.HOUR, Aspect.WEEKDAY, Aspect.HOUR_OF_WEEK
 
-def weekday_and_clock(seconds: float) -> str | None:
-    if not abs(seconds) < 9e9:
-        return None
-    moment = pd.Timestamp(seconds, unit="s")
-    return WEEKDAYS[moment.weekday()] + f" {moment:%H:%M}" * bool(seconds % DAY)
+    def aspect_cells(
+        self, aspect: Aspect | None, cells: np.ndarray, starts: np.ndarray
+    ) -> np.ndarray:
+        """The value itself is the hour, roughly standardised."""
+        hour, weekday = hour_and_weekday(cells)
+        if aspect is None:
+            return (hour - 12) / 7
+        if aspect is Aspect.WEEKDAY:
+            return weekday
+        return np.floor(hour) + 24 * weekday * (aspect is Aspect.HOUR_OF_WEEK)
+
+    def group_name(
+        self, aspect: Aspect | None, code: int, bounds: np.ndarray | None, unit: float
+    ) -> str:
+        hour = f"{code % 24:02}:00 to {code % 24:02}:59"
+        names: dict[Aspect | None, str] = {
+            Aspect.HOUR: hour,
+            Aspect.WEEKDAY: WEEKDAYS[code % 7],
+            Aspect.HOUR_OF_WEEK: f"{WEEKDAYS[code // 24 % 7]} {hour}",
+            Aspect.DAY_OF_MONTH: f"day {code + 1} of the month",
+        }
+        return f"{self.variable.name} = {names[aspect]}"
+
+    def shown(self, column: Column, row: int, number: float) -> str | None:
+        """The weekday and the time of day, since those are what it goes by."""
+        if not abs(number) < 9e9:
+            return None
+        moment = pd.Timestamp(number, unit="s")
+        return WEEKDAYS[moment.weekday()] + f" {moment:%H:%M}" * bool(number % DAY)

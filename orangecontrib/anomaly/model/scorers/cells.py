@@ -5,19 +5,20 @@ from typing import Self
 
 import numpy as np
 
-from ...columns.encoding.numbers import Numbers
+from ...columns.encoding.comparison import HIGH, LOW, UNEXPECTED
 from ...columns.encoding.prepared import Prepared
+from ...columns.roles.choice import AMOUNT
 from ...estimators.unexpected.cells import ODD, USUAL, CellModel, Judged
 from ...estimators.unexpected.peers import WHOLE_TABLE, Grouping
 from ..cell_layout import CellLayout
 from ..inspection import Inspection
-from ..reasons import HIGH, LOW, UNEXPECTED, Reason
+from ..reasons import Reason
 from .base import Explainer, Scorer
 
 # A row's surprise lifts another score from about START on, by WEIGHT for each further unit. The
 # worst of n ordinary cells is ln n more surprising than one, so that is added to START.
 START, WEIGHT = 4.0, 3.0
-# A slipped decimal point is suggested if the ratio is within this factor of a power of ten, up to
+# A misplaced decimal point is suggested if the ratio is within this factor of a power of ten, up to
 # this power, and the range spans less than one power.
 NEAR, HIGHEST_POWER = 1.5, 3
 MOST_SWAPS_TRIED = 20
@@ -25,6 +26,10 @@ MOST_SWAPS_TRIED = 20
 
 @dataclass(frozen=True)
 class CellScorer(Scorer):
+    """Adds how surprising a row's cells are, each predicted from the rest of the row."""
+
+    reads_cells = True
+
     model: CellModel
     # None makes the surprise itself the score.
     start: float | None = None
@@ -33,10 +38,6 @@ class CellScorer(Scorer):
     @classmethod
     def beside_a_method(cls, model: CellModel) -> Self:
         return cls(model, START + float(np.log(len(model.checks) or 1)), WEIGHT)
-
-    @property
-    def reads_cells(self) -> bool:
-        return True
 
     def score(self, prepared: Prepared, before: np.ndarray) -> np.ndarray:
         return before + self.bonus(CellLayout(prepared.encoders).matrix(prepared.cells))
@@ -54,7 +55,7 @@ class CellScorer(Scorer):
         scores: tuple[np.ndarray, np.ndarray],
         earlier: Explainer,
     ) -> list[list[Reason]]:
-        """It speaks for the rows that owe most of their score to it."""
+        """It explains the rows that owe most of their score to it."""
         before, after = (part[rows] for part in scores)
         leads = after - before >= np.maximum(before, 0 if self.start is None else 1)
         by_cells, by_others = (
@@ -69,7 +70,7 @@ class CellScorer(Scorer):
         judged, found = np.array(self.model.judge(inspection.matrix[[row]]))[:, 0].T, []
         for column, (surprise, guess, margin) in zip(self.model.columns, judged, strict=True):
             reason = inspection.by_row(row, column, guess, margin)
-            # Where many values are likely, naming one would accuse the others.
+            # Where many values are likely, naming one would make the others look wrong.
             is_vague = reason.word == UNEXPECTED and surprise <= USUAL
             if reason.range or inspection.layout.parts[column].aspect is None:
                 found.append(replace(reason, expected=None) if is_vague else reason)
@@ -104,9 +105,7 @@ class CellScorer(Scorer):
     ) -> dict[int, str]:
         """By place in `rows`: the column whose value, exchanged with the oddest, mends the row."""
         model, encoders = self.model, inspection.encoders
-        numbers = {
-            c: e for c, e in enumerate(encoders) if isinstance(e, Numbers) and c in model.columns
-        }
+        numbers = {c: e for c, e in enumerate(encoders) if e.role == AMOUNT and c in model.columns}
         trials, matrix = [], []
         for at in np.flatnonzero(judged.surprise.max(axis=1) > 2 * ODD).tolist():
             worst = int(model.columns[judged.surprise[at].argmax()])
@@ -134,10 +133,9 @@ class CellScorer(Scorer):
 def cell_reason(
     inspection: Inspection, row: int, column: int, surprise: float, guess: float, margin: float
 ) -> Reason:
-    reason, (_, peers) = (
-        inspection.by_row(row, column, guess, margin),
-        inspection.accusers(row, column),
-    )
+    """A cell beside its peers where those speak against it, and else beside its row's guess."""
+    reason = inspection.by_row(row, column, guess, margin)
+    _, peers = inspection.contradicting_peers(row, column)
     if np.isnan(inspection.unit(row, column)):
         # Nothing is expected of an amount in a currency that is not checked.
         return reason
@@ -146,7 +144,7 @@ def cell_reason(
         reason = inspection.by_peers(row, peers, guess)
     elif reason.word is None and not reason.range:
         reason = replace(reason, word=UNEXPECTED, expected=None)
-    power = _slipped_power(reason) if is_sharp and surprise > ODD else 0
+    power = _power_of_ten(reason) if is_sharp and surprise > ODD else 0
     if power and reason.range and isinstance(reason.value, float):
         meant = float(f"{reason.value / 10.0**power:.12g}")
         reason = (
@@ -165,7 +163,8 @@ def _says_less(peers: Grouping, guess: float, margin: float) -> bool:
     return bool(4 * margin < high - low or not low <= guess <= high)
 
 
-def _slipped_power(reason: Reason) -> int:
+def _power_of_ten(reason: Reason) -> int:
+    """By how many places the decimal point seems to have moved; 0 if it has not."""
     value, expected = reason.value, reason.expected
     if not (isinstance(value, float) and isinstance(expected, float)):
         return 0

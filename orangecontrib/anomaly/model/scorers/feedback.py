@@ -9,7 +9,7 @@ from scipy.special import expit
 from ...columns.encoding.prepared import Prepared
 from ...estimators.active.feedback import FeedbackModel
 from ...estimators.calibration import Calibration
-from .base import Scorer
+from .base import Scorer, TableScores
 
 # One side of the threshold: how its rows' log-odds and first scores are spread, and its two ends.
 Side = tuple[Calibration, Calibration, float, float]
@@ -17,23 +17,25 @@ Side = tuple[Calibration, Calibration, float, float]
 
 @dataclass(frozen=True)
 class FeedbackScorer(Scorer):
-    """Answers change how much an oddity matters, not what is odd, so the reasons stay.
+    """Reorders the rows by what an analyst's answers have taught. The reasons stay as they are.
 
-    They reorder the rows on each side of the threshold, and move rows up across it but none down.
+    It reorders the rows on each side of the threshold, and moves rows up across it but none down.
     Each side keeps the spread of its first scores (quantile mapping), and so their scale.
     """
 
-    lessons: FeedbackModel
-    # Below and above the threshold. Without them the score is the log-odds, as in earlier models.
+    weighs_importance = follows_answers = True
+
+    feedback: FeedbackModel
+    # Below and above the threshold. Without them the scores are log-odds, as in earlier models.
     sides: tuple[Side, ...] = ()
     threshold: float = np.inf
-    # The log-odds above which a row is flagged whatever its first score.
+    # A row whose log-odds exceed this is flagged whatever its first score.
     added_above: float = np.inf
 
     @classmethod
     def fitted(
         cls,
-        lessons: FeedbackModel,
+        feedback: FeedbackModel,
         before: np.ndarray,
         odds: np.ndarray,
         threshold: float,
@@ -47,12 +49,16 @@ class FeedbackScorer(Scorer):
             new = _spread(odds[is_flagged == side], added_above)
             old = _spread(before[was_flagged == side], (low + high) / 2)
             sides.append((new, old, float(low), float(high)))
-        return cls(lessons, tuple(sides), threshold, added_above)
+        return cls(feedback, tuple(sides), threshold, added_above)
 
     def score(self, prepared: Prepared, before: np.ndarray) -> np.ndarray:
-        return self.placed(self.lessons(prepared.X, before), before)
+        return self.placed(self.feedback(prepared.X, before), before)
+
+    def before_answers(self, earlier: TableScores) -> TableScores | None:
+        return earlier if self.sides else None
 
     def placed(self, odds: np.ndarray, before: np.ndarray) -> np.ndarray:
+        """From log-odds to the scale of the first scores."""
         if not self.sides:
             return odds
         below, above = (_mapped(odds, *side) for side in self.sides)

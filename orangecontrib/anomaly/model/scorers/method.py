@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from sklearn.cluster import KMeans
@@ -45,6 +46,8 @@ def normal_references(normal: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class MethodScorer(Scorer):
+    """Adds the score that a fitted estimator gives to each row of the matrix."""
+
     function: RowFunction
     # The range of the training scores.
     spread: float
@@ -53,6 +56,9 @@ class MethodScorer(Scorer):
 
     def saturation(self, before: float | None) -> float | None:
         return self.saturates_at
+
+    def with_method(self, function: RowFunction) -> Self:
+        return replace(self, function=function)
 
     def score(self, prepared: Prepared, before: np.ndarray) -> np.ndarray:
         return before + self.weight * apply_function(self.function, prepared.X)
@@ -129,10 +135,8 @@ def _reasons(inspection: Inspection, row: int, weights: np.ndarray) -> list[Reas
     if not reasons or reasons[0].word:
         return reasons
     # A value that is ordinary by itself is best explained beside its peers.
-    accusers = (inspection.accusers(row, column) for column in strongest[:PEERS_FOR])
-    groups = [
-        (strength, peers) for strength, peers in accusers if peers and peers.by != WHOLE_TABLE
-    ]
+    against = (inspection.contradicting_peers(row, column) for column in strongest[:PEERS_FOR])
+    groups = [(strength, peers) for strength, peers in against if peers and peers.by != WHOLE_TABLE]
     if not groups:
         return reasons
     cited = inspection.by_peers(row, max(groups, key=lambda pair: pair[0])[1])

@@ -5,17 +5,17 @@ from typing import Self
 
 import numpy as np
 
-from ...columns.encoding.numbers import Numbers
+from ...columns.encoding.comparison import WRONG_SIGN
 from ...columns.encoding.prepared import Prepared
 from ...estimators.blocks import map_blocks
 from ...estimators.unexpected.cells import BLOCK_ROWS, CellModel
 from ..cell_layout import CellLayout
 from ..inspection import Inspection
-from ..reasons import WRONG_SIGN, Reason
+from ..reasons import Reason
 from .base import Explainer, Scorer
 from .cells import cell_reason
 
-# Beside that of the amount's surprise itself.
+# The weight of money, where the amount's surprise itself has 1.
 WEIGHT = 5.0
 # The surprise that one ordinary amount in twelve reaches. Below it, money adds nothing.
 NOTABLE = 2.5
@@ -25,23 +25,19 @@ NOTABLE = 2.5
 class MoneyScorer(Scorer):
     """Adds an amount's surprise again for each factor of e in its excess over the expected one."""
 
-    # With the check of the amount alone.
+    reads_cells = weighs_importance = True
+
+    # The model of the cells, with only its check of the amount.
     model: CellModel
     weight: float
 
     @classmethod
     def beside(cls, model: CellModel, layout: CellLayout) -> tuple[Self, ...]:
-        """One if the model checks a column of money, and else none."""
-        money = [
-            at for at, e in enumerate(layout.encoders) if isinstance(e, Numbers) and e.is_money
-        ]
+        """One scorer if the model checks a column of money, and else none."""
+        money = [at for at, encoder in enumerate(layout.encoders) if encoder.is_money]
         pairs = zip(model.checks, model.columns.tolist(), strict=True)
         checks = tuple(check for check, column in pairs if column in money[:1])
         return (cls(replace(model, checks=checks), WEIGHT),) if checks else ()
-
-    @property
-    def reads_cells(self) -> bool:
-        return True
 
     def score(self, prepared: Prepared, before: np.ndarray) -> np.ndarray:
         layout = CellLayout(prepared.encoders)
@@ -50,8 +46,7 @@ class MoneyScorer(Scorer):
     def bonus(self, layout: CellLayout, matrix: np.ndarray) -> np.ndarray:
         (column,) = self.model.columns
         encoder = layout.encoders[column]
-        assert isinstance(encoder, Numbers)
-        typical = abs(float(np.exp(encoder.median) if encoder.floor else encoder.median)) or 1.0
+        typical = abs(encoder.middle) or 1.0
 
         def of_block(cells: np.ndarray) -> np.ndarray:
             surprise, guess, _ = self.model.first_look(self.model.rows(cells))[:, :, 0]
@@ -63,7 +58,6 @@ class MoneyScorer(Scorer):
         return self.weight * map_blocks(of_block, matrix, BLOCK_ROWS)
 
     def amounts(self, inspection: Inspection, rows: np.ndarray) -> list[Reason]:
-        """Each row's amount beside the expected one, whether it is odd or not."""
         if not len(rows):
             return []
         judged = self.model.first_look(self.model.rows(inspection.matrix[rows]))[:, :, 0].T.tolist()

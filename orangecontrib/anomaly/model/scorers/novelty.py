@@ -5,18 +5,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy.sparse as sp
 
+from ...columns.encoding.comparison import BEYOND_RANGE, NEW
 from ...columns.encoding.prepared import Prepared
 from ..inspection import Inspection
-from ..reasons import BEYOND_RANGE, NEW, SLIPS, Reason
+from ..reasons import CELL_ERRORS, Reason
 from .base import Explainer, Scorer
 
 
 @dataclass(frozen=True)
 class NoveltyScorer(Scorer):
+    """Lifts a row with a value unlike any in training above all the training rows."""
+
     # The top and the range of the training scores before it.
     ceiling: float
     spread: float
-    # The columns that it watches, among the preparation's names.
+    # The columns in which a new value counts, among the preparation's names.
     columns: np.ndarray
 
     def saturation(self, before: float | None) -> float | None:
@@ -54,7 +57,8 @@ class NoveltyScorer(Scorer):
                     reason = replace(reason, word=NEW, expected=None, range=None)
                 other = merged.get(reason.column, replace(reason, weight=0))
                 # A far-out number is also odd in its context, which says more about it.
-                reason = other if other.word in BEYOND_RANGE or other.basis in SLIPS else reason
+                if other.word in BEYOND_RANGE or other.basis in CELL_ERRORS:
+                    reason = other
                 surprise = other.surprise + part * float(gain)
                 weight = other.weight + part * share
                 merged[reason.column] = replace(reason, weight=weight, surprise=surprise)

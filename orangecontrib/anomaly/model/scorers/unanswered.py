@@ -7,7 +7,7 @@ import numpy as np
 
 from ...columns.encoding.prepared import Prepared
 from ...estimators.corrections import overruled
-from .base import Scorer
+from .base import Scorer, TableScores
 
 if TYPE_CHECKING:
     from ..pipeline import Pipeline
@@ -17,9 +17,14 @@ if TYPE_CHECKING:
 class UnansweredScorer(Scorer):
     """Keeps flagged, if only just, every row that the model without answers flags."""
 
+    follows_answers = True
+
     first: "Pipeline"
     first_threshold: float
     threshold: float
+
+    def before_answers(self, earlier: TableScores) -> TableScores:
+        return self.first
 
     def score(self, prepared: Prepared, before: np.ndarray) -> np.ndarray:
         was_flagged = self.first(prepared.table)[prepared.rows] > self.first_threshold

@@ -48,25 +48,27 @@ class Listing:
 
     settings: list[Any]
     outcome: Outcome
-    settler: DecisionResolver
+    resolver: DecisionResolver
 
 
 @dataclass(frozen=True)
 class Checked(Fit):
+    """A fit of Unexpected Values, with its odd cells and what the user has decided about them."""
+
     # Row indices, the highest score first.
     order: np.ndarray
     # For the flagged rows and the first rows, the highest first.
     cells: dict[int, list[Reason]]
-    # By row: the cells that are written wrongly.
-    slips: dict[int, list[Reason]]
+    # By row: the cells that are misspelt, in another form, or contradicted by other rows.
+    text_errors: dict[int, list[Reason]]
     inspection: Inspection
     finder: CellFinder
     # These two come last, once all odd cells are known.
     listing: Listing | None = None
-    standing: Resolution | None = None
+    resolution: Resolution | None = None
 
     def reason(self, row: int) -> str:
-        cells = self.cells.get(row, self.slips.get(row))
+        cells = self.cells.get(row, self.text_errors.get(row))
         return "" if cells is None else sentence(cells)
 
     def peers_of(self, row: int, reason: Reason) -> np.ndarray:
@@ -77,18 +79,18 @@ def check_values(
     learner: UnexpectedValuesLearner,
     table: Table,
     earlier: Checked | None,
-    wishes: CorrectionRequest,
+    request: CorrectionRequest,
 ) -> Outcome:
-    if earlier and earlier.listing and earlier.listing.settings == wishes.settings:
-        return _corrected(earlier, earlier.listing, wishes)
+    if earlier and earlier.listing and earlier.listing.settings == request.settings:
+        return _corrected(earlier, earlier.listing, request)
     with progress_range(0, 0.8):
         checked = earlier or _train(learner, table)
-    checked = replace(checked.with_threshold(learner.cut(checked)), listing=None, standing=None)
+    checked = replace(checked.with_threshold(learner.cut(checked)), listing=None, resolution=None)
     with progress_range(0.8, 0.8):
         checked = _explained(checked, min(FIRST_ROWS, int((~np.isnan(checked.scores)).sum())))
     outcome = detector_outcome(checked, learner, scored(checked), [])
     data = outcome.outputs["Data"]
-    return replace(outcome, then=partial(_with_cells, checked, learner, data, wishes))
+    return replace(outcome, then=partial(_with_cells, checked, learner, data, request))
 
 
 def _train(learner: UnexpectedValuesLearner, table: Table) -> Checked:
@@ -96,9 +98,14 @@ def _train(learner: UnexpectedValuesLearner, table: Table) -> Checked:
     sample = table[fit.training.rows[:: len(table) // PEER_ROWS + 1]]
     order = np.argsort(-fit.scores, kind="stable")
     inspection, finder = fit.model.inspect(sample), CellFinder(table)
-    slips = fit.model.slips(table)
+    text_errors = fit.model.cell_errors(table)
     return Checked(
-        **vars(fit), order=order, cells={}, slips=slips, inspection=inspection, finder=finder
+        **vars(fit),
+        order=order,
+        cells={},
+        text_errors=text_errors,
+        inspection=inspection,
+        finder=finder,
     )
 
 
@@ -110,15 +117,15 @@ def _explained(checked: Checked, count: int) -> Checked:
 
 
 def _with_cells(
-    checked: Checked, learner: UnexpectedValuesLearner, data: Table, wishes: CorrectionRequest
+    checked: Checked, learner: UnexpectedValuesLearner, data: Table, request: CorrectionRequest
 ) -> Outcome:
     flagged = int(np.count_nonzero(checked.scores > checked.model.threshold))
     rows = checked.order[: min(flagged, MOST_EXPLAINED)].tolist()
     with progress_range(0.8, 1):
         checked = _explained(checked, len(rows))
     cells, reasons = {row: checked.cells[row] for row in rows}, np.full(len(data), "", object)
-    # Slips are quick to find, so all are listed, whatever their rows' ranks.
-    cells = cells | {r: s for r, s in checked.slips.items() if r not in cells}
+    # Text errors are quick to find, so all are listed, whatever their rows' ranks.
+    cells = cells | {r: s for r, s in checked.text_errors.items() if r not in cells}
     worded = [row for row in cells if checked.scores[row] > checked.model.threshold]
     reasons[worded] = [sentence(cells[row]) for row in worded]
     listed = cells_table(cells)
@@ -129,25 +136,25 @@ def _with_cells(
             f"Beyond the {MOST_EXPLAINED:,} highest rows, only cells that are misspelt, in another "
             "form or contradicted by other rows are listed."
         )
-    settler = DecisionResolver(checked.finder, Suggestions.of(checked.finder.table, cells))
-    settler.prepare(wishes.salt)
-    if settler.suggestions.groups and NO_BREAK in outcome.summary:
+    resolver = DecisionResolver(checked.finder, Suggestions.of(checked.finder.table, cells))
+    resolver.prepare(request.salt)
+    if resolver.suggestions.groups and NO_BREAK in outcome.summary:
         outcome.summary.remove(NO_BREAK)
-    listing = Listing(wishes.settings, replace(outcome, result=None), settler)
-    return _corrected(checked, listing, wishes)
+    listing = Listing(request.settings, replace(outcome, result=None), resolver)
+    return _corrected(checked, listing, request)
 
 
-def _corrected(checked: Checked, listing: Listing, wishes: CorrectionRequest) -> Outcome:
-    standing, found = listing.settler.standing(wishes.decisions), listing.outcome
-    changes = corrections(standing)
+def _corrected(checked: Checked, listing: Listing, request: CorrectionRequest) -> Outcome:
+    resolution, found = listing.resolver.standing(request.decisions), listing.outcome
+    changes = corrections(resolution)
     outputs = {
-        "Corrected Data": corrected_table(checked.finder.table, changes, wishes.to_numbers),
-        "Changes": changes_table(standing, changes),
+        "Corrected Data": corrected_table(checked.finder.table, changes, request.to_numbers),
+        "Changes": changes_table(resolution, changes),
     }
     return Outcome(
         found.outputs | outputs,
-        [*found.summary, progress_line(standing, len(outputs["Changes"]))],
-        [*found.cautions, *cautions(standing)],
+        [*found.summary, progress_line(resolution, len(outputs["Changes"]))],
+        [*found.cautions, *cautions(resolution)],
         found.notes,
-        replace(checked, listing=listing, standing=standing),
+        replace(checked, listing=listing, resolution=resolution),
     )

@@ -89,6 +89,8 @@ def _kernel_is(*kernels: str) -> Any:
 
 
 class DetectorWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
+    """A widget that fits a detector, and shows its top rows above a histogram of the scores."""
+
     class Inputs(FittingWidget.Inputs):
         preprocessor = Input("Preprocessor", Preprocess)
 
@@ -182,6 +184,8 @@ class DetectorWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
 
 
 class SVMOutputs(DetectorWidget.Outputs):
+    """A detector's outputs, and the support vectors."""
+
     support_vectors = Output("Support Vectors", Table, explicit=True)
 
 

@@ -31,6 +31,8 @@ class RankedFit(Fit):
 
 
 class TopRows(QWidget):
+    """The list of a fit's highest rows, with their scores, flags and reasons."""
+
     def __init__(self) -> None:
         super().__init__()
         self._ranking: Ranking | None = None

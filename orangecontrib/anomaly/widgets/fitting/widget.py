@@ -58,7 +58,9 @@ def _class_values(widget: "FittingWidget") -> dict[str, str]:
 
 
 class LearnerOutputs:
-    """A drag links the free input that a default output fits, unless that widget's own default
+    """The outputs of a widget that sends a learner.
+
+    A drag links the free input that a default output fits, unless that widget's own default
     input is free too. So Data goes to plots and tables, and no side output ever competes.
     """
 
@@ -68,7 +70,7 @@ class LearnerOutputs:
 
 
 class FittingWidget(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
-    """Has the Known Normal input and the Columns tab. Its result has a `training`.
+    """A widget with the Known Normal input and the Columns tab. Its result has a `training`.
 
     A widget with a Learner output also implements `create_learner`.
     """
