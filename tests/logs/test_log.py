@@ -21,10 +21,10 @@ from tests.tables import SAMPLES
 def listed(frame, model=None, **settings):
     """The kind, the first and last row, and the sentence of each incident."""
     table = log_table(frame)
-    trace = (model or LogLearner(**settings)(table)).trace(table)
+    chart = (model or LogLearner(**settings)(table)).trace(table)
     return [
-        (one.kind, *trace.log.rows_between(one.machine, one.start, one.end)[[0, -1]], str(one))
-        for one in trace.incidents(1)
+        (one.kind, *chart.log.rows_between(one.machine, one.start, one.end)[[0, -1]], str(one))
+        for one in chart.incidents(1)
     ]
 
 

@@ -50,13 +50,13 @@ def spoilt(frame, rows, column, value):
     return frame
 
 
-def traced(frame, model=None):
+def charted(frame, model=None):
     table = table_of(frame)
     return (model or LogLearner()(table)).trace(table)
 
 
 def found(frame, model=None):
-    return [(one.kind, one.machine_name) for one in traced(frame, model).incidents(1)]
+    return [(one.kind, one.machine_name) for one in charted(frame, model).incidents(1)]
 
 
 @pytest.fixture(scope="module")
@@ -72,7 +72,7 @@ def saved(model):
 @pytest.mark.parametrize("last", [40, 5])
 def test_a_machine_that_falls_silent_is_a_gap_to_the_end(last):
     frame = pumps()
-    (gap,) = traced(frame[(frame.pump != "P2") | (frame.index <= 3 * last + 1)]).incidents(1)
+    (gap,) = charted(frame[(frame.pump != "P2") | (frame.index <= 3 * last + 1)]).incidents(1)
     assert (gap.kind, gap.machine_name) == ("Gap", "P2")
     assert [gap.start, gap.end] == [frame.taken.iloc[at].timestamp() for at in (3 * last, -1)]
 
@@ -86,7 +86,7 @@ def test_silence_changes_no_score(saved):
 
 def test_blank_rows_and_then_none_are_one_gap():
     frame = spoilt(pumps(), range(91, 3 * STEPS, 3), ["heat", "shake"], np.nan)
-    (gap,) = traced(frame[(frame.pump != "P2") | (frame.index < 200)]).incidents(1)
+    (gap,) = charted(frame[(frame.pump != "P2") | (frame.index < 200)]).incidents(1)
     assert gap.end == frame.taken.iloc[-1].timestamp()
 
 
@@ -94,7 +94,7 @@ def test_a_late_start_is_a_gap_only_for_a_machine_that_the_model_knows(saved):
     frame = later().query("pump != 'P2' or index > 120")
     assert found(frame, saved) == [("Gap", "P2")]
     assert found(frame) == []
-    assert traced(frame).omissions.late == (("P2", ""),)
+    assert charted(frame).omissions.late == (("P2", ""),)
 
 
 def test_a_mistyped_year_or_stacked_rows_silence_nobody():
@@ -107,18 +107,18 @@ def test_a_mistyped_year_or_stacked_rows_silence_nobody():
 def test_with_a_model_an_absent_machine_and_a_blank_sensor_are_gaps(model, saved):
     frame = later().query("pump != 'P2'")
     assert found(frame, model) == [("Gap", "P2")]
-    (gap,) = traced(frame, saved).incidents(1)
+    (gap,) = charted(frame, saved).incidents(1)
     assert str(gap) == "No readings for 48 hours: the machine is not in this log"
-    assert found(frame, saved.excusing([(gap.machine_name, gap.start, gap.end)])) == []
+    assert found(frame, saved.with_normal_stretches([(gap.machine_name, gap.start, gap.end)])) == []
     for nothing in (np.nan, "Bad"):
-        (gap,) = traced(spoilt(later(), later().pump == "P3", "heat", nothing), saved).incidents(1)
+        (gap,) = charted(spoilt(later(), later().pump == "P3", "heat", nothing), saved).incidents(1)
         assert (gap.machine_name, str(gap)[:32]) == ("P3", "No readings of heat for 48 hours")
 
 
 def test_an_empty_week_is_not_a_good_one(saved):
     frame = later().assign(heat=np.nan, shake=np.nan)
     assert sorted(found(frame, saved)) == [("Gap", pump) for pump in PUMPS]
-    assert found_text(traced(frame, saved), []).startswith("No reading could be checked")
+    assert found_text(charted(frame, saved), []).startswith("No reading could be checked")
     with pytest.raises(DataError, match="nothing was checked"):
         saved.incidents(table_of(frame)[:0])
 
@@ -175,12 +175,12 @@ def test_the_finding_stays_or_the_headline_names_what_was_lost(
     else:
         frame = spoilt(frame.astype({"taken": str}), rows, column, value)
     try:
-        trace = traced(frame, saved if with_model else None)
+        chart = charted(frame, saved if with_model else None)
     except DataError as refusal:
         assert "time" in str(refusal) or f"'{column}'" in str(refusal)
         return
-    incidents = trace.incidents(1)
-    headline = found_text(trace, incidents)
+    incidents = chart.incidents(1)
+    headline = found_text(chart, incidents)
     stays = any(one.start <= later().taken[SPIKE].timestamp() <= one.end for one in incidents)
     names = {
         "taken": ["without a readable time"],
@@ -216,9 +216,9 @@ def local_log(zone, day, pace, with_offset=False):
 def test_a_change_of_the_clock_is_no_incident(zone, day, pace, with_offset):
     frame = local_log(zone, day, pace, with_offset).sample(frac=1, random_state=0)
     table = to_table(frame, metas=["taken"])
-    trace = LogLearner()(table).trace(table)
-    assert list(map(str, trace.incidents(1))) == []
-    assert ("summer time" in "".join(trace.notes())) != with_offset
+    chart = LogLearner()(table).trace(table)
+    assert list(map(str, chart.incidents(1))) == []
+    assert ("summer time" in "".join(chart.notes())) != with_offset
 
 
 def test_faults_beside_a_change_of_the_clock_are_found():

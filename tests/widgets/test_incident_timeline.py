@@ -9,7 +9,7 @@ from orangecontrib.anomaly.findings.score_sources import by_column
 from orangecontrib.anomaly.learners import AutoDetectorLearner
 from orangecontrib.anomaly.logs.log import Clock, Log
 from orangecontrib.anomaly.logs.merged_flags import ScoredLog
-from orangecontrib.anomaly.widgets.logs.thinning import Curve, band_outline, envelope
+from orangecontrib.anomaly.widgets.logs.thinning import TimeCurve, band_outline, envelope
 from tests.tables import read, to_table
 from tests.widgets.kinds import OWIncidentTimeline
 
@@ -135,9 +135,9 @@ def test_incidents_are_the_runs_that_a_plain_loop_finds(readings, gap):
         runs += [[]] if not runs or time - runs[-1][-1] > gap else []
         runs[-1].append(time)
     ordered = Log.of(table, Clock.of(table, [table.domain["at"]]), [])
-    found = ScoredLog(ordered, by_column(table, "Outlier score", False), flags).incidents(gap, 0)
+    found = ScoredLog(ordered, by_column(table, "Outlier score", False), flags).merged(gap, 0)
     expected = [(run[0], run[-1], len(run)) for run in runs]
-    assert sorted(zip(found.starts, found.ends, found.counts, strict=True)) == expected
+    assert sorted((one.start, one.end, one.flagged) for one in found.incidents) == expected
 
 
 @given(st.integers(0, 49_999))
@@ -216,7 +216,10 @@ def test_machines_that_log_a_second_apart_are_split(timeline):
 def test_neither_line_nor_band_bridges_a_gap(place, size):
     x, place = np.arange(float(size)), place % (size - 2) + 1
     x[place:] += size / 10
-    curve, middle = Curve.of("", x, np.ones(size), np.array([0 * x, 0 * x + 2])), place + size / 20
+    curve, middle = (
+        TimeCurve.of("", x, np.ones(size), np.array([0 * x, 0 * x + 2])),
+        place + size / 20,
+    )
     across, up = envelope(curve.x, curve.y, x[0], x[-1])
     is_line = ~np.isnan(up[:-1] + up[1:])
     assert not (is_line & (across[:-1] < middle) & (across[1:] > middle)).any()

@@ -9,14 +9,13 @@ import pyarrow as pa
 
 from ..columns.reading import sources
 from ..estimators.checks import DataError
-from ..logs.model import LogModel
 from ..model.flag_columns import FLAG_VALUES, flags
 from ..model.profile import Profile
 from ..model.reasons import sentence
 from ..model.scorers.base import Explainer
 from ..model.unchecked import Omissions
 from .cells import CellReader, UnreadableCell, cell_error
-from .logs import account, incident_rows
+from .logs import account, chart_of, incident_rows
 from .output_columns import OutputColumns
 from .text import Dialect, as_text, csv_lines
 from .wanted import Content, Wanted
@@ -73,8 +72,8 @@ class Job:
         totals = self.reader.totals(rows, is_part)
         try:
             table = self.reader.table(_emptied(rows, totals), wanted)
-            trace = model.trace(table) if isinstance(model, LogModel) else None
-            scores = np.where(totals, np.nan, trace.scores if trace else model.score(table))
+            chart = chart_of(model, table)
+            scores = np.where(totals, np.nan, chart.scores if chart else model.score(table))
             profile = model.profile_of(table[~totals] if totals.any() else table)
         except UnreadableCell as error:
             row, *details = error.args
@@ -88,7 +87,7 @@ class Job:
             pa.array(FLAG_VALUES).take(pa.array(flagged.astype(int), mask=unscored)),
         ]
         if self.reasons:
-            explain = trace.reasons if trace else model.revealed_by(table).explainer(table)
+            explain = chart.reasons if chart else model.revealed_by(table).explainer(table)
             results.append(_reasons(explain, flagged))
         output = self.layout.arranged(self._carried(rows, wanted), results)
         if self.only_outliers:
@@ -101,13 +100,13 @@ class Job:
         content = csv_lines(output.columns, self.dialect) if self.to_csv else output
         omissions = model.omissions(table, scores)
         result = PartitionResult(content, counts, self.path, profile, progress, omissions)
-        if trace and self.lists_incidents:
-            result = replace(result, incidents=incident_rows(trace, model.threshold, self.path))
-        if trace is None:
+        if chart and self.lists_incidents:
+            result = replace(result, incidents=incident_rows(chart, model.threshold, self.path))
+        if chart is None:
             return result
         unread = (name for name in rows.schema.names if name not in wanted)
-        notes = *trace.log.clock.cautions, *trace.notes()
-        return replace(result, notes=notes, account=account(trace, model.threshold, unread))
+        notes = *chart.log.clock.cautions, *chart.notes()
+        return replace(result, notes=notes, account=account(chart, model.threshold, unread))
 
     def _carried(self, rows: pa.RecordBatch, wanted: dict[str, Wanted]) -> dict[str, pa.Array]:
         columns = dict(zip(rows.schema.names, rows.columns, strict=True))

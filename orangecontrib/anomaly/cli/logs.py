@@ -13,10 +13,11 @@ from ..columns.parsing.dates import Dates
 from ..columns.reading import Column
 from ..estimators.checks import DataError
 from ..estimators.contract import Estimator
-from ..logs.incidents import incidents_table
+from ..logs.chart import ControlChart
+from ..logs.incident_table import incidents_table
+from ..logs.model import as_log_model
 from ..logs.summary import found_text
 from ..logs.text_readings import read_readings
-from ..logs.trace import Trace
 from ..model.anomaly_model import AnomalyModel
 from .cells import TEXT, CellReader, NotPlain, time_variable
 from .inputs import Input, Partitions
@@ -44,8 +45,10 @@ INCIDENT_SCHEMA = pa.schema(
 
 
 class LogCellReader(CellReader):
+    """Reads a log's cells. It takes a word among the readings, or an odd time, for a blank."""
+
     def totals(self, rows: pa.RecordBatch, is_part: bool) -> np.ndarray:
-        """None, as on the canvas: leaving out a row would change its neighbours' scores."""
+        """No row is taken for a total: leaving one out would change its neighbours' scores."""
         return np.zeros(len(rows), bool)
 
     def table(self, rows: pa.RecordBatch, columns: dict[str, Wanted]) -> Table:
@@ -96,7 +99,7 @@ class LogCellReader(CellReader):
 
 
 def whole(source: Input) -> Partitions:
-    """One partition. Reading stops as soon as there are too many rows."""
+    """The input as one partition. Reading stops as soon as there are too many rows."""
     batches, count = [], 0
     for rows, _ in source.partitions():
         batches.append(rows)
@@ -126,9 +129,15 @@ def check_incidents(path: Path, output: Path, model: AnomalyModel) -> None:
     check_output(path)
 
 
-def account(trace: Trace, threshold: float, unread: Iterable[str]) -> str:
+def chart_of(model: AnomalyModel, table: Table) -> ControlChart | None:
+    """The table's control chart, or None if the model scores rows one by one."""
+    log_model = as_log_model(model)
+    return log_model.trace(table) if log_model else None
+
+
+def account(chart: ControlChart, threshold: float, unread: Iterable[str]) -> str:
     """What was found in a file, and what was left out, such as its `unread` columns."""
-    return found_text(replace(trace, unused=(*trace.unused, *unread)), trace.incidents(threshold))
+    return found_text(replace(chart, unused=(*chart.unused, *unread)), chart.incidents(threshold))
 
 
 def accounts_text(paths: Iterable[Path], accounts: Mapping[Path, str]) -> str:
@@ -137,16 +146,16 @@ def accounts_text(paths: Iterable[Path], accounts: Mapping[Path, str]) -> str:
     return "\n".join(f"{path}: {accounts.get(path, nothing)}" for path in paths)
 
 
-def incident_rows(trace: Trace, threshold: float, path: Path) -> pa.RecordBatch:
-    incidents = trace.incidents(threshold)
-    table = incidents_table(incidents, trace.log.clock, ())
+def incident_rows(chart: ControlChart, threshold: float, path: Path) -> pa.RecordBatch:
+    incidents = chart.incidents(threshold)
+    table = incidents_table(incidents, chart.log.clock, ())
     columns: dict[str, list] = {
         "File": [str(path)] * len(incidents),
         "Machine": [incident.machine_name or None for incident in incidents],
     }
     for field in (field for field in INCIDENT_SCHEMA if field.name not in columns):
         variable, values = table.domain[field.name], table.get_column(field.name).tolist()
-        shown = trace.log.clock.text if variable.is_continuous else variable.str_val
+        shown = chart.log.clock.text if variable.is_continuous else variable.str_val
         columns[field.name] = [*map(shown, values)] if field.type == "string" else values
     return pa.record_batch(
         [pa.array(columns[field.name]).cast(field.type) for field in INCIDENT_SCHEMA],

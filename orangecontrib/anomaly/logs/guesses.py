@@ -11,6 +11,7 @@ from ..columns.parsing.dates import TIME_WORDS, holds_serials
 from ..columns.reading import as_numbers
 from ..columns.roles.choice import AMOUNT, LIKE_AN_ID, MONEY, ColumnUse, holds_times
 from ..columns.roles.guesses import is_amount, is_named_code, name_words
+from ..estimators.checks import DataError
 from ..estimators.progress import checkpoint
 from .estimators.series import DAY, HOUR, WEEK
 from .log import MOST_MACHINES, Clock, counts_seconds
@@ -46,8 +47,16 @@ def guessed_time(table: Table, ignored: Collection[str] = ()) -> list[Variable]:
     return [best, *of_day[: int(lacks_time)]]
 
 
+def no_time_error(cause: str) -> DataError:
+    """For a table in which no time was guessed. `cause` is empty, or ends in a space."""
+    return DataError(
+        f"No column of times was found. {cause}Pick the column that says when each reading was "
+        "taken or, if the rows are in order and evenly spaced, choose the row order."
+    )
+
+
 def _is_elapsed(table: Table, variable: Variable) -> bool:
-    """A response time is named alike, but does not keep rising."""
+    """Whether a column counts time. A response time is named alike, but does not keep rising."""
     if not (variable.is_continuous and name_words(variable) & ELAPSED_WORDS):
         return False
     values = table.get_column(variable).astype(float)
@@ -90,6 +99,7 @@ def guessed_machines(
 def _gain(
     times: np.ndarray, before: np.ndarray, after: np.ndarray, readings: list[np.ndarray]
 ) -> float:
+    """How much steadier the log is when split as `after` than as `before`; 0 if it is not."""
     checkpoint()
     old, new = _neighbours(before), _neighbours(after)
     if np.mean(after[old[0]] != after[old[1]]) < TURNS:
@@ -108,19 +118,20 @@ def _gain(
 
 
 def _neighbours(machines: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each reading, and its machine's next."""
+    """The positions of each reading and of the same machine's next one."""
     order = np.argsort(machines, kind="stable")
     is_same = np.diff(machines[order]) == 0
     return order[:-1][is_same], order[1:][is_same]
 
 
 def _roughness(values: np.ndarray, neighbours: tuple[np.ndarray, np.ndarray]) -> float:
+    """The mean absolute step from a reading to the next."""
     steps = np.abs(values[neighbours[1]] - values[neighbours[0]])
     return float(np.mean(np.minimum(steps[steps < np.inf], 1e150))) if (steps < np.inf).any() else 0
 
 
 def reading_columns(table: Table, uses: Sequence[ColumnUse]) -> list[Variable]:
-    """A meter rises as an ID does, but not in equal steps."""
+    """The columns of measurements. A meter rises as an ID does, but not in equal steps."""
     found = []
     for use in uses:
         variable = table.domain[use.name]

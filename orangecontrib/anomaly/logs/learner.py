@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from Orange.data import Table, Variable
@@ -28,14 +28,14 @@ from ..estimators.progress import progress_range
 from ..training.fit import Fit, Scoring
 from ..training.learner import AnomalyLearner
 from ..training.table import Training, check_table
+from .chart import CONTROL_LIMIT
 from .estimators.baseline import FEWEST_READINGS, MachineBaseline
 from .estimators.series import runs
-from .guesses import guessed_machines, guessed_time, reading_columns
+from .guesses import guessed_machines, guessed_time, no_time_error, reading_columns
 from .log import Clock, Log
 from .model import LogModel
-from .scorer import LogReader, LogScorer, Readings, machine_key
+from .scorer import LogReader, LogReadings, LogScorer, machine_key
 from .text_readings import with_numbers, worded_readings
-from .trace import FENCE
 
 # For `time`: the rows are in order, and one unit of time apart. No column's name starts so.
 ROW_ORDER = " rows"
@@ -45,8 +45,10 @@ FEWEST_KNOWN, LEAST_KNOWN_SHARE = 100, 0.1
 
 @dataclass(frozen=True)
 class LogTraining(Training):
+    """A training table that has also been read as a log."""
+
     reader: LogReader
-    read: Readings
+    read: LogReadings
 
 
 class LogLearner(AnomalyLearner):
@@ -93,8 +95,7 @@ class LogLearner(AnomalyLearner):
 
     def train(self, table: Table) -> Fit:
         fit = super().train(table)
-        assert isinstance(fit.model, LogModel)
-        fit.model.machine_names = fit.estimator.log.machines
+        cast(LogModel, fit.model).machine_names = fit.estimator.log.machines
         return fit
 
     def _prepare(self, table: Table, dismissed: np.ndarray) -> LogTraining:
@@ -127,8 +128,8 @@ class LogLearner(AnomalyLearner):
         counted = np.zeros(len(table), bool)
         for at, series in enumerate(machines.values()):
             is_filled = ~np.isnan(series.values)
-            is_watched = is_filled.sum(axis=0) >= FEWEST_READINGS
-            counted[log.rows[log.span(at)]] = is_filled[:, is_watched].any(axis=1)
+            has_baseline = is_filled.sum(axis=0) >= FEWEST_READINGS
+            counted[log.rows[log.span(at)]] = is_filled[:, has_baseline].any(axis=1)
         if not counted.any():
             raise DataError(
                 f"A log needs at least {FEWEST_READINGS} readings{' of one machine' * bool(by)} in "
@@ -167,10 +168,7 @@ class LogLearner(AnomalyLearner):
             cause = (
                 f"If '{serials[0]}' holds Excel's numbers for dates, give it a date format there. "
             )
-        raise DataError(
-            f"No column of times was found. {cause}Pick the column that says when each reading was "
-            "taken or, if the rows are in order and evenly spaced, choose the row order."
-        )
+        raise no_time_error(cause)
 
     def _machines_and_readings(
         self, table: Table, uses: list[ColumnUse], time: list[Variable], clock: Clock
@@ -198,37 +196,39 @@ class LogLearner(AnomalyLearner):
     def _fit(self, training: Training, verdicts: np.ndarray, absent: Sequence[Answer]) -> Scoring:
         assert isinstance(training, LogTraining)
         reader, read = training.reader, training.read
-        log, salt, watches, notes = read.log, new_salt(), {}, []
+        log, salt, baselines, notes = read.log, new_salt(), {}, []
         outside = {} if training.outside is None else reader.read(training.outside).machines
         outside = {machine_key(salt, name): series for name, series in outside.items()}
-        excused: list[Any] = [
+        normal_stretches: list[Any] = [
             (machine_key(salt, name), *ends) for name, *ends in self.normal_stretches
         ]
         for at, (name, series) in enumerate(read.machines.items()):
             key, known = machine_key(salt, name), training.known[log.rows[log.span(at)]]
-            excused += [(key, *ends) for ends in series.times[runs(known) - [0, 1]].tolist()]
-            vouched = series[known].joined(outside[key]) if key in outside else series[known]
-            is_enough = len(vouched) >= min(
+            normal_stretches += [
+                (key, *ends) for ends in series.times[runs(known) - [0, 1]].tolist()
+            ]
+            normal = series[known].joined(outside[key]) if key in outside else series[known]
+            is_enough = len(normal) >= min(
                 max(FEWEST_KNOWN, LEAST_KNOWN_SHARE * len(series)), len(series)
             )
             with progress_range(*(0.6 * log.bounds[at : at + 2] / len(log.rows))):
-                learnt = reader.unfolded(vouched if is_enough else series, log.clock)
-                watches[key] = MachineBaseline.fitted(learnt.series, is_enough)
-            if len(vouched) and not is_enough:
+                elapsed = reader.in_elapsed_time(normal if is_enough else series, log.clock)
+                baselines[key] = MachineBaseline.fitted(elapsed.series, is_enough)
+            if len(normal) and not is_enough:
                 notes = [
                     "The known-normal readings are too few to learn from alone. They are no "
                     "incidents, and what is usual is learnt from the whole log."
                 ]
-        scorer = LogScorer(reader, salt, watches, tuple(excused))
+        scorer = LogScorer(reader, salt, baselines, tuple(normal_stretches))
         with progress_range(0.6, 1):
-            trace = scorer.trace(training.table, read)
+            chart = scorer.trace(training.table, read)
         return Scoring(
             (scorer,),
-            np.nan_to_num(trace.scores[training.rows]),
-            lambda scores: FENCE,
-            trace,
+            np.nan_to_num(chart.scores[training.rows]),
+            lambda scores: CONTROL_LIMIT,
+            chart,
             novel_columns=(),
-            notes=(*notes, *trace.notes()),
+            notes=(*notes, *chart.notes()),
             model_class=LogModel,
         )
 
@@ -251,7 +251,7 @@ def _named(table: Table, names: str | Sequence[str] | None) -> list[Variable]:
 
 
 def _preparation(table: Table, roles: dict[Variable, str]) -> Preparation:
-    """It says which columns the model reads, and how. Their scales are not needed."""
+    """Records which columns the model reads, and how. Their scales are not needed."""
     everyone = np.ones(len(table), bool)
     return Preparation.fitted(roles, [table], everyone, everyone, Encoding())
 
@@ -259,6 +259,7 @@ def _preparation(table: Table, roles: dict[Variable, str]) -> Preparation:
 def _as_used(
     use: ColumnUse, time: list[Variable], by: list[Variable], readings: list[Variable]
 ) -> ColumnUse:
+    """A column's use, restated by the part that it plays in the log."""
     parts = {
         "the time": (time, TIME),
         "the machines": (by, CATEGORY),

@@ -32,12 +32,12 @@ BLANK = "(blank)"
 
 @dataclass(frozen=True)
 class Clock:
-    """Each row's time."""
+    """The time of each row of a table, and how to show it."""
 
-    # It shows the times. None for the order of the rows.
+    # The variable that formats the times. None if the order of the rows stands for time.
     variable: Variable | None
     instants: np.ndarray
-    # Of day and month, if the dates needed one.
+    # The order of day and month, if the dates needed one.
     order: str | None = None
     # What is doubtful or unreadable.
     cautions: tuple[str, ...] = ()
@@ -102,7 +102,7 @@ class Clock:
         return " ".join(filter(None, parts))
 
     def local(self, instants: np.ndarray) -> np.ndarray:
-        """On the clock in the file; unknown for plain numbers."""
+        """The local times, as written in the file; NaN where the times are plain numbers."""
         if not self.is_time:
             return np.full(len(instants), np.nan)
         return instants + utc_offset(self.variable, instants)
@@ -120,7 +120,7 @@ def _believable(values: np.ndarray, limit: float) -> np.ndarray:
 
 
 def counts_seconds(variable: Variable, values: np.ndarray) -> bool:
-    """Since 1970. By the values alone, they might be bytes."""
+    """Whether a column holds Unix times. Its name must say so, or they might be bytes."""
     filled = values[pd.notna(values)]
     is_named = bool(name_words(variable) & (TIME_WORDS | {"ts", "epoch"}))
     return is_named and len(filled) > 0 and FEWEST_SECONDS < np.median(filled) < 1e13
@@ -153,7 +153,7 @@ def _check_count(count: int, variables: Sequence[Variable]) -> None:
 
 @dataclass(frozen=True)
 class Log:
-    """Rows without a time are not among its rows."""
+    """A table's rows, sorted by machine and then by time. Rows without a time are left out."""
 
     clock: Clock
     rows: np.ndarray
@@ -182,7 +182,7 @@ class Log:
         return cls(clock, rows, clock.instants[rows], machines, bounds)
 
     def with_absent(self, machines: Sequence[str]) -> Self:
-        """With these machines too, which have no rows."""
+        """The log with these machines added, which have no rows."""
         bounds = np.r_[self.bounds, np.full(len(machines), len(self.rows))]
         return replace(self, machines=[*self.machines, *machines], bounds=bounds)
 
@@ -193,7 +193,7 @@ class Log:
 
     @cached_property
     def _ends(self) -> np.ndarray:
-        """A mistyped year must not make the log last for decades."""
+        """The log's first and last time. A mistyped year must not make it last for decades."""
         low, high = np.quantile(self.times, [MOST_MISDATED, 1 - MOST_MISDATED], method="nearest")
         usual = self.times[(self.times >= 2 * low - high) & (self.times <= 2 * high - low)]
         return np.array([usual.min(), usual.max()])
@@ -205,6 +205,7 @@ class Log:
         return self.clock.variable is None and bool(breaks < len(np.unique(self.bounds)) - 1)
 
     def span(self, machine: int) -> slice:
+        """The part of `rows` and `times` that belongs to a machine."""
         return slice(*self.bounds[machine : machine + 2].tolist())
 
     def rows_between(self, machine: int, start: float, end: float) -> np.ndarray:

@@ -1,31 +1,36 @@
-"""Flagged rows that lie close in time, merged into incidents."""
+"""Incidents from rows that were scored one by one: flags that lie close in time are merged."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from Orange.data import ContinuousVariable, Domain, StringVariable, Table
-from Orange.data.util import get_unique_names
 
 from ..columns import added
-from ..columns.formatting.wording import never_a_formula
 from ..columns.roles.labels import KnownAnomaly
 from ..estimators.checks import DataError
 from ..estimators.threshold import threshold_for_share
 from ..findings.ranking import Ranking
 from ..model.reasons import sentence
+from .estimators.incident import NEAR, Incident, merged_runs
 from .log import Log
 
-# The automatic gap, in typical steps between readings.
-STEPS = 10
+# The share of the rows that count as flagged in a table that has scores but no flags.
 SHARE_WITHOUT_FLAGS = 0.05
 MOST_EXPLAINED = 1_000
+# Times are compared with this tolerance for rounding.
+SLACK = 1 + 1e-9
 
 
-def paces_of(log: Log) -> np.ndarray:
-    """Each machine's typical time between two readings."""
-    gaps = (np.diff(times) for times in np.split(log.times, log.bounds[1:-1]))
-    return np.array([np.median(gap[gap > 0]) if gap.any() else 0.0 for gap in gaps])
+@dataclass(frozen=True)
+class MergedFlags:
+    """The incidents that a log's flags make, the greatest weight first."""
+
+    incidents: list[Incident]
+    # For each incident, the table's row with the highest score.
+    peak_rows: np.ndarray
+    # How many more were left out for their length.
+    too_short: int
 
 
 @dataclass(frozen=True)
@@ -37,94 +42,68 @@ class ScoredLog:
     is_flagged: np.ndarray
 
     @cached_property
-    def steps(self) -> np.ndarray:
-        return paces_of(self.log)
+    def intervals(self) -> np.ndarray:
+        """Each machine's sampling interval; 0 if all its readings have one time."""
+        steps = (np.diff(times) for times in np.split(self.log.times, self.log.bounds[1:-1]))
+        return np.array([np.median(step[step > 0]) if step.any() else 0.0 for step in steps])
 
     @cached_property
-    def line(self) -> float:
+    def threshold(self) -> float:
         """The score above which rows are flagged."""
         scores = self.ranking.scores
         lowest = np.nanmin(scores[self.is_flagged], initial=np.inf)
         return float(np.max(scores[scores < lowest], initial=np.nanmin(scores)))
 
-    def incidents(self, gap: float | None, shortest: float) -> "Incidents":
-        """Flags at most `gap` apart are merged. An incident lasts one step past its last flag."""
-        places = np.flatnonzero(self.is_flagged[self.log.rows])
-        times, machines = self.log.times[places], self.log.bounds.searchsorted(places, "right") - 1
-        allowed = STEPS * self.steps[machines[1:]] if gap is None else gap
-        parted = (np.diff(times) > allowed * (1 + 1e-9)) | (np.diff(machines) != 0)
-        firsts = np.flatnonzero(np.r_[True, parted][: len(places)])
-        counts = np.diff(firsts, append=len(places))
-        scores = np.nan_to_num(self.ranking.scores[self.log.rows[places]], nan=self.line)
-        members = np.repeat(np.arange(len(firsts)), counts)
-        weights = np.bincount(members, scores - self.line, len(firsts))
-        peaks = self.log.rows[places[np.lexsort((-scores, members))[firsts]]]
-        starts, ends, machines = times[firsts], times[firsts + counts - 1], machines[firsts]
-        kept = np.flatnonzero((ends - starts + self.steps[machines]) * (1 + 1e-9) >= shortest)
-        kept = kept[np.argsort(-weights[kept], kind="stable")]
-        parts = machines, starts, ends, peaks, counts, weights
-        return Incidents(self, len(firsts) - len(kept), *(part[kept] for part in parts))
+    def merged(self, gap: float | None, shortest: float) -> MergedFlags:
+        """Merges flags up to `gap` apart. An incident lasts one interval past its last flag."""
+        found = [pair for at in range(len(self.log.machines)) for pair in self._incidents(at, gap)]
+        kept = [
+            (one, row)
+            for one, row in found
+            if (one.end - one.start + self.intervals[one.machine]) * SLACK >= shortest
+        ]
+        kept = [kept[at] for at in np.argsort([-one.weight for one, _ in kept], kind="stable")]
+        rows = np.array([row for _, row in kept], int)
+        explained = zip(kept, self._reasons(rows), strict=True)
+        incidents = [replace(one, reason=text) if text else one for (one, _), text in explained]
+        return MergedFlags(incidents, rows, len(found) - len(kept))
 
+    def _incidents(self, machine: int, gap: float | None) -> Iterator[tuple[Incident, int]]:
+        """Yields a machine's incidents in the order of time, each with the row of its peak."""
+        rows = self.log.rows[self.log.span(machine)]
+        if not len(rows := rows[self.is_flagged[rows]]):
+            return
+        instants, name = self.log.clock.instants, self.log.machines[machine]
+        times, allowed = instants[rows], NEAR * self.intervals[machine] if gap is None else gap
+        starts, ends = merged_runs(np.c_[times, times], allowed * SLACK).T
+        members = starts.searchsorted(times, "right") - 1
+        scores = np.nan_to_num(self.ranking.scores[rows], nan=self.threshold)
+        peaks = rows[np.lexsort((-scores, members))[times.searchsorted(starts)]]
+        # The sum of the scores above the threshold, so that both height and length count.
+        weights = np.bincount(members, scores - self.threshold)
+        parts = starts, ends, instants[peaks], self.ranking.scores[peaks], np.bincount(members)
+        for row, *numbers in zip(*(p.tolist() for p in (peaks, *parts, weights)), strict=True):
+            start, end, peak, score, count, weight = numbers
+            yield (
+                Incident(
+                    start, end, peak, score, count, weight, machine=machine, machine_name=name
+                ),
+                row,
+            )
 
-@dataclass(frozen=True)
-class Incidents:
-    """One entry an incident, the weightiest first."""
-
-    scored: ScoredLog
-    # How many more were left out for their length.
-    too_short: int
-    machines: np.ndarray
-    starts: np.ndarray
-    ends: np.ndarray
-    # The table's row with the highest score.
-    peaks: np.ndarray
-    counts: np.ndarray
-    # The sum of the flagged rows' scores above the line, so that both height and length count.
-    weights: np.ndarray
-
-    def __len__(self) -> int:
-        return len(self.starts)
-
-    def table(self, split: str) -> Table:
-        log, ranking = self.scored.log, self.scored.ranking
-
-        numbers = {
-            ContinuousVariable("Rank", 0): np.arange(len(self)) + 1,
-            log.clock.column("Start"): self.starts,
-            log.clock.column("End"): self.ends,
-            log.clock.column("Peak at"): log.clock.instants[self.peaks],
-            ContinuousVariable("Peak score", 3): ranking.scores[self.peaks].round(3),
-            ContinuousVariable("Flagged rows", 0): self.counts,
-            ContinuousVariable("Weight", 1): self.weights.round(1),
-        }
-        texts = {"Main reason": self._reasons()}
-        if split:
-            name = get_unique_names([*(var.name for var in numbers), *texts], split)
-            texts = {
-                name: [never_a_formula(log.machines[machine]) for machine in self.machines]
-            } | texts
-        table = Table.from_numpy(
-            Domain(list(numbers), metas=list(map(StringVariable, texts))),
-            np.column_stack(list(numbers.values())),
-            metas=np.array(list(texts.values()), object).reshape(len(texts), len(self)).T,
-        )
-        table.name = "Incidents"
-        return table
-
-    def _reasons(self) -> list[str]:
-        """Those of the peaks."""
-        ranking = self.scored.ranking
+    def _reasons(self, rows: np.ndarray) -> list[str]:
+        """The rows' reasons from the model or, without one, from the table's column of reasons."""
+        ranking = self.ranking
         if ranking.model is not None:
-            found = ranking.explained(self.peaks[:MOST_EXPLAINED])
-            return [sentence(found[row]) if row in found else "" for row in self.peaks.tolist()]
-        column = added.added_column(ranking.table, added.REASON)
-        values = () if column is None else ranking.table.get_column(column)[self.peaks]
-        return (
-            [column.str_val(value).strip("?") for value in values] if column else [""] * len(self)
-        )
+            found = ranking.explained(rows[:MOST_EXPLAINED])
+            return [sentence(found[row]) if row in found else "" for row in rows.tolist()]
+        if (column := added.added_column(ranking.table, added.REASON)) is None:
+            return [""] * len(rows)
+        return [column.str_val(text).strip("?") for text in ranking.table.get_column(column)[rows]]
 
 
 def flags_of(ranking: Ranking) -> np.ndarray:
+    """A mask of the flagged rows: by the table's column of flags, or else the highest scores."""
     scores = ranking.scores
     if np.isnan(scores).all():
         raise DataError("No row has a score. Give it rows with values.")

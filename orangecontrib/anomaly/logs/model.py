@@ -4,7 +4,7 @@ import copy
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 from Orange.data import Table
@@ -17,39 +17,42 @@ from ..model.pipeline import Pipeline
 from ..model.profile import Profile
 from ..model.reasons import Reason
 from ..model.scorers.base import Explainer
-from .incidents import NOT_CHECKED, incidents_table
+from .chart import ControlChart
+from .incident_table import NOT_CHECKED, incidents_table
 from .scorer import LogReader, LogScorer, machine_key
 from .text_readings import read_readings, with_numbers
-from .trace import Trace
 
 
 class LogModel(AnomalyModel):
+    """A model that scores readings against their machines' baselines, and lists the incidents."""
+
     # For naming a machine that a later log lacks. They are never saved.
     machine_names: Sequence[str] = ()
 
     @property
     def _scorer(self) -> LogScorer:
-        return next(s for s in self.pipeline.scorers if isinstance(s, LogScorer))
+        return cast(LogScorer, next(s for s in self.pipeline.scorers if s.reads_neighbours))
 
     @property
     def reader(self) -> LogReader:
         """The columns that it takes for the time, the machines and the readings."""
         return self._scorer.reader
 
-    def trace(self, table: Table) -> Trace:
+    def trace(self, table: Table) -> ControlChart:
+        """The table's control chart: its scores, bands and incidents, and what was left out."""
         return self._scorer.trace(table, names=self.machine_names)
 
     def score(self, table: Table) -> np.ndarray:
-        """Unknown for a row without a time or a reading."""
+        """Each row's outlier score; NaN for a row without a time or a reading."""
         scores, verdicts = self.trace(table).scores, self.pipeline.verdicts
         return verdicts.apply(table, scores) if verdicts else scores
 
-    def excusing(self, stretches: Sequence[tuple[str, float, float]]) -> Self:
+    def with_normal_stretches(self, stretches: Sequence[tuple[str, float, float]]) -> Self:
         """A model that has learnt the same, and also takes these stretches as normal."""
         log, changed = self._scorer, copy.copy(self)
         more = ((machine_key(log.salt, name), start, end) for name, start, end in stretches)
-        excusing = replace(log, excused=(*log.excused, *more))
-        scorers = tuple(excusing if scorer is log else scorer for scorer in self.pipeline.scorers)
+        extended = replace(log, normal_stretches=(*log.normal_stretches, *more))
+        scorers = tuple(extended if scorer is log else scorer for scorer in self.pipeline.scorers)
         changed.pipeline = Pipeline(self.pipeline.preparation, scorers, self.pipeline.verdicts)
         return changed
 
@@ -60,16 +63,16 @@ class LogModel(AnomalyModel):
         """
         if not len(table):
             raise DataError("The log has no rows, so nothing was checked. See to its export.")
-        trace = self.trace(table)
-        found = incidents_table(trace.incidents(self.threshold), trace.log.clock, trace.by)
-        found.attributes[NOT_CHECKED] = trace.omissions.in_full()
+        chart = self.trace(table)
+        found = incidents_table(chart.incidents(self.threshold), chart.log.clock, chart.by)
+        found.attributes[NOT_CHECKED] = chart.omissions.in_full()
         return found
 
     def score_with_notes(self, table: Table) -> tuple[np.ndarray, list[str]]:
-        trace = self.trace(table)
-        notes = [*trace.log.clock.cautions, *trace.notes()]
-        omissions = replace(trace.omissions, columns=())
-        return trace.scores, [*notes, *filter(None, [omissions.text()])]
+        chart = self.trace(table)
+        notes = [*chart.log.clock.cautions, *chart.notes()]
+        omissions = replace(chart.omissions, columns=())
+        return chart.scores, [*notes, *filter(None, [omissions.text()])]
 
     def inspect(self, table: Table, most: int | None = None) -> Inspection:
         return super().inspect(self._without_words(table), most)
@@ -78,6 +81,7 @@ class LogModel(AnomalyModel):
         return super().data_to_model_domain(self._without_words(data))
 
     def _without_words(self, table: Table) -> Table:
+        """The table with its readings as numbers. A word among them becomes a blank."""
         found = ((find(table.domain, e.variable.name), e.mark) for e in self.reader.readings)
         numbers = {
             var.name: read_readings((var, table.get_column(var)), mark)[0]
@@ -101,5 +105,10 @@ class LogModel(AnomalyModel):
         """Trends and meters drift by nature, and any other change is an incident."""
 
 
-def _first_reasons(trace: Trace, most: int | None, rows: np.ndarray) -> list[list[Reason]]:
-    return [reasons[:most] for reasons in trace.reasons(rows)]
+def as_log_model(model: AnomalyModel | None) -> LogModel | None:
+    """The model itself if it is that of a log, and None if it scores rows one by one."""
+    return cast(LogModel, model) if model is not None and model.reads_neighbours else None
+
+
+def _first_reasons(chart: ControlChart, most: int | None, rows: np.ndarray) -> list[list[Reason]]:
+    return [reasons[:most] for reasons in chart.reasons(rows)]

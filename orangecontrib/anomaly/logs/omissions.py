@@ -1,9 +1,10 @@
 """What a log's result leaves out, as data, and the one place that puts it in words."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ..columns.reading import quoted
+from .wording import short_list
 
 MOST_NAMED = 6
 # A machine and one of its columns. The machine is "" if there is but one, the column "" for all.
@@ -12,12 +13,14 @@ Sensor = tuple[str, str]
 
 @dataclass(frozen=True)
 class LogOmissions:
+    """The rows, columns, sensors and cells of a log that were not checked."""
+
     # Rows without a readable time, and rows that came without a score.
     untimed: int = 0
     unscored: int = 0
-    # Those that are neither the time, the machines nor readings.
+    # The columns that are neither the time, the machines nor readings.
     columns: tuple[str, ...] = ()
-    # With no reading in the whole log; with too few to learn from; with none until well into it.
+    # The sensors with no reading at all, with too few to learn from, and that start late.
     silent: tuple[Sensor, ...] = ()
     unlearnt: tuple[Sensor, ...] = ()
     late: tuple[Sensor, ...] = ()
@@ -27,7 +30,7 @@ class LogOmissions:
 
     @property
     def is_alarming(self) -> bool:
-        """Most logs have some blanks, and a column that is no reading."""
+        """Whether it deserves a warning. Blanks and unused columns do not: most logs have some."""
         return bool(self.untimed or self.silent or self.unlearnt or self.unreadable)
 
     def text(self, most: int = MOST_NAMED) -> str:
@@ -35,9 +38,9 @@ class LogOmissions:
         parts = {
             "rows without a readable time": f"{self.untimed:,}" * bool(self.untimed),
             "rows without a score": f"{self.unscored:,}" * bool(self.unscored),
-            "no readings at all": _listed(map(_sensor, self.silent), most),
-            "too few readings to learn from": _listed(map(_sensor, self.unlearnt), most),
-            "the time before the first reading": _listed(map(_sensor, self.late), most),
+            "no readings at all": short_list(map(_sensor, self.silent), most),
+            "too few readings to learn from": short_list(map(_sensor, self.unlearnt), most),
+            "the time before the first reading": short_list(map(_sensor, self.late), most),
             "cells that are not numbers": _counted(self.unreadable, most),
             "blank cells": _counted(self.blank, most),
             "columns that are not judged": quoted(self.columns, most),
@@ -56,9 +59,4 @@ def _sensor(sensor: Sensor) -> str:
 
 def _counted(counts: Mapping[str, int], most: int) -> str:
     ranked = sorted(counts, key=lambda name: -counts[name])
-    return _listed((f"{counts[name]:,} in '{name}'" for name in ranked), most)
-
-
-def _listed(texts: Iterable[str], most: int) -> str:
-    texts = list(texts)
-    return ", ".join(texts[:most]) + f" and {len(texts) - most:,} more" * (len(texts) > most)
+    return short_list((f"{counts[name]:,} in '{name}'" for name in ranked), most)

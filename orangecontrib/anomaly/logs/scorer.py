@@ -1,4 +1,4 @@
-"""A reading in its time. Unlike the other scorers, this one is given whole logs."""
+"""Reads a table as a log, and scores it. Unlike other scorers, this one needs whole logs."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -15,20 +15,20 @@ from ..estimators.progress import progress_range
 from ..model.inspection import Inspection
 from ..model.reasons import Reason
 from ..model.scorers.base import Explainer, Scorer
+from .chart import ControlChart, MachineChart
 from .estimators.baseline import MachineBaseline
-from .estimators.clock_changes import Unfolded
+from .estimators.clock_changes import ElapsedSeries
 from .estimators.series import Series
 from .estimators.silences import silences
 from .log import Clock, Log
 from .text_readings import read_readings
-from .trace import Trace, Traced
 
 # Far enough for any incident, and near enough for sums of squares.
 LARGEST_READING = 1e100
 
 
 @dataclass(frozen=True)
-class Readings:
+class LogReadings:
     """A table as a log's model reads it."""
 
     log: Log
@@ -41,16 +41,18 @@ class Readings:
 
 @dataclass(frozen=True)
 class LogReader:
+    """Which columns hold a log's time, machines and readings, and how they are read."""
+
     # One column, a date and a time of day, or none for the order of the rows.
     time: tuple[Variable, ...]
-    # Of day and month.
+    # The order of day and month, if the dates need one.
     order: str | None
     by: tuple[Variable, ...]
     readings: tuple[Encoder, ...]
-    # Whether a log without a zone may skip and repeat an hour. Earlier models took it as written.
+    # Whether a log without a zone may skip and repeat an hour. If not, times are taken as written.
     follows_summer_time: bool = False
 
-    def read(self, table: Table, clock: Clock | None = None) -> Readings:
+    def read(self, table: Table, clock: Clock | None = None) -> LogReadings:
         """Pass the table's `clock` to save reading it again."""
         variables, values, unreadable = [encoder.variable for encoder in self.readings], [], []
         for encoder, column in zip(self.readings, fetch(table, variables), strict=True):
@@ -62,16 +64,17 @@ class LogReader:
         whole = Series(log.times, log.clock.local(log.times), np.array(values)[:, log.rows].T)
         read = (v for var in (*self.time, *self.by, *variables) for v in (var, *sources(var)))
         used = {found.name for var in read if (found := find(table.domain, var.name))}
-        return Readings(
+        return LogReadings(
             log,
             {name: whole[log.span(at)] for at, name in enumerate(log.machines)},
             [int(is_stray[log.rows].sum()) for is_stray in unreadable],
             tuple(var.name for var in users_variables(table) if var.name not in used),
         )
 
-    def unfolded(self, series: Series, clock: Clock) -> Unfolded:
+    def in_elapsed_time(self, series: Series, clock: Clock) -> ElapsedSeries:
+        """The series with the changes to and from summer time undone."""
         is_local = self.follows_summer_time and clock.lacks_zone
-        return Unfolded.of(series) if is_local else Unfolded.unchanged(series)
+        return ElapsedSeries.of(series) if is_local else ElapsedSeries.unchanged(series)
 
 
 def machine_key(salt: str, name: str) -> str:
@@ -84,22 +87,25 @@ def machine_key(salt: str, name: str) -> str:
 
 @dataclass(frozen=True)
 class LogScorer(Scorer):
-    """A score is a ratio to a fence, so incidents begin at 1."""
+    """Scores a reading by its highest ratio to a control limit, so incidents begin at 1."""
 
     reader: LogReader
     salt: str
-    watches: dict[str, MachineBaseline]
+    # By `machine_key`.
+    baselines: dict[str, MachineBaseline]
     # The machine's key, the start and the end of each stretch that the user calls normal.
-    excused: tuple[tuple[str, float, float], ...]
+    normal_stretches: tuple[tuple[str, float, float], ...]
 
     @property
     def reads_neighbours(self) -> bool:
         return True
 
-    def trace(self, table: Table, read: Readings | None = None, names: Iterable[str] = ()) -> Trace:
-        """A machine that training did not see is judged by its own readings.
+    def trace(
+        self, table: Table, read: LogReadings | None = None, names: Iterable[str] = ()
+    ) -> ControlChart:
+        """Checks a log. A machine that training did not see gets a baseline from its own readings.
 
-        One that the table lacks is silent. It goes by its own name if that is among `names`.
+        A machine that the table lacks has a gap, under its own name if that is among `names`.
         """
         read = read or self.reader.read(table)
         keys = {name: machine_key(self.salt, name) for name in read.machines}
@@ -108,46 +114,51 @@ class LogScorer(Scorer):
         nothing = Series(np.empty(0), np.empty(0), np.empty((0, len(self.reader.readings))))
         for at, (name, key) in enumerate([*keys.items(), *absent.items()]):
             with progress_range(*(log.bounds[at : at + 2] / len(log.rows))):
-                parts.append(self._traced(log, at, key, read.machines.get(name, nothing)))
+                parts.append(self._machine_chart(log, at, key, read.machines.get(name, nothing)))
         variables = tuple(encoder.variable for encoder in self.reader.readings)
         by = tuple(var.name for var in self.reader.by)
-        return Trace(log, variables, by, parts, read.unreadable, read.unused)
+        return ControlChart(log, variables, by, parts, read.unreadable, read.unused)
 
     def _absent(self, table: Table, present: set[str], names: Iterable[str]) -> dict[str, str]:
-        """The keys by name. A filtered table still lists the categories that it has lost."""
-        if present >= set(self.watches):
+        """The keys of the model's machines that the table lacks, by the name to show."""
+        if present >= set(self.baselines):
             return {}
         variables = [*self.reader.by, *(find(table.domain, var.name) for var in self.reader.by)]
+        # A filtered table still lists the categories that it has lost.
         listed = (value for var in variables if var and var.is_discrete for value in var.values)
-        spelt = {machine_key(self.salt, name): name for name in (*listed, *names)}
+        name_of = {machine_key(self.salt, name): name for name in (*listed, *names)}
         return {
-            spelt.get(key, f"(machine {number} of the model)"): key
-            for number, key in enumerate(self.watches, 1)
+            name_of.get(key, f"(machine {number} of the model)"): key
+            for number, key in enumerate(self.baselines, 1)
             if key not in present
         }
 
-    def _traced(self, log: Log, machine: int, key: str, series: Series) -> Traced:
-        unfolded = self.reader.unfolded(series, log.clock)
+    def _machine_chart(self, log: Log, machine: int, key: str, series: Series) -> MachineChart:
+        elapsed = self.reader.in_elapsed_time(series, log.clock)
         with progress_range(0, 0):
-            watch = self.watches.get(key) or MachineBaseline.fitted(unfolded.series)
-        evidence = watch.evidence(unfolded.series)
-        if unfolded.changes:
-            evidence = evidence.reordered(np.argsort(unfolded.order))
+            baseline = self.baselines.get(key) or MachineBaseline.fitted(elapsed.series)
+        evidence = baseline.evidence(elapsed.series)
+        if elapsed.changes:
+            evidence = evidence.reordered(np.argsort(elapsed.order))
         # An absent machine is marked as normal under the name that it is shown with.
         keys = key, machine_key(self.salt, log.machines[machine])
         name = canonical(log.machines[machine])
-        excused = [
+        normal_stretches = [
             (start, end)
-            for marked, start, end in self.excused
+            for marked, start, end in self.normal_stretches
             if marked in keys or stands_for(marked, name)
         ]
-        for start, end in excused:
+        for start, end in normal_stretches:
             span = slice(series.times.searchsorted(start), series.times.searchsorted(end, "right"))
             for ratios in (evidence.departure, evidence.stuck, evidence.gap):
                 ratios[span] = 0
         ends = log.ends(machine)
-        silent = silences(watch, series, Series(ends, log.clock.local(ends), ends), excused)
-        return Traced(series, watch, evidence, silent, key not in self.watches, unfolded.changes)
+        silent = silences(
+            baseline, series, Series(ends, log.clock.local(ends), ends), normal_stretches
+        )
+        return MachineChart(
+            series, baseline, evidence, silent, key not in self.baselines, elapsed.changes
+        )
 
     def score(self, prepared: Prepared, before: np.ndarray) -> np.ndarray:
         return before + self.trace(prepared.table).scores[prepared.rows]

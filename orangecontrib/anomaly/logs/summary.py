@@ -7,17 +7,18 @@ import numpy as np
 
 from ..columns.formatting.wording import number_text
 from ..columns.reading import quoted
+from .chart import ControlChart
 from .estimators.baseline import ColumnBaseline
-from .incidents import Incident, length_text
+from .estimators.incident import Incident
 from .log import Log
-from .trace import Trace
+from .wording import length_text, short_list
 
 MOST_NAMED = 5
 
 
-def found_text(trace: Trace, incidents: Sequence[Incident]) -> str:
-    """For the widget and the command. It claims nothing of what was left out."""
-    count = trace.checked
+def found_text(chart: ControlChart, incidents: Sequence[Incident]) -> str:
+    """The headline of the widget and the command: what was found, and what was not checked."""
+    count = chart.checked_rows
     if incidents:
         kinds = Counter(incident.kind for incident in incidents).most_common()
         listed = ", ".join(f"{kind} {number:,}" for kind, number in kinds)
@@ -26,40 +27,42 @@ def found_text(trace: Trace, incidents: Sequence[Incident]) -> str:
         found = f"No incident in the {count:,} readings that were checked, at this sensitivity."
     else:
         found = "No reading could be checked."
-    return f"{found} {trace.omissions.text()}".rstrip()
+    return f"{found} {chart.omissions.text()}".rstrip()
 
 
 def span_text(log: Log, length: float) -> str:
+    """A length on the log's axis of time, in the unit that suits it."""
     if log.clock.is_time:
         return length_text(length)
     return number_text(length) + " rows" * (log.clock.variable is None)
 
 
-def layout_text(log: Log, time: Sequence[str], by: Sequence[str], paces: np.ndarray) -> str:
-    pace = span_text(log, float(np.nanmedian(paces)))
-    pace = pace.removeprefix("1 ") if log.clock.is_time else pace
-    when = f"{quoted(time)}, a reading every {pace}" if time else "the row order"
+def columns_text(log: Log, time: Sequence[str], by: Sequence[str], intervals: np.ndarray) -> str:
+    interval = span_text(log, float(np.nanmedian(intervals)))
+    interval = interval.removeprefix("1 ") if log.clock.is_time else interval
+    when = f"{quoted(time)}, a reading every {interval}" if time else "the row order"
     count = np.count_nonzero(np.diff(log.bounds))
     return f"Time: {when}. Machines: {f'{count:,}, by {quoted(by)}' if by else 'one'}."
 
 
-def readings_text(trace: Trace) -> str:
-    """Those in which something was found come first."""
+def readings_text(chart: ControlChart) -> str:
+    """The columns of readings. Those with seasonality, a trend or another trait come first."""
     named = {}
-    for index, variable in enumerate(trace.columns):
-        watches = (machine.watch.columns[index] for machine in trace.machines)
-        traits = dict.fromkeys(trait for watch in watches for trait in _traits(watch))
+    for index, variable in enumerate(chart.columns):
+        baselines = (machine.baseline.columns[index] for machine in chart.machines)
+        traits = dict.fromkeys(trait for baseline in baselines for trait in _traits(baseline))
         named[f"'{variable.name}'" + f" ({', '.join(traits)})" * bool(traits)] = bool(traits)
-    texts, more = sorted(named, key=lambda text: not named[text]), len(named) - MOST_NAMED
-    listed = ", ".join(texts[:MOST_NAMED]) + f" and {more:,} more" * (more > 0)
+    listed = short_list(sorted(named, key=lambda text: not named[text]), MOST_NAMED)
     return f"Readings: {listed}{'; no rhythm or trend' * (not any(named.values()))}."
 
 
-def _traits(watch: ColumnBaseline | None) -> list[str]:
-    if watch is None:
+def _traits(baseline: ColumnBaseline | None) -> list[str]:
+    if baseline is None:
         return ["too few to judge"]
-    course, traits = watch.course, ["meter"] * bool(watch.meter_pace)
-    if course.has_rhythm:
-        days = course.week.reshape(7, -1)
+    seasonal_trend, traits = baseline.seasonal_trend, ["meter"] * bool(baseline.meter_interval)
+    if seasonal_trend.is_seasonal:
+        days = seasonal_trend.weekly_profile.reshape(7, -1)
         traits.append("daily rhythm" if (days == days[0]).all() else "weekly rhythm")
-    return traits + [f"{'rising' if course.slope > 0 else 'falling'} trend"] * bool(course.slope)
+    return traits + [f"{'rising' if seasonal_trend.slope > 0 else 'falling'} trend"] * bool(
+        seasonal_trend.slope
+    )

@@ -1,4 +1,4 @@
-"""A log's stretches as a workflow stores them: with a digest for the machine, which comes first."""
+"""A log's stretches as a workflow stores them: a digest of the machine's name, then times."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -11,12 +11,13 @@ ABSENT = "Another machine"
 
 
 def with_digests(stretches: Iterable[Sequence[Any]]) -> list[list[Any]]:
+    """The stretches as they are stored."""
     conceal = cache(lambda name: concealed_text(canonical(name)))
     return [[conceal(machine), *times] for machine, *times in stretches]
 
 
 def with_names(stretches: Iterable[Sequence[Any]], machines: Sequence[str]) -> list[Any]:
-    """As tuples, with the names as `machines` spells them."""
+    """Stored stretches as tuples, each with its machine's name among `machines`."""
 
     @cache
     def named(stored: str) -> str:

@@ -165,6 +165,17 @@ STORED_NAMES: dict[str, dict[str, str]] = {
     "numbers": {"novelty_limit": "reach"},
     "slips": {"dependencies": "votes"},
     "taught": {"feedback": "lessons"},
+    "log": {"baselines": "watches", "normal_stretches": "excused"},
+    "column watch": {
+        "meter_interval": "meter_pace",
+        "seasonal_trend": "course",
+        "limits": "fences",
+        "training_period": "period",
+        "usual_range": "usual",
+    },
+    "course": {"weekly_profile": "week"},
+    "fences": {"individual": "single", "windows": "stretches", "persistence": "wander"},
+    "relation": {"limits": "fences"},
 }
 TAGS = {kind: tag for tag, kind in CLASSES.items()}
 BUILDERS = CLASSES | CONVERTERS

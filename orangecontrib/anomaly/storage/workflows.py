@@ -31,6 +31,18 @@ def keep_threshold_without_model(settings: dict[str, Any], version: int | None) 
         settings["rule_without_model"] = SHARE
 
 
+def keep_timeline_defaults(settings: dict[str, Any], version: int | None) -> None:
+    """In version 1, Incident Timeline only merged flags, and guessed no machines.
+
+    It took the first column of times, or else the row order. The defaults for new widgets, which
+    Orange also migrates, have no "time".
+    """
+    if version == 1 and "time" in settings:
+        settings["keeps_row_order"] = True
+        # The key of the choice "Nothing".
+        settings["split"] = settings.get("split") or " none"
+
+
 def _is_first_workflow(settings: dict[str, Any], version: int | None) -> bool:
     """Orange also migrates the defaults for new widgets, which hold only the window's state."""
     are_defaults = "controlAreaVisible" in settings and "auto_apply" not in settings
@@ -81,6 +93,7 @@ def _without_clear_values(answer: Answer, chosen: dict[str, Any], salt: str) -> 
 
 
 def _is_label(name: str, cell: float | str | None) -> bool:
+    """Whether a stored cell is a category or a code, and not a quantity or a time."""
     if isinstance(cell, str):
         alone = meanings_of_text(name, cell)
         if alone.is_time or cell.lstrip("-") == "inf":

@@ -1,3 +1,5 @@
+"""The Incident Timeline widget."""
+
 from functools import partial
 from html import escape
 from typing import Any
@@ -10,20 +12,24 @@ from Orange.widgets.widget import Input, Msg, Output
 
 from ..columns.reading import cell_text
 from ..estimators.checks import DataError
+from ..logs.timeline.request import Stretch
+from ..logs.timeline.result import Timeline
 from ..logs.workbook import IncidentPaper
 from ..storage.machine_names import conceal_machines, with_digests, with_names
+from ..storage.workflows import keep_timeline_defaults
 from .base.background import Job, Outcome
 from .logs.incident_list import listed_columns
-from .logs.job import trace
+from .logs.job import timeline_outcome
 from .logs.options import LogOptions
 from .logs.panel import TimelinePanel
-from .logs.traced import Stretch, Traced
 from .panels.export import WorkbookButton
 
 MOST_REPORTED = 20
 
 
 class OWIncidentTimeline(LogOptions):
+    """Finds the incidents in a log, and plots them among its readings."""
+
     name = "Incident Timeline"
     description = "Find the incidents in a log, and plot its readings in their expected band."
     icon = "icons/IncidentTimeline.svg"
@@ -52,6 +58,7 @@ class OWIncidentTimeline(LogOptions):
     @classmethod
     def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
         super().migrate_settings(settings, version)
+        keep_timeline_defaults(settings, version)
         conceal_machines(settings)
 
     def sizeHint(self) -> QSize:
@@ -86,42 +93,44 @@ class OWIncidentTimeline(LogOptions):
                 "The data has no rows, so nothing was checked. Check the file and any filters."
             )
         self.workbook.offer(None)
-        return partial(trace, self.data, self.request(), self.earlier_result())
+        return partial(timeline_outcome, self.data, self.request(), self.earlier_result())
 
-    def draw(self, result: Traced | None) -> None:
-        self.traced = result
-        self.panel.show_traced(result, self._chosen(), self._named(self.normal_stretches))
+    def draw(self, result: Timeline | None) -> None:
+        self.timeline = result
+        self.panel.show_timeline(result, self._chosen(), self._named(self.normal_stretches))
         self.form.refresh()
         self.workbook.offer(self._paper(self.outcome, result) if result and self.outcome else None)
 
-    def _paper(self, outcome: Outcome, traced: Traced) -> IncidentPaper:
+    def _paper(self, outcome: Outcome, timeline: Timeline) -> IncidentPaper:
         found, reading = outcome.summary
-        account = {"Data": traced.scored.name, "Found": found, "How it was read": reading}
-        if (omitted := traced.omissions.in_full()) not in found:
+        account = {"Data": timeline.scored.name, "Found": found, "How it was read": reading}
+        if (omitted := timeline.omissions.in_full()) not in found:
             account["Left out"] = omitted
         account |= dict(self.form.report_lines())
         if remarks := [*outcome.cautions, *outcome.notes]:
             account["Notes"] = "\n".join(remarks)
-        return IncidentPaper(account, traced.incidents)
+        return IncidentPaper(account, timeline.table)
 
     def _named(self, stored: list[Any]) -> list[Any]:
-        return with_names(stored, self.traced.layout.log.machines if self.traced else ())
+        """Stored stretches, with the names of this log's machines in place of their digests."""
+        return with_names(stored, self.timeline.log.machines if self.timeline else ())
 
     def _chosen(self) -> list[int]:
-        traced, wanted = self.traced, set(self._named(self.selection))
-        if traced is None or not wanted:
+        """The indices of the incidents in the stored selection."""
+        timeline, wanted = self.timeline, set(self._named(self.selection))
+        if timeline is None or not wanted:
             return []
-        return [at for at in range(len(traced.incidents)) if traced.stretch(at)[:2] in wanted]
+        return [at for at in range(len(timeline.incidents)) if timeline.stretch(at)[:2] in wanted]
 
     def _selection_changed(self) -> None:
-        assert self.traced is not None
-        self.selection = with_digests(self.traced.stretch(at)[:2] for at in self.panel.selected)
+        assert self.timeline is not None
+        self.selection = with_digests(self.timeline.stretch(at)[:2] for at in self.panel.selected)
         if self.outcome is not None:
             self.Outputs.selected_data.send(self._selected())
 
     def _selected(self) -> Table | None:
         chosen = self.panel.selected
-        return self.traced.selected(chosen) if self.traced and chosen else None
+        return self.timeline.selected(chosen) if self.timeline and chosen else None
 
     def _mark(self, stretches: list[Stretch]) -> None:
         marked = self._named(self.normal_stretches)
@@ -133,9 +142,12 @@ class OWIncidentTimeline(LogOptions):
 
     def send_report(self) -> None:
         super().send_report()
-        if self.traced and (omitted := self.traced.omissions.in_full()) not in self.summary.text():
+        if (
+            self.timeline
+            and (omitted := self.timeline.omissions.in_full()) not in self.summary.text()
+        ):
             self.report_paragraph(escape(omitted))
-        if self.traced is not None and len(table := self.traced.incidents):
+        if self.timeline is not None and len(table := self.timeline.table):
             variables, rows = listed_columns(table), range(min(len(table), MOST_REPORTED))
             lines = [[cell_text(table, row, var) for var in variables] for row in rows]
             title = "Incidents" if len(lines) == len(table) else f"The first {len(lines)} incidents"

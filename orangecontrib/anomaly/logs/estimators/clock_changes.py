@@ -15,18 +15,18 @@ ZONES = (
     *("Asia/Beirut", "Africa/Cairo", "America/New_York", "America/Havana", "America/Mexico_City"),
     *("America/Santiago", "America/Sao_Paulo", "Australia/Sydney", "Pacific/Auckland"),
 )
-# Those for which every pandas knows the rules.
+# The years for which every pandas knows the rules.
 YEARS = range(1970, 2038)
 # Across the skipped hour, hourly readings are two hours apart. A longer silence has another cause.
 LONGEST_SKIP = 2.5 * HOUR
 
 
 @dataclass(frozen=True)
-class Unfolded:
-    """The readings in the order in which they were taken, with the time that really passed."""
+class ElapsedSeries:
+    """A series in the order in which it was taken, with the time that really passed."""
 
     series: Series
-    # Their places in the order of the clock.
+    # Each reading's position in the series as it was sorted by local time.
     order: np.ndarray
     # The starts of the hours that were skipped or repeated.
     changes: tuple[float, ...] = ()
@@ -38,7 +38,7 @@ class Unfolded:
     @classmethod
     def of(cls, series: Series) -> Self:
         """A change counts where some zone has one, and the readings show it."""
-        if not series.has_clock or (pace := series.pace) > 1.1 * HOUR:
+        if not series.has_clock or (interval := series.interval) > 1.1 * HOUR:
             return cls.unchanged(series)
         times, shifts, changes = series.times, np.zeros(len(series)), list[float]()
         years = times[[0, -1]].astype("datetime64[s]").astype("datetime64[Y]").astype(int) + 1970
@@ -51,7 +51,7 @@ class Unfolded:
                 shifts[stop:] -= HOUR
                 changes.append(hour)
             elif not is_skipped and stop - start > 1.5 * max(start - before, after - stop, 1):
-                shifts[start:stop] += HOUR * _second_pass(series[start - 1 : stop + 1], pace)
+                shifts[start:stop] += HOUR * _second_pass(series[start - 1 : stop + 1], interval)
                 shifts[stop:] += HOUR
                 changes.append(hour)
         if not changes:
@@ -73,7 +73,7 @@ def _change_hours(year: int) -> list[tuple[float, bool]]:
     return sorted(found)
 
 
-def _second_pass(around: Series, pace: float) -> np.ndarray:
+def _second_pass(around: Series, interval: float) -> np.ndarray:
     """Marks the later readings of a repeated hour, given with one more reading on either side.
 
     Sorting by time has mixed the two passes, so they are parted in the way that is smoothest.
@@ -82,7 +82,7 @@ def _second_pass(around: Series, pace: float) -> np.ndarray:
     spread = values.std(axis=0)
     values = values / np.where(spread > 0, spread, 1)
     times, inner = around.times[1:-1], values[1:-1]
-    slots = np.floor((times - times[0]) / pace + 0.25)
+    slots = np.floor((times - times[0]) / interval + 0.25)
     firsts = np.flatnonzero(np.diff(slots) == 0)
     firsts = firsts[np.diff(firsts, prepend=-2) > 1]
     if not len(firsts):

@@ -1,4 +1,4 @@
-"""Columns that move together: each is also judged by what the others make of it."""
+"""Regression adjustment: a column is also checked against what related columns predict."""
 
 from dataclasses import dataclass
 
@@ -13,17 +13,19 @@ TIGHT, READINGS_A_COLUMN = 0.5, 20
 
 @dataclass(frozen=True)
 class Relation:
-    column: int
-    # On the residuals of all the columns; 0 for its own.
-    slopes: np.ndarray
-    fences: ControlLimits
+    """A linear regression of one column's residuals on those of the other columns."""
 
-    def judge(self, residuals: np.ndarray, is_outside: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The residuals that the others suggest, and the ratios of the departures from those."""
+    column: int
+    # One coefficient for each column, and 0 for its own.
+    slopes: np.ndarray
+    limits: ControlLimits
+
+    def check(self, residuals: np.ndarray, is_outside: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The predicted residuals, and the ratios of the prediction errors to the limits."""
         suggested = _suggested(residuals, self.slopes)
         left, ratios = residuals[:, self.column] - suggested, np.zeros(len(residuals))
         if (known := ~np.isnan(left)).any():
-            ratios[known] = self.fences.ratios(left[known], is_outside[known])[0]
+            ratios[known] = self.limits.ratios(left[known], is_outside[known])[0]
         # A broken relation shows in each of its columns. The one that has moved more leads.
         has_moved = np.abs(residuals[:, self.column]) >= np.abs(suggested)
         return suggested, ratios * np.where(has_moved, 1, 0.8)
@@ -34,6 +36,7 @@ def _suggested(residuals: np.ndarray, slopes: np.ndarray) -> np.ndarray:
 
 
 def relations(residuals: np.ndarray, is_known_normal: bool) -> tuple[Relation, ...]:
+    """One for each column that the others predict well."""
     sample = residuals[:: len(residuals) // SAMPLE + 1]
     filled = np.flatnonzero(np.isnan(sample).mean(axis=0) < 0.2)
     sample = sample[~np.isnan(sample[:, filled]).any(axis=1)]
@@ -51,8 +54,8 @@ def relations(residuals: np.ndarray, is_known_normal: bool) -> tuple[Relation, .
         full = np.zeros(residuals.shape[1])
         full[used] = slopes[:, at] * units[at] / units
         left = residuals[:, used[at]] - _suggested(residuals, full)
-        fences = ControlLimits.fitted(left[~np.isnan(left)], 0.05 * units[at], is_known_normal)
-        found.append(Relation(int(used[at]), full, fences))
+        limits = ControlLimits.fitted(left[~np.isnan(left)], 0.05 * units[at], is_known_normal)
+        found.append(Relation(int(used[at]), full, limits))
     return tuple(found)
 
 

@@ -1,4 +1,4 @@
-"""The course that a column keeps to: a steady trend, and a daily or weekly rhythm."""
+"""What is expected of a column at any time: a linear trend plus daily or weekly seasonality."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -8,13 +8,13 @@ import pandas as pd
 
 from ...estimators.progress import checkpoint
 from .series import DAY, FIRST_MONDAY, WEEK, Series
-from .views import SETTLED, usual_peak, wander
+from .views import STATIONARY, persistence, usual_peak
 
-# The weekdays that share a profile: all, working days and weekends, or none.
-LAYOUTS = (0, 0, 0, 0, 0, 0, 0), (0, 0, 0, 0, 0, 1, 1), (0, 1, 2, 3, 4, 5, 6)
+# Weekdays with the same number share a profile: all do, working days and weekends do, or none.
+DAY_GROUPS = (0, 0, 0, 0, 0, 0, 0), (0, 0, 0, 0, 0, 1, 1), (0, 1, 2, 3, 4, 5, 6)
 SLOTS_A_DAY = 1, 24, 96, 288
 FEWEST_DAYS = 3
-# A rhythm must bring the error on other days down to this share of that of a simpler one.
+# A seasonality must bring the held-out error down to this share of that of a simpler one.
 WORTHWHILE = 0.97
 SAMPLE = 60_000
 BLOCKS = 16
@@ -24,35 +24,40 @@ STEADY = 0.35
 
 @dataclass(frozen=True)
 class SeasonalTrend:
+    """A linear trend plus a weekly profile. Called with a series, it gives the expected values."""
+
+    # The time at which the trend adds nothing.
     origin: float
     slope: float
-    # The levels in equal slots of the week, from Monday on. A single one means no rhythm.
-    week: np.ndarray
+    # The levels in equal slots of the week, from Monday on. A single one means no seasonality.
+    weekly_profile: np.ndarray
 
     @classmethod
     def fitted(cls, series: Series) -> tuple[Self, np.ndarray]:
-        """With each reading's residual, for which its own day had no say in the rhythm."""
-        course, residuals = cls._with_slope(series, _slope(series))
-        # What is left beside a trend must not wander, or the trend may be a wander too.
-        if course.slope and wander(residuals) > SETTLED / 2:
+        """Returns the model and the residuals, each from a profile fitted without its own day."""
+        seasonal_trend, residuals = cls._with_slope(series, _slope(series))
+        # If the residuals are not stationary, the slope may be that of a random walk.
+        if seasonal_trend.slope and persistence(residuals) > STATIONARY / 2:
             return cls._with_slope(series, 0.0)
-        return course, residuals
+        return seasonal_trend, residuals
 
     @classmethod
     def _with_slope(cls, series: Series, slope: float) -> tuple[Self, np.ndarray]:
         origin = float(np.median(series.times))
         level = replace(series, values=series.values - slope * (series.times - origin))
-        if not (shape := _best_shape(_sample(level))):
+        if not (seasonality := _best_seasonality(_sample(level))):
             flat = np.array([_centre(level.values)])
             return cls(origin, slope, flat), level.values - flat
-        return cls(origin, slope, _profile(level, *shape)), _errors(level, *shape)
+        return cls(origin, slope, _profile(level, *seasonality)), _held_out_errors(
+            level, *seasonality
+        )
 
     @property
-    def has_rhythm(self) -> bool:
-        return len(self.week) > 1
+    def is_seasonal(self) -> bool:
+        return len(self.weekly_profile) > 1
 
     def __call__(self, series: Series) -> np.ndarray:
-        level = _levels(self.week, series) if self.has_rhythm else self.week[0]
+        level = _levels(self.weekly_profile, series) if self.is_seasonal else self.weekly_profile[0]
         return level + self.slope * (series.times - self.origin)
 
 
@@ -64,7 +69,7 @@ def _centre(values: np.ndarray) -> float:
 
 
 def _slope(series: Series) -> float:
-    """Theil and Sen's, from nearby blocks alone, so that one step makes no trend."""
+    """The Theil–Sen slope, from nearby blocks alone, so that one level shift makes no trend."""
     if len(series) < 2 * BLOCKS or not series.span:
         return 0.0
     length = series.span / BLOCKS
@@ -79,13 +84,15 @@ def _slope(series: Series) -> float:
     lags = range(1, len(whole) // 4 + 2)
     slopes = [(levels[lag:] - levels[:-lag]) / (times[lag:] - times[:-lag]) for lag in lags]
     slope = float(np.median(np.concatenate(slopes)))
-    is_steady = _spread(levels - slope * times) < STEADY * _spread(levels)
+    is_steady = _median_deviation(levels - slope * times) < STEADY * _median_deviation(levels)
     return (
-        slope if is_steady and abs(slope) * series.span > _spread(np.diff(series.values)) else 0.0
+        slope
+        if is_steady and abs(slope) * series.span > _median_deviation(np.diff(series.values))
+        else 0.0
     )
 
 
-def _spread(values: np.ndarray) -> float:
+def _median_deviation(values: np.ndarray) -> float:
     return float(np.median(np.abs(values - np.median(values))))
 
 
@@ -95,52 +102,59 @@ def _sample(series: Series) -> Series:
     return series[np.sort(np.random.default_rng(0).choice(len(series), SAMPLE, replace=False))]
 
 
-def _best_shape(series: Series) -> tuple[tuple[int, ...], int] | None:
-    """The number of slots is chosen first, and then the layout."""
+def _best_seasonality(series: Series) -> tuple[tuple[int, ...], int] | None:
+    """The day groups and the slots a day that predict best; None if a constant does."""
     if not series.has_clock or series.span < FEWEST_DAYS * DAY:
         return None
     best, least = None, float(np.abs(series.values - np.median(series.values)).mean())
-    fitting = [slots for slots in SLOTS_A_DAY if slots == 1 or DAY / slots >= series.pace / 2]
+    fitting = [slots for slots in SLOTS_A_DAY if slots == 1 or DAY / slots >= series.interval / 2]
 
-    def consider(layout: tuple[int, ...], slots: int) -> None:
+    def consider(day_groups: tuple[int, ...], slots: int) -> None:
         nonlocal best, least
         checkpoint()
-        if (error := np.abs(_errors(series, layout, slots)).mean()) < WORTHWHILE * least:
-            best, least = (layout, slots), error
+        if (
+            error := np.abs(_held_out_errors(series, day_groups, slots)).mean()
+        ) < WORTHWHILE * least:
+            best, least = (day_groups, slots), error
 
     for slots in fitting[1:]:
-        consider(LAYOUTS[0], slots)
+        consider(DAY_GROUPS[0], slots)
     slots = best[1] if best else fitting[:2][-1]
     # Each profile needs a few days behind it.
-    for layout, weeks in zip(LAYOUTS[1:], (1.9, 3.9), strict=True):
+    for day_groups, weeks in zip(DAY_GROUPS[1:], (1.9, 3.9), strict=True):
         if series.span >= weeks * WEEK:
-            consider(layout, slots)
+            consider(day_groups, slots)
     return best
 
 
-def _errors(series: Series, layout: tuple[int, ...], slots: int) -> np.ndarray:
-    """Alternate days are judged by each other's profile; a week has an odd number of them."""
+def _held_out_errors(series: Series, day_groups: tuple[int, ...], slots: int) -> np.ndarray:
+    """Two-fold cross-validation by alternate days, which puts each weekday in both folds."""
     is_odd, errors = (series.clock - FIRST_MONDAY) // DAY % 2 == 1, series.values.copy()
     for half in (is_odd, ~is_odd):
         others = series[~half] if not half.all() else series
-        errors[half] -= _levels(_profile(others, layout, slots), series[half])
+        errors[half] -= _levels(_profile(others, day_groups, slots), series[half])
     return errors
 
 
-def _profile(series: Series, layout: tuple[int, ...], slots: int) -> np.ndarray:
+def _profile(series: Series, day_groups: tuple[int, ...], slots: int) -> np.ndarray:
+    """The median in each slot of the week. Empty slots are interpolated."""
     days, slot = np.divmod((series.time_of_week() * slots // DAY).astype(int), slots)
-    kinds = np.array(layout)
+    kinds = np.array(day_groups)
     medians = pd.Series(series.values).groupby(kinds[days] * slots + slot).median()
     wanted = (kinds[:, None] * slots + np.arange(slots)).ravel()
-    week = medians.reindex(wanted).to_numpy()
-    known = np.flatnonzero(~np.isnan(week))
-    return np.interp(np.arange(len(week)), known, week[known], period=len(week))
+    weekly_profile = medians.reindex(wanted).to_numpy()
+    known = np.flatnonzero(~np.isnan(weekly_profile))
+    return np.interp(
+        np.arange(len(weekly_profile)), known, weekly_profile[known], period=len(weekly_profile)
+    )
 
 
-def _levels(week: np.ndarray, series: Series) -> np.ndarray:
-    """Between the middles of the slots, unless a slot holds just one reading a day."""
-    slot = WEEK / len(week)
+def _levels(weekly_profile: np.ndarray, series: Series) -> np.ndarray:
+    """The profile at each reading, interpolated if a slot holds several readings a day."""
+    slot = WEEK / len(weekly_profile)
     places = series.time_of_week() / slot
-    if len(series) < 2 or series.pace > slot / 2:
-        return week[places.astype(int)]
-    return np.interp(places - 0.5, np.arange(len(week)), week, period=len(week))
+    if len(series) < 2 or series.interval > slot / 2:
+        return weekly_profile[places.astype(int)]
+    return np.interp(
+        places - 0.5, np.arange(len(weekly_profile)), weekly_profile, period=len(weekly_profile)
+    )

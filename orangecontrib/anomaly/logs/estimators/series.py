@@ -12,8 +12,10 @@ FIRST_MONDAY = 4 * DAY
 
 @dataclass(frozen=True)
 class Series:
+    """A time series of one column or of several, sorted by time."""
+
     times: np.ndarray
-    # Seconds on the clock in the file; unknown where the times are plain numbers.
+    # The local times, as written in the file, in seconds. NaN where the times are plain numbers.
     clock: np.ndarray
     # A value for each time, or a row of them.
     values: np.ndarray
@@ -25,7 +27,7 @@ class Series:
         return type(self)(self.times[chosen], self.clock[chosen], self.values[chosen])
 
     def column(self, index: int) -> tuple[Self, np.ndarray]:
-        """The readings that it has, and their places."""
+        """One column without its blanks, and the positions of those readings in this series."""
         places = np.flatnonzero(~np.isnan(self.values[:, index]))
         values = self.values[places, index]
         return type(self)(self.times[places], self.clock[places], values), places
@@ -44,8 +46,8 @@ class Series:
         return float(self.times[-1] - self.times[0])
 
     @property
-    def pace(self) -> float:
-        """The usual time between two readings."""
+    def interval(self) -> float:
+        """The sampling interval: the median time between two readings."""
         steps = np.diff(self.times)
         return float(np.median(steps[steps > 0])) if steps.any() else 1.0
 
@@ -54,5 +56,5 @@ class Series:
 
 
 def runs(marked: np.ndarray) -> np.ndarray:
-    """The start and the stop of each stretch of marks, one stretch a row."""
+    """The start and the stop of each run of True in a mask, one run a row."""
     return np.flatnonzero(np.diff(marked, prepend=False, append=False)).reshape(-1, 2)

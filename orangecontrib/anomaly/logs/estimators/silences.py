@@ -9,18 +9,18 @@ from .baseline import MachineBaseline
 from .series import Series
 from .stalls import Stalls
 
-# With fewer readings, a machine has shown no pace.
-FEWEST_FOR_A_PACE = 3
+# With fewer readings, a machine has shown no sampling interval.
+FEWEST_FOR_AN_INTERVAL = 3
 
 
 @dataclass(frozen=True)
 class Silence:
-    """Of one column: before its first reading, after its last, or throughout."""
+    """A time without readings of one column: before its first, after its last, or throughout."""
 
     column: int
     start: float
     end: float
-    # To the column's longest ordinary gap.
+    # Its score: its length against the column's limit for a gap.
     ratio: float
     is_at_start: bool
     is_at_end: bool
@@ -29,15 +29,18 @@ class Silence:
 
 
 def silences(
-    watch: MachineBaseline, series: Series, ends: Series, excused: Sequence[tuple[float, float]]
+    baseline: MachineBaseline,
+    series: Series,
+    ends: Series,
+    normal_stretches: Sequence[tuple[float, float]],
 ) -> list[Silence]:
     """`ends` has the first and the last time of the whole log, whichever machines they are of."""
     found, (first, last) = [], ends.times.tolist()
-    for index, column in enumerate(watch.columns):
+    for index, column in enumerate(baseline.columns):
         readings = series.column(index)[0]
         if column:
-            stalls, since = column.stalls, column.period[0]
-        elif not any(watch.columns) and len(readings) >= FEWEST_FOR_A_PACE:
+            stalls, since = column.stalls, column.training_period[0]
+        elif not any(baseline.columns) and len(readings) >= FEWEST_FOR_AN_INTERVAL:
             stalls, since = Stalls.fitted(readings, False), readings.times[0]
         else:
             continue
@@ -49,7 +52,7 @@ def silences(
             ]
         for start, end, is_at_start, is_at_end in spans:
             is_before_first = bool(not is_at_end and end <= since)
-            start, end = _unexcused(start, end, excused)
+            start, end = _outside_stretches(start, end, normal_stretches)
             if start < end:
                 times = np.array([start, end])
                 clock = times + np.interp(times, ends.times, ends.clock - ends.times)
@@ -59,11 +62,12 @@ def silences(
     return found
 
 
-def _unexcused(
-    start: float, end: float, excused: Sequence[tuple[float, float]]
+def _outside_stretches(
+    start: float, end: float, normal_stretches: Sequence[tuple[float, float]]
 ) -> tuple[float, float]:
-    for low, high in sorted(excused):
+    """The span, cut short where a normal stretch covers its start or its end."""
+    for low, high in sorted(normal_stretches):
         start = high if low <= start < high else start
-    for low, high in sorted(excused, reverse=True):
+    for low, high in sorted(normal_stretches, reverse=True):
         end = low if low < end <= high else end
     return start, end

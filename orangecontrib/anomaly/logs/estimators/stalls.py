@@ -1,4 +1,4 @@
-"""Readings that stop coming, or stop changing."""
+"""Stalls: gaps, in which readings stop coming, and flat lines, in which they stop changing."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -13,57 +13,62 @@ FEWEST, TIMES_USUAL = 10, 4.0
 # An hour is idle if this share of its readings repeat the one before.
 IDLE = 0.9
 HOURS = WEEK // HOUR
-# The ratio of a length to its fence is flattened by this power: length alone is little news.
+# The ratio of a length to its limit is raised to this power, or long stalls would outrank all else.
 FLATTENING = 0.1
 
 
 @dataclass(frozen=True)
 class Stalls:
-    # For each hour of the week: whether readings come, and whether they change. Else one for all.
+    """The hours in which a column is active, and how long a gap or a flat line may last in them."""
+
+    # By hour of the week, or one value for all: whether readings come, and whether they change.
     is_open: np.ndarray
     is_busy: np.ndarray
-    # In time while open, and in readings while busy.
+    # The limits. A gap counts the time in open hours, and a flat line the readings in busy hours.
     longest_gap: float
     longest_repeat: float
 
     @classmethod
     def fitted(cls, series: Series, is_known_normal: bool) -> Self:
-        draft = cls(*_timetable(series), 1.0, 1.0)
-        gaps, repeats = draft._gaps(series), draft._repeats(series)
-        pace = float(np.median(gaps[gaps > 0])) if gaps.any() else series.pace
+        is_open, is_busy = _timetable(series)
+        gaps, repeats = _gap_lengths(series, is_open), _repeat_lengths(series, is_busy)
+        interval = float(np.median(gaps[gaps > 0])) if gaps.any() else series.interval
         limits = (
             max(TIMES_USUAL * usual_peak(lengths), least, is_known_normal * lengths.max())
-            for lengths, least in ((gaps, FEWEST * pace), (repeats, FEWEST))
+            for lengths, least in ((gaps, FEWEST * interval), (repeats, FEWEST))
         )
-        return cls(draft.is_open, draft.is_busy, *map(float, limits))
+        return cls(is_open, is_busy, *map(float, limits))
 
     def gap_ratios(self, series: Series) -> np.ndarray:
-        """For the time after each reading but the last."""
-        return (self._gaps(series)[1:] / self.longest_gap) ** FLATTENING
+        """The score of the time after each reading but the last."""
+        return (_gap_lengths(series, self.is_open)[1:] / self.longest_gap) ** FLATTENING
 
     def stuck_ratios(self, series: Series) -> np.ndarray:
-        ratios = self._repeats(series) / self.longest_repeat
+        ratios = _repeat_lengths(series, self.is_busy) / self.longest_repeat
         return np.where(ratios > 1, ratios**FLATTENING, 0)
 
-    def _gaps(self, series: Series) -> np.ndarray:
-        steps = np.diff(series.times, prepend=series.times[0])
-        if self.is_open.all():
-            return steps
-        so_far = HOUR * np.r_[0, np.cumsum(self.is_open)]
-        weeks, rest = np.divmod(series.clock - FIRST_MONDAY, WEEK)
-        open_time = weeks * so_far[-1] + np.interp(rest / HOUR, np.arange(HOURS + 1), so_far)
-        return np.clip(np.diff(open_time, prepend=open_time[0]), 0, steps)
 
-    def _repeats(self, series: Series) -> np.ndarray:
-        """For each reading, the length of its run of equal values."""
-        run = np.cumsum(np.diff(series.values, prepend=series.values[0]) != 0)
-        hours = (series.time_of_week() // HOUR).astype(int) if len(self.is_busy) > 1 else 0 * run
-        is_busy = self.is_busy[hours]
-        return np.bincount(run, is_busy)[run] * is_busy
+def _gap_lengths(series: Series, is_open: np.ndarray) -> np.ndarray:
+    """For each reading, the time in open hours since the one before."""
+    steps = np.diff(series.times, prepend=series.times[0])
+    if is_open.all():
+        return steps
+    so_far = HOUR * np.r_[0, np.cumsum(is_open)]
+    weeks, rest = np.divmod(series.clock - FIRST_MONDAY, WEEK)
+    open_time = weeks * so_far[-1] + np.interp(rest / HOUR, np.arange(HOURS + 1), so_far)
+    return np.clip(np.diff(open_time, prepend=open_time[0]), 0, steps)
+
+
+def _repeat_lengths(series: Series, is_busy: np.ndarray) -> np.ndarray:
+    """For each reading, the length of its run of equal values."""
+    run = np.cumsum(np.diff(series.values, prepend=series.values[0]) != 0)
+    hours = (series.time_of_week() // HOUR).astype(int) if len(is_busy) > 1 else 0 * run
+    is_counted = is_busy[hours]
+    return np.bincount(run, is_counted)[run] * is_counted
 
 
 def _timetable(series: Series) -> tuple[np.ndarray, np.ndarray]:
-    """Nights and weekends without readings, or without change, are no faults."""
+    """The open and the busy hours, so that idle nights and weekends are no faults."""
     repeats, always = np.diff(series.values, prepend=np.nan) == 0, np.ones(1, bool)
     if not series.has_clock or series.span < 2.5 * DAY:
         return always, always & (repeats.mean() < IDLE)

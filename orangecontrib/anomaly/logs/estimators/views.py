@@ -1,4 +1,7 @@
-"""Five views of a column's residuals, and how far each may go before it is an incident."""
+"""Five statistics of a column's residuals, and the control limit of each.
+
+Two are of one reading: its residual, and its jump from its neighbours. Three are of moving windows.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,17 +12,18 @@ from scipy.ndimage import median_filter, uniform_filter1d
 
 from ...estimators.progress import checkpoint
 
-# In readings: the neighbours of one, a stretch, and a long stretch with its surroundings.
-NEIGHBOURS, STRETCH, LONG_STRETCH, SURROUNDINGS = 15, 10, 48, 720
-# A fence stands this many times as far out as the worst reading of an ordinary block.
-FENCE = 2.3
-# A column wanders if it changes little in this share of the log.
-LAG, MOST_WANDER = 1 / 200, 1_000
-# Up to this wander, the log has shown a column's range of levels.
-SETTLED = 5.0
+# The lengths of the moving windows, in readings.
+NEIGHBOURS, SHORT_WINDOW, LONG_WINDOW, SURROUNDINGS = 15, 10, 48, 720
+# A control limit is this many times the `usual_peak` of its statistic.
+LIMIT_FACTOR = 2.3
+# Persistence is measured at a lag of this share of the log's length, and is capped.
+LAG_SHARE, MOST_PERSISTENCE = 1 / 200, 1_000
+# Up to this persistence a column counts as stationary: the log has shown its range of levels.
+STATIONARY = 5.0
 
 
 def local_level(residuals: np.ndarray) -> np.ndarray:
+    """The moving median."""
     return median_filter(residuals, NEIGHBOURS, mode="mirror")
 
 
@@ -33,7 +37,7 @@ def _wide_level(residuals: np.ndarray) -> np.ndarray:
 
 
 def _means(values: np.ndarray, window: int) -> tuple[np.ndarray, np.ndarray]:
-    """Of the readings up to each one, and from it on."""
+    """The trailing and the leading moving average at each reading."""
     means = uniform_filter1d(np.pad(values, window - 1, "reflect"), window, origin=-(window // 2))
     return means[: len(values)], means[window - 1 : window - 1 + len(values)]
 
@@ -44,85 +48,98 @@ def lasting_level(residuals: np.ndarray, window: int) -> np.ndarray:
     return np.clip(before, np.minimum(after, 0), np.maximum(after, 0))
 
 
-def _stretch_views(residuals: np.ndarray, limit: np.ndarray, in_full: bool) -> Iterator[np.ndarray]:
-    """The level of a stretch, the step between two, and a long one against its surroundings.
+def _window_statistics(
+    residuals: np.ndarray, limit: np.ndarray, in_full: bool
+) -> Iterator[np.ndarray]:
+    """Yields a short window's mean, the step between two windows, and a long one's local mean.
 
-    Residuals are clipped, or a far spike would lift its neighbours. Unless `in_full`, a view
-    keeps to the readings that take part in what it sees.
+    The last is measured from the level of its surroundings. Residuals are clipped at `limit`, or a
+    far spike would lift its neighbours. Unless `in_full`, a statistic is high only at the readings
+    that take part in the change, and not at all those whose window reaches it.
     """
 
     def level(values: np.ndarray, window: int) -> np.ndarray:
         return np.abs(_means(values, window)[0] if in_full else lasting_level(values, window))
 
     clipped = np.clip(residuals, -limit, limit)
-    yield level(clipped, STRETCH)
+    yield level(clipped, SHORT_WINDOW)
     before, after = _means(clipped, NEIGHBOURS)
     calmer = np.where(np.abs(before) < np.abs(after), before, after)
     yield np.minimum(np.abs(after - before), np.inf if in_full else np.abs(clipped - calmer))
-    yield level(np.clip(residuals - _wide_level(residuals), -limit, limit), LONG_STRETCH)
+    yield level(np.clip(residuals - _wide_level(residuals), -limit, limit), LONG_WINDOW)
 
 
 def usual_peak(sizes: np.ndarray) -> float:
-    """The worst of an ordinary block. Faults in under half of the blocks do not move it."""
+    """The median of the block maxima. Faults in under half of the blocks do not move it."""
     starts = np.arange(0, len(sizes), 2 * round(len(sizes) ** 0.5))
     return float(np.median(np.maximum.reduceat(sizes, starts)))
 
 
-def wander(residuals: np.ndarray) -> float:
-    """1 / (1 − autocorrelation): 1 for noise, and large for a level that has yet to come back."""
-    peak, lag = usual_peak(np.abs(residuals)), max(round(LAG * len(residuals)), 1)
+def persistence(residuals: np.ndarray) -> float:
+    """1 / (1 − autocorrelation): 1 for white noise, and large for a random walk."""
+    peak, lag = usual_peak(np.abs(residuals)), max(round(LAG_SHARE * len(residuals)), 1)
     clipped = np.clip(residuals, -peak, peak)
     changes = float(np.mean((clipped[lag:] - clipped[:-lag]) ** 2))
-    return float(np.clip(2 * clipped.var() / changes, 1, MOST_WANDER)) if changes else 1.0
+    return float(np.clip(2 * clipped.var() / changes, 1, MOST_PERSISTENCE)) if changes else 1.0
 
 
 @dataclass(frozen=True)
 class ControlLimits:
-    # For a reading against its neighbours, and against the course.
+    """How far each statistic of the residuals may go before a reading is out of control."""
+
+    # For a reading's distance from its neighbours' level, and for its residual.
     jump: float
-    single: float
-    # For as many of the stretch views as the training log was long enough for.
-    stretches: tuple[float, ...]
-    # It widens all fences but the jump's, and most outside the training period.
-    wander: float
-    # How far ordinary readings lie from their neighbours, and from the course.
+    individual: float
+    # For as many of the window statistics as the training log was long enough for.
+    windows: tuple[float, ...]
+    # It widens all limits but `jump`, and does so most outside the training period.
+    persistence: float
+    # Half the width of the expected band: around the local level, and around the seasonal trend.
     margin: float
     wide_margin: float
 
     @classmethod
     def fitted(cls, residuals: np.ndarray, step: float, is_known_normal: bool) -> Self:
-        """`step` is a small change of the column, below which it cannot tell."""
+        """`step` is the column's resolution, which keeps the limits from being too narrow."""
 
-        def fence(sizes: np.ndarray, least: float) -> float:
+        def control_limit(sizes: np.ndarray, least: float) -> float:
             checkpoint()
-            return max(FENCE * max(usual_peak(sizes), least), 1.01 * sizes.max() * is_known_normal)
+            return max(
+                LIMIT_FACTOR * max(usual_peak(sizes), least), 1.01 * sizes.max() * is_known_normal
+            )
 
         def margin(sizes: np.ndarray, limit: float, share: float) -> float:
             return max(float(np.quantile(sizes[sizes <= limit], share)), step)
 
         jumps, sizes = np.abs(residuals - local_level(residuals)), np.abs(residuals)
-        jump, single = fence(jumps, step), fence(sizes, step)
-        count = sum(len(residuals) >= n for n in (6 * STRETCH, 12 * NEIGHBOURS, 2 * SURROUNDINGS))
-        views = zip(range(count), _stretch_views(residuals, np.array(single), True), strict=False)
-        stretches = tuple(fence(view, step / 8) for _, view in views)
-        margins = margin(jumps, jump, 0.99), margin(sizes, single / FENCE * 1.5, 0.95)
-        return cls(jump, single, stretches, wander(residuals), *margins)
+        jump, individual = control_limit(jumps, step), control_limit(sizes, step)
+        count = sum(
+            len(residuals) >= n for n in (6 * SHORT_WINDOW, 12 * NEIGHBOURS, 2 * SURROUNDINGS)
+        )
+        statistics = zip(
+            range(count), _window_statistics(residuals, np.array(individual), True), strict=False
+        )
+        windows = tuple(control_limit(statistic, step / 8) for _, statistic in statistics)
+        margins = margin(jumps, jump, 0.99), margin(sizes, individual / LIMIT_FACTOR * 1.5, 0.95)
+        return cls(jump, individual, windows, persistence(residuals), *margins)
 
     def ratios(
         self, residuals: np.ndarray, is_outside: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """To the fences: the highest of all views, and that of the views of the level alone."""
-        widening = np.where(is_outside, self.wander, max(self.wander / SETTLED, 1))
-        single = self.single * widening
-        level = np.abs(residuals) / single
+        """Each reading's highest ratio to a limit: of all statistics, and of the level's alone."""
+        widening = np.where(is_outside, self.persistence, max(self.persistence / STATIONARY, 1))
+        individual = self.individual * widening
+        level = np.abs(residuals) / individual
         highest = np.abs(residuals - local_level(residuals)) / self.jump
         # The first and last readings have neighbours on one side, which say half as much.
         highest[: NEIGHBOURS // 2] /= 2
         highest[-(NEIGHBOURS // 2) :] /= 2
-        views = zip(self.stretches, _stretch_views(residuals, single, False), strict=False)
-        for at, (fence, view) in enumerate(views):
+        statistics = zip(
+            self.windows, _window_statistics(residuals, individual, False), strict=False
+        )
+        for at, (control_limit, statistic) in enumerate(statistics):
             checkpoint()
-            ratios = view / (fence * widening)
+            ratios = statistic / (control_limit * widening)
             if at:
                 np.maximum(highest, ratios, out=highest)
             else:

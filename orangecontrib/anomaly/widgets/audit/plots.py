@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from AnyQt.QtCore import Qt
 from AnyQt.QtCore import pyqtSignal as Signal
 
-from ..logs.plot import DateAxis
+from ..plots.date_axis import DateAxis
 from ..plots.frame import BLUE, VERMILION, Plot, swatch, translucent
 
 MOST_DRAWN = 5_000

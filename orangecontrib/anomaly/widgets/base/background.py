@@ -25,6 +25,8 @@ from .tasks import TaskMixin
 
 @dataclass(frozen=True)
 class Outcome:
+    """What a job returns: the outputs, the messages and the result to draw."""
+
     # By the name of the output; those not listed are sent empty.
     outputs: dict[str, Any] = field(default_factory=dict)
     summary: list[str] = field(default_factory=list)
@@ -40,10 +42,14 @@ Job = Callable[[], Outcome]
 
 
 class Cancelled(Exception):
+    """Ends a job at its next checkpoint, after the user has cancelled it."""
+
     pass
 
 
 def listener_of(state: TaskState) -> Callable[[float | None], None]:
+    """A listener for `checkpoint`, which shows the progress and stops a cancelled task."""
+
     def listener(done: float | None) -> None:
         if state.is_interruption_requested():
             raise Cancelled
@@ -63,6 +69,7 @@ def _run(job: Job, state: TaskState) -> Outcome:
 
 
 def explanation(error: BaseException) -> str:
+    """The message that the user gets for an error."""
     if isinstance(error, DataError):
         return str(error)
     if isinstance(error, MemoryError):
@@ -71,7 +78,7 @@ def explanation(error: BaseException) -> str:
 
 
 class BackgroundWidget(OWWidget, TaskMixin, ConcurrentWidgetMixin, openclass=True):  # type: ignore[call-arg]
-    """A subclass declares options, and implements `job` and `draw`."""
+    """A widget that works in a thread. A subclass declares options, `job` and `draw`."""
 
     class Inputs:
         data = Input("Data", Table, default=True)
@@ -146,7 +153,7 @@ class BackgroundWidget(OWWidget, TaskMixin, ConcurrentWidgetMixin, openclass=Tru
         return self._guesses[guess]
 
     def idle(self) -> Outcome:
-        """While no data is connected."""
+        """The outcome while no data is connected."""
         return Outcome(notes=["Connect a table to the Data input."])
 
     def box_notes(self) -> dict[str, str]:

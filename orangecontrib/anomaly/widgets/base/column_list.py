@@ -14,13 +14,14 @@ MOST_LISTED = 1000
 
 
 class ColumnList(Option):
-    """Stores a list of names. The learner gets None for an empty one."""
+    """An option that stores the names of the ticked columns. With none, the learner gets None."""
 
     wide = True
     # What the report says of an empty list.
     nothing = "All columns"
 
     def offers(self, variable: Variable) -> bool:
+        """Whether the list includes this column."""
         return True
 
     def control(self, changed: Changed) -> QWidget:
@@ -63,6 +64,8 @@ class ColumnList(Option):
 
 
 class NumberList(ColumnList):
+    """A `ColumnList` that offers only numeric columns."""
+
     nothing = "Automatic"
 
     def offers(self, variable: Variable) -> bool:

@@ -23,14 +23,14 @@ MIDDLE_GREY = QColor("#8A8A8A")
 
 
 def plain_label(text: str = "") -> QLabel:
-    """Qt would otherwise take a column name such as <b>x</b> for markup."""
+    """A label of plain text. Qt would otherwise take a column name such as <b>x</b> for markup."""
     label = QLabel(textFormat=Qt.PlainText, wordWrap=True)
     label.setText(text)
     return label
 
 
 def line_edit(placeholder: str) -> QLineEdit:
-    """Orange's dark theme would leave the placeholder black."""
+    """A text field with a grey placeholder, which Orange's dark theme would leave black."""
     edit, palette = QLineEdit(placeholderText=placeholder), QPalette()
     palette.setColor(QPalette.PlaceholderText, MIDDLE_GREY)
     edit.setPalette(palette)
@@ -38,7 +38,7 @@ def line_edit(placeholder: str) -> QLineEdit:
 
 
 class TickBoxes(QStyledItemDelegate):
-    """A box is outlined in a shade of the window's colour, which the dark theme's lists hide."""
+    """A delegate that outlines a list's tick boxes in grey, or the dark theme would hide them."""
 
     def initStyleOption(self, option: Any, index: QModelIndex) -> None:
         super().initStyleOption(option, index)
@@ -52,13 +52,13 @@ def tick_list() -> QListWidget:
 
 
 def combo_box() -> QComboBox:
-    """Long column names must not widen the control area."""
+    """A combo box that long column names do not widen."""
     policy = QComboBox.AdjustToMinimumContentsLengthWithIcon
     return QComboBox(sizeAdjustPolicy=policy, minimumContentsLength=13)
 
 
 def fill(combo: QComboBox, choices: Mapping[str, str], key: str) -> None:
-    """A stored key that the data no longer offers stays visible, so that it can be changed."""
+    """Sets the choices. A stored key that is not among them stays visible, marked as missing."""
     items = [*choices.items(), *([] if key in choices else [(key, f"{key} (missing)")])]
     combo.blockSignals(True)
     if items != [(combo.itemData(row), combo.itemText(row)) for row in range(combo.count())]:
@@ -70,6 +70,8 @@ def fill(combo: QComboBox, choices: Mapping[str, str], key: str) -> None:
 
 
 class SpinBox(QDoubleSpinBox):
+    """A spin box that shows no trailing zeros."""
+
     def __init__(self, limits: tuple[float, float], decimals: int, suffix: str) -> None:
         super().__init__(decimals=decimals, suffix=suffix, keyboardTracking=False)
         self.setRange(*limits)

@@ -13,6 +13,8 @@ from .options import EXPERT, GROUPS, Flag, Option
 
 
 class Form:
+    """The controls of a widget's options, in their boxes, kept in step with the settings."""
+
     def __init__(self, widget: Any) -> None:
         self.widget = widget
         settings = widget.settingsHandler.provider.settings.values()
@@ -77,6 +79,7 @@ class Form:
         return next(option for option in self.options if option.name == name).value(self.widget)
 
     def arguments(self) -> dict[str, Any]:
+        """The learner's arguments, from the options that apply."""
         return {
             option.argument or option.name: option.value(self.widget)
             for option in sorted(self.active(), key=lambda option: option.position)
@@ -84,7 +87,7 @@ class Form:
         }
 
     def fit_settings(self) -> list[Any]:
-        """While these stay the same, so does the fit."""
+        """The values of the settings on which the fit depends."""
         return [option.stored(self.widget) for option in self.options if option.refits]
 
     def passed_over(self) -> str:

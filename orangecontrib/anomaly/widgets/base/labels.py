@@ -79,6 +79,8 @@ class OptionalLabels(Labels):
 
 
 class LabelPicker(QWidget):
+    """A combo box of columns above a list in which to tick that column's values."""
+
     def __init__(self, changed: Changed) -> None:
         super().__init__()
         self._changed = changed

@@ -33,12 +33,13 @@ Changed = Callable[[Any], None]
 
 
 def lacking(widget: Any, names: Iterable[str]) -> list[str]:
-    """A Learner output needs no table, and without one no column is missing."""
+    """The names that the widget's table lacks. With no table connected, none is missing."""
     return [] if widget.data is None else [n for n in names if find(widget.data.domain, n) is None]
 
 
 class Option(Setting):
-    """
+    """A setting that also makes its control, its argument for the learner and its report line.
+
     Parameters
     ----------
     when : callable
@@ -98,7 +99,7 @@ class Option(Setting):
 
 
 class Choice(Option):
-    """Stores a key of `choices`, which may be a function of the widget."""
+    """A combo box that stores a key of `choices`, which may be a function of the widget."""
 
     wide = True
 
@@ -146,6 +147,8 @@ class ColumnChoice(Choice):
 
 
 class Number(Option):
+    """A number in a spin box, with a slider if wanted."""
+
     def __init__(
         self,
         default: float,
@@ -189,7 +192,7 @@ class Number(Option):
 
 
 class Percent(Number):
-    """Shown and stored in percent; the learner gets a share."""
+    """A number that is shown and stored in percent. The learner gets it as a share."""
 
     def value(self, widget: Any) -> float:
         return self.stored(widget) / 100
@@ -199,6 +202,8 @@ class Percent(Number):
 
 
 class Flag(Option):
+    """A tick box."""
+
     wide = True
 
     def control(self, changed: Changed) -> QWidget:
@@ -214,6 +219,8 @@ class Flag(Option):
 
 
 class Text(Option):
+    """A line of text, which is empty for automatic."""
+
     def control(self, changed: Changed) -> QWidget:
         edit = line_edit("Automatic")
         edit.editingFinished.connect(lambda: changed(edit.text().strip()))

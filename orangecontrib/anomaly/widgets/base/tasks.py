@@ -8,7 +8,7 @@ from Orange.widgets.utils.concurrent import ConcurrentMixin, TaskState
 
 
 class TaskMixin(ConcurrentMixin):
-    """Use this for Orange's mixin, which keeps every task's result as long as the widget lives.
+    """Replaces Orange's mixin, which keeps every task's result as long as the widget lives.
 
     Deleting the task is not enough: Orange ties its future into a cycle, which only a rare full
     collection frees. So the future holds a box, which is emptied when the task has ended.

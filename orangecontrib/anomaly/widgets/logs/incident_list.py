@@ -13,7 +13,7 @@ WIDEST, NARROWEST_REASON = 200, 160
 
 
 def listed_columns(incidents: Table) -> list[Variable]:
-    """The rank and any machine first, and the reason last."""
+    """The columns to show: the rank and any machine first, and the reason last."""
     numbers = {variable.name: variable for variable in incidents.domain.attributes}
     names = "Start", "End", "Kind" if "Kind" in numbers else "Flagged rows", "Weight"
     *machines, reason = (var for var in incidents.domain.metas if var.name != "Column")
@@ -21,6 +21,8 @@ def listed_columns(incidents: Table) -> list[Variable]:
 
 
 class IncidentList(TableView):
+    """A table view of the incidents, which wraps their reasons."""
+
     def __init__(self) -> None:
         super().__init__(selectionBehavior=TableView.SelectRows, wordWrap=True)
         self.rows = RowsModel({})
@@ -54,7 +56,7 @@ class IncidentList(TableView):
         self._soon.start()
 
     def _fit_reasons(self) -> None:
-        """Only the rows in view, since there may be very many."""
+        """Fits the rows' heights to their reasons. Only those in view: there may be very many."""
         if (last := self.rows.columnCount() - 1) < 0:
             return
         room = self.viewport().width() - sum(map(self.columnWidth, range(last)))

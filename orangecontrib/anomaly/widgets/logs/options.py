@@ -10,13 +10,14 @@ from ...columns.reading import all_variables, find
 from ...columns.roles.choice import DAY_FIRST, MONTH_FIRST
 from ...findings.score_sources import guess_score_column
 from ...logs.learner import ROW_ORDER
+from ...logs.timeline.request import TimelineRequest
+from ...logs.timeline.result import Timeline
+from ...logs.timeline.sources import log_model_of
 from ..base.background import BackgroundWidget
 from ..base.column_list import NumberList
 from ..base.options import EXPERT, INCIDENTS, TIME, Choice, Number
 from ..base.scores import score_columns
-from .job import log_model_of
-from .stretches import Stretches
-from .traced import Request, Traced
+from .stretches import StretchesOption
 
 # A key of combo boxes. A space keeps it apart from the names of columns.
 NO_COLUMN = " none"
@@ -27,6 +28,8 @@ VISIBLE_COLUMNS = 4
 
 
 class ShortList(NumberList):
+    """A list of numeric columns that is only a few rows high."""
+
     def display(self, control: Any, widget: Any) -> None:
         super().display(control, widget)
         rows = max(min(control.count(), VISIBLE_COLUMNS), 1)
@@ -34,6 +37,8 @@ class ShortList(NumberList):
 
 
 class ReadingList(ShortList):
+    """A list of the columns that may hold readings."""
+
     def offers(self, variable: Variable) -> bool:
         """Orange leaves some numbers as text or categories."""
         return not variable.is_time
@@ -50,12 +55,12 @@ def _automatic(found: list[str] | None, nothing: str) -> dict[str, str]:
 
 
 def _time_columns(widget: "LogOptions") -> dict[str, str]:
-    found = widget.traced.layout.time if widget.traced and not widget.time else None
+    found = widget.timeline.columns.time if widget.timeline and not widget.time else None
     return _automatic(found, "row order") | {ROW_ORDER: "Row order"} | _columns(widget)
 
 
 def _machine_columns(widget: "LogOptions") -> dict[str, str]:
-    found = widget.traced.layout.by if widget.traced and not widget.split else None
+    found = widget.timeline.columns.by if widget.timeline and not widget.split else None
     return _automatic(found, "nothing") | {NO_COLUMN: "Nothing"} | _columns(widget)
 
 
@@ -66,14 +71,17 @@ def _score_columns(widget: "LogOptions") -> dict[str, str]:
 
 
 def _own_score_column(table: Table) -> str | None:
-    """Any other column, whatever its name, may be a sensor's."""
+    """The column of scores that this add-on made. Any other may be a sensor's."""
     domain = table.domain
     found = with_role(domain, SCORE), find(domain, SCORE), with_role(domain, AUDIT_SCORE)
     return next((var.name for var in found if var and var.is_continuous), None)
 
 
 class LogOptions(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
-    # In the first release, scores without a column of times went by the row order unasked.
+    """The control area of Incident Timeline."""
+
+    # Whether any likely column counts as scores, and goes by the row order if there are no times.
+    # It has no control: only `storage.workflows` sets it.
     keeps_row_order = Setting(False, schema_only=True)
     time = Choice(
         "",
@@ -124,15 +132,15 @@ class LogOptions(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
         (0, 2 * USUAL_SENSITIVITY),
         slider=True,
         group=INCIDENTS,
-        when=lambda widget: widget.judges(),
+        when=lambda widget: widget.has_baselines(),
         refits=False,
     )
-    normal_stretches = Stretches(
+    normal_stretches = StretchesOption(
         [],
         "Marked as normal",
         "These stretches are never incidents. Unmark takes back the selected one.",
         group=INCIDENTS,
-        when=lambda widget: widget.judges() and widget.normal_stretches,
+        when=lambda widget: widget.has_baselines() and widget.normal_stretches,
     )
     gap = Number(
         0.0,
@@ -142,7 +150,7 @@ class LogOptions(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
         decimals=3,
         zero="Automatic",
         group=INCIDENTS,
-        when=lambda widget: not widget.judges(),
+        when=lambda widget: not widget.has_baselines(),
         refits=False,
     )
     shortest = Number(
@@ -152,7 +160,7 @@ class LogOptions(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
         (0, 1e12),
         decimals=3,
         group=INCIDENTS,
-        when=lambda widget: not widget.judges(),
+        when=lambda widget: not widget.has_baselines(),
         refits=False,
     )
     unit = Choice(
@@ -161,7 +169,7 @@ class LogOptions(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
         "The unit of the gap and of the length.",
         {name: f"Both in {name}" for name in UNITS},
         group=INCIDENTS,
-        when=lambda widget: not widget.judges() and widget.has_clock(),
+        when=lambda widget: not widget.has_baselines() and widget.has_clock(),
         refits=False,
     )
     column = Choice(
@@ -183,16 +191,8 @@ class LogOptions(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
     def __init__(self) -> None:
         self.model: object = None
         self.known_table: Table | None = None
-        self.traced: Traced | None = None
+        self.timeline: Timeline | None = None
         super().__init__()
-
-    @classmethod
-    def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
-        """Version 1 guessed no machines. The defaults for new widgets hold neither setting."""
-        super().migrate_settings(settings, version)
-        if version == 1 and "time" in settings:
-            settings["keeps_row_order"] = True
-            settings["split"] = settings.get("split") or NO_COLUMN
 
     def score_column(self) -> str | None:
         if self.model is not None or self.column == NO_COLUMN:
@@ -200,42 +200,43 @@ class LogOptions(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
         return self.column or self.automatic_score()
 
     def automatic_score(self) -> str | None:
-        """The first release judged no readings, so its workflows are about a column of scores."""
+        """The column of scores that is used unless the user picks one."""
         return self.guessed(guess_score_column if self.keeps_row_order else _own_score_column)
 
     def learns(self) -> bool:
+        """Whether the widget fits a log's model itself."""
         return self.model is None and self.score_column() is None
 
-    def judges(self) -> bool:
-        """Whether a log's model judges the readings. Otherwise flags are merged."""
-        if self.traced:
-            return self.traced.is_judged
+    def has_baselines(self) -> bool:
+        """Whether a log's model checks the readings. Otherwise flags are merged."""
+        if self.timeline:
+            return self.timeline.has_baselines
         return self.learns() or log_model_of(self.data, self.model, self.score_column()) is not None
 
     def reads_columns(self) -> bool:
-        """A log's model that was made elsewhere knows its columns."""
-        return self.learns() or not self.judges()
+        """Whether the user picks the columns. A log's model from elsewhere brings its own."""
+        return self.learns() or not self.has_baselines()
 
     def has_clock(self) -> bool:
-        return self.traced is None or self.traced.layout.log.clock.is_time
+        return self.timeline is None or self.timeline.log.clock.is_time
 
     def is_order_in_doubt(self) -> bool:
-        return self.traced is not None and self.traced.layout.is_order_in_doubt
+        return self.timeline is not None and self.timeline.columns.is_order_in_doubt
 
     def box_notes(self) -> dict[str, str]:
         if not self.reads_columns():
             return {TIME: "The time, the machines and the readings are those of the model."}
         if self.learns() and not self.readings:
             return {TIME: "With none ticked, all measurements are judged."}
-        if self.judges() or self.has_clock():
+        if self.has_baselines() or self.has_clock():
             return {}
-        is_timed = self.traced and self.traced.layout.time
+        is_timed = self.timeline and self.timeline.columns.time
         return {INCIDENTS: "Both in the time column's units." if is_timed else "Both in rows."}
 
-    def request(self) -> Request:
+    def request(self) -> TimelineRequest:
         times: dict[str, list[str] | None] = {"": None, ROW_ORDER: []}
         machines: dict[str, list[str] | None] = {"": None, NO_COLUMN: []}
-        return Request(
+        return TimelineRequest(
             self.model,
             self.known_table,
             self.score_column(),

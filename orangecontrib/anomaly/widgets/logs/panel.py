@@ -9,12 +9,15 @@ from AnyQt.QtCore import pyqtSignal as Signal
 from AnyQt.QtWidgets import QHBoxLayout, QPushButton, QSplitter, QVBoxLayout, QWidget
 
 from ...columns.reading import canonical
+from ...logs.timeline.request import Stretch
+from ...logs.timeline.result import Timeline
 from ..base.controls import combo_box, plain_label
 from ..panels.rows import select_positions, selected_positions
 from .incident_list import IncidentList
-from .plot import Timeline
-from .traced import Stretch, Traced
+from .plot import TimelinePlot
+from .thinning import TimeCurve
 
+# By whether the readings were checked against baselines.
 HINTS = {
     True: "Grey: expected. Orange: incidents. Green: marked as normal.",
     False: "Dashed: the threshold. Orange: incidents.",
@@ -24,16 +27,18 @@ AROUND = 100
 
 
 class TimelinePanel(QSplitter):
+    """The plot of one machine, its buttons, and the list of all incidents."""
+
     selection_changed = Signal()
     # The stretches that the user calls normal.
     marked = Signal(list)
 
     def __init__(self) -> None:
         super().__init__(Qt.Vertical, childrenCollapsible=False)
-        self._traced: Any = None
+        self._timeline: Any = None
         self._marks: Sequence[Stretch] = ()
         self._is_listing = False
-        self.plot, self.view, self.machine_box = Timeline(), IncidentList(), combo_box()
+        self.plot, self.view, self.machine_box = TimelinePlot(), IncidentList(), combo_box()
         self._hint = plain_label()
         self.drag_button = QPushButton("Drag to Mark", autoDefault=False, checkable=True)
         self.mark_button = QPushButton("Mark as Normal", autoDefault=False)
@@ -64,27 +69,27 @@ class TimelinePanel(QSplitter):
     def selected(self) -> list[int]:
         return selected_positions(self.view).tolist()
 
-    def show_traced(
-        self, traced: Traced | None, selected: list[int], marks: Sequence[Stretch]
+    def show_timeline(
+        self, timeline: Timeline | None, selected: list[int], marks: Sequence[Stretch]
     ) -> None:
         """A new sensitivity or mark leaves the machine and the zoom as they are."""
-        self._traced, self._marks, shown = traced, marks, self.machine_box.currentText()
-        is_judged = traced is not None and traced.is_judged
+        self._timeline, self._marks, shown = timeline, marks, self.machine_box.currentText()
+        has_baselines = timeline is not None and timeline.has_baselines
         self.machine_box.clear()
-        self.machine_box.setVisible(bool(traced and traced.layout.by))
-        self._hint.setText(HINTS[is_judged] if traced else "")
+        self.machine_box.setVisible(bool(timeline and timeline.columns.by))
+        self._hint.setText(HINTS[has_baselines] if timeline else "")
         self.drag_button.setChecked(False)
-        self.drag_button.setVisible(is_judged)
-        self.mark_button.setVisible(is_judged)
+        self.drag_button.setVisible(has_baselines)
+        self.mark_button.setVisible(has_baselines)
         self._is_listing = True
-        self.view.show_incidents(traced.incidents if traced else None)
+        self.view.show_incidents(timeline.table if timeline else None)
         self._select(selected)
-        if traced is None:
+        if timeline is None:
             self.plot.clear_panels()
             return
-        names = traced.layout.log.machines
+        names = timeline.log.machines
         self.machine_box.addItems(names)
-        first = int(traced.machines[(selected or [0])[0]]) if len(traced.machines) else 0
+        first = int(timeline.machines[(selected or [0])[0]]) if len(timeline.machines) else 0
         self._show_machine(names.index(shown) if shown in names else first)
 
     def _select(self, incidents: Sequence[int]) -> None:
@@ -93,32 +98,39 @@ class TimelinePanel(QSplitter):
         self._is_listing = False
 
     def _show_machine(self, machine: int) -> None:
-        traced = self._traced
-        clock = traced.layout.log.clock
-        axis = traced.layout.on_axis(traced.layout.extent(machine)[[0, -1]])
-        incident = next((at for at in self.selected if traced.machines[at] == machine), None)
+        timeline = self._timeline
+        clock = timeline.log.clock
+        axis = timeline.columns.on_axis(timeline.columns.extent(machine)[[0, -1]])
+        incident = next((at for at in self.selected if timeline.machines[at] == machine), None)
         self.machine_box.setCurrentIndex(machine)
-        name = ", ".join(traced.layout.time) or "Row"
+        name = ", ".join(timeline.columns.time) or "Row"
         if clock.is_time and clock.variable.have_date:
             # The ticks may name days or hours alone.
             days = axis.astype(np.int64).astype("datetime64[s]").astype("datetime64[D]")
             name += f" ({' to '.join(dict.fromkeys(map(str, days)))})"
-        curves = traced.curves(machine, incident)
+        times = timeline.columns.axis(machine)
+        curves = [
+            TimeCurve.of(channel.name, times, channel.values, channel.band, channel.threshold)
+            for channel in timeline.channels(machine, incident)
+        ]
         self.plot.show_curves(curves, (axis[0], axis[-1]), name, clock.is_time)
         self._shade()
 
     def _of_machine(self) -> np.ndarray:
-        return np.flatnonzero(self._traced.machines == self.machine_box.currentIndex())
+        """The indices of the incidents of the machine that is plotted."""
+        return np.flatnonzero(self._timeline.machines == self.machine_box.currentIndex())
 
     def _shade(self) -> None:
-        traced, shown, selected = self._traced, self._of_machine(), self.selected
+        timeline, shown, selected = self._timeline, self._of_machine(), self.selected
         name = canonical(self.machine_box.currentText())
         marks = [ends for machine, *ends in self._marks if canonical(machine) == name]
         self.plot.show_spans(
-            traced.layout.on_axis(traced.spans[shown]),
+            timeline.columns.on_axis(timeline.spans[shown]),
             shown + 1,
             np.isin(shown, selected),
-            traced.layout.on_axis(np.array(marks * traced.is_judged, float).reshape(-1, 2)),
+            timeline.columns.on_axis(
+                np.array(marks * timeline.has_baselines, float).reshape(-1, 2)
+            ),
         )
         self.mark_button.setEnabled(bool(selected))
 
@@ -131,21 +143,23 @@ class TimelinePanel(QSplitter):
         self.selection_changed.emit()
 
     def _rows_selected(self) -> None:
-        if self._is_listing or self._traced is None:
+        if self._is_listing or self._timeline is None:
             return
         if len(selected := self.selected) == 1:
-            layout, machine = self._traced.layout, int(self._traced.machines[selected[0]])
-            start, end = self._traced.spans[selected[0]]
+            columns, machine = self._timeline.columns, int(self._timeline.machines[selected[0]])
+            start, end = self._timeline.spans[selected[0]]
             self._show_machine(machine)
-            margin = max(2 * (end - start), AROUND * np.nan_to_num(layout.paces[machine])) or 1
-            self.plot.zoom(*layout.on_axis(np.array([start - margin, end + margin])))
+            margin = max(2 * (end - start), AROUND * np.nan_to_num(columns.intervals[machine])) or 1
+            self.plot.zoom(*columns.on_axis(np.array([start - margin, end + margin])))
         else:
             self._shade()
         self.selection_changed.emit()
 
     def _dragged(self, low: float, high: float) -> None:
         self.drag_button.setChecked(False)
-        self.marked.emit([self._traced.layout.stretch(self.machine_box.currentIndex(), low, high)])
+        self.marked.emit(
+            [self._timeline.columns.stretch(self.machine_box.currentIndex(), low, high)]
+        )
 
     def _mark_selected(self) -> None:
-        self.marked.emit([self._traced.stretch(incident) for incident in self.selected])
+        self.marked.emit([self._timeline.stretch(incident) for incident in self.selected])

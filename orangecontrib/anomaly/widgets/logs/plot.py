@@ -11,27 +11,17 @@ from AnyQt.QtCore import pyqtSignal as Signal
 from AnyQt.QtWidgets import QGraphicsPathItem
 from Orange.widgets.visualize.utils.plotutils import AxisItem, GraphicsView, PlotItem
 
+from ..plots.date_axis import DateAxis
 from ..plots.frame import BLUE, GREEN, GREY, VERMILION, YELLOW, translucent
-from .thinning import BINS, Curve, band_outline, envelope, lone_points
+from .thinning import BINS, TimeCurve, band_outline, envelope, lone_points
 
 MOST_SHADED, MOST_NUMBERED = 300, 10
 AXIS_WIDTH, TITLE_HEIGHT = 60, 18
 
 
-class DateAxis(AxisItem, pg.DateAxisItem):
-    """In the theme's colours. Orange's own axis of time puts "Feb" on any day of that month."""
-
-    def tickValues(self, minVal: float, maxVal: float, size: float) -> list[Any]:
-        """Leaves out a tick whose label would run into a coarser one's, as "31" into "Feb"."""
-        levels, taken = [], np.empty(0)
-        for spacing, ticks in super().tickValues(minVal, maxVal, size):
-            clear = [at for at in ticks if (np.abs(taken - at) > 0.7 * self.minSpacing).all()]
-            levels.append((spacing, clear))
-            taken = np.r_[taken, clear]
-        return levels
-
-
 class MarkingViewBox(pg.ViewBox):
+    """A view that reports clicks, and drags across a stretch, as places on the axis of time."""
+
     clicked = Signal(float)
     dragged = Signal(float, float)
     # Whether a drag marks a stretch instead of panning.
@@ -56,8 +46,8 @@ class MarkingViewBox(pg.ViewBox):
             self.updateScaleBox(*corners)
 
 
-class Timeline(GraphicsView):
-    """The wheel zooms, and dragging pans or marks."""
+class TimelinePlot(GraphicsView):
+    """Stacked panels with one axis of time. The wheel zooms, and dragging pans or marks."""
 
     # The index of the span that was clicked, or −1.
     clicked = Signal(int)
@@ -68,7 +58,7 @@ class Timeline(GraphicsView):
         self._layout = pg.GraphicsLayout()
         self.setCentralItem(self._layout)
         self.panels: list[PlotItem] = []
-        self.curves: list[Curve] = []
+        self.curves: list[TimeCurve] = []
         self._spans, self._marks = np.empty((2, 0, 2))
         self._ranks, self._chosen = np.empty(0, int), np.empty(0, bool)
         self._view = self._limits = 0.0, 1.0
@@ -89,7 +79,7 @@ class Timeline(GraphicsView):
             panel.getViewBox().is_marking = is_marking
 
     def show_curves(
-        self, curves: Sequence[Curve], ends: tuple[float, float], axis: str, is_time: bool
+        self, curves: Sequence[TimeCurve], ends: tuple[float, float], axis: str, is_time: bool
     ) -> None:
         """The zoom stays for as long as the first and the last time do."""
         margin = (ends[1] - ends[0]) / 100 or 1.0
@@ -155,7 +145,7 @@ class Timeline(GraphicsView):
     def _in_view(self, spans: np.ndarray) -> np.ndarray:
         return (spans[:, 1] >= self._view[0]) & (spans[:, 0] <= self._view[1])
 
-    def _draw(self, panel: PlotItem, curve: Curve) -> np.ndarray:
+    def _draw(self, panel: PlotItem, curve: TimeCurve) -> np.ndarray:
         """Returns the heights that must be in sight."""
         x, y = envelope(curve.x, curve.y, *self._view)
         heights = [y]
@@ -169,10 +159,10 @@ class Timeline(GraphicsView):
         panel.addItem(pg.PlotCurveItem(x, y, pen=pg.mkPen(BLUE), connect="finite"))
         dotted = ~np.isnan(y) if len(x) <= BINS / 4 else lone_points(x, y)
         panel.addItem(pg.ScatterPlotItem(x[dotted], y[dotted], size=4, pen=None, brush=BLUE))
-        if curve.line is not None:
+        if curve.threshold is not None:
             pen = pg.mkPen(self.palette().text().color(), style=Qt.DashLine)
-            panel.addItem(pg.InfiniteLine(curve.line, angle=0, pen=pen))
-            heights.append(np.array([curve.line]))
+            panel.addItem(pg.InfiniteLine(curve.threshold, angle=0, pen=pen))
+            heights.append(np.array([curve.threshold]))
         seen = np.concatenate(heights)
         return seen[~np.isnan(seen)]
 

@@ -11,8 +11,8 @@ from ..base.options import Changed, Option
 VISIBLE_STRETCHES = 3
 
 
-class Stretches(Option):
-    """Stores a digest of a machine's name, a start and an end for each, and no readings."""
+class StretchesOption(Option):
+    """The normal stretches, each stored as a digest of the machine, a start and an end."""
 
     wide = True
 
@@ -29,8 +29,8 @@ class Stretches(Option):
         return "; ".join(self._texts(widget))
 
     def _texts(self, widget: Any) -> list[str]:
-        shown = widget.traced.layout.log.clock.text if widget.traced else "{:.15g}".format
-        machines = widget.traced.layout.log.machines if widget.traced else ()
+        shown = widget.timeline.log.clock.text if widget.timeline else "{:.15g}".format
+        machines = widget.timeline.log.machines if widget.timeline else ()
         return [
             f"{machine}{': ' * bool(machine)}{shown(start)} to {shown(end)}"
             for machine, start, end in with_names(self.stored(widget), machines)
@@ -38,6 +38,8 @@ class Stretches(Option):
 
 
 class StretchList(QWidget):
+    """The list of the marked stretches, with the buttons that unmark them."""
+
     def __init__(self, changed: Changed) -> None:
         super().__init__()
         self._changed = changed

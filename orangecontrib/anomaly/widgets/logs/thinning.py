@@ -13,15 +13,15 @@ LARGEST = 1e30
 
 
 @dataclass(frozen=True)
-class Curve:
-    """An unknown value stands in each gap."""
+class TimeCurve:
+    """A series that is ready to draw. A NaN stands in each gap, where the line breaks."""
 
     name: str
     x: np.ndarray
     y: np.ndarray
     # The low and the high ends of what is expected.
     band: np.ndarray | None
-    line: float | None
+    threshold: float | None
 
     @classmethod
     def of(
@@ -30,7 +30,7 @@ class Curve:
         x: np.ndarray,
         y: np.ndarray,
         band: np.ndarray | None = None,
-        line: float | None = None,
+        threshold: float | None = None,
     ) -> Self:
         """`x` is sorted. A column may be logged less often than others, so blanks are no gaps."""
         is_filled = ~np.isnan(y)
@@ -42,7 +42,7 @@ class Curve:
             return np.insert(values[..., is_filled].clip(-LARGEST, LARGEST), gaps + 1, np.nan, -1)
 
         x = np.insert(x, gaps + 1, x[gaps] + steps[gaps] / 2)
-        return cls(name, x, broken(y), None if band is None else broken(band), line)
+        return cls(name, x, broken(y), None if band is None else broken(band), threshold)
 
 
 def _bins(x: np.ndarray, low: float, high: float) -> tuple[slice, np.ndarray | None]:
@@ -85,7 +85,7 @@ def band_outline(
 
 
 def lone_points(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """A mask of those to which no line leads."""
+    """A mask of the points to which no line leads, and which need a dot to be seen."""
     is_known = ~np.isnan(y)
     is_line = is_known[:-1] & is_known[1:] & ((np.diff(x) != 0) | (np.diff(y) != 0))
     return is_known & ~(np.r_[False, is_line] | np.r_[is_line, False])

@@ -12,7 +12,7 @@ MOST_BARS = 15
 
 
 class Bars(Plot):
-    """Each name stands above its bar, where a long one has room."""
+    """A plot of horizontal bars. Each name stands above its bar, where a long one has room."""
 
     def __init__(self, label: str, colour: str = BLUE, slots: int = 5) -> None:
         super().__init__(label)

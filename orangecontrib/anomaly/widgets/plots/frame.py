@@ -25,7 +25,7 @@ def swatch(colour: Any) -> pg.ScatterPlotItem:
 
 
 class Legend(pg.LegendItem):
-    """Stands outside the plotting area, so that it hides nothing."""
+    """A legend that stands outside the plotting area, so that it hides nothing."""
 
     def __init__(self, columns: int) -> None:
         super().__init__(colCount=columns, horSpacing=4, frame=False)

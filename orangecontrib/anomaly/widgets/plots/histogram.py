@@ -14,10 +14,10 @@ COLOURS = {"Not flagged": BLUE, "Flagged": VERMILION, "Unlabeled": GREY, "Known 
 
 
 def bin_edges(scores: np.ndarray, threshold: float) -> np.ndarray:
-    """One edge is the threshold. A few huge scores must not squeeze all others into one bar."""
+    """The edges of the bins, one of them at the threshold. A few huge scores do not widen them."""
     low, bulk_low, bulk_high, high = np.quantile(scores, [0, 0.02, 0.98, 1], method="nearest")
-    reach = 3 * (bulk_high - bulk_low) or np.inf
-    low, high = max(low, bulk_low - reach), min(high, bulk_high + reach)
+    margin = 3 * (bulk_high - bulk_low) or np.inf
+    low, high = max(low, bulk_low - margin), min(high, bulk_high + margin)
     low, high = min(low, threshold), max(high, threshold)
     width = (high - low) / BINS
     if width <= 1e-9 * max(abs(threshold), 1e-3):
@@ -28,7 +28,7 @@ def bin_edges(scores: np.ndarray, threshold: float) -> np.ndarray:
 
 
 class ScoreHistogram(Plot):
-    """Counts are on a logarithmic scale, or the few anomalies would not show."""
+    """A histogram of scores. Its counts are on a log scale, or the few anomalies would not show."""
 
     moved = Signal(float)
     dropped = Signal(float)

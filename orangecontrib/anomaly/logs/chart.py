@@ -1,7 +1,7 @@
-"""A log as its model sees it: scores, expected bands, reasons and incidents."""
+"""A log checked against its baselines: scores, expected bands, reasons and incidents."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,26 +11,30 @@ from ..columns.encoding.comparison import HIGH, LOW
 from ..columns.formatting.wording import rounded_outwards
 from ..estimators.progress import progress_range
 from ..model.reasons import AFTER_GAP, REPEATING, Basis, Reason
+from .estimators.band import expected_band
 from .estimators.baseline import Evidence, MachineBaseline
-from .estimators.episodes import GAP, STUCK, Episode, band, episodes
+from .estimators.detection import find_incidents
+from .estimators.incident import GAP, STUCK, Incident
 from .estimators.series import Series
 from .estimators.silences import Silence
-from .incidents import Incident
+from .incident_text import IncidentText
 from .log import Log
-from .omissions import LogOmissions, Sensor
+from .omissions import MOST_NAMED, LogOmissions, Sensor
+from .wording import short_list
 
-# The score from which a reading is past a fence.
-FENCE = 1.0
+# A score is a ratio to a control limit, so this is the score of a reading at the limit.
+CONTROL_LIMIT = 1.0
 
 
 @dataclass(frozen=True)
-class Traced:
-    """One machine."""
+class MachineChart:
+    """One machine's readings, its baseline, and how the two compare."""
 
     series: Series
-    watch: MachineBaseline
+    baseline: MachineBaseline
     evidence: Evidence
     silences: list[Silence]
+    # Whether the model lacks the machine, so that its baseline comes from these very readings.
     is_new: bool
     # The hours that summer time skipped or repeated.
     clock_changes: tuple[float, ...]
@@ -44,23 +48,25 @@ class Traced:
     def band(self, index: int) -> np.ndarray:
         """The low and the high end of what is expected of a column, for each reading."""
         if index not in self._bands:
-            self._bands[index] = band(self.watch, self.evidence, index)
+            self._bands[index] = expected_band(self.baseline, self.evidence, index)
         return self._bands[index]
 
-    def meter_pace(self, index: int) -> float:
+    def meter_interval(self, index: int) -> float:
         """0, unless the column is a meter, whose values here are its rises in that time."""
-        column = self.watch.columns[index]
-        return column.meter_pace if column else 0.0
+        column = self.baseline.columns[index]
+        return column.meter_interval if column else 0.0
 
 
 @dataclass(frozen=True)
-class Trace:
+class ControlChart:
+    """A whole log as its model sees it, with one `MachineChart` for each machine."""
+
     log: Log
     columns: tuple[Variable, ...]
     # The columns that name the machines.
     by: tuple[str, ...]
     # In the order of the log's machines. Those that only the model has come last.
-    machines: list[Traced]
+    machines: list[MachineChart]
     # For each column, the cells that hold something other than a number.
     unreadable: list[int]
     # The table's other columns.
@@ -68,7 +74,7 @@ class Trace:
 
     @cached_property
     def scores(self) -> np.ndarray:
-        """For each row of the table; unknown without a time or a reading."""
+        """The score of each row of the table; NaN for a row without a time or a reading."""
         scores = np.full(len(self.log.clock.instants), np.nan)
         for at, machine in enumerate(self.machines):
             evidence = machine.evidence
@@ -78,60 +84,61 @@ class Trace:
         return scores
 
     def incidents(self, threshold: float) -> list[Incident]:
-        """The weightiest first."""
+        """The incidents of all machines at this threshold, the greatest weight first."""
         found = []
         for at, machine in enumerate(self.machines):
             with progress_range(at / len(self.machines), (at + 1) / len(self.machines)):
-                parts = machine.watch, machine.series, machine.evidence, machine.silences
-                listed = episodes(*parts, threshold)
-                found += [self._incident(at, episode) for episode in listed]
+                parts = machine.baseline, machine.series, machine.evidence, machine.silences
+                listed = find_incidents(*parts, threshold)
+                found += [self._described(at, incident) for incident in listed]
         return sorted(found, key=lambda one: (-one.weight, one.start, one.machine_name))
 
-    def _incident(self, at: int, episode: Episode) -> Incident:
-        machine, index = self.machines[at], episode.columns[0]
-        span = episode.places
+    def _described(self, at: int, incident: Incident) -> Incident:
+        """The incident of machine `at`, with its names and its reason."""
+        machine, index = self.machines[at], incident.columns[0]
+        span = incident.places
         values, usual = machine.evidence.values[span, index], machine.band(index)[:, span]
-        is_out_of_step = False
-        if episode.kind != GAP:
+        breaks_relation = False
+        if incident.kind != GAP:
             evidence = machine.evidence
             peak = evidence.faults(span).max(axis=1).argmax()
-            is_out_of_step = bool(evidence.is_out_of_step[span][peak, index])
-            ratios = (evidence.stuck[span] if episode.kind == STUCK else evidence.faults(span))[
-                :, index
-            ]
-            is_odd = (ratios >= min(FENCE, ratios.max())) & ~np.isnan(values)
+            breaks_relation = bool(evidence.breaks_relation[span][peak, index])
+            all_ratios = evidence.stuck[span] if incident.kind == STUCK else evidence.faults(span)
+            ratios = all_ratios[:, index]
+            is_odd = (ratios >= min(CONTROL_LIMIT, ratios.max())) & ~np.isnan(values)
             values, usual = values[is_odd], usual[:, is_odd]
-        return Incident(
-            episode,
-            at,
-            self.log.machines[at],
-            episode.start,
-            episode.end,
-            episode.peak,
-            tuple(self.columns[column] for column in episode.columns),
-            len(episode.columns) == len(self.columns),
+        names = [self.columns[column].name for column in incident.columns]
+        text = IncidentText(
+            incident,
+            names,
+            len(incident.columns) == len(self.columns),
             values,
             usual,
             float(machine.floors[index]),
-            float(self.paces[at]),
+            float(self.intervals[at]),
             self.log.clock.is_time,
-            machine.meter_pace(index),
-            is_out_of_step,
+            machine.meter_interval(index),
+            breaks_relation,
+        )
+        name = self.log.machines[at]
+        return replace(
+            incident, machine=at, machine_name=name, column_name=names[0], reason=str(text)
         )
 
     @cached_property
-    def paces(self) -> np.ndarray:
+    def intervals(self) -> np.ndarray:
         """Each machine's usual time between two readings; unknown for one that is absent."""
-        return np.array([m.series.pace if len(m.series) else np.nan for m in self.machines])
+        return np.array([m.series.interval if len(m.series) else np.nan for m in self.machines])
 
     @cached_property
     def _places(self) -> np.ndarray:
+        """Each table row's position in the log; −1 for a row without a time."""
         places = np.full(len(self.scores), -1)
         places[self.log.rows] = np.arange(len(self.log.rows))
         return places
 
     def reasons(self, rows: np.ndarray) -> list[list[Reason]]:
-        """For rows of the table: the oddest column, and any other that is past its fence."""
+        """For rows of the table: the oddest column, and any other that is past its limit."""
         return [self._reasons(row) for row in rows.tolist()]
 
     def _reasons(self, row: int) -> list[Reason]:
@@ -144,7 +151,7 @@ class Trace:
             [part[place] for part in (evidence.departure, evidence.stuck, evidence.gap)]
         )
         highest = ratios.max(axis=0)
-        chosen = np.argsort(-highest, kind="stable")[: max(int((highest > FENCE).sum()), 1)]
+        chosen = np.argsort(-highest, kind="stable")[: max(int((highest > CONTROL_LIMIT).sum()), 1)]
         found = []
         for index in chosen.tolist():
             value, (low, high) = float(evidence.values[place, index]), machine.band(index)[:, place]
@@ -153,7 +160,7 @@ class Trace:
             if word is None and not np.isnan(value):
                 shown = np.maximum([low, (low + high) / 2, high], machine.floors[index]).tolist()
                 middle, ends = shown[1], rounded_outwards(shown[0], shown[2])
-                word = (HIGH if value > middle else LOW) if highest[index] > FENCE else None
+                word = (HIGH if value > middle else LOW) if highest[index] > CONTROL_LIMIT else None
                 # A slight shift shows only in the mean of many readings.
                 ends, middle = (None, None) if ends[0] <= value <= ends[1] else (ends, middle)
             variable = self.columns[index]
@@ -165,7 +172,7 @@ class Trace:
                     ends,
                     word,
                     float(highest[index] / (highest[chosen].sum() or 1)),
-                    Basis.RISE if machine.meter_pace(index) else Basis.ITS_TIME,
+                    Basis.RISE if machine.meter_interval(index) else Basis.ITS_TIME,
                     surprise=float(highest[index]),
                     variable=variable,
                 )
@@ -173,7 +180,7 @@ class Trace:
         return found
 
     @property
-    def checked(self) -> int:
+    def checked_rows(self) -> int:
         """The number of rows in which a reading was judged."""
         return sum(int((~np.isnan(m.evidence.values)).any(axis=1).sum()) for m in self.machines)
 
@@ -185,8 +192,10 @@ class Trace:
         for name, machine in zip(self.log.machines, self.machines, strict=True):
             blanks = np.isnan(machine.series.values).sum(axis=0)
             is_empty = blanks == len(machine.series)
-            is_unlearnt = np.array([column is None for column in machine.watch.columns])
-            waiting = [s.column for s in machine.silences if s.is_before_first and s.ratio > FENCE]
+            is_unlearnt = np.array([column is None for column in machine.baseline.columns])
+            waiting = [
+                s.column for s in machine.silences if s.is_before_first and s.ratio > CONTROL_LIMIT
+            ]
             silent += _sensors(name, names, is_empty)
             unlearnt += _sensors(name, names, is_unlearnt & ~is_empty)
             late += _sensors(name, names, np.isin(np.arange(len(names)), waiting) & ~is_empty)
@@ -202,12 +211,12 @@ class Trace:
         )
 
     def notes(self) -> list[str]:
-        """On how the machines were judged. What was not is in `omissions`."""
+        """Remarks on how the machines were checked. What was left out is in `omissions`."""
         notes, named = [], list(zip(self.log.machines, self.machines, strict=True))
         if new := [name for name, machine in named if machine.is_new]:
             notes.append(
-                f"Not in the model, and so judged by their own readings: {', '.join(new[:6])}"
-                f"{f' and {len(new) - 6:,} more' * (len(new) > 6)}."
+                "Not in the model, and so judged by their own readings: "
+                f"{short_list(new, MOST_NAMED)}."
             )
         if changes := sorted({hour for m in self.machines for hour in m.clock_changes}):
             notes.append(
@@ -218,7 +227,7 @@ class Trace:
 
 
 def _sensors(machine: str, columns: Sequence[str], chosen: np.ndarray) -> list[Sensor]:
-    """A machine stands for all its columns."""
+    """The machine's `chosen` columns or, if all are chosen, the machine as a whole."""
     if machine and chosen.all():
         return [(machine, "")]
     return [(machine, columns[at]) for at in np.flatnonzero(chosen)]
