@@ -11,11 +11,12 @@ from Orange.data.io import CSVReader
 from orangecontrib.anomaly.audit import AuditTests, run
 from orangecontrib.anomaly.audit.account import account
 from orangecontrib.anomaly.audit.digits import FirstDigits
-from orangecontrib.anomaly.audit.marks import marks_of, with_marks
+from orangecontrib.anomaly.audit.findings import AuditFindings
+from orangecontrib.anomaly.audit.marks import with_marks
 from orangecontrib.anomaly.audit.parties import ranked_parties
-from orangecontrib.anomaly.audit.tables import compared
 from orangecontrib.anomaly.estimators.checks import DataError
 from orangecontrib.anomaly.estimators.progress import listening
+from orangecontrib.anomaly.findings.comparison import compared
 from tests.purchases import LIMIT, frame_of, ledger, ordinary, table_of
 from tests.tables import read, to_table
 
@@ -130,10 +131,10 @@ def test_counts_and_sums_agree_with_a_recount():
     assert parties[["rows", "total", "stake"]].sum().tolist() == pytest.approx(
         [len(rows), float(sum(cents)), total]
     )
-    marks = marks_of(with_marks(audit))
-    assert marks.stake(np.arange(len(rows))) == pytest.approx(total)
+    marks = AuditFindings.read(with_marks(audit))
+    assert marks.money_at_stake(marks.rows).sum() == pytest.approx(total)
     for row in marks.rows[::25]:
-        assert set(marks.related(row)) == set(groups[marks.listed.finding[row] - 1].rows)
+        assert set(marks.related(row)) == set(groups[marks.lines.finding[row] - 1].rows)
 
 
 def _turn(group):
@@ -213,7 +214,7 @@ def test_a_test_that_lacks_a_column_says_which(kept):
     audit = AuditTests(LIMIT).run(table_of(ledger()[0][kept]))
     assert audit.lacking["split"].endswith("party" if "Date" in kept else "date")
     assert not set(audit.findings["kind"]) & set(audit.lacking)
-    assert len(marks_of(with_marks(audit)).rows) == audit.members["row"].nunique()
+    assert len(AuditFindings.read(with_marks(audit)).rows) == audit.members["row"].nunique()
 
 
 @pytest.mark.parametrize(
@@ -269,12 +270,16 @@ def test_findings_survive_a_file_and_a_second_audit(audit, with_types, tmp_path)
     marked, path = with_marks(audit), str(tmp_path / "marked.csv")
     CSVReader.write(path, marked, with_types)
     loaded = Table(path)
-    pd.testing.assert_frame_equal(marks_of(loaded).listed, marks_of(marked).listed)
-    assert marks_of(loaded).record == (marks_of(marked).record if with_types else {})
+    pd.testing.assert_frame_equal(
+        AuditFindings.read(loaded).lines, AuditFindings.read(marked).lines
+    )
+    assert AuditFindings.read(loaded).record == (
+        AuditFindings.read(marked).record if with_types else {}
+    )
     again = with_marks(AuditTests(LIMIT).run(loaded))
     assert len(again.domain) == len(marked.domain)
-    pd.testing.assert_frame_equal(marks_of(again).listed, marks_of(marked).listed)
-    assert marks_of(to_table(ledger()[0])) is None
+    pd.testing.assert_frame_equal(AuditFindings.read(again).lines, AuditFindings.read(marked).lines)
+    assert AuditFindings.read(to_table(ledger()[0])) is None
 
 
 def test_progress_rises(audit):

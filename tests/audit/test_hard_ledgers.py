@@ -11,11 +11,14 @@ from Orange.data import Table, TimeVariable
 
 from orangecontrib.anomaly.audit import AuditTests
 from orangecontrib.anomaly.audit.account import account, found
-from orangecontrib.anomaly.audit.marks import marks_of, with_marks
-from orangecontrib.anomaly.audit.tables import compared, findings_table, summary_table
+from orangecontrib.anomaly.audit.findings import AuditFindings, audit_findings
+from orangecontrib.anomaly.audit.marks import with_marks
+from orangecontrib.anomaly.audit.sheets import by_party, by_test
+from orangecontrib.anomaly.audit.tables import findings_table, summary_table
 from orangecontrib.anomaly.columns.parsing.zones import zoned
 from orangecontrib.anomaly.estimators.checks import DataError
-from orangecontrib.anomaly.findings.working_paper import AuditTotals, audit_findings, summary_of
+from orangecontrib.anomaly.findings.comparison import compared
+from orangecontrib.anomaly.findings.summary import summary_of
 from tests.purchases import frame_of, ordinary, table_of
 from tests.tables import read, to_table
 
@@ -142,13 +145,12 @@ def test_currencies_are_kept_apart(written):
     stakes = dict(zip(keys, summary.get_column("At stake"), strict=True))
     assert (stakes["Duplicate", "EUR"], stakes["Duplicate", "SEK"]) == (100.25, 900.5)
     assert stakes["Split", "EUR"] == 0 and np.isnan(stakes["Split", "SEK"])
-    marks = marks_of(with_marks(audit))
+    marks = AuditFindings.read(with_marks(audit))
     assert marks.stake_text(np.arange(60, 64)) == "100.25 EUR and 900.50 SEK"
-    totals = AuditTotals(marks, np.full(len(frame), np.nan))
-    assert totals.by_test().titles[3:] == ["At stake (EUR)", "At stake (SEK)"]
-    assert [cell[0] for cell in totals.by_test().lines[0][3:]] == [100.25, 900.5]
-    assert totals.by_test().lines[2][4][0] == "Not run"
-    party = totals.by_party()
+    assert by_test(marks).titles[3:] == ["At stake (EUR)", "At stake (SEK)"]
+    assert [cell[0] for cell in by_test(marks).lines[0][3:]] == [100.25, 900.5]
+    assert by_test(marks).lines[2][4][0] == "Not run"
+    party = by_party(marks)
     (twice,) = (line for line in party.lines if line[0][0] == "Twice")
     assert dict(zip(party.titles, twice, strict=True))["At stake (SEK)"][0] == 900.5
 

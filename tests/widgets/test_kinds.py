@@ -9,9 +9,9 @@ import pytest
 from AnyQt.QtCore import Qt
 from openpyxl import load_workbook
 
+from orangecontrib.anomaly.findings import workbook
+from orangecontrib.anomaly.findings.kind_names import is_name_of
 from orangecontrib.anomaly.learners import AutoDetectorLearner
-from orangecontrib.anomaly.storage.kind_names import is_name_of
-from orangecontrib.anomaly.widgets.panels import export
 from orangecontrib.anomaly.widgets.ranking import ranked_list
 from tests.tables import payments, to_table
 from tests.widgets.kinds import OWOutlierScore
@@ -187,8 +187,8 @@ def test_texts_are_sorted_off_the_windows_thread(driven, qtbot, monkeypatch):
 
 
 def test_a_save_outlives_the_widget_without_holding_it_up(driven, qtbot, tmp_path, monkeypatch):
-    closed, save = threading.Event(), export.save_workbook
-    monkeypatch.setattr(export, "save_workbook", lambda *what: closed.wait(5) and save(*what))
+    closed, save = threading.Event(), workbook.save_workbook
+    monkeypatch.setattr(workbook, "save_workbook", lambda *what: closed.wait(5) and save(*what))
     driven.wait().workbook.save(tmp_path / "book.xlsx")
     driven.widget.onDeleteWidget()
     closed.set()

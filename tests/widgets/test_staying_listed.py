@@ -78,7 +78,7 @@ def test_an_answer_about_an_audit_finding_teaches_nothing(drive):
     others = table[np.isnan(table.get_column("Audit finding").astype(float))]
     sheet = driven["Answers"]
     np.testing.assert_array_equal(scores_of(driven.send("Data", others)["Data"]), scores_of(others))
-    assert "rows of audit findings that are not" in driven.messages("Information")
+    assert "rows of findings that are not" in driven.messages("Information")
     assert not drive(OWReview, others).send("Answers", sheet).wait().outcome.result.fit.outside
 
 
@@ -134,3 +134,5 @@ def test_outlier_score_keeps_what_its_own_rule_has_listed(drive):
         listed = np.isin(scored.ids, score.send("Data", driven["Data"])["Outliers"].ids)
         assert (listed >= before)[~judged].all()
     assert "stay listed" in score.summary
+    rows = score.widget.rows
+    assert {rows.index(at, 2).data() for at in range(len(score["Outliers"]))} == {"Yes", "No"}

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from Orange.data import Table, Variable
 
-from ..columns.added import AUDIT_FINDING, added_column, users_variables
+from ..columns.added import added_columns, finding_roles, users_variables
 from ..columns.digests import as_saved, copy_groups, digest, spelling
 from ..columns.reading import as_labels, as_numbers, canonical, find
 from ..estimators.checks import DataError
@@ -105,10 +105,14 @@ class RowFinder:
 
     @cached_property
     def in_findings(self) -> np.ndarray:
-        """A mask of the rows in the findings of Audit Tests."""
-        if (variable := added_column(self.table, AUDIT_FINDING)) is None:
-            return np.zeros(len(self.table), bool)
-        return np.isfinite(as_numbers(variable, self.table.get_column(variable)))
+        """A mask of the rows in the findings that the table carries as columns."""
+        mask = np.zeros(len(self.table), bool)
+        for name, role in added_columns(self.table).items():
+            if role in finding_roles():
+                mask |= np.isfinite(
+                    as_numbers(self.table.domain[name], self.table.get_column(name))
+                )
+        return mask
 
     @cached_property
     def rewritable(self) -> dict[str, Meanings]:

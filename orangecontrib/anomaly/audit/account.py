@@ -4,9 +4,10 @@ import numpy as np
 
 from ..columns.formatting.wording import rows_text
 from ..columns.roles.totals import totals_note
+from ..findings.currencies import sums_text
 from .fields import AMOUNT, DATE, FIELDS, PARTY
 from .groups import KINDS, NEW_PARTY, date_text
-from .money import decimals_for, sums_text
+from .money import decimals_for
 from .omissions import not_checked
 from .run import Audit
 
@@ -23,10 +24,10 @@ def population(audit: Audit) -> str:
 
 
 def found(audit: Audit) -> str:
-    """Never without what was not checked, which may hide more."""
-    tested = int((audit.payments.standing[PARTY] >= 0).sum())
+    """What the tests found, always with what was not checked, which may hide more."""
+    tested = int((audit.payments.tested[PARTY] >= 0).sum())
     if len(audit.findings):
-        rows = rows_text(audit.members["is_home"].sum())
+        rows = rows_text(audit.members["is_primary"].sum())
         count, stake = len(audit.findings), audit.stake_text()
         lead = f"Findings: {count:,}, in {rows}, with {stake} at stake. {NOT_PROOF}"
     elif not tested:

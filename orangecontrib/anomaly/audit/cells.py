@@ -1,7 +1,5 @@
 """Reading a column's cells as the days, amounts, parties or numbers of payments."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from Orange.data import StringVariable, Table, Variable
@@ -13,8 +11,8 @@ from ..columns.parsing.dates import USUAL_DAYS, USUAL_SERIALS, Dates
 from ..columns.parsing.zones import utc_offset
 from ..columns.reading import NO_VALUE, as_labels, as_numbers, is_no_code
 from ..columns.roles import currencies
-from ..columns.roles.identifiers import identifier_text
 from ..estimators.checks import DataError
+from ..findings.comparison import cell_as_text
 
 # Excel's number for the first day of 1970.
 SERIAL_OF_1970 = 25_569
@@ -92,14 +90,6 @@ def are_plain_amounts(table: Table, variable: Variable, is_record: np.ndarray) -
     except DataError:
         return False
     return True
-
-
-def cell_as_text(variable: Variable, value: Any) -> str:
-    """Every digit. Whole numbers get no decimals."""
-    if variable.is_continuous and not variable.is_time and value % 1 == 0:
-        return identifier_text(value)
-    text = cell_text(variable, value).strip()
-    return "" if text == "?" else text
 
 
 def party_labels(variable: Variable, values: np.ndarray) -> pd.Categorical:

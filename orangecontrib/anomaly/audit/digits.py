@@ -16,6 +16,8 @@ ROOM_FOR_CHANCE = 1.2
 
 @dataclass(frozen=True)
 class FirstDigits:
+    """How often each pair of leading digits occurs among the amounts."""
+
     # For each row; 0 for an amount under 10, which has no two digits.
     by_row: np.ndarray
     counts: np.ndarray

@@ -12,7 +12,7 @@ from ..estimators.progress import checkpoint
 from .fields import AMOUNT, DATE, NUMBER, PARTY, PAYER
 from .groups import DUPLICATE, MEDIUM, NEAR_DUPLICATE, STRONG, WEAK, members
 
-# More equal payments than this at once are a batch of standard charges rather than a slip.
+# More equal payments than this at once are a batch of standard charges rather than an error.
 MOST_COPIES = 4
 # Among more payments of one amount, two numbers differ by a swap through chance alone.
 MOST_FOR_SWAPS = 12

@@ -22,7 +22,7 @@ _ALL_BUT_DIGITS = re.compile(r"^[\D0]+|\D+")
 
 @dataclass(frozen=True)
 class Numbering:
-    """A column seen as the numbers of invoices."""
+    """How well a column would serve as the numbers of invoices."""
 
     # Its distinct pairs of party and number, as a share of the rows.
     distinct: float
@@ -84,7 +84,7 @@ def agreement(table: Table, variable: Variable, copies: pd.Series | None) -> flo
 
 
 class MoneySize(NamedTuple):
-    """Higher for the likelier amount of a payment."""
+    """What tells a payment's amount from other numbers. It sorts higher for the likelier one."""
 
     has_cents: bool
     total: float

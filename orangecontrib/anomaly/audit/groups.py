@@ -7,7 +7,6 @@ import pandas as pd
 
 from .fields import AMOUNT, DATE, NUMBER, PARTY
 from .money import DECIMALS
-from .money import money_text as money_text
 from .payments import Payments
 
 DUPLICATE, NEAR_DUPLICATE, SPLIT = "duplicate", "near duplicate", "split"
@@ -33,6 +32,8 @@ WEIGHTS = {STRONG: 1.0, MEDIUM: 0.1, WEAK: 0.01}
 
 @dataclass(frozen=True)
 class Group:
+    """One finding: the rows that a test lists together."""
+
     kind: str
     # Indices into the table.
     rows: np.ndarray
@@ -41,7 +42,7 @@ class Group:
     # What is at stake, and the part of it that no stronger finding counts.
     money: float
     counted: float
-    # Of the money; empty if the file has only one.
+    # The currency of the money; empty if the file has only one.
     currency: str = ""
 
 
@@ -59,11 +60,13 @@ def members(
     return found.rename_axis("row").reset_index()
 
 
-def ranked(results: list[pd.DataFrame], payments: Payments) -> tuple[pd.DataFrame, pd.DataFrame]:
+def rank_findings(
+    results: list[pd.DataFrame], payments: Payments
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The findings, the first in rank first; and their members, by finding.
 
-    Of the findings that list a row, it is at home in one, and its money counts only there. A
-    finding's rows share a currency.
+    Of the findings that list a row, one is its primary finding, and its money counts only there.
+    A finding's rows share a currency.
     """
     nothing = members("", pd.DataFrame({AMOUNT: np.empty(0)}), 0, "", "", False)
     parts = [part.assign(test=at) for at, part in enumerate(results) if len(part)]
@@ -83,8 +86,8 @@ def ranked(results: list[pd.DataFrame], payments: Payments) -> tuple[pd.DataFram
     # An exact repeat is a fact, whatever its cause, so it keeps its rows.
     claims = np.lexsort((findings["test"], -weight, findings["kind"] != DUPLICATE))
     lines = lines.iloc[np.argsort(np.argsort(claims)[lines["finding"]], kind="stable")]
-    lines = lines.assign(is_home=~lines["row"].duplicated())
-    lines["counted"] = lines["stake"].where(lines["is_home"], 0.0)
+    lines = lines.assign(is_primary=~lines["row"].duplicated())
+    lines["counted"] = lines["stake"].where(lines["is_primary"], 0.0)
     findings["counted"] = lines.groupby("finding")["counted"].sum()
     findings["priority"] = weight * findings["money"]
     if payments.has_currencies:
@@ -96,7 +99,7 @@ def ranked(results: list[pd.DataFrame], payments: Payments) -> tuple[pd.DataFram
     lines = lines.sort_values("finding", kind="stable", ignore_index=True)
     return (
         findings.iloc[order].drop(columns="test").reset_index(drop=True),
-        lines[["finding", "row", "stake", "is_home", "counted"]],
+        lines[["finding", "row", "stake", "is_primary", "counted"]],
     )
 
 

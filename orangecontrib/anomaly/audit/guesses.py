@@ -43,12 +43,14 @@ from .fields import (
 )
 from .samples import Samples
 
-# For each field. Every rival costs another run of the tests.
+# The most rivals for each field, since every one costs another run of the tests.
 MOST_RIVALS = 2
 
 
 @dataclass(frozen=True)
-class Guess:
+class FieldGuess:
+    """The column that was chosen for each field, and the doubts about that choice."""
+
     fields: Fields
     # Other columns that fit a guessed field.
     rivals: list[tuple[str, Variable]]
@@ -57,7 +59,7 @@ class Guess:
     cautions: list[str]
 
 
-def guess_fields(table: Table, named: Mapping[str, str | bool | None]) -> Guess:
+def guess_fields(table: Table, named: Mapping[str, str | bool | None]) -> FieldGuess:
     """In `named`, None asks for a guess and False for no column."""
     fields: Fields = {f: _named(table, f, name) for f, name in named.items() if name is not None}
     chosen = [variable.name for variable in fields.values() if variable]
@@ -65,7 +67,7 @@ def guess_fields(table: Table, named: Mapping[str, str | bool | None]) -> Guess:
         twice = max(chosen, key=chosen.count)
         raise DataError(f"'{twice}' is chosen twice. Give each part of a payment its own column.")
     if len(fields) == len(FIELDS):
-        return Guess(fields, [], {}, [])
+        return FieldGuess(fields, [], {}, [])
     columns, rivals = _Columns(table, fields), list[tuple[str, Variable]]()
     for field, fitting in (
         (DATE, columns.dates),
@@ -83,7 +85,7 @@ def guess_fields(table: Table, named: Mapping[str, str | bool | None]) -> Guess:
         fields[PARTY], fields[PAYER] = fields[PAYER], None
         rivals = [(PARTY if field == PAYER else field, other) for field, other in rivals]
     rivals = [(field, other) for field, other in rivals if other not in fields.values()]
-    return Guess(fields, rivals, columns.unfit(named), columns.cautions)
+    return FieldGuess(fields, rivals, columns.unfit(named), columns.cautions)
 
 
 def _named(table: Table, field: str, name: str | bool) -> Variable | None:
@@ -100,7 +102,7 @@ def _best_first(variables: list[Variable], merit: Callable[[Variable], Any]) -> 
 
 
 class _Columns:
-    """The methods that are named after fields list the columns that fit, the best first."""
+    """The candidates for the fields. A method named after one lists its columns, best first."""
 
     def __init__(self, table: Table, fields: Fields) -> None:
         uses = with_table_roles(table, choice.choose_columns(table, with_times=True))

@@ -1,6 +1,4 @@
-"""Money as text and as a column, with all its decimals and with each currency's sum apart."""
-
-from collections.abc import Mapping
+"""How many decimals amounts have, and columns of money that show them all."""
 
 import numpy as np
 from Orange.data import ContinuousVariable
@@ -21,16 +19,3 @@ def money_variable(name: str, decimals: int) -> ContinuousVariable:
     # For over five decimals, Orange's format is "%g", which keeps six digits.
     variable.format_str = f"%.{decimals}f"
     return variable
-
-
-def money_text(amount: float, decimals: int = 2) -> str:
-    return f"{round(amount, decimals) + 0.0:,.{decimals}f}"
-
-
-def sums_text(sums: Mapping[str, float], decimals: int = 2) -> str:
-    """Such as "1,200.00 EUR and 90.50 SEK"."""
-    *others, last = [
-        f"{money_text(amount, decimals)} {currency}".strip()
-        for currency, amount in (sums or {"": 0.0}).items()
-    ]
-    return f"{', '.join(others)} and {last}" if others else last

@@ -13,9 +13,11 @@ ROWS, COLUMN, TEST = "rows", "column", "test"
 
 @dataclass(frozen=True)
 class Omission:
+    """Some rows, a column or a test that an audit left out, and why."""
+
     # ROWS, COLUMN or TEST.
     what: str
-    # Of the column or the test. For rows, of the column that they lack, if that is the cause.
+    # The column's or the test's name. For rows, that of a column which they lack.
     name: str
     # Such as "with no 'Date'" for rows, and "needs the date" for a test.
     why: str
@@ -69,12 +71,12 @@ def _tests(payments: Payments, lacking: Mapping[str, str]) -> Iterator[Omission]
 
 
 def _rows(payments: Payments) -> Iterator[Omission]:
-    frame, standing = payments.frame, payments.standing
+    frame, tested = payments.frame, payments.tested
     yield Omission(ROWS, "", "of totals", int(payments.is_total.sum()))
     yield Omission(ROWS, "", "with a credit or zero amount", int((frame[AMOUNT] <= 0).sum()))
     yield Omission(ROWS, "", "that a credit reversed", int(payments.is_reversed.sum()))
-    blanks = {field: standing[field] < 0 for field in (PARTY, PAYER, NUMBER)}
-    blanks |= {DATE: standing[DATE].isna(), AMOUNT: frame[AMOUNT].isna() & ~payments.is_total}
+    blanks = {field: tested[field] < 0 for field in (PARTY, PAYER, NUMBER)}
+    blanks |= {DATE: tested[DATE].isna(), AMOUNT: frame[AMOUNT].isna() & ~payments.is_total}
     for field, is_blank in blanks.items():
         if variable := payments.fields[field]:
             name, count = variable.name, int(is_blank.sum())
@@ -86,7 +88,7 @@ def _rows(payments: Payments) -> Iterator[Omission]:
             why = f"with no usable '{name}'{scope}"
             yield Omission(ROWS, name, why, count, caution)
     if payments.currencies[-1] == NO_CURRENCY:
-        count = int((standing[CURRENCY] == len(payments.currencies) - 1).sum())
+        count = int((tested[CURRENCY] == len(payments.currencies) - 1).sum())
         caution = f"Payments with no currency, which are compared only with each other: {count:,}."
         yield Omission(ROWS, "", "with no currency, against the others", count, caution)
 
@@ -97,7 +99,7 @@ def _beyond_the_limit(payments: Payments) -> Omission:
         f"The {LIMIT} is taken to be in {first}, which most rows have. To test {others[0]} against "
         "a limit, keep its rows with Select Rows and add another Audit Tests."
     )
-    count = int((payments.standing[CURRENCY] > 0).sum())
+    count = int((payments.tested[CURRENCY] > 0).sum())
     return Omission(ROWS, "", f"not in {first}, against the {LIMIT}", count, caution)
 
 

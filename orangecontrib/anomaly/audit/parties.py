@@ -31,9 +31,9 @@ def ranked_parties(audit: Audit, who: str, is_flagged: np.ndarray | None) -> pd.
     parties = rows.groupby(who).agg(
         rows=(AMOUNT, "size"), total=(AMOUNT, "sum"), flagged=("flagged", "sum")
     )
-    home = audit.members[audit.members["is_home"]]
-    home = home.assign(party=frame[who].to_numpy()[home["row"].to_numpy(int)])
-    findings = home.drop_duplicates(["party", "finding"])
+    primary = audit.members[audit.members["is_primary"]]
+    primary = primary.assign(party=frame[who].to_numpy()[primary["row"].to_numpy(int)])
+    findings = primary.drop_duplicates(["party", "finding"])
     # A finding with less money than a usual payment counts for less.
     usual = audit.payments.usual_amounts
     size = (audit.findings["money"] / usual[audit.findings[CURRENCY].to_numpy(int)]).clip(upper=1)
@@ -44,14 +44,14 @@ def ranked_parties(audit: Audit, who: str, is_flagged: np.ndarray | None) -> pd.
         return values.reindex(parties.index, fill_value=0)
 
     parties["findings"] = of_all(by_party.size())
-    parties["stake"] = of_all(home.groupby("party")["counted"].sum())
+    parties["stake"] = of_all(primary.groupby("party")["counted"].sum())
     points = of_all(by_party.sum()) + POINTS[WEAK] * parties["flagged"]
     expected = parties["rows"] * (points.sum() / max(len(rows), 1) or 1)
     parties["ratio"] = points / expected
     # Half the Poisson deviance, negative for fewer than expected.
     surprise = np.sign(points - expected) * (xlogy(points, parties["ratio"]) - points + expected)
-    in_usual = home["counted"] / usual[audit.payments.currency_of(home["row"])]
-    order = np.lexsort((-of_all(in_usual.groupby(home["party"]).sum()), -surprise, points == 0))
+    in_usual = primary["counted"] / usual[audit.payments.currency_of(primary["row"])]
+    order = np.lexsort((-of_all(in_usual.groupby(primary["party"]).sum()), -surprise, points == 0))
     if audit.payments.has_currencies:
         parties[["total", "stake"]] = np.nan
     return parties.iloc[order]

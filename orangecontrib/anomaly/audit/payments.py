@@ -10,9 +10,10 @@ from Orange.data import Table
 from ..columns.roles.totals import totals_rows
 from ..estimators.checks import DataError
 from ..estimators.progress import checkpoint
+from ..findings.currencies import sums_text
 from .cells import named_codes, number_codes, read_amounts, read_days
 from .fields import AMOUNT, CURRENCY, DATE, NUMBER, PARTY, PAYER, Fields
-from .money import DECIMALS, decimals_for, sums_text
+from .money import DECIMALS, decimals_for
 
 LARGEST_AMOUNT = 1e18
 # Among more equal payments, nothing tells which one a credit under another number is for.
@@ -22,6 +23,8 @@ NO_CURRENCY = "(no currency)"
 
 @dataclass(frozen=True)
 class Payments:
+    """A table's rows as payments, with a party, payer, date, number, amount and currency."""
+
     table: Table
     fields: Fields
     # A line for each row of the table. Party, payer and number are codes, and −1 if blank. The
@@ -39,7 +42,7 @@ class Payments:
         return self.frame[self.frame[AMOUNT].notna()]
 
     @cached_property
-    def standing(self) -> pd.DataFrame:
+    def tested(self) -> pd.DataFrame:
         """The payments that are tested, the earliest first."""
         paid = self.frame[(self.frame[AMOUNT] > 0) & ~self.is_reversed]
         return paid.sort_values(DATE, kind="stable")
@@ -63,7 +66,7 @@ class Payments:
     @cached_property
     def usual_amounts(self) -> np.ndarray:
         """The median payment in each currency."""
-        medians = self.standing.groupby(CURRENCY)[AMOUNT].median()
+        medians = self.tested.groupby(CURRENCY)[AMOUNT].median()
         return medians.reindex(range(len(self.currencies))).to_numpy(float)
 
     def currency_of(self, rows: np.ndarray | pd.Series | pd.Index) -> np.ndarray:

@@ -14,13 +14,23 @@ from ..columns.reading import as_labels, find
 from ..columns.roles.identifiers import rounding_warning
 from ..estimators.checks import DataError, check_choice
 from ..estimators.progress import checkpoint, progress_range
+from ..findings.currencies import sums_text
 from . import duplicates, habits, sizes
 from .cells import party_labels
 from .digits import FirstDigits
 from .fields import AMOUNT, CURRENCY, DATE, FIELDS, NUMBER, PARTY, PAYER
-from .groups import JUST_UNDER, KINDS, LIMIT, NEAR_DUPLICATE, NEEDS, SPLIT, WEEKEND, Group, ranked
+from .groups import (
+    JUST_UNDER,
+    KINDS,
+    LIMIT,
+    NEAR_DUPLICATE,
+    NEEDS,
+    SPLIT,
+    WEEKEND,
+    Group,
+    rank_findings,
+)
 from .guesses import guess_fields
-from .money import sums_text
 from .omissions import Omission, Rival, omissions_of
 from .payments import Payments, read_payments
 from .splits import splits, suggested_limit
@@ -30,9 +40,11 @@ MOST_DAYS = 31
 
 @dataclass(frozen=True)
 class Audit:
+    """The result of running the tests on one table."""
+
     settings: "AuditTests"
     payments: Payments
-    # See `ranked`.
+    # See `groups.rank_findings`.
     findings: pd.DataFrame
     members: pd.DataFrame
     # By test: what it lacks, if it was not run.
@@ -104,9 +116,9 @@ class Audit:
         return sums_text({currency: amount}, self.payments.decimals)
 
     def lacking_in(self, currency: int) -> dict[str, str]:
-        """The one limit is in the commonest currency."""
+        """Why each test was not run in this currency. The limit is in the commonest one."""
         why = f"The {LIMIT} is in {self.payments.currencies[0]}"
-        return (dict.fromkeys((SPLIT, JUST_UNDER), why) if currency else {}) | self.lacking
+        return ({k: why for k in KINDS if LIMIT in NEEDS[k]} if currency else {}) | self.lacking
 
 
 @dataclass(frozen=True)
@@ -176,7 +188,7 @@ class AuditTests:
                 rivals.append(self._rival(payments, field, variable, (findings, members), earlier))
         checkpoint(0.9)
         is_first = payments.frame[CURRENCY] == 0
-        amounts, standing = payments.frame[AMOUNT], payments.standing
+        amounts, tested = payments.frame[AMOUNT], payments.tested
         return Audit(
             self,
             payments,
@@ -184,7 +196,7 @@ class AuditTests:
             members,
             lacking,
             FirstDigits.of(amounts.where(is_first & ~payments.is_reversed).to_numpy()),
-            suggested_limit(standing[standing[CURRENCY] == 0]),
+            suggested_limit(tested[tested[CURRENCY] == 0]),
             is_known is not None,
             omissions_of(payments, guess.unfit, lacking),
             [rival for rival in rivals if rival and (rival.lost or rival.gained)],
@@ -195,13 +207,13 @@ class AuditTests:
         self, payments: Payments, is_known: np.ndarray | None
     ) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Each currency is tested by itself, so that no test adds or compares two."""
-        standing, results = payments.standing, list[pd.DataFrame]()
-        parts = standing[standing[PARTY] >= 0].groupby(CURRENCY)
+        tested, results = payments.tested, list[pd.DataFrame]()
+        parts = tested[tested[PARTY] >= 0].groupby(CURRENCY)
         for at, (currency, paid) in enumerate(parts):
             with progress_range(at / len(parts), (at + 1) / len(parts)):
                 limit = None if currency else self.limit
                 results += self._results(payments, paid, limit, is_known)
-        return ranked(results, payments)
+        return rank_findings(results, payments)
 
     def _rival(
         self,

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from ..columns.formatting.wording import number_text
+from ..findings.currencies import money_text
 from .fields import AMOUNT, PARTY
-from .groups import NEW_PARTY, RELATIVE_SIZE, WEAK, members, money_text
+from .groups import NEW_PARTY, RELATIVE_SIZE, WEAK, members
 
 # A payment is large above this share of all. One-off parties are common, so theirs must be larger.
 LARGE, VERY_LARGE = 0.95, 0.99

@@ -5,8 +5,9 @@ import pandas as pd
 from scipy.stats import binom
 
 from ..estimators.progress import checkpoint
+from ..findings.currencies import money_text
 from .fields import AMOUNT, DATE, PARTY, PAYER
-from .groups import MEDIUM, SPLIT, WEAK, members, money_text
+from .groups import MEDIUM, SPLIT, WEAK, members
 from .money import DECIMALS, decimals_for
 
 # A party with more payments than this in a day bills in batches. Only its larger ones, from this

@@ -1,53 +1,14 @@
-"""The findings and the tests as tables, and a finding's rows beside each other."""
-
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
+"""The findings and the tests as tables."""
 
 import numpy as np
 import pandas as pd
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 
-from ..columns.added import users_variables
-from ..columns.formatting.cell_text import cell_text
 from ..columns.formatting.wording import never_a_formula
-from .cells import cell_as_text
 from .fields import CURRENCY, PARTY
 from .groups import KINDS, WEIGHTS
 from .money import money_variable
 from .run import Audit
-
-MOST_BESIDE, MOST_COLUMNS = 50, 60
-
-
-class Compared(NamedTuple):
-    titles: list[str]
-    # A line for each row.
-    lines: list[list[str]]
-    # The line and the column of each cell that differs from the first line's.
-    differences: set[tuple[int, int]]
-
-
-def compared(
-    table: Table, rows: np.ndarray, first: Sequence[str] = (), hidden: Collection[str] = ()
-) -> Compared:
-    """The columns named in `first` lead."""
-    variables = [variable for variable in users_variables(table) if variable.name not in hidden]
-    variables.sort(key=lambda var: first.index(var.name) if var.name in first else len(first))
-    variables, shown = variables[:MOST_COLUMNS], table[rows[:MOST_BESIDE]]
-    columns = [[f"{row + 1:,}" for row in rows[:MOST_BESIDE]]]
-    for variable in variables:
-        values = shown.get_column(variable)
-        # Amounts keep their decimals, also where they are whole.
-        is_money = variable.is_continuous and variable.format_str == "%.2f"
-        columns.append([(cell_text if is_money else cell_as_text)(variable, v) for v in values])
-    differences = {
-        (line, at)
-        for at, texts in enumerate(columns[1:], 1)
-        for line, text in enumerate(texts)
-        if text != texts[0]
-    }
-    lines = list(map(list, zip(*columns, strict=True)))
-    return Compared(["Row", *(variable.name for variable in variables)], lines, differences)
 
 
 def findings_table(audit: Audit) -> Table:

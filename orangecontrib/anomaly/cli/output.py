@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..estimators.checks import DataError
+from ..files.writing import appearing_at, check_new
 from .inputs import PARQUET_SUFFIXES
-from .new_file import appearing_at, check_new
 from .text import Dialect, csv_lines
 
 CSV_SUFFIXES = (".csv", ".tsv", ".tab", ".txt")

@@ -4,10 +4,10 @@ import pickle
 from pathlib import Path
 
 from ..estimators.checks import DataError
+from ..files.writing import appearing_at, check_new
 from ..model.anomaly_model import AnomalyModel
 from ..storage import FORMAT
 from ..storage.files import read_model
-from .new_file import appearing_at, check_new
 
 REMEDY = "Connect the Model output of an Anomaly widget to Save Model, and use that file."
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import scipy.sparse as sp
 from Orange.data import ContinuousVariable, Domain, Table, Variable
 from Orange.data.util import get_unique_names
 
+from .. import registry
 from .formatting.all_digits import EXACT, with_all_digits
 from .reading import all_variables, as_labels
 
@@ -24,23 +26,30 @@ NOTE = "Review note"
 DATE = "Review date"
 KEY = "Review key"
 KIND = "Outlier kind"
-INCIDENT = "Incident rank"
 STAKE = "Money at stake"
-AUDIT_ROLES = {
-    AUDIT_FINDING := "Audit finding",
-    AUDIT_TEST := "Audit test",
-    AUDIT_EVIDENCE := "Audit evidence",
-    AUDIT_REASON := "Audit reason",
-    AUDIT_STAKE := "Audit at stake",
-    AUDIT_ALSO := "Audit also in",
-    AUDIT_SCORE := "Audit score",
-}
-ROLES = {SCORE, FLAG, RANK, REASON, PU_SET, STEP, ANSWER, NOTE, DATE, KEY, KIND, INCIDENT, STAKE}
-# Only where a file has several currencies.
-AUDIT_CURRENCY = "Audit currency"
-ROLES |= AUDIT_ROLES | {AUDIT_CURRENCY}
+ROLES = {SCORE, FLAG, RANK, REASON, PU_SET, STEP, ANSWER, NOTE, DATE, KEY, KIND, STAKE}
 FLAG_WORDS = ["no", "yes", "false", "true"]
 ROLE_ATTRIBUTE, CHOICES_ATTRIBUTE = "anomaly-role", "use_columns"
+
+
+@dataclass(frozen=True)
+class ColumnSet:
+    """The columns that one feature adds, by their roles."""
+
+    roles: frozenset[str]
+    # A table with all these names has been through the feature, even if a file lost the marks.
+    signature: frozenset[str] = frozenset()
+    # The column that numbers its findings, and the one that scores the rows, if it has them.
+    finding: str | None = None
+    score: str | None = None
+
+
+def finding_roles() -> list[str]:
+    return [columns.finding for columns in registry.column_sets() if columns.finding]
+
+
+def feature_score_roles() -> list[str]:
+    return [columns.score for columns in registry.column_sets() if columns.score]
 
 
 def marked(variable: Variable) -> Variable:
@@ -49,7 +58,7 @@ def marked(variable: Variable) -> Variable:
     return variable
 
 
-def exact_number(name: str, compute_value: Callable | None = None) -> ContinuousVariable:
+def exact_variable(name: str, compute_value: Callable | None = None) -> ContinuousVariable:
     """A numeric column that Save Data writes in full. Orange's own formats round."""
     variable = ContinuousVariable(name, compute_value=compute_value)
     variable.format_str = EXACT
@@ -74,10 +83,13 @@ def added_columns(table: Table) -> dict[str, str]:
     marked_roles = {var.name: marked_as for var in variables if (marked_as := role(var))}
     alike = [(re.sub(r" \(\d+\)$", "", var.name), var) for var in variables if not role(var)]
     named = dict(sorted(alike, key=lambda pair: pair[1].name))
-    if not ({SCORE, FLAG} <= set(named) or PU_SET in named or set(named) >= AUDIT_ROLES):
+    sets = registry.column_sets()
+    signatures = [{SCORE, FLAG}, {PU_SET}, *(s.signature for s in sets if s.signature)]
+    if not any(named.keys() >= signature for signature in signatures):
         return marked_roles
+    roles = ROLES.union(*(columns.roles for columns in sets))
     found = {
-        var.name: name for name, var in named.items() if name.removesuffix(" (earlier)") in ROLES
+        var.name: name for name, var in named.items() if name.removesuffix(" (earlier)") in roles
     }
     if FLAG in named and not _labels(table, named[FLAG]).dropna().isin(FLAG_WORDS).all():
         del found[named.pop(FLAG).name]
@@ -87,7 +99,7 @@ def added_columns(table: Table) -> dict[str, str]:
 
 
 def users_variables(table: Table) -> list[Variable]:
-    """All columns but ours. The first rows are enough to tell."""
+    """All columns but those that the add-on added. The first rows are enough to tell which."""
     ours = added_columns(table[:100])
     return [var for var in all_variables(table.domain) if var.name not in ours]
 
@@ -98,6 +110,7 @@ def added_column(table: Table, wanted: str) -> Variable | None:
 
 
 def _explains_flags(table: Table, reason: Variable, flag: Variable | None) -> bool:
+    """Our column of reasons is filled only in flagged rows, unlike a user's of that name."""
     if flag is None:
         return False
     return bool(_labels(table, flag)[_labels(table, reason).codes >= 0].isin(["yes"]).all())

@@ -17,9 +17,9 @@ MOST_NAMED = 2
 
 @dataclass(frozen=True)
 class AsideLimits:
-    """Rounded limits as plain literals, for the workflow to store. The default covers no row."""
+    """The rounded limits within which a kind stays aside. The default covers no row."""
 
-    # See `heights_of`.
+    # The highest score, on the scale of `heights_of`. Workflows store these fields by name.
     height: float | None = None
     # By column: the largest size of an amount of money, and the lowest and highest value.
     money: dict[str, float] = field(default_factory=dict)
@@ -84,6 +84,6 @@ def heights_of(scores: np.ndarray) -> np.ndarray:
 
 
 def _rounded_up(value: float) -> float:
-    """To two digits."""
+    """Rounds up to two significant digits."""
     step = 10.0 ** (math.floor(math.log10(max(value, 1 / LARGEST))) - 1)
     return float(f"{math.ceil(value / step) * step:.3g}")

@@ -12,7 +12,7 @@ from sklearn.metrics import average_precision_score
 
 
 class RareAveragePrecision(ClassificationScore):
-    """Defining the class is what offers it as a column."""
+    """Average precision for the rarer class. Orange offers every such subclass as a column."""
 
     name = "AP"
     long_name = "Average precision (rare class)"

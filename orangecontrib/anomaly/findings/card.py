@@ -11,12 +11,12 @@ from ..answers.finder import RowFinder
 from ..answers.ledger import Case, Ledger
 from ..answers.records import SKIP
 from ..answers.teaching import prepared_answers, source_columns
-from ..audit.groups import money_text
-from ..audit.tables import Compared, compared
 from ..columns.added import added_columns
 from ..columns.formatting.wording import value_text
 from ..columns.reading import all_variables, cell_text
 from ..model.reasons import counting, sentence, shown_expectation
+from .comparison import Comparison, compared
+from .currencies import money_text
 from .ranking import Ranking
 
 MOST_VALUES, MOST_IDENTIFIERS, MOST_SIMILAR = 200, 6, 3
@@ -26,14 +26,18 @@ MOST_COMPARED = 1_000
 NOT_HERE = "(not in this data)"
 
 
-class Value(NamedTuple):
+class CardValue(NamedTuple):
+    """One line of a card: a cell beside what was expected of it."""
+
     column: str
     value: str
     expected: str
     is_odd: bool
 
 
-class Similar(NamedTuple):
+class SimilarCase(NamedTuple):
+    """An answered row that is like the card's row."""
+
     case: Case
     # Its values in the columns that make the card's row odd.
     values: str
@@ -41,24 +45,27 @@ class Similar(NamedTuple):
 
 @dataclass(frozen=True)
 class Card:
+    """What Review shows of the row that it asks about."""
+
     row: int
     # The values that the model does not read, such as an ID or a date.
     identifiers: dict[str, str]
     why: str
     # The odd ones first.
-    values: list[Value]
-    similar: list[Similar]
-    # The rows of the finding of Audit Tests that this row is in.
-    related: Compared | None = None
+    values: list[CardValue]
+    similar: list[SimilarCase]
+    # For a finding of several rows, which are shown in place of the values.
+    related: Comparison | None = None
 
 
 def card_of(ranking: Ranking, row: int, ledger: Ledger, hidden: Collection[str]) -> Card:
     assert ranking.model is not None
     table, one = ranking.table, ranking.table[row : row + 1]
-    if (marks := ranking.marks) and marks.is_listed[row]:
-        related = compared(table, marks.related(row), marks.field_names, hidden)
-        stake = money_text(marks.stake(marks.at_home_with(row)))
-        return Card(row, {}, f"{marks.sentence(row)} At stake: {stake}.", [], [], related)
+    source = ranking.source_of(row)
+    if len(rows := source.related(row)):
+        related = compared(table, rows, source.key_columns(), hidden)
+        stake = money_text(float(ranking.money_at_stake(source.answered_with(row)).sum()))
+        return Card(row, {}, f"{source.sentence(row)} At stake: {stake}.", [], [], related)
     reasons = [r for r in ranking.explained(np.array([row]))[row] if r.column not in hidden]
     odd = [reason.column for reason in counting(reasons)]
     judged = ranking.model.expectations(one) | {r.column: r for r in reasons if r.word}
@@ -72,10 +79,14 @@ def card_of(ranking: Ranking, row: int, ledger: Ledger, hidden: Collection[str])
     others = {var.name: _text(one, var) for var in shown if var.name not in used}
     others = {name: text for name, text in others.items() if text}
     values = [
-        Value(var.name, _text(one, var) or "missing", expected.get(var.name, ""), var.name in odd)
+        CardValue(
+            var.name, _text(one, var) or "missing", expected.get(var.name, ""), var.name in odd
+        )
         for var in features
     ]
-    values += [Value(name, others.pop(name), "", False) for name in list(others)[MOST_IDENTIFIERS:]]
+    values += [
+        CardValue(name, others.pop(name), "", False) for name in list(others)[MOST_IDENTIFIERS:]
+    ]
     similar = _similar(ranking, row, ledger, features[: max(len(odd), 2)])
     return Card(row, others, sentence(reasons), values, similar)
 
@@ -85,7 +96,9 @@ def _text(row: Table, variable: Variable) -> str:
     return "" if text == "?" else text
 
 
-def _similar(ranking: Ranking, row: int, ledger: Ledger, named: list[Variable]) -> list[Similar]:
+def _similar(
+    ranking: Ranking, row: int, ledger: Ledger, named: list[Variable]
+) -> list[SimilarCase]:
     assert ranking.model is not None
     preparation, table = ranking.model.pipeline.preparation, ranking.table
     judged = [case for case in ledger.cases if case.code != SKIP and row not in case.rows]
@@ -99,7 +112,9 @@ def _similar(ranking: Ranking, row: int, ledger: Ledger, named: list[Variable]) 
     answers, amounts = [others.answers[at] for at in nearest], ranking.used_as_amounts
     shown = (dict.fromkeys(a.get("labels", ()), NOT_HERE) | finder.values_of(a) for a in answers)
     texts = (described(values, named, amounts) for values in shown)
-    return [Similar(cases[id(answer)], text) for answer, text in zip(answers, texts, strict=True)]
+    return [
+        SimilarCase(cases[id(answer)], text) for answer, text in zip(answers, texts, strict=True)
+    ]
 
 
 def described(

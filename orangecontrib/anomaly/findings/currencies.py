@@ -1,5 +1,6 @@
 """A table's rows by currency, so that no sum, order or limit spans two."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -14,6 +15,8 @@ NO_CURRENCY = "no currency"
 
 @dataclass(frozen=True)
 class Currencies:
+    """The currency of each row of a column of amounts."""
+
     # The commonest first. Amounts that are all in one currency have one empty name.
     names: tuple[str, ...]
     # Each row's place among the names.
@@ -26,7 +29,7 @@ class Currencies:
 
     @classmethod
     def of(cls, table: Table, amount: Variable | None, preferred: str | None) -> Self:
-        """Those of a column of amounts. `preferred` is the column that a model goes by."""
+        """The currencies of `amount`. `preferred` names the column in which a model found them."""
         if amount is None or names_its_currency(amount):
             return cls.single(table)
         known = find(table.domain, preferred) if preferred else None
@@ -49,7 +52,7 @@ class Currencies:
         return {name: rows[codes == code] for code, name in enumerate(self.names)}
 
     def sums(self, values: np.ndarray, rows: np.ndarray) -> dict[str, float]:
-        """For the currencies that these rows have."""
+        """The sum of these rows' values in each currency that they have."""
         parts = self.parts(rows).items()
         sums = {name: float(np.nansum(values[own])) for name, own in parts if len(own)}
         return sums or {self.names[0]: 0.0}
@@ -62,8 +65,16 @@ def titled(title: str, currency: str) -> str:
     return f"{title} ({currency})" if currency else title
 
 
-def sums_text(sums: dict[str, float], decimals: int) -> str:
-    """Such as "1,200.00 EUR and 950.00 SEK"."""
+def money_text(amount: float, decimals: int = 2) -> str:
+    # Adding zero turns −0.0 into 0.0.
+    return f"{round(amount, decimals) + 0.0:,.{decimals}f}"
+
+
+def sums_text(sums: Mapping[str, float], decimals: int) -> str:
+    """Such as "1,200.00 EUR and 950.00 SEK". No sums at all come to zero."""
     units = {NO_CURRENCY: "with no currency"}
-    texts = [f"{value:,.{decimals}f} {units.get(n, n)}".rstrip() for n, value in sums.items()]
-    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
+    *others, last = [
+        f"{money_text(amount, decimals)} {units.get(currency, currency)}".rstrip()
+        for currency, amount in (sums or {"": 0.0}).items()
+    ]
+    return f"{', '.join(others)} and {last}" if others else last

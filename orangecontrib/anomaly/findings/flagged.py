@@ -19,8 +19,8 @@ from ..columns import added
 from ..columns.formatting.wording import number_text, percent, rows_text
 from ..columns.reading import quoted
 from ..columns.roles.identifiers import is_identifier
-from ..model.reasons import Reason, counting, sentence
-from .aside import BACK, Aside
+from ..model.reasons import Reason
+from .aside import CAME_BACK, SetAside
 from .aside_limits import AsideLimits
 from .currencies import Currencies, sums_text, titled
 from .kinds import Kind
@@ -45,13 +45,15 @@ class KindSums(NamedTuple):
 
 @dataclass(frozen=True)
 class Findings:
+    """A ranking cut at a threshold. The list, outputs, report and workbook all read it."""
+
     ranking: Ranking
     threshold: float
     # How the threshold was chosen, as a sentence.
     method: str
     # None until the flagged rows have their reasons.
     kinds: list[Kind] | None = None
-    aside: Aside | None = None
+    aside: SetAside | None = None
     # The name and the values of the column to total.
     amount: tuple[str, np.ndarray] | None = None
     cautions: list[str] = field(default_factory=list)
@@ -59,11 +61,13 @@ class Findings:
     order_by: str = BY_SCORE
     # For each row of the table, and known for the `passing` ones. None until it is worked out.
     stakes: np.ndarray | None = None
+    # False where the sources' own lists are all that is wanted, and no threshold has a say.
+    is_ranked: bool = True
 
     @property
-    def reaches(self) -> Mapping[str, AsideLimits]:
-        """Of the kinds that are set aside, by name."""
-        return self.aside.reaches if self.aside else {}
+    def aside_limits(self) -> Mapping[str, AsideLimits]:
+        """The limits of each kind that is set aside, by its name."""
+        return self.aside.limits if self.aside else {}
 
     @cached_property
     def kind_codes(self) -> np.ndarray:
@@ -73,13 +77,13 @@ class Findings:
         return codes
 
     def of_kinds(self, names: Collection[str]) -> np.ndarray:
-        """A mask of their rows."""
+        """A mask of the rows of these kinds."""
         codes = [code for code, kind in enumerate(self.kinds or ()) if kind.name in names]
         return np.isin(self.kind_codes, codes)
 
     @cached_property
     def is_aside(self) -> np.ndarray:
-        return self.of_kinds(self.reaches)
+        return self.of_kinds(self.aside_limits)
 
     @cached_property
     def listed(self) -> np.ndarray:
@@ -115,7 +119,7 @@ class Findings:
 
     @property
     def open_kinds(self) -> list[Kind]:
-        return [kind for kind in self.kinds or () if kind.name not in self.reaches]
+        return [kind for kind in self.kinds or () if kind.name not in self.aside_limits]
 
     def kind_name(self, row: int) -> str:
         code = self.kind_codes[row]
@@ -123,21 +127,17 @@ class Findings:
 
     def reason(self, row: int) -> str:
         """Empty for a row that has not been explained."""
-        if self.ranking.marks and self.ranking.in_audit[row]:
-            return self.ranking.marks.sentence(row)
-        reasons = self.ranking.reasons.get(row)
-        return "" if reasons is None else sentence(reasons)
+        return self.ranking.source_of(row).sentence(row) or ""
 
-    def counted(self, row: int) -> list[Reason]:
-        """The reasons that the row's sentence names."""
-        return [] if self.ranking.in_audit[row] else counting(self.ranking.reasons.get(row, []))
+    def odd_cells(self, row: int) -> list[Reason]:
+        return self.ranking.source_of(row).odd_cells(row)
 
     def odd_columns(self, row: int) -> list[str]:
-        return [reason.column for reason in self.counted(row)]
+        return [reason.column for reason in self.odd_cells(row)]
 
     @cached_property
     def decimals(self) -> int:
-        """For totals: cents, or as many as show three digits of a small typical amount."""
+        """Totals show cents, or enough decimals for three digits of a small typical amount."""
         assert self.amount is not None
         return _decimals_for_totals(self.amount[1])
 
@@ -146,8 +146,8 @@ class Findings:
         return _decimals_for_totals(self.ranking.money)
 
     def stake_text(self, row: int, stake: float) -> str:
-        sums = {} if np.isnan(stake) else {self.ranking.currencies.name_of(row): stake}
-        return sums_text(sums, self.money_decimals)
+        sums = {self.ranking.currencies.name_of(row): stake}
+        return "" if np.isnan(stake) else sums_text(sums, self.money_decimals)
 
     def total_text(self, rows: np.ndarray) -> str:
         assert self.amount is not None
@@ -201,7 +201,7 @@ class Findings:
 
     def with_stakes(self, table: Table) -> Table:
         assert self.stakes is not None
-        variable = added.marked(added.exact_number(added.STAKE))
+        variable = added.marked(added.exact_variable(added.STAKE))
         return added.with_columns(
             table, [(variable, _without_noise(self.stakes, self.money_decimals))]
         )
@@ -210,11 +210,13 @@ class Findings:
         kinds, scores = self.kinds or [], self.ranking.scores
         numbers = {
             ContinuousVariable("Rows", 0): [len(kind.rows) for kind in kinds],
-            added.exact_number("Highest score"): [scores[kind.rows].max() for kind in kinds],
-            DiscreteVariable("Set aside", ("No", "Yes")): [k.name in self.reaches for k in kinds],
+            added.exact_variable("Highest score"): [scores[kind.rows].max() for kind in kinds],
+            DiscreteVariable("Set aside", ("No", "Yes")): [
+                k.name in self.aside_limits for k in kinds
+            ],
         }
         for title, sums, decimals in self.kind_sums:
-            numbers[added.exact_number(title)] = list(_without_noise(np.array(sums), decimals))
+            numbers[added.exact_variable(title)] = list(_without_noise(np.array(sums), decimals))
         table = Table.from_numpy(
             Domain(list(numbers), metas=[StringVariable("Kind")]),
             np.array(list(numbers.values()), float).T,
@@ -233,26 +235,13 @@ class Findings:
             lines.append(
                 f"The smallest amount is in {currencies.names[0]}, so it takes out no other rows."
             )
-        is_found, marks = self.ranking.in_audit[self.rows], self.ranking.marks
-        if marks and is_found.any():
-            stake = marks.stake_text(self.rows[is_found])
-            lines.append(f"From Audit Tests: {rows_text(is_found.sum())}, with {stake} at stake.")
-        if self.stakes is not None and not is_found.all():
-            rows, sizes = self.rows[~is_found], np.abs(self.stakes)
-            sides = {"above": rows[self.stakes[rows] > 0], "below": rows[self.stakes[rows] < 0]}
-            texts = [
-                f"{sums_text(currencies.sums(sizes, own), self.money_decimals)} {side}"
-                for side, own in sides.items()
-                if len(own)
-            ]
-            if texts:
-                lead = added.STAKE + " in the other rows" * bool(is_found.any())
-                lines.append(f"{lead}: {' and '.join(texts)} the expected {column}.")
+        for source, is_own in self.ranking.by_source(self.rows):
+            lines += filter(None, [source.money_line(self, self.rows[is_own])])
         return lines
 
     def score_meaning(self) -> str:
-        if self.ranking.is_by_audit:
-            return "The score is that of Audit Tests: it rises with money and with evidence."
+        if self.ranking.scored_by:
+            return self.ranking.scored_by.score_meaning
         meaning, model = "The higher the score, the more unusual the row", self.ranking.model
         if model and model.money_column and (column := self.ranking.money_column):
             meaning += f", and a large {column} counts for more"
@@ -262,25 +251,25 @@ class Findings:
     def aside_lines(self) -> list[str]:
         """What is set aside and how far, and what has come back."""
         kinds, lines = self.kinds or [], []
-        if names := [kind.name for kind in kinds if kind.name in self.reaches]:
+        if names := [kind.name for kind in kinds if kind.name in self.aside_limits]:
             rows = np.flatnonzero(self.is_aside)
             worth = f" Total {self.amount[0]}: {self.total_text(rows)}." if self.amount else ""
-            covers = self.reaches[names[0]] if len(names) == 1 else "rows like those seen"
+            covers = self.aside_limits[names[0]] if len(names) == 1 else "rows like those seen"
             lines.append(
                 f"Set aside: {rows_text(len(rows))} ({quoted(names, MOST_KINDS_NAMED)}).{worth} "
                 f"This covers {covers}; a row beyond that comes back."
             )
-        if back := [kind for kind in kinds if kind.name.startswith(BACK)]:
-            names = [kind.name.removeprefix(BACK) for kind in back]
+        if back := [kind for kind in kinds if kind.came_back_from]:
+            names = [kind.came_back_from for kind in back]
             count = rows_text(sum(len(kind.rows) for kind in back))
-            needed = {column_of(key) for name in names for key in self.reaches[name].money}
+            needed = {column_of(key) for name in names for key in self.aside_limits[name].money}
             lacking = sorted(needed - {*map(column_of, self.aside.quantities)})  # type: ignore[union-attr]
             why = "well beyond what was set aside"
-            if all(self.reaches[name].height is None for name in names):
+            if all(self.aside_limits[name].height is None for name in names):
                 why = "as an earlier release kept no limits to compare them with"
             elif lacking:
                 why = f"as there are no amounts in {quoted(lacking)} to compare"
-            lines.append(f"{BACK}{count} ({quoted(names, MOST_KINDS_NAMED)}), {why}.")
+            lines.append(f"{CAME_BACK}{count} ({quoted(names, MOST_KINDS_NAMED)}), {why}.")
         return lines + (self.aside.regrouped_lines(kinds) if self.aside else [])
 
     def account(self) -> dict[str, str]:
@@ -342,7 +331,7 @@ def _decimals_for_totals(amounts: np.ndarray) -> int:
 
 
 def decimals_of(values: np.ndarray) -> int:
-    """The fewest that show every one of the values in full."""
+    """The fewest decimals that show every one of the values in full."""
     values = values[np.abs(values) < 1e15]
     fits = (np.allclose(values.round(at), values, 1e-14, 0) for at in range(MOST_DECIMALS))
     return next((decimals for decimals, fit in enumerate(fits) if fit), MOST_DECIMALS)

@@ -19,9 +19,13 @@ COMBINATION = "Unusual combination of"
 
 @dataclass(frozen=True)
 class Kind:
+    """A named group of rows that are odd in the same way."""
+
     name: str
     # The highest score first.
     rows: np.ndarray
+    # For rows beyond the limits of a kind that is set aside: the name of that kind.
+    came_back_from: str = ""
 
 
 def kinds_of(reasons: Mapping[int, list[Reason]]) -> list[Kind]:
@@ -30,32 +34,32 @@ def kinds_of(reasons: Mapping[int, list[Reason]]) -> list[Kind]:
     The oddity that explains most rows takes them all, and so on with the rest. Going by each row's
     first reason would split rows that are odd in two columns at once.
     """
-    marks = _marks(reasons)
+    oddities = _oddities(reasons)
     bearers: dict[str, list[int]] = defaultdict(list)
     weights: Counter[str] = Counter()
-    for row, row_marks in marks.items():
-        weights.update(row_marks)
-        for mark in row_marks:
-            bearers[mark].append(row)
+    for row, own_oddities in oddities.items():
+        weights.update(own_oddities)
+        for oddity in own_oddities:
+            bearers[oddity].append(row)
     kinds, place = [], {row: at for at, row in enumerate(reasons)}
-    while marks:
+    while oddities:
         ((name, _),) = weights.most_common(1)
-        rows = [row for row in bearers[name] if row in marks]
-        others = Counter(mark for row in rows for mark in marks[row] if mark != name)
+        rows = [row for row in bearers[name] if row in oddities]
+        others = Counter(oddity for row in rows for oddity in oddities[row] if oddity != name)
         for row in rows:
-            weights.subtract(marks.pop(row))
+            weights.subtract(oddities.pop(row))
         del weights[name]
-        shared = [mark for mark, count in others.most_common(1) if count >= SHARED * len(rows)]
+        shared = [oddity for oddity, count in others.most_common(1) if count >= SHARED * len(rows)]
         kinds.append(Kind(" and ".join([name, *shared]), np.array(rows)))
     return sorted(kinds, key=lambda kind: place[kind.rows[0]])
 
 
-def _marks(reasons: Mapping[int, list[Reason]]) -> dict[int, dict[str, float]]:
-    """Each row's oddities, with their weights beside the first."""
+def _oddities(reasons: Mapping[int, list[Reason]]) -> dict[int, dict[str, float]]:
+    """Each row's oddities, with their weights as shares of the strongest's."""
     strong = {row: counting(found) for row, found in reasons.items() if found and found[0].word}
-    oddities = [reason for found in strong.values() for reason in found]
-    wide = Counter((reason.word, reason.column) for reason in oddities)
-    narrow = Counter((reason.word, reason.column, _detail(reason)) for reason in oddities)
+    counted = [reason for found in strong.values() for reason in found]
+    wide = Counter((reason.word, reason.column) for reason in counted)
+    narrow = Counter((reason.word, reason.column, _detail(reason)) for reason in counted)
 
     def name(reason: Reason) -> str:
         count = narrow[reason.word, reason.column, _detail(reason)]
@@ -91,7 +95,7 @@ def _combination(reasons: list[Reason]) -> str:
 
 def possible_names(reasons: list[Reason]) -> set[str]:
     """The kinds that a row could be in, were its reasons weighed or its neighbours grouped anew."""
-    counted, marks = counting(reasons), []
+    counted, oddities = counting(reasons), []
     for reason in reasons[:2]:
         detail, is_category = _detail(reason), isinstance(reason.value, str)
         words = [reason.word] if reason.word else []
@@ -99,9 +103,9 @@ def possible_names(reasons: list[Reason]) -> set[str]:
             words += [RARE, NEW, UNEXPECTED] if is_category else [HIGH, LOW]
         # A category says enough by itself, even as a minor reason.
         details = {"", detail} if reason in counted else {detail} if is_category else set()
-        marks.append([f"{word} {reason.column}{detail}" for word in words for detail in details])
-    names = {mark for own in marks for mark in own}
-    names |= {" and ".join(pair) for both in permutations(marks, 2) for pair in product(*both)}
+        oddities.append([f"{word} {reason.column}{detail}" for word in words for detail in details])
+    names = {oddity for own in oddities for oddity in own}
+    names |= {" and ".join(pair) for both in permutations(oddities, 2) for pair in product(*both)}
     columns = {reason.column for reason in reasons[:2]}
     columns |= {reason.peers.column for reason in counted if reason.peers and reason.peers.column}
     names |= {f"{COMBINATION} {one} and {two}" for one, two in combinations(sorted(columns), 2)}

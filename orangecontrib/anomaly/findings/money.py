@@ -14,7 +14,7 @@ BY_SCORE, BY_SURPRISE, BY_MONEY = "score", "surprise", "money"
 
 @dataclass(frozen=True)
 class MoneyFilter:
-    """The default lets every row pass, and needs no column of money."""
+    """Takes rows off the list by their amounts. The default lets all pass, and needs no money."""
 
     high_only: bool = False
     # By size, so that a large credit passes. So does a blank, which may hide any amount. It is a
@@ -25,8 +25,10 @@ class MoneyFilter:
         rows = rows[~self._is_small(ranking)[rows]]
         if not self.high_only:
             return rows
-        # The first payment of a duplicate has nothing at stake, and belongs beside the second.
-        return rows[(ranking.money_at_stake(rows) > 0) | ranking.in_audit[rows]]
+        is_kept = np.zeros(len(rows), bool)
+        for source, is_own in ranking.by_source(rows):
+            is_kept[is_own] = source.is_overpaid(rows[is_own])
+        return rows[is_kept]
 
     def _is_small(self, ranking: Ranking) -> np.ndarray:
         if not self.smallest:
@@ -59,10 +61,10 @@ class MoneyFilter:
 def ordered(ranking: Ranking, order: str, flagged: np.ndarray) -> np.ndarray:
     """All rows. Only the `flagged` have money at stake, so by money the others follow them.
 
-    Currencies come one after another. In the other orders, the findings of Audit Tests lead.
+    Currencies come one after another. In the other orders, rows that need no threshold lead.
     """
     rest = ranking.order_by_surprise if order == BY_SURPRISE else ranking.order
-    first = flagged[ranking.in_audit[flagged]]
+    first = flagged[~ranking.follows_threshold[flagged]]
     if order == BY_MONEY:
         sizes = np.abs(ranking.money_at_stake(flagged))
         first = flagged[np.lexsort((-sizes, ranking.currencies.codes[flagged]))]

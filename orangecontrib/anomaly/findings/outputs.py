@@ -60,7 +60,7 @@ def with_answers(table: Table, codes: np.ndarray, ledger: Ledger) -> Table:
 
 
 def numbers_table(name: str, columns: Sequence[str], rows: Sequence[Sequence[float]]) -> Table:
-    domain = Domain([added.exact_number(column) for column in columns])
+    domain = Domain([added.exact_variable(column) for column in columns])
     table = Table.from_numpy(domain, np.array(rows, float))
     table.name = name
     return table

@@ -21,6 +21,8 @@ IN_CURRENCY = "\nin "
 
 @dataclass(frozen=True)
 class Quantity:
+    """A numeric column's values in one currency, with their usual range."""
+
     values: np.ndarray
     # The median, and the ends of the range that holds 90% of the rows.
     low: float
@@ -35,7 +37,7 @@ def quantities_of(
     numbers: Callable[[str], np.ndarray],
     currencies: Callable[[str], Currencies],
 ) -> dict[str, Quantity]:
-    """Of those columns that hold numbers, by name. The money comes first."""
+    """The quantities of those named columns that hold numbers. The money comes first."""
     found: dict[str, Quantity] = {}
     for name in sorted(names, key=lambda name: (name != money_column, name))[:MOST_COLUMNS]:
         checkpoint()

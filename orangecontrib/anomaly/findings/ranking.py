@@ -1,15 +1,15 @@
 """A table's rows ranked by a model or by a column of scores."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 from Orange.data import DiscreteVariable, Table, Variable
 
-from ..answers.records import ANSWERS, NORMAL
-from ..audit.marks import Marks, audited_amount, marks_of
+from .. import registry
 from ..columns import added
-from ..columns.reading import as_labels, as_numbers, find
+from ..columns.reading import as_numbers, find
 from ..columns.roles.choice import AMOUNT, MONEY, ColumnUse
 from ..columns.roles.identifiers import rounding_warning
 from ..columns.roles.totals import totals_note
@@ -23,18 +23,21 @@ from ..model.scorers.base import Explainer
 from ..model.unchecked import Omissions
 from .currencies import Currencies
 from .kinds import Kind, kinds_of
-from .outputs import ranked, ranks_of
+from .outputs import ranked
 from .quantities import Quantity, quantities_of
+from .scored import ScoredFindings
+from .source import CarriedFindings, FindingSource
+from .verdicts import answer_codes, is_dismissed
 
 ROWS_A_BATCH, STAKES_A_BATCH = 500, 5_000
 MOST_EXPLAINED = 10_000
 MOST_REASONS = 3
-# The kind of a row that is not flagged is sought among this share of the rows, within limits.
-RUNNERS_UP, FEWEST_RUNNERS_UP, MOST_RUNNERS_UP = 0.05, 30, 500
 
 
 @dataclass(frozen=True)
 class Ranking:
+    """A table's rows in order, with the sources that explain them. It has no threshold."""
+
     table: Table
     scores: np.ndarray
     model: AnomalyModel | None
@@ -48,31 +51,57 @@ class Ranking:
     totals: np.ndarray | None = None
     # The money at stake by row, filled like the reasons.
     stakes: dict[int, float] = field(default_factory=dict)
-    # Whether the scores are those of Audit Tests.
-    is_by_audit: bool = False
-    # For a part of a log, which keeps its scores but not its model: that model's threshold.
-    log_threshold: float | None = None
+    # The maker of the scores, if they belong to findings that the table carries.
+    scored_by: type[CarriedFindings] | None = None
+    # For scores that are kept although their model cannot be used here: that model's threshold.
+    kept_threshold: float | None = None
+    # What the user can do about it if there is no model to give reasons.
+    how_to_get_reasons: str = "Connect a Model to see reasons and kinds."
     # The same table as it was ranked before a review taught its model.
     unreviewed: "Ranking | None" = None
     # The rows that the chosen rule flags there. They stay listed until they are judged.
     held: np.ndarray | None = None
 
     @cached_property
-    def marks(self) -> Marks | None:
-        return marks_of(self.table)
+    def carried(self) -> list[CarriedFindings]:
+        """The findings that came with the table."""
+        found = (
+            reader.read(self.table, reader is self.scored_by)
+            for reader in registry.carried_findings()
+        )
+        return [source for source in found if source is not None]
+
+    @property
+    def sources(self) -> list[FindingSource]:
+        """In the order in which their rows are listed. The last covers every row."""
+        # Kept here, the last would form a cycle, and a large table would be freed late.
+        return [*self.carried, ScoredFindings(self)]
 
     @cached_property
-    def in_audit(self) -> np.ndarray:
-        """A mask of the rows in the findings of Audit Tests."""
-        return self.marks.is_listed if self.marks else np.zeros(len(self.table), bool)
+    def _source_places(self) -> np.ndarray:
+        return np.argmax([source.covers for source in self.sources], axis=0).astype(np.int8)
+
+    def source_of(self, row: int) -> FindingSource:
+        return self.sources[self._source_places[row]]
+
+    def by_source(self, rows: np.ndarray) -> Iterator[tuple[FindingSource, np.ndarray]]:
+        """Each source that has any of these rows, with a mask of its own among them."""
+        for place, source in enumerate(self.sources):
+            if (is_own := self._source_places[rows] == place).any():
+                yield source, is_own
+
+    @cached_property
+    def follows_threshold(self) -> np.ndarray:
+        """A mask of the rows that are listed only if their score is high enough."""
+        return np.array([source.follows_threshold for source in self.sources])[self._source_places]
+
+    @property
+    def has_reasons(self) -> bool:
+        return any(source.has_reasons for source in self.sources)
 
     @cached_property
     def answers(self) -> np.ndarray:
-        """Each row's code from a review before; unknown without one."""
-        if (variable := added.added_column(self.table, added.ANSWER)) is None:
-            return np.full(len(self.table), np.nan)
-        codes = as_labels(variable, self.table.get_column(variable)).set_categories(ANSWERS).codes
-        return np.where(codes < 0, np.nan, codes)
+        return answer_codes(self.table)
 
     @cached_property
     def known_scores(self) -> np.ndarray:
@@ -100,7 +129,7 @@ class Ranking:
         return self.model.omissions(self.table, self.scores)
 
     def currencies_of(self, name: str | None) -> Currencies:
-        """Those of a column's amounts. What a model takes for other numbers has none."""
+        """The currencies of a column. One that the model reads as plain numbers has none."""
         if name not in self._currencies:
             known = self.model.currency_columns if self.model else {}
             variable = find(self.table.domain, name) if name else None
@@ -115,7 +144,7 @@ class Ranking:
 
     @property
     def currencies(self) -> Currencies:
-        """Those of the money."""
+        """The currencies of the column of money."""
         return self.currencies_of(self.money_column)
 
     def numbers(self, name: str) -> np.ndarray:
@@ -143,17 +172,13 @@ class Ranking:
         return self.numbers(self.money_column)
 
     def money_at_stake(self, rows: np.ndarray) -> np.ndarray:
-        """A row in a finding of Audit Tests has that finding's figure, and no other."""
-        if self.marks:
-            self.stakes.update(self.marks.listed["stake"][rows[self.in_audit[rows]]].to_dict())
-        if self.model is None:
-            return np.array([self.stakes.get(row, np.nan) for row in rows.tolist()], float)
-        new = [row for row in rows.tolist() if row not in self.stakes]
+        new = np.array([row for row in rows.tolist() if row not in self.stakes], int)
         for start in range(0, len(new), STAKES_A_BATCH):
             batch = new[start : start + STAKES_A_BATCH]
             with progress_range(start / len(new), (start + len(batch)) / len(new)):
-                found = self.model.money_at_stake(self.table[batch])
-            self.stakes.update(zip(batch, found.tolist(), strict=True))
+                for source, is_own in self.by_source(batch):
+                    found = source.money_at_stake(batch[is_own])
+                    self.stakes.update(zip(batch[is_own].tolist(), found.tolist(), strict=True))
         return np.array([self.stakes[row] for row in rows.tolist()], float)
 
     @cached_property
@@ -195,39 +220,28 @@ class Ranking:
 
     @cached_property
     def ranks(self) -> np.ndarray:
-        """As in the list, where the rows of a finding of Audit Tests lead and share a rank."""
-        if self.marks is None:
-            return ranks_of(self.scores)
-        found, others = self._open_in_audit, self.scores.copy()
-        others[found] = np.nan
-        ranks = len(found) + ranks_of(others)
-        ranks[found] = ranks_of(-self.marks.listed["finding"][found].to_numpy(float))
+        """As in the list: each source's rows follow those of the sources before it."""
+        ranks = np.full(len(self.table), np.nan)
+        for source in self.sources:
+            is_open = np.isnan(ranks)
+            own = source.ranks(np.where(is_open, self.scores, np.nan))
+            ranks[is_open] = np.count_nonzero(~is_open) + own[is_open]
         return ranks
-
-    @cached_property
-    def _open_in_audit(self) -> np.ndarray:
-        assert self.marks is not None
-        return self.marks.rows[self.answers[self.marks.rows] != NORMAL]
 
     def flagged(self, threshold: float) -> np.ndarray:
         return self.order[: np.count_nonzero(self.scores > threshold)]
 
     def listed(self, threshold: float) -> np.ndarray:
-        """The findings of Audit Tests that no review has dismissed, then the other flagged rows."""
-        flagged = self.flagged(threshold)
+        """The rows to look at, source by source."""
+        is_flagged = self.scores > threshold
         if self.held is not None:
-            is_listed = self.scores > threshold
-            is_listed[self.held[self.answers[self.held] != NORMAL]] = True
-            flagged = self.order[is_listed[self.order]]
-        if self.marks is None:
-            return flagged
-        found = self._open_in_audit
-        if self.is_by_audit:
-            return found[self.scores[found] > threshold]
-        return np.r_[found, flagged[~self.in_audit[flagged]]]
+            is_flagged[self.held[~is_dismissed(self.answers[self.held])]] = True
+        flagged = self.order[is_flagged[self.order]]
+        parts = enumerate(source.listed(flagged) for source in self.sources)
+        return np.concatenate([rows[self._source_places[rows] == place] for place, rows in parts])
 
     def explainer(self, most: int = 2) -> Explainer:
-        """It is kept, since a log's model reads the whole log to make one."""
+        """It is kept, since some models read the whole table to make one."""
         assert self.model is not None
         if most not in self._explainers:
             self._explainers[most] = self.model.explainer(self.table, most)
@@ -250,17 +264,10 @@ class Ranking:
         return self.kinds_among(self.listed(threshold))
 
     def kinds_among(self, rows: np.ndarray) -> list[Kind]:
-        """Of these rows, which come highest first, or of as many as get reasons."""
-        tests = self._tests_among(rows[self.in_audit[rows]])
-        return tests + (self._oddities_among(rows[~self.in_audit[rows]]) if self.model else [])
+        """The kinds of these rows, which come highest first. Rows without reasons have none."""
+        return [kind for source, own in self.by_source(rows) for kind in source.kinds(rows[own])]
 
-    def _tests_among(self, rows: np.ndarray) -> list[Kind]:
-        if self.marks is None:
-            return []
-        tests = self.marks.listed["test"][rows].to_numpy()
-        return [Kind(test, rows[tests == test]) for test in dict.fromkeys(tests)]
-
-    def _oddities_among(self, rows: np.ndarray) -> list[Kind]:
+    def kinds_by_reasons(self, rows: np.ndarray) -> list[Kind]:
         rows = rows[:MOST_EXPLAINED]
         key = rows.tobytes()
         if (kinds := self._kinds.get(key)) is None:
@@ -270,19 +277,12 @@ class Ranking:
         return kinds
 
     def kind_of(self, row: int, threshold: float) -> Kind | None:
-        """A row that is not flagged is grouped with the highest such rows, never with flagged."""
-        if self.marks and self.in_audit[row]:
-            return next(kind for kind in self._tests_among(self.marks.rows) if row in kind.rows)
-        rows = self.flagged(threshold)
-        if not self.scores[row] > threshold:
-            count = np.clip(int(RUNNERS_UP * len(self.order)), FEWEST_RUNNERS_UP, MOST_RUNNERS_UP)
-            rows = self.order[len(rows) : len(self.known_scores)][:count]
-            rows = rows if row in rows else np.append(rows, row)
+        rows = self.source_of(row).rows_grouped_with(row, threshold)
         return next((kind for kind in self.kinds_among(rows) if row in kind.rows), None)
 
     @cached_property
     def _kinds(self) -> dict[bytes, list[Kind]]:
-        """The latest, by their rows."""
+        """The kinds that were last worked out, under the rows that they group."""
         return {}
 
     def uses(self) -> list[ColumnUse]:
@@ -298,9 +298,10 @@ def with_unreviewed(ranking: Ranking) -> Ranking:
 
 
 def money_column_in(table: Table | None, model: object) -> str | None:
-    """The table's name for the model's column of money, or else for that of Audit Tests."""
+    """The table's name for the model's column of money, or else for that of carried findings."""
+    if table is None:
+        return None
     name = model.money_column if isinstance(model, AnomalyModel) else None
-    variable = find(table.domain, name) if name and table is not None else None
-    if variable is None and table is not None:
-        variable = audited_amount(table)
-    return None if variable is None else variable.name
+    candidates = [find(table.domain, name) if name else None]
+    candidates += [reader.amount_variable(table) for reader in registry.carried_findings()]
+    return next((variable.name for variable in candidates if variable is not None), None)

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from ..columns.formatting.wording import rows_text
 from ..columns.reading import quoted
 from ..model.reasons import Reason
-from ..storage.kind_names import is_name_of, shown_name
+from .kind_names import is_name_of, shown_name
 from .kinds import Kind, possible_names
 
 MOST_NAMED = 3

@@ -1,16 +1,28 @@
 """Where a ranking gets its scores: from a model, or from a column."""
 
+from typing import Protocol
+
 import numpy as np
 from Orange.data import Table, Variable
 from Orange.preprocess.transformation import Normalizer
 
+from .. import registry
 from ..columns import added
 from ..columns.reading import all_variables, find
 from ..columns.roles.totals import totals_rows
 from ..estimators.checks import DataError
-from ..logs.parts import PART_OF_LOG, carried_scores, is_part_of_log, is_whole_log
 from ..model.anomaly_model import AnomalyModel, model_behind
 from .ranking import Ranking
+from .source import CarriedFindings
+
+
+class Ranker(Protocol):
+    """A feature's own way to rank by its models. It returns None to leave it to the usual way."""
+
+    def by_model(self, table: Table, model: AnomalyModel) -> Ranking | None: ...
+
+    def by_column(self, table: Table, variable: Variable, model: AnomalyModel) -> Ranking | None:
+        """`model` made the scores in `variable`."""
 
 
 def by_model(table: Table, model: object) -> Ranking:
@@ -20,8 +32,9 @@ def by_model(table: Table, model: object) -> Ranking:
             "the Anomaly category, or disconnect it and pick a column of scores."
         )
     model = model.revealed_by(table)
-    if model.reads_neighbours:
-        return _by_log_model(table, model)
+    for ranker in registry.rankers():
+        if ranking := ranker.by_model(table, model):
+            return ranking
     totals, scores = totals_rows(table), np.full(len(table), np.nan)
     records = table[~totals] if totals.any() else table
     scores[~totals], notes = model.score_with_notes(records)
@@ -32,20 +45,6 @@ def by_model(table: Table, model: object) -> Ranking:
     return Ranking(table, scores, model, notes=notes, cautions=cautions, totals=totals)
 
 
-def _by_log_model(table: Table, model: AnomalyModel) -> Ranking:
-    """No row is left out as a total: that would change its neighbours' scores."""
-    scores, notes = model.score_with_notes(table)
-    carried = carried_scores(table, model)
-    if carried and is_part_of_log(table, carried, scores):
-        return _by_part_of_log(table, carried, model)
-    return Ranking(table, scores, model, notes=notes)
-
-
-def _by_part_of_log(table: Table, variable: Variable, model: AnomalyModel) -> Ranking:
-    scores = table.get_column(variable).astype(float)
-    return Ranking(table, scores, None, variable, [PART_OF_LOG], log_threshold=model.threshold)
-
-
 def by_column(table: Table, name: str | None, low_is_anomalous: bool) -> Ranking:
     """A score column of ours brings its model along."""
     if name is None:
@@ -54,25 +53,31 @@ def by_column(table: Table, name: str | None, low_is_anomalous: bool) -> Ranking
     if variable is None or not variable.is_continuous:
         raise DataError(f"The data has no numeric column '{name}'. Pick another column of scores.")
     scores, model = table.get_column(variable).astype(float), model_behind(variable)
-    is_of_log = model is not None and model.reads_neighbours
-    if model and is_of_log and not is_whole_log(table, variable):
-        return _by_part_of_log(table, variable, model)
-    is_by_audit = added.added_columns(table).get(variable.name) == added.AUDIT_SCORE
-    low_is_anomalous &= not is_by_audit
+    for ranker in registry.rankers():
+        if model and (ranking := ranker.by_column(table, variable, model)):
+            return ranking
+    scored_by = maker_of_scores(added.added_columns(table).get(variable.name))
+    low_is_anomalous &= scored_by is None
     if model is None and (low_is_anomalous or name != added.SCORE):
         sign = -1 if low_is_anomalous else 1
-        signed = added.exact_number(added.SCORE, Normalizer(variable, 0, sign))
+        signed = added.exact_variable(added.SCORE, Normalizer(variable, 0, sign))
         variable, scores = added.marked(signed), sign * scores
-    totals = np.zeros(len(table), bool) if is_of_log else totals_rows(table)
+    # A model that reads neighbours has scored every row, so none is left out as a total.
+    totals = np.zeros(len(table), bool) if model and model.reads_neighbours else totals_rows(table)
     blank = np.count_nonzero(np.isnan(scores[~totals]))
     notes = [f"Rows with an unknown score, and so no flag: {blank:,}."] if blank else []
     # An infinite score ranks first, and leaves room for a threshold below it.
     scores = np.where(totals, np.nan, np.clip(scores, -1e300, 1e300))
-    return Ranking(table, scores, model, variable, notes, totals=totals, is_by_audit=is_by_audit)
+    return Ranking(table, scores, model, variable, notes, totals=totals, scored_by=scored_by)
+
+
+def maker_of_scores(role: str | None) -> type[CarriedFindings] | None:
+    """The carried findings whose own column of scores has this role."""
+    return next((c for c in registry.carried_findings() if c.score_role == role), None)
 
 
 def guess_score_column(table: Table) -> str | None:
     named = [var for var in all_variables(table.domain) if "score" in var.name.lower()]
     candidates = [added.with_role(table.domain, added.SCORE), find(table.domain, added.SCORE)]
-    candidates.append(added.with_role(table.domain, added.AUDIT_SCORE))
+    candidates += [added.with_role(table.domain, role) for role in added.feature_score_roles()]
     return next((var.name for var in (*candidates, *named) if var and var.is_continuous), None)

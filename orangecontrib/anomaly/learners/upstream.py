@@ -81,7 +81,7 @@ def upstream_of(table: Table) -> Upstream | None:
     if len(np.unique(scores[np.isfinite(scores)])) < 2:
         return None
     name, value = get_unique_names(table.domain, added.EARLIER_SCORE), variable.compute_value
-    earlier = added.marked(added.exact_number(name, value or Identity(variable)))
+    earlier = added.marked(added.exact_variable(name, value or Identity(variable)))
     flag = added.added_column(table, added.FLAG)
     flagged = KnownAnomaly(flag.name, ["yes"]).read(table)[0] if flag else None
     cut = Cut.of(BREAK) if flagged is None else Cut(SHARE, float(flagged.mean()))

@@ -1,7 +1,6 @@
 """Incidents as an Excel workbook."""
 
 from dataclasses import dataclass
-from io import BytesIO
 from pathlib import Path
 
 from Orange.data import Table, Variable
@@ -9,21 +8,25 @@ from Orange.data import Table, Variable
 from ..columns.parsing.zones import utc_offset
 from ..columns.reading import all_variables
 from ..estimators.checks import DataError
-from ..findings.replacing import replace_file
+from ..findings.book import MOST_CELLS, Book
 from ..findings.sheet_cells import GENERAL, Cell, moment_cell
-from ..findings.workbook import MOST_CELLS, Book
 
 TIME_WIDTH, NUMBER_WIDTH = 26, 12
 
 
 @dataclass(frozen=True)
 class IncidentPaper:
+    """The workbook of a log's incidents, which is not built until it is saved."""
+
     # The lines of the summary, by their titles.
     account: dict[str, str]
     incidents: Table
 
+    def save(self, path: Path) -> None:
+        _save(self, path)
 
-def save_incidents(paper: IncidentPaper, path: Path) -> None:
+
+def _save(paper: IncidentPaper, path: Path) -> None:
     """Nothing is written to `path` until the whole workbook is ready."""
     table = paper.incidents
     variables = list(all_variables(table.domain))
@@ -34,13 +37,12 @@ def save_incidents(paper: IncidentPaper, path: Path) -> None:
         )
     columns = [_cells(table, variable) for variable in variables]
     widths = [(var.name, _width(var, cells)) for var, cells in zip(variables, columns, strict=True)]
-    book = Book(content := BytesIO())
+    book = Book()
     book.add_summary(paper.account)
     sheet = book.add_list("Incidents", widths, len(table))
     for row, cells in enumerate(zip(*columns, strict=True), 1):
         book.write(sheet, row, cells)
-    book.file.close()
-    replace_file(path, content.getvalue())
+    book.save(path)
 
 
 def _cells(table: Table, variable: Variable) -> list[Cell]:

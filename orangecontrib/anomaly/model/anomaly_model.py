@@ -236,7 +236,7 @@ class AnomalyModel(Model):
         Pass this model's `scores` for the table to save working them out again.
         """
         scores = self.score(table) if scores is None else scores
-        score = added.exact_number(added.SCORE, ComputeScore(self))
+        score = added.exact_variable(added.SCORE, ComputeScore(self))
         above = ComputeFlag(self.pipeline, self.threshold)
         flag = DiscreteVariable(added.FLAG, FLAG_VALUES, compute_value=above)
         columns = [

@@ -17,7 +17,7 @@ from ..audit.run import MOST_DAYS
 from ..columns.added import users_variables
 from ..columns.formatting.wording import number_text, rows_text
 from ..columns.parsing.date_spellings import ORDERS
-from .audit.job import Audited, run_tests
+from .audit.job import AuditResult, run_tests
 from .audit.panels import FindingsPanel, PartiesPanel, finding_columns, lines_of_tests
 from .audit.plots import DigitsPlot
 from .base.background import BackgroundWidget, Job
@@ -34,8 +34,8 @@ FINDINGS, FIRST_DIGITS = "findings", "digits"
 
 def _columns(field: str, widget: "OWAuditTests") -> dict[str, str]:
     automatic = "Automatic"
-    if widget.audited and not widget.form.value(field):
-        guess = widget.audited.audit.payments.fields[field]
+    if widget.audit_result and not widget.form.value(field):
+        guess = widget.audit_result.audit.payments.fields[field]
         automatic += f": {guess.name if guess else 'none found'}"
     names = {variable.name: variable.name for variable in widget.guessed(users_variables) or ()}
     return {"": automatic} | ({} if field == AMOUNT else {NO_COLUMN: "None"}) | names
@@ -46,6 +46,8 @@ def _field(field: str, tip: str) -> Choice:
 
 
 class OWAuditTests(BackgroundWidget):
+    """The widget that runs an auditor's tests on a table of payments."""
+
     name = "Audit Tests"
     description = "Find duplicate and split payments, and run an auditor's other first tests."
     icon = "icons/AuditTests.svg"
@@ -105,7 +107,7 @@ class OWAuditTests(BackgroundWidget):
 
     def __init__(self) -> None:
         self.earlier: Table | None = None
-        self.audited: Audited | None = None
+        self.audit_result: AuditResult | None = None
         super().__init__()
 
     @Inputs.earlier
@@ -151,8 +153,8 @@ class OWAuditTests(BackgroundWidget):
         self.workbook.offer(None)
         return partial(run_tests, AuditTests(**arguments), self.data, self.earlier)
 
-    def draw(self, result: Audited | None) -> None:
-        self.audited = result
+    def draw(self, result: AuditResult | None) -> None:
+        self.audit_result = result
         if result and self.selection.get("among") != self._stamp():
             self.selection = {}
         self.form.refresh()
@@ -161,21 +163,26 @@ class OWAuditTests(BackgroundWidget):
         currency = result.audit.payments.currencies[0] if result else ""
         figure = f"{number_text(suggested or 0)} {currency}".strip()
         self.suggestion.setText(f"Use {figure} as the Limit")
-        self.workbook.offer(result.paper if result else None)
+        self.workbook.offer(result.workbook if result else None)
         self.findings.show_audit(result, self.chosen_tests)
         self.parties.show_audit(result, self.ranked_field)
         self._show_selection()
 
     def _use_suggestion(self) -> None:
-        assert self.audited is not None
-        self.set_options(limit=self.audited.audit.suggested_limit)
+        assert self.audit_result is not None
+        self.set_options(limit=self.audit_result.audit.suggested_limit)
 
     def _stamp(self) -> list[Any]:
         """Ranks and codes mean something else in another table, or with other settings."""
-        assert self.audited is not None
-        audit = self.audited.audit
+        assert self.audit_result is not None
+        audit = self.audit_result.audit
         total = round(float(audit.payments.frame[AMOUNT].sum()))
-        return [len(self.audited.marked), total, int(audit.first_rows.sum()), *self.fit_settings()]
+        return [
+            len(self.audit_result.marked),
+            total,
+            int(audit.first_rows.sum()),
+            *self.fit_settings(),
+        ]
 
     def _keys(self, what: str) -> list[int]:
         return self.selection["keys"] if self.selection.get("what") == what else []
@@ -187,11 +194,11 @@ class OWAuditTests(BackgroundWidget):
 
     def _switch(self, field: str) -> None:
         self.ranked_field = field
-        self.parties.show_audit(self.audited, field)
+        self.parties.show_audit(self.audit_result, field)
         self._select(field, [])
 
     def _select(self, what: str, keys: list[int]) -> None:
-        if self.audited is None:
+        if self.audit_result is None:
             return
         self.selection = {"what": what, "keys": keys, "among": self._stamp()} if keys else {}
         self._show_selection()
@@ -201,24 +208,24 @@ class OWAuditTests(BackgroundWidget):
     def _show_selection(self) -> None:
         self.findings.select(self._keys(FINDINGS))
         self.parties.select(self._keys(self.parties.field) if self.parties.field else [])
-        if self.audited is None:
+        if self.audit_result is None:
             self.digits.show_nothing()
             self.digits_note.setText("")
             return
-        digits, (pair, *_) = self.audited.audit.digits, self._keys(FIRST_DIGITS) or [0]
+        digits, (pair, *_) = self.audit_result.audit.digits, self._keys(FIRST_DIGITS) or [0]
         self.digits.show_shares(DIGITS, digits.shares, EXPECTED, pair)
         picked = "Click a bar to select its rows."
         if pair:
             at = pair - DIGITS[0]
             expected = EXPECTED[at] * digits.counts.sum()
             picked = f"{pair}: {rows_text(digits.counts[at])}, against {expected:,.0f} expected."
-        self.digits_note.setText(f"{first_digits(self.audited.audit)}\n{picked}")
+        self.digits_note.setText(f"{first_digits(self.audit_result.audit)}\n{picked}")
 
     def _selected(self) -> Table | None:
         """The rows of what is selected or, with nothing, those of the selected tests."""
-        if self.audited is None:
+        if self.audit_result is None:
             return None
-        audit, what = self.audited.audit, self.selection.get("what", FINDINGS)
+        audit, what = self.audit_result.audit, self.selection.get("what", FINDINGS)
         if what == FINDINGS:
             findings = self._keys(what) or np.flatnonzero(
                 audit.findings["kind"].isin(self.chosen_tests)
@@ -227,15 +234,15 @@ class OWAuditTests(BackgroundWidget):
         else:
             codes = audit.digits.by_row if what == FIRST_DIGITS else audit.payments.frame[what]
             rows = np.flatnonzero(np.isin(codes, self._keys(what)))
-        return self.audited.marked[rows] if len(rows) else None
+        return self.audit_result.marked[rows] if len(rows) else None
 
     def send_outputs(self, outputs: dict[str, Any]) -> None:
         super().send_outputs(outputs | {"Selected Data": self._selected()})
 
     def send_report(self) -> None:
-        if self.audited is None:
+        if self.audit_result is None:
             return
-        audit, columns = self.audited.audit, finding_columns(self.audited)
+        audit, columns = self.audit_result.audit, finding_columns(self.audit_result)
         for heading, text in account(audit).items():
             self.report_paragraph(heading, escape(text))
         for caution in audit.cautions:

@@ -12,13 +12,14 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Msg, Output
 
 from ..estimators.checks import DataError
+from ..findings.kind_names import ByKind, stored_name
 from ..findings.score_sources import by_column, by_model
-from ..storage.kind_names import ByKind, stored_name
+from ..findings.workbook import FindingsWorkbook
 from .base.background import BackgroundWidget, Job, Outcome
 from .panels.columns import ColumnsPanel
 from .panels.export import WorkbookButton
 from .plots.histogram import ScoreHistogram
-from .ranking.job import Ranked, Seen, rank
+from .ranking.job import ListedRows, RankingResult, rank
 from .ranking.kinds import KindsPanel, kind_lines
 from .ranking.options import RankingWidget
 from .ranking.ranked_list import RankedList
@@ -29,6 +30,8 @@ MOST_KINDS_REPORTED = 20
 
 
 class OWOutlierScore(RankingWidget):
+    """The widget that ranks rows, sets the threshold, and explains what is flagged."""
+
     name = "Outlier Score"
     description = "Rank the rows, set the threshold, and see why each row is unusual."
     icon = "icons/OutlierScore.svg"
@@ -59,7 +62,7 @@ class OWOutlierScore(RankingWidget):
 
     def __init__(self) -> None:
         self.ranked: Any = None
-        self._seen: Seen | None = None
+        self._listed_before: ListedRows | None = None
         self._selected_in: Table | None = None
         super().__init__()
 
@@ -118,18 +121,18 @@ class OWOutlierScore(RankingWidget):
         super().set_options(**values)
 
     def _set_aside(self, names: list[str]) -> None:
-        """The reach is that of the rows on show, whatever table comes before the next Apply."""
+        """The limits come from the rows on show, whatever table comes before the next Apply."""
         findings = self.ranked.findings
-        reaches = findings.aside.changed_to(names, findings.kinds).reaches
+        aside_limits = findings.aside.changed_to(names, findings.kinds).limits
         self.aside_reaches = {
-            stored_name(name): asdict(replace(reach, is_assumed=False))
-            for name, reach in reaches.items()
+            stored_name(name): asdict(replace(limits, is_assumed=False))
+            for name, limits in aside_limits.items()
         }
         self.set_options(kinds_aside=sorted(self.aside_reaches), chosen_kinds=[])
 
     def on_done(self, result: Outcome) -> None:
-        found = result.result.findings.reaches if result.result else {}
-        known = {name: asdict(reach) for name, reach in found.items()} | self.aside_reaches
+        found = result.result.findings.aside_limits if result.result else {}
+        known = {name: asdict(limits) for name, limits in found.items()} | self.aside_reaches
         self.aside_reaches = {name: known[name] for name in self.kinds_aside if name in known}
         super().on_done(result)
 
@@ -141,18 +144,18 @@ class OWOutlierScore(RankingWidget):
         else:
             score = partial(by_model, self.data, self.model)
         self.workbook.offer(None)
-        return partial(rank, score, self.earlier_result(), self.request(), self._seen)
+        return partial(rank, score, self.earlier_result(), self.request(), self._listed_before)
 
-    def draw(self, result: Ranked | None) -> None:
+    def draw(self, result: RankingResult | None) -> None:
         earlier, self.ranked = self.ranked, result
-        self._seen = result.seen if result else self._seen
+        self._listed_before = result.listed_rows if result else self._listed_before
         if result is None:
             self.histogram.clear_scores()
         elif not self.histogram.line.moving:
             self.histogram.show_flags(result.ranking.scores, result.threshold)
         if not (earlier and result and earlier.ranking is result.ranking):
             self.columns.show_uses(result.ranking.uses() if result else [], {})
-        self.workbook.offer(result.findings if result and self.outcome else None)
+        self.workbook.offer(FindingsWorkbook(result.findings) if result and self.outcome else None)
         self._list_rows()
 
     def _chosen(self) -> ByKind[None]:
@@ -167,13 +170,12 @@ class OWOutlierScore(RankingWidget):
         row = self.list.current
         if row is None:
             self.reasons.say("")
-        elif self.ranked.ranking.in_audit[row]:
+        elif not self.ranked.ranking.follows_threshold[row]:
+            # The finding does not rest on the score, so the score has no parts to show.
             self.reasons.say(reason := self.ranked.findings.reason(row))
             self.list.reason.setText(f"Row {row + 1:,}: {reason}")
-        elif self.ranked.ranking.log_threshold is not None:
-            self.reasons.say("Connect the whole log to see reasons and kinds.")
         elif self.ranked.ranking.model is None:
-            self.reasons.say("Connect a Model to see reasons and kinds.")
+            self.reasons.say(self.ranked.ranking.how_to_get_reasons)
         else:
             self.reasons.explain(self.ranked.ranking, row)
 

@@ -6,7 +6,7 @@ from AnyQt.QtCore import QSize
 from Orange.data import Table
 from Orange.widgets.widget import Output
 
-from ..columns.added import AUDIT_FINDING, SCORE, added_columns
+from ..columns.added import SCORE, added_columns, finding_roles
 from ..columns.roles.labels import guess_known_normal
 from ..learners import ActiveDetectorLearner, KnownNormal
 from ..learners.pu_chain import Chain
@@ -30,7 +30,7 @@ def _makes_first_ranking(widget: "OWReview") -> bool:
 
 
 def _has_findings(widget: "OWReview") -> bool:
-    return AUDIT_FINDING in (widget.guessed(added_columns) or {}).values()
+    return any(role in finding_roles() for role in (widget.guessed(added_columns) or {}).values())
 
 
 class OWReview(ReviewingWidget):

@@ -10,11 +10,12 @@ from ..columns.roles.labels import Source
 from ..findings import outputs as results
 from ..learners import BoostedPULearner, SelfLearningPULearner
 from ..training.fit import Fit
+from .base.false_alarms import FALSE_ALARMS, false_alarms_option
 from .base.options import EXPERT, FEEDBACK, THRESHOLD, Choice, Number
 from .fitting.widget import LearnerOutputs
 from .plots.bars import Bars
 from .plots.frame import BLUE, GREEN, GREY, VERMILION
-from .pu.options import FALSE_ALARMS, false_alarms_option, label_source, pretraining_options
+from .pu.options import label_source, pretraining_options
 from .pu.self_learning import SelfLearning
 from .pu.step_bars import StepBars
 from .pu.step_figures import ESTIMATED_F1, TRUE_F1

@@ -7,17 +7,19 @@ from Orange.data import Table
 
 from ...audit import Audit, AuditTests, account
 from ...audit.fields import PARTY, PAYER
+from ...audit.findings import audit_findings
 from ...audit.marks import with_marks
 from ...audit.parties import flagged_upstream, ranked_parties
 from ...audit.tables import findings_table, summary_table
 from ...estimators.progress import checkpoint, progress_range
-from ...findings.flagged import Findings
-from ...findings.working_paper import audit_findings
+from ...findings.workbook import FindingsWorkbook
 from ..base.background import Outcome
 
 
 @dataclass(frozen=True)
-class Audited:
+class AuditResult:
+    """All that the window of Audit Tests shows of one run."""
+
     audit: Audit
     # The data with the findings as columns, and the list of findings.
     marked: Table
@@ -25,8 +27,7 @@ class Audited:
     # For the party and for the payer, where there is a column.
     parties: dict[str, pd.DataFrame]
     has_flags: bool
-    # For the workbook.
-    paper: Findings
+    workbook: FindingsWorkbook
 
 
 def run_tests(tests: AuditTests, table: Table, earlier: Table | None) -> Outcome:
@@ -38,7 +39,6 @@ def run_tests(tests: AuditTests, table: Table, earlier: Table | None) -> Outcome
     marked, findings = with_marks(audit), findings_table(audit)
     outputs = {"Data": marked, "Findings": findings, "Summary": summary_table(audit)}
     summary = [account.population(audit), account.found(audit)]
-    result = Audited(
-        audit, marked, findings, parties, is_flagged is not None, audit_findings(marked)
-    )
+    workbook = FindingsWorkbook(audit_findings(marked))
+    result = AuditResult(audit, marked, findings, parties, is_flagged is not None, workbook)
     return Outcome(outputs, summary, list(audit.cautions), [], result)

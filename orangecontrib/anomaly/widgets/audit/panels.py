@@ -13,15 +13,15 @@ from AnyQt.QtWidgets import QHBoxLayout, QSplitter, QVBoxLayout, QWidget
 from ...audit import Audit
 from ...audit.fields import AMOUNT, CURRENCY, DATE, FIELDS
 from ...audit.groups import KINDS
-from ...audit.money import money_text
 from ...audit.parties import party_money
-from ...audit.tables import MOST_BESIDE, compared
 from ...columns.encoding.times import DAY
+from ...findings.comparison import MOST_BESIDE, compared
+from ...findings.currencies import money_text
 from ..base.controls import combo_box, plain_label
 from ..panels.compared import ComparedRows
 from ..panels.rows import row_view, select_positions, selected_positions
 from ..panels.texts import TextTable
-from .job import Audited
+from .job import AuditResult
 from .plots import PaymentsPlot
 
 Columns = Mapping[str, Callable[[int], str]]
@@ -38,17 +38,17 @@ def lines_of_tests(audit: Audit) -> list[list[str]]:
         figures = [f"{findings:,}", f"{rows:,}", audit.stake_text(kind), only]
         lacking = audit.lacking.get(kind)
         lines.append([kind.capitalize(), *(["", "", "", lacking] if lacking else figures)])
-    total = f"{len(audit.findings):,}", f"{audit.members['is_home'].sum():,}", audit.stake_text()
+    total = f"{len(audit.findings):,}", f"{audit.members['is_primary'].sum():,}", audit.stake_text()
     return [*lines, ["All tests", *total, "A row that several tests list counts once"]]
 
 
-def finding_columns(audited: Audited) -> Columns:
-    findings, parties = audited.audit.findings, audited.findings.get_column("Party")
+def finding_columns(result: AuditResult) -> Columns:
+    findings, parties = result.audit.findings, result.findings.get_column("Party")
     return {
         "Rank": lambda at: f"{at + 1:,}",
         "Test": lambda at: findings.at[at, "kind"].capitalize(),
         "Evidence": lambda at: findings.at[at, "evidence"].capitalize(),
-        "At stake": lambda at: audited.audit.finding_money_text(at, findings.at[at, "money"]),
+        "At stake": lambda at: result.audit.finding_money_text(at, findings.at[at, "money"]),
         "Rows": lambda at: f"{findings.at[at, 'size']:,}",
         "Party": lambda at: parties[at].strip(),
         "Reason": lambda at: findings.at[at, "reason"],
@@ -56,7 +56,7 @@ def finding_columns(audited: Audited) -> Columns:
 
 
 class LazyTexts(QAbstractTableModel):
-    """Words only the cells in view."""
+    """A table model that makes the text of a cell only when it comes into view."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -96,7 +96,7 @@ class ListPanel(QSplitter):
 
     def __init__(self) -> None:
         super().__init__(Qt.Vertical, childrenCollapsible=False)
-        self.audited: Audited | None = None
+        self.result: AuditResult | None = None
         self._is_filling = False
         self.lines = LazyTexts()
         self.view = row_view(self.lines)
@@ -138,6 +138,8 @@ class ListPanel(QSplitter):
 
 
 class FindingsPanel(ListPanel):
+    """The Findings tab: the tests' totals, their findings, and one finding's rows."""
+
     # The tests whose findings are to be listed; none for all.
     narrowed = Signal(list)
 
@@ -151,24 +153,24 @@ class FindingsPanel(ListPanel):
         self.add_part(self.caption, self.beside)
         self.setSizes([215, 235, 150])
 
-    def show_audit(self, audited: Audited | None, kinds: list[str]) -> None:
-        self._is_filling, self.audited = True, audited
-        titles, *lines = lines_of_tests(audited.audit) if audited else [[]]
+    def show_audit(self, result: AuditResult | None, kinds: list[str]) -> None:
+        self._is_filling, self.result = True, result
+        titles, *lines = lines_of_tests(result.audit) if result else [[]]
         self.tests.show_texts(titles, lines)
         for line in range(len(lines)):
             for column in (1, 2, 3):
                 item = self.tests.model().item(line, column)
                 item.setTextAlignment(Qt.AlignRight | Qt.AlignVCenter)
-        if audited:
+        if result:
             select_positions(self.tests, np.flatnonzero(np.isin(KINDS, kinds)))
         self.narrow(kinds)
 
     def narrow(self, kinds: list[str]) -> None:
-        if self.audited is None:
+        if self.result is None:
             self.fill(np.empty(0, int), {})
         else:
-            is_listed = self.audited.audit.findings["kind"].isin(kinds or KINDS)
-            self.fill(np.flatnonzero(is_listed), finding_columns(self.audited))
+            is_listed = self.result.audit.findings["kind"].isin(kinds or KINDS)
+            self.fill(np.flatnonzero(is_listed), finding_columns(self.result))
 
     def _tests_selected(self) -> None:
         if not self._is_filling:
@@ -177,11 +179,11 @@ class FindingsPanel(ListPanel):
             self.narrowed.emit([] if is_total else [KINDS[at] for at in places])
 
     def show_details(self, key: int | None) -> None:
-        if key is None or self.audited is None:
+        if key is None or self.result is None:
             self.caption.setText("")
             self.beside.show_compared(None)
             return
-        audit = self.audited.audit
+        audit = self.result.audit
         rows, found = audit.rows_of(key), audit.findings.iloc[key]
         caption = f"Finding {key + 1:,}. Shaded cells differ from the first row."
         if len(rows) > MOST_BESIDE:
@@ -195,6 +197,8 @@ class FindingsPanel(ListPanel):
 
 
 class PartiesPanel(ListPanel):
+    """The Parties tab: the ranked parties or payers, and the payments of one."""
+
     # The field to rank: the party or the payer.
     switched = Signal(str)
 
@@ -212,19 +216,19 @@ class PartiesPanel(ListPanel):
         self.add_part(self.caption, self.plot)
         self.setSizes([330, 270])
 
-    def show_audit(self, audited: Audited | None, who: str) -> None:
-        self.audited = audited
+    def show_audit(self, result: AuditResult | None, who: str) -> None:
+        self.result = result
         self.who.clear()
-        if not (audited and audited.parties):
-            self.note.setText("Choose a Party on the left." * bool(audited))
+        if not (result and result.parties):
+            self.note.setText("Choose a Party on the left." * bool(result))
             self.fill(np.empty(0, int), {})
             return
-        payments = audited.audit.payments
-        for field in audited.parties:
+        payments = result.audit.payments
+        for field in result.parties:
             self.who.addItem(payments.fields[field].name, field)  # type: ignore[union-attr]
         self.who.setCurrentIndex(max(self.who.findData(who), 0))
-        parties, names = audited.parties[self.who.currentData()], payments.texts[self.field]
-        audit, field = audited.audit, self.field
+        parties, names = result.parties[self.who.currentData()], payments.texts[self.field]
+        audit, field = result.audit, self.field
 
         @cache
         def money(code: int) -> tuple[str, ...]:
@@ -243,7 +247,7 @@ class PartiesPanel(ListPanel):
             "Times the usual": lambda code: f"{parties.at[code, 'ratio']:,.1f}",
             "": lambda code: "",
         }
-        if audited.has_flags:
+        if result.has_flags:
             self.note.setText("First those with more findings and flags than their rows explain.")
         else:
             del columns["Flagged"]
@@ -259,10 +263,10 @@ class PartiesPanel(ListPanel):
 
     def show_details(self, key: int | None) -> None:
         self.plot.show_nothing()
-        if key is None or self.audited is None:
+        if key is None or self.result is None:
             self.caption.setText("")
             return
-        audit = self.audited.audit
+        audit = self.result.audit
         frame, name = audit.payments.frame, audit.payments.texts[self.field][key]
         rows = frame[frame[self.field] == key].dropna(subset=[DATE, AMOUNT])
         caption = f"{name} over time" if len(rows) else f"{name} has no dated payments."

@@ -14,6 +14,8 @@ MOST_DRAWN = 5_000
 
 
 class DigitsPlot(Plot):
+    """Bars for the first two digits of the amounts, under the curve of Benford's law."""
+
     # The digits of the bar, or 0 beside the bars.
     clicked = Signal(int)
 
@@ -48,6 +50,8 @@ class DigitsPlot(Plot):
 
 
 class PaymentsPlot(Plot):
+    """One party's payments over time, with those in a finding marked."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setAxisItems({"bottom": DateAxis("bottom", utcOffset=0)})

@@ -10,7 +10,7 @@ from AnyQt.QtWidgets import QSplitter, QVBoxLayout, QWidget
 from ...columns.formatting.wording import number_text
 from ...findings.ranking import Ranking
 from ...training.fit import Fit
-from ..panels.explainer import Explainer
+from ..panels.explainer import RowExplainer
 from ..panels.rows import RowsModel, fit_columns, row_view
 
 MOST_ROWS = 50
@@ -37,7 +37,7 @@ class TopRows(QWidget):
         super().__init__()
         self._ranking: Ranking | None = None
         self._scores, self._threshold = np.empty(0), 0.0
-        self.explainer = Explainer(self)
+        self.explainer = RowExplainer(self)
         self.rows = RowsModel(
             {
                 "Score": lambda row: number_text(self._scores[row], 4),

@@ -5,7 +5,7 @@ from typing import Any
 from Orange.data import Table, Variable
 from Orange.widgets.settings import Setting
 
-from ...columns.added import AUDIT_SCORE, SCORE, added_columns, with_role
+from ...columns.added import SCORE, added_columns, feature_score_roles, with_role
 from ...columns.reading import all_variables, find
 from ...columns.roles.choice import DAY_FIRST, MONTH_FIRST
 from ...findings.score_sources import guess_score_column
@@ -73,7 +73,8 @@ def _score_columns(widget: "LogOptions") -> dict[str, str]:
 def _own_score_column(table: Table) -> str | None:
     """The column of scores that this add-on made. Any other may be a sensor's."""
     domain = table.domain
-    found = with_role(domain, SCORE), find(domain, SCORE), with_role(domain, AUDIT_SCORE)
+    found = [with_role(domain, SCORE), find(domain, SCORE)]
+    found += [with_role(domain, role) for role in feature_score_roles()]
     return next((var.name for var in found if var and var.is_continuous), None)
 
 

@@ -44,6 +44,8 @@ def _cells(use: ColumnUse, choice: bool | str = True) -> list[str]:
 
 
 class ColumnsModel(QAbstractTableModel):
+    """The table model of the Columns tab: each column's name, role and the reason for it."""
+
     def __init__(self, changed: Changed | None) -> None:
         super().__init__()
         self.uses: list[ColumnUse] = []
@@ -94,6 +96,8 @@ class ColumnsModel(QAbstractTableModel):
 
 
 class RolePicker(QStyledItemDelegate):
+    """The drop-down list in which a column's role is changed."""
+
     def createEditor(self, parent: QWidget, option: Any, index: QModelIndex) -> QWidget:
         model, place = index.model(), (index.row(), index.column())
         combo, roles = QComboBox(parent), model.roles(index.row())
@@ -111,6 +115,8 @@ class RolePicker(QStyledItemDelegate):
 
 
 class ColumnsPanel(QWidget):
+    """The Columns tab. It is read-only unless it gets a function to call with the choices."""
+
     def __init__(self, changed: Changed | None = None) -> None:
         super().__init__()
         self.model = ColumnsModel(changed)

@@ -8,7 +8,6 @@ from Orange.widgets.utils.concurrent import TaskState
 
 from ...estimators.progress import listening
 from ...findings.ranking import Ranking
-from ...model.reasons import counting, sentence
 from ..base.background import explanation, listener_of
 from ..base.tasks import TaskMixin
 
@@ -24,7 +23,9 @@ def _explain(ranking: Ranking, rows: np.ndarray, state: TaskState) -> None:
         ranking.explained(rows)
 
 
-class Explainer(QObject, TaskMixin):
+class RowExplainer(QObject, TaskMixin):
+    """Gives a list its rows' reasons, and signals when more have been worked out."""
+
     explained = Signal()
 
     def __init__(self, view: QWidget) -> None:
@@ -42,14 +43,10 @@ class Explainer(QObject, TaskMixin):
             self._ranking, self._wanted, self._failure = ranking, [], ""
 
     def reason(self, row: int) -> str:
-        """Asking for one that is not there yet has it worked out."""
+        """The row's sentence, or a placeholder while it is being worked out."""
         ranking = self._ranking
-        if ranking and ranking.marks and ranking.in_audit[row]:
-            return ranking.marks.sentence(row)
-        if ranking is None or ranking.model is None or np.isnan(ranking.scores[row]):
-            return ""
-        if row in ranking.reasons:
-            return sentence(ranking.reasons[row])
+        if (text := ranking.source_of(row).sentence(row) if ranking else "") is not None:
+            return text
         if self._view.isVisible() and not self._failure:
             self._wanted.append(row)
             self._soon.start()
@@ -58,11 +55,11 @@ class Explainer(QObject, TaskMixin):
     def is_odd(self, row: int, column: str, threshold: float) -> bool:
         """Beside flagged rows, the cells of ordinary ones must not draw the eye."""
         ranking = self._ranking
-        if ranking is None or ranking.in_audit[row]:
+        if ranking is None:
             return False
         if ranking.scores[row] <= threshold < ranking.scores[ranking.order[0]]:
             return False
-        return any(reason.column == column for reason in counting(ranking.reasons.get(row, [])))
+        return any(reason.column == column for reason in ranking.source_of(row).odd_cells(row))
 
     def _work(self) -> None:
         if self.task is None and self._wanted:

@@ -2,28 +2,28 @@
 
 import logging
 from pathlib import Path
+from typing import Protocol
 
 from AnyQt.QtCore import pyqtSignal as Signal
 from AnyQt.QtWidgets import QFileDialog, QPushButton
 from Orange.widgets.utils.concurrent import TaskState
 
-from ...findings.flagged import Findings
-from ...findings.workbook import save_workbook
-from ...logs.workbook import IncidentPaper, save_incidents
 from ..base.background import explanation
 from ..base.tasks import TaskMixin
 
 TEXT = "Save Workbook…"
-Paper = Findings | IncidentPaper
 
 
-def _save(findings: Paper, path: Path, state: TaskState) -> Path:
+class Saveable(Protocol):
+    """A workbook that can be written to a file."""
+
+    def save(self, path: Path) -> None: ...
+
+
+def _save(workbook: Saveable, path: Path, state: TaskState) -> Path:
     """It is never cancelled or waited for: a save outlives the widget, and Orange's window."""
     try:
-        if isinstance(findings, IncidentPaper):
-            save_incidents(findings, path)
-        else:
-            save_workbook(findings, path)
+        workbook.save(path)
     except Exception as error:
         # The widget may be gone.
         logging.getLogger(__name__).warning("The workbook was not saved. %s", explanation(error))
@@ -32,20 +32,22 @@ def _save(findings: Paper, path: Path, state: TaskState) -> Path:
 
 
 class WorkbookButton(QPushButton, TaskMixin):
+    """Asks for a file's name, and saves the workbook that it was last offered."""
+
     saved = Signal(str)
     failed = Signal(str)
 
     def __init__(self, name: str = "Findings") -> None:
         QPushButton.__init__(self, TEXT, autoDefault=False, enabled=False)
         TaskMixin.__init__(self)
-        self._findings: Paper | None = None
+        self._workbook: Saveable | None = None
         self._path = Path.home() / f"{name}.xlsx"
         self.setToolTip("An Excel working paper, with a summary, the totals and the findings.")
         self.clicked.connect(self._ask)
 
-    def offer(self, findings: Paper | None) -> None:
-        self._findings = findings
-        self.setEnabled(findings is not None and self.task is None)
+    def offer(self, workbook: Saveable | None) -> None:
+        self._workbook = workbook
+        self.setEnabled(workbook is not None and self.task is None)
 
     def _ask(self) -> None:
         dialog = QFileDialog(self, "Save Workbook", str(self._path), "Excel workbook (*.xlsx)")
@@ -55,9 +57,9 @@ class WorkbookButton(QPushButton, TaskMixin):
             self.save(Path(dialog.selectedFiles()[0]))
 
     def save(self, path: Path) -> None:
-        if self._findings is not None:
+        if self._workbook is not None:
             self._path = path
-            self.start(_save, self._findings, path)
+            self.start(_save, self._workbook, path)
             self.setText("Saving…")
             self.setEnabled(False)
 
@@ -74,4 +76,4 @@ class WorkbookButton(QPushButton, TaskMixin):
 
     def _finished(self) -> None:
         self.setText(TEXT)
-        self.offer(self._findings)
+        self.offer(self._workbook)

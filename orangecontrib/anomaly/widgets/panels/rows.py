@@ -18,7 +18,7 @@ MOST_COLUMNS = 200
 WIDEST, REASON_WIDTH, NARROWEST_REASON = 240, 540, 300
 # A value turns bold once its row has been explained, which may be after the columns are fitted.
 BOLDER = 1.15
-Cell = Callable[[int], str]
+CellText = Callable[[int], str]
 
 
 def row_view(model: QAbstractTableModel) -> TableView:
@@ -54,7 +54,7 @@ class RowsModel(QAbstractTableModel):
     """Shows some of a table's rows: first the `leading` columns, then the user's."""
 
     def __init__(
-        self, leading: Mapping[str, Cell], is_odd: Callable[[int, str], bool] | None = None
+        self, leading: Mapping[str, CellText], is_odd: Callable[[int, str], bool] | None = None
     ) -> None:
         """`is_odd` takes a row and a column's name, and says whether to shade the cell."""
         super().__init__()

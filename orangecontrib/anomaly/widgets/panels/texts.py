@@ -13,7 +13,7 @@ WIDEST = 260
 
 
 class TextTable(TableView):
-    """The column `stretched` takes the room that the others leave."""
+    """A read-only table of texts. The column `stretched` takes the room that others leave."""
 
     def __init__(self, stretched: int = -1, selectable: bool = True) -> None:
         super().__init__(selectionBehavior=TableView.SelectRows, wordWrap=False)

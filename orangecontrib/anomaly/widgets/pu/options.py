@@ -8,9 +8,8 @@ from ...columns.roles.labels import KnownNormal, Revealed, Source, guess_known_n
 from ...learners.pu_chain import Chain
 from ...training.table import Training
 from ..base.labels import Labels
-from ..base.options import EXPERT, KNOWN, THRESHOLD, Choice, Percent
+from ..base.options import EXPERT, KNOWN, Choice, Percent
 
-FALSE_ALARMS = {"false-alarms": "A share of false alarms"}
 PRIOR_METHODS = {
     "auto": "Automatic",
     "best-bin": "Best bin",
@@ -128,17 +127,4 @@ def pretraining_options(group: str, when: Any) -> tuple[Choice, Percent, Choice,
             slider=True,
             group=group,
         ),
-    )
-
-
-def false_alarms_option() -> Percent:
-    return Percent(
-        10,
-        "False alarms, at most",
-        "Flags as many rows as it can while about this share of the flags, or less, are normal.",
-        (1, 99),
-        group=THRESHOLD,
-        when=lambda widget: widget.threshold_from == "false-alarms",
-        argument=None,
-        refits=False,
     )

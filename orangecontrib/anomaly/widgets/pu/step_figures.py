@@ -3,7 +3,7 @@
 import numpy as np
 from Orange.data import Table
 
-from ...columns.added import exact_number
+from ...columns.added import exact_variable
 from ...columns.roles.labels import Revealed, class_anomalies, guess_truth
 from ...estimators.contract import apply_function
 from ...findings.outputs import steps_table
@@ -37,7 +37,7 @@ def steps_with_f1(fit: Fit, learner: AnomalyLearner) -> Table:
     }
     table = steps_table(fit)
     for name, values in columns.items():
-        table = table.add_column(exact_number(name), np.array(values, float))
+        table = table.add_column(exact_variable(name), np.array(values, float))
     return table
 
 

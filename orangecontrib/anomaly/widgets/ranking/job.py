@@ -11,7 +11,7 @@ from ...columns.roles.labels import KnownAnomaly
 from ...estimators.checks import DataError
 from ...estimators.progress import progress_range
 from ...estimators.threshold import BREAK, SHARE, TOP, VALUE, Cut
-from ...findings.aside import Aside
+from ...findings.aside import SetAside
 from ...findings.aside_limits import AsideLimits
 from ...findings.flagged import Findings
 from ...findings.money import MoneyFilter
@@ -25,12 +25,14 @@ from .report import reported_rows
 
 # The threshold control's keys besides the rules of `Cut`. The model turns them into a score.
 FROM_MODEL, BY_FALSE_ALARMS = "model", "false-alarms"
-# What FROM_MODEL comes to when the scores are those of Audit Tests.
+# What FROM_MODEL comes to when the scores belong to findings that the table carries.
 ALL_FINDINGS = "findings"
 
 
 @dataclass(frozen=True)
-class Request:
+class RankingRequest:
+    """What Outlier Score's controls ask for, as plain values for the background."""
+
     # A key of the threshold control, and the figure that it takes.
     rule: str
     value: float
@@ -38,9 +40,9 @@ class Request:
     explain: bool
     # The column to total.
     amount: str | None
-    # The kinds to set aside. One without a reach takes it from this table.
+    # The kinds to set aside. One without limits takes them from this table.
     aside: list[str]
-    reaches: Mapping[str, AsideLimits]
+    aside_limits: Mapping[str, AsideLimits]
     money_filter: MoneyFilter
     order_by: str
 
@@ -51,8 +53,8 @@ class Request:
         return ranking.model.cut(cut, scores) if ranking.model else cut.threshold(scores)
 
     def cut(self, ranking: Ranking) -> Cut:
-        if self.rule == FROM_MODEL and ranking.log_threshold is not None:
-            return Cut(VALUE, ranking.log_threshold)
+        if self.rule == FROM_MODEL and ranking.kept_threshold is not None:
+            return Cut(VALUE, ranking.kept_threshold)
         if self.rule == FROM_MODEL:
             return Cut(VALUE, ranking.model.threshold)  # type: ignore[union-attr]
         if self.rule == ALL_FINDINGS:
@@ -66,7 +68,7 @@ class Request:
             )
         return Cut(VALUE, ranking.quality.threshold_for(self.value))
 
-    def method(self, any_aside: bool = False) -> str:
+    def method(self, ranking: Ranking, any_aside: bool = False) -> str:
         if self.rule == TOP:
             others = ["filtered out"] * (self.money_filter != MoneyFilter())
             others += ["set aside"] * any_aside
@@ -76,16 +78,19 @@ class Request:
             return f"The highest {percent(self.value)} were asked for. That share is a choice."
         if self.rule == BY_FALSE_ALARMS:
             return f"It is as low as it can be with about {percent(self.value)} false alarms."
+        if self.rule == ALL_FINDINGS and ranking.scored_by:
+            return f"It takes in all findings of {ranking.scored_by.name}."
         return {
             BREAK: "It lies where the scores break off from those of the ordinary rows.",
-            ALL_FINDINGS: "It takes in all findings of Audit Tests.",
             VALUE: "It was set by hand.",
             FROM_MODEL: "It is the model's own, set when the model was fitted.",
         }[self.rule]
 
 
 @dataclass(frozen=True)
-class Ranked:
+class RankingResult:
+    """All that the window of Outlier Score shows of one run."""
+
     findings: Findings
     truth: Truth | None
     # The key of the threshold control, and its figure.
@@ -100,9 +105,9 @@ class Ranked:
         return self.findings.threshold
 
     @property
-    def seen(self) -> "Seen | None":
+    def listed_rows(self) -> "ListedRows | None":
         before = self.ranking.unreviewed
-        return Seen(self.rule, before.scores, self.findings.listed) if before else None
+        return ListedRows(self.rule, before.scores, self.findings.listed) if before else None
 
     def summary(self, threshold: float) -> list[str]:
         lines = [headline(self.ranking.scores, threshold, self.ranking.omissions)]
@@ -118,7 +123,7 @@ class Ranked:
 
 
 @dataclass(frozen=True)
-class Seen:
+class ListedRows:
     """The rows that were listed after the answers so far, which the next answer must not drop."""
 
     rule: tuple[str, float]
@@ -126,40 +131,52 @@ class Seen:
     rows: np.ndarray
 
 
-def _holding(ranking: Ranking, request: Request, seen: Seen | None) -> Ranking:
-    """With the rows that this rule listed before. At its own threshold, a model sees to that."""
+def _holding(
+    ranking: Ranking, request: RankingRequest, listed_before: ListedRows | None
+) -> Ranking:
+    """The ranking, holding the rows that this rule listed before the latest answers.
+
+    At its own threshold, a model keeps those rows flagged by itself.
+    """
     if (before := ranking.unreviewed) is None:
         return ranking
     if request.rule in (FROM_MODEL, BY_FALSE_ALARMS):
         return replace(ranking, held=None)
     held = before.flagged(request.threshold(before))
-    is_same_rule = seen and seen.rule == (request.rule, request.value)
-    if seen and is_same_rule and np.array_equal(seen.first_scores, before.scores, equal_nan=True):
-        held = np.union1d(held, seen.rows)
+    is_same_rule = listed_before and listed_before.rule == (request.rule, request.value)
+    if (
+        listed_before
+        and is_same_rule
+        and np.array_equal(listed_before.first_scores, before.scores, equal_nan=True)
+    ):
+        held = np.union1d(held, listed_before.rows)
     return replace(ranking, held=held)
 
 
 def rank(
-    score: Callable[[], Ranking], earlier: Ranked | None, request: Request, seen: Seen | None = None
+    score: Callable[[], Ranking],
+    earlier: RankingResult | None,
+    request: RankingRequest,
+    listed_before: ListedRows | None = None,
 ) -> Outcome:
     with progress_range(0, 0.3):
         ranking = earlier.ranking if earlier else with_unreviewed(score())
     scores, cautions = ranking.known_scores, [*ranking.cautions, *filter(None, [ranking.rounding])]
-    cautions += [c for c in ranking.marks.cautions() if c not in cautions] if ranking.marks else []
+    cautions += [c for source in ranking.sources for c in source.cautions() if c not in cautions]
     if not len(scores):
         raise DataError("No row has a score. Give it rows with values.")
     if len(ranking.scores) > 1 and scores.min() == scores.max() and request.rule in (SHARE, TOP):
         cautions.append(ALL_EQUAL)
     with progress_range(0.3, 0.3):
         threshold = request.threshold(ranking)
-        ranking = _holding(ranking, request, seen)
+        ranking = _holding(ranking, request, listed_before)
     # A row in no finding scores 0.
-    threshold = max(threshold, 0.0) if ranking.is_by_audit else threshold
+    threshold = max(threshold, 0.0) if ranking.scored_by else threshold
     unchecked = ranking.omissions.sentence(any_flagged=bool(len(ranking.listed(threshold))))
     findings = Findings(
         ranking,
         threshold,
-        request.method(),
+        request.method(ranking),
         cautions=[*cautions, *filter(None, [unchecked])],
         money_filter=request.money_filter,
         order_by=request.order_by,
@@ -177,21 +194,21 @@ def rank(
         cautions.append(str(error))
     with progress_range(0.3, 0.3):
         outcome = _outcome(
-            Ranked(findings, truth, (request.rule, request.value)), request, cautions
+            RankingResult(findings, truth, (request.rule, request.value)), request, cautions
         )
-    if ranking.money_column or (request.explain and (ranking.model or ranking.marks)):
+    if ranking.money_column or (request.explain and ranking.has_reasons):
         return replace(outcome, then=partial(_completed, outcome, request))
     return outcome
 
 
-def _outcome(ranked: Ranked, request: Request, cautions: list[str]) -> Outcome:
+def _outcome(ranked: RankingResult, request: RankingRequest, cautions: list[str]) -> Outcome:
     findings, ranking, notes = ranked.findings, ranked.ranking, list(ranked.ranking.notes)
     data = ranking.annotated(ranked.threshold)
-    flagged = np.count_nonzero(~ranking.in_audit[findings.passing])
+    flagged = np.count_nonzero(ranking.follows_threshold[findings.passing])
     summary = ranked.summary(ranked.threshold)
     if request.rule in (BREAK, FROM_MODEL) and not len(findings.listed):
         summary.insert(1, NO_BREAK)
-    is_below = ~(ranking.scores > ranked.threshold) & ~ranking.in_audit
+    is_below = ~(ranking.scores > ranked.threshold) & ranking.follows_threshold
     if held := np.count_nonzero(
         is_below[findings.listed] & np.isnan(ranking.answers[findings.listed])
     ):
@@ -217,7 +234,7 @@ def _outcome(ranked: Ranked, request: Request, cautions: list[str]) -> Outcome:
     return Outcome(outputs, summary, cautions, notes, ranked)
 
 
-def _completed(outcome: Outcome, request: Request) -> Outcome:
+def _completed(outcome: Outcome, request: RankingRequest) -> Outcome:
     findings, cautions = outcome.result.findings, outcome.cautions
     try:
         with progress_range(0.3, 0.9):
@@ -235,19 +252,19 @@ def _with_stakes(findings: Findings) -> Findings:
     return replace(findings, stakes=stakes)
 
 
-def _with_kinds(findings: Findings, request: Request) -> Findings:
+def _with_kinds(findings: Findings, request: RankingRequest) -> Findings:
     ranking, threshold = findings.ranking, findings.threshold
     quantities = dict(ranking.quantities)
     if findings.amount:
         name, values = findings.amount
         quantities |= by_currency(name, values, True, ranking.currencies_of(name))
-    aside = Aside(ranking, quantities, request.reaches, request.money_filter)
+    aside = SetAside(ranking, quantities, request.aside_limits, request.money_filter)
     aside = aside.changed_to(request.aside, aside.plain_kinds(threshold))
     if request.rule == TOP:
         threshold, kinds = aside.top(int(request.value))
     else:
         kinds = aside.kinds(threshold)
-    method = request.method(any(kind.name in aside.reaches for kind in kinds))
+    method = request.method(ranking, any(kind.name in aside.limits for kind in kinds))
     findings = replace(findings, threshold=threshold, method=method, kinds=kinds, aside=aside)
     if ranking.model:
         ranking.explained(reported_rows(findings))

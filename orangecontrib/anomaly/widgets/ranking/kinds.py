@@ -7,7 +7,7 @@ from AnyQt.QtCore import pyqtSignal as Signal
 from AnyQt.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from ...findings.flagged import Findings
-from ...storage.kind_names import ByKind
+from ...findings.kind_names import ByKind
 from ..panels.rows import select_positions, selected_positions
 from ..panels.texts import TextTable
 
@@ -16,7 +16,7 @@ def kind_lines(findings: Findings) -> list[list[str]]:
     """The titles, and a line for each kind."""
     lines = [["Kind", "Rows", *(column.title for column in findings.kind_sums)]]
     for at, kind in enumerate(findings.kinds or ()):
-        name = "(Set aside) " * (kind.name in findings.reaches) + kind.name
+        name = "(Set aside) " * (kind.name in findings.aside_limits) + kind.name
         total = [
             "" if np.isnan(sums[at]) else f"{sums[at]:,.{decimals}f}"
             for _, sums, decimals in findings.kind_sums
@@ -27,12 +27,14 @@ def kind_lines(findings: Findings) -> list[list[str]]:
 
 def _names_aside(findings: Findings) -> list[str]:
     """A kind that this table lacks keeps its stored name."""
-    reaches = ByKind(findings.reaches)
-    names = {reaches.key_of(kind.name): kind.name for kind in findings.kinds or ()}
-    return [names.get(key, key) for key in reaches]
+    aside_limits = ByKind(findings.aside_limits)
+    names = {aside_limits.key_of(kind.name): kind.name for kind in findings.kinds or ()}
+    return [names.get(key, key) for key in aside_limits]
 
 
 class KindsPanel(QWidget):
+    """The list of kinds, with the buttons that set them aside and bring them back."""
+
     # Both give names of kinds: those that are selected, and all that are set aside.
     chosen = Signal(list)
     set_aside = Signal(list)

@@ -5,18 +5,19 @@ from typing import Any
 from Orange.base import Model
 from Orange.widgets.settings import Setting
 
-from ...columns.added import AUDIT_SCORE, added_columns
+from ...columns.added import added_columns
 from ...columns.reading import all_variables, find
 from ...columns.roles.labels import KnownAnomaly, guess_truth
 from ...estimators.threshold import BREAK, FALSE_ALARM_RATE, SHARE
 from ...findings.aside_limits import AsideLimits
 from ...findings.money import BY_MONEY, BY_SCORE, BY_SURPRISE, MoneyFilter
 from ...findings.ranking import money_column_in
-from ...findings.score_sources import guess_score_column
+from ...findings.score_sources import guess_score_column, maker_of_scores
 from ...model.anomaly_model import AnomalyModel, model_behind
 from ...storage.kind_names import conceal_kinds
 from ...storage.workflows import keep_threshold_without_model
 from ..base.background import BackgroundWidget
+from ..base.false_alarms import FALSE_ALARMS, false_alarms_option
 from ..base.labels import OptionalLabels
 from ..base.options import (
     EXPERT,
@@ -32,8 +33,7 @@ from ..base.options import (
 )
 from ..base.scores import score_column_option
 from ..fitting.detector import RULES, share_option
-from ..pu.options import FALSE_ALARMS, false_alarms_option
-from .job import ALL_FINDINGS, FROM_MODEL, Request
+from .job import ALL_FINDINGS, FROM_MODEL, RankingRequest
 
 
 def _amount_columns(widget: "RankingWidget") -> dict[str, str]:
@@ -48,7 +48,7 @@ def _amount_columns(widget: "RankingWidget") -> dict[str, str]:
 def _thresholds(widget: "RankingWidget") -> dict[str, str]:
     model = widget.scoring_model()
     automatic = "Automatic: a share" if widget.rule_without_model == SHARE else "Automatic"
-    automatic = "All findings" if widget.is_by_audit() else automatic
+    automatic = "All findings" if widget.scores_are_of_findings() else automatic
     default = "The model's own" if model else automatic
     estimates = isinstance(model, AnomalyModel) and model.quality is not None
     choices = {"model": default, "top": "The top rows", **RULES, "value": "A score"}
@@ -60,12 +60,14 @@ def _has_money(widget: "RankingWidget") -> bool:
 
 
 class RankingWidget(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
+    """The controls of Outlier Score, without its main area."""
+
     model: Model | None = None
 
     rule_without_model = Setting(BREAK, schema_only=True)
     # Names of kinds, as `stored_name` gives them.
     kinds_aside = Setting([], schema_only=True)
-    # By the name of a kind that is set aside: the fields of its `Reach`.
+    # By the name of a kind that is set aside: the fields of its `AsideLimits`.
     aside_reaches = Setting({}, schema_only=True)
     column = score_column_option(
         "Used when no Model is connected.", when=lambda widget: widget.model is None
@@ -75,7 +77,7 @@ class RankingWidget(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
         "Low values are anomalous",
         "For scores from programs in which lower means more unusual.",
         group=SCORES,
-        when=lambda widget: not widget.scoring_model() and not widget.is_by_audit(),
+        when=lambda widget: not widget.scoring_model() and not widget.scores_are_of_findings(),
     )
     threshold_from = Choice(
         "model",
@@ -190,20 +192,22 @@ class RankingWidget(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
     def money_column(self) -> str | None:
         return money_column_in(self.data, self.scoring_model())
 
-    def is_by_audit(self) -> bool:
-        return (self.guessed(added_columns) or {}).get(self.score_column()) == AUDIT_SCORE
+    def scores_are_of_findings(self) -> bool:
+        """Whether the column of scores belongs to findings that the table carries."""
+        role = (self.guessed(added_columns) or {}).get(self.score_column())
+        return maker_of_scores(role) is not None
 
     def rule(self) -> str:
         lacks_model = self.threshold_from == FROM_MODEL and not self.scoring_model()
-        if lacks_model and self.is_by_audit():
+        if lacks_model and self.scores_are_of_findings():
             return ALL_FINDINGS
         return self.rule_without_model if lacks_model else self.threshold_from
 
-    def request(self) -> Request:
+    def request(self) -> RankingRequest:
         rule, money = self.rule(), self.money_column()
         option = {"value": "threshold", "false-alarms": "false_alarms"}.get(rule, rule)
         takes_no_figure = rule in (FROM_MODEL, ALL_FINDINGS, BREAK)
-        return Request(
+        return RankingRequest(
             rule,
             FALSE_ALARM_RATE if takes_no_figure else self.form.value(option),
             self.form.value("truth"),

@@ -21,7 +21,7 @@ from ...findings.kinds import Kind, varied
 from ..base.background import explanation
 from ..base.controls import line_edit, plain_label
 from ..base.tasks import TaskMixin
-from ..panels.explainer import Explainer
+from ..panels.explainer import RowExplainer
 from ..panels.rows import (
     RowsModel,
     fit_columns,
@@ -36,20 +36,22 @@ TYPING_MILLISECONDS = 250
 
 
 class RankedList(QWidget, TaskMixin):
+    """The ranked rows, under a search box and above the current row's reason."""
+
     selected = Signal(list)
     relisted = Signal()
 
     def __init__(self) -> None:
         QWidget.__init__(self)
         TaskMixin.__init__(self)
-        # Of the text columns, by name. Reading every text is too slow for the window's thread.
+        # The sort keys of text columns, by name. They are too slow for the window's thread.
         self._text_keys: dict[str, np.ndarray] = {}
         self._findings: Findings | None = None
         self._kinds: Collection[str] = ()
         self._selection: list[int] = []
         self._varied = self._listing = False
         self._sorting = RANK, Qt.AscendingOrder
-        self.explainer = Explainer(self)
+        self.explainer = RowExplainer(self)
         self.rows = RowsModel(
             {
                 "Rank": lambda row: number_text(self.findings.ranking.ranks[row]),
@@ -103,7 +105,7 @@ class RankedList(QWidget, TaskMixin):
     def _flag_text(self, row: int) -> str:
         score = self.findings.ranking.scores[row]
         if self.findings.is_listed[row] and not score > self.findings.threshold:
-            return "Audit"
+            return self.findings.ranking.source_of(row).flag_text
         return "?" if np.isnan(score) else "Yes" if score > self.findings.threshold else "No"
 
     def _stake_text(self, row: int) -> str:
@@ -166,8 +168,7 @@ class RankedList(QWidget, TaskMixin):
     def _fit_columns(self) -> None:
         fit_columns(self.view, REASON)
         self.view.setColumnHidden(MONEY, self.findings.ranking.money_column is None)
-        ranking = self.findings.ranking
-        self.view.setColumnHidden(REASON, ranking.model is None and ranking.marks is None)
+        self.view.setColumnHidden(REASON, not self.findings.ranking.has_reasons)
         fit_reason(self.view, REASON)
 
     def resizeEvent(self, event: object) -> None:

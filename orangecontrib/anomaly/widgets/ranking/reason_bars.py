@@ -19,6 +19,8 @@ def _explain(ranking: Ranking, row: int, state: TaskState) -> list[Reason]:
 
 
 class ReasonBars(Bars, TaskMixin):
+    """A bar for each column's share in what sets one row apart."""
+
     # The reasons in full, for which the bars have no room.
     worded = Signal(str)
 

@@ -31,7 +31,7 @@ def top_lines(findings: Findings) -> list[list[str]]:
     wanted += [ranking.currencies.column]
     wanted += [name for row in rows for name in findings.odd_columns(row)]
     # Such as the vendor within which an amount is odd.
-    wanted += [r.peers.column for row in rows for r in findings.counted(row) if r.peers]
+    wanted += [r.peers.column for row in rows for r in findings.odd_cells(row) if r.peers]
     names = [name for name in dict.fromkeys(wanted) if name in variables]
     names = list(dict.fromkeys([*names, *variables]))[: max(len(names), COLUMNS)]
     stakes = findings.stakes if len(findings.rows) else None

@@ -40,6 +40,8 @@ def _look_at(
 
 
 class CardView(QWidget, TaskMixin):
+    """Shows a row's card, and signals the row's kind once that is known."""
+
     kind_found = Signal(object)
 
     def __init__(self) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from Orange.data import Table
 
+from ... import registry
 from ...answers.records import ANOMALY, NORMAL, SKIP, Answer
 from ...answers.upkeep import kept_up
 from ...columns.formatting.wording import rows_text
@@ -72,15 +73,16 @@ def review(
     any_flagged = bool(len(outcome.outputs["Outliers"]))
     outcome.summary.extend(filter(None, [fit.omissions.sentence(any_flagged)]))
     if any(case.is_finding for case in ledger.cases):
-        outcome.summary.append("Answers about findings of Audit Tests do not change the ranking.")
+        makers = " or ".join(reader.name for reader in registry.carried_findings())
+        outcome.summary.append(f"Answers about findings of {makers} do not change the ranking.")
     if not any_flagged:
         outcome.summary.append(NO_BREAK)
     outcome.notes.extend(absent_notes(ledger, fit.outside))
-    questions, marks = fit.questions, begun.ranking.marks
-    if marks and findings_first:
-        questions = np.r_[marks.rows, questions]
-        waiting = marks.listed["finding"][np.isnan(codes[marks.rows])].nunique()
-        outcome.summary.append(f"Findings of Audit Tests come first. Unanswered: {waiting:,}.")
+    leading = begun.ranking.carried if findings_first else []
+    questions = np.concatenate([*(source.rows for source in leading), fit.questions])
+    for source in leading:
+        waiting = len(np.unique(source.numbers[source.covers & np.isnan(codes)]))
+        outcome.summary.append(f"Findings of {source.name} come first. Unanswered: {waiting:,}.")
     desk = ReviewState(begun.ranking, questions, answered, note)
     return replace(outcome, result=Reviewing(begun, fit, desk))
 

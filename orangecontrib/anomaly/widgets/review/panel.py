@@ -136,10 +136,10 @@ class ReviewPanel(QWidget):
             button.setToolTip(f"<p>{button.toolTip()} Here: {escape(kind.name)}.</p>")
 
     def _reach(self) -> str:
-        """Which rows the kind is sought among. A finding of Audit Tests needs no threshold."""
+        """Which rows the kind is sought among. Some findings need no threshold."""
         assert self._desk is not None and self.row is not None
         ranking = self._desk.ranking
-        if ranking.model is None or ranking.in_audit[self.row]:
+        if ranking.model is None or not ranking.follows_threshold[self.row]:
             return ""
         is_flagged = ranking.scores[self.row] > ranking.model.threshold
         return ", flagged before review" if is_flagged else ", not flagged"
@@ -151,10 +151,9 @@ class ReviewPanel(QWidget):
         self._answer(list(dict.fromkeys([self.row, *rows])), code, {"revised": is_revised})
 
     def _group(self) -> list[int]:
-        """The rows of the card's finding, if it is one of Audit Tests."""
+        """The rows of the card's finding, if it has several."""
         assert self._desk is not None and self.row is not None
-        marks = self._desk.ranking.marks
-        return marks.at_home_with(self.row).tolist() if marks else []
+        return self._desk.ranking.source_of(self.row).answered_with(self.row).tolist()
 
     def _dismiss_kind(self) -> None:
         assert self._kind is not None

@@ -124,7 +124,5 @@ def absent_notes(ledger: Ledger, teaching: int) -> list[str]:
     if idle > 0:
         notes.append(f"Answers about rows with other columns, which are kept but unused: {idle:,}.")
     if others := sum(not len(case.rows) for case in ledger.cases) - len(ledger.absent):
-        notes.append(
-            f"Skipped rows and rows of audit findings that are not in this data: {others:,}."
-        )
+        notes.append(f"Skipped rows and rows of findings that are not in this data: {others:,}.")
     return notes

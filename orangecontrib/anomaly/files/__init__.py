@@ -1,0 +1,1 @@
+"""A file to cells of text and back, for the canvas and the command alike."""
