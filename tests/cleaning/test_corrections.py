@@ -62,11 +62,11 @@ def odd(frame, column, fix, basis=Basis.FORMAT):
 
 def settled(table, decisions, cells=None):
     stored = ast.literal_eval(repr(decisions))
-    return DecisionResolver(CellFinder(table), Suggestions.of(table, cells or {})).standing(stored)
+    return DecisionResolver(CellFinder(table), Suggestions.of(table, cells or {})).resolve(stored)
 
 
-def texts(standing, column):
-    table = corrected_table(standing.suggestions.table, corrections(standing), True)
+def texts(resolution, column):
+    table = corrected_table(resolution.suggestions.table, corrections(resolution), True)
     return [table.domain[column].str_val(value) for value in table.get_column(column)]
 
 
@@ -125,9 +125,9 @@ def test_decisions_find_their_cells_again(size, variant):
     later = pd.concat([frame, cans(6, size)], ignore_index=True)
     wanted = later.volume.where(later.index >= size, later.volume.str.rstrip("."))
     later = VARIANTS[variant](later)
-    standing = settled(table_of(later), decisions)
-    assert texts(standing, "size" if "size" in later else "volume") == list(wanted[later.index])
-    assert not cautions(standing)
+    resolution = settled(table_of(later), decisions)
+    assert texts(resolution, "size" if "size" in later else "volume") == list(wanted[later.index])
+    assert not cautions(resolution)
 
 
 @few_and_many
@@ -135,11 +135,11 @@ def test_a_cell_that_has_changed_is_shown_and_not_applied(size):
     frame = cans(size)
     decisions = accepted(frame)
     frame.loc[3, "volume"] = "99.0 oz."
-    standing = settled(table_of(frame), decisions)
-    assert [text for text in texts(standing, "volume") if text.endswith(".")] == ["99.0 oz."]
-    assert list(standing.changed) == [(3, "volume")]
-    assert "1 cell whose value has changed" in cautions(standing)[0]
-    assert "1 cell changed since" in decision_lines(standing)[0][-1]
+    resolution = settled(table_of(frame), decisions)
+    assert [text for text in texts(resolution, "volume") if text.endswith(".")] == ["99.0 oz."]
+    assert list(resolution.changed) == [(3, "volume")]
+    assert "1 cell whose value has changed" in cautions(resolution)[0]
+    assert "1 cell changed since" in decision_lines(resolution)[0][-1]
 
 
 @few_and_many
@@ -154,9 +154,9 @@ def test_look_alikes_are_left_alone_and_no_other_column_is_stored(size):
 def test_where_two_rows_fit_neither_is_changed():
     frame = pd.DataFrame({"no": [1.0, 2.0], "town": "Gary", "state": "IN", "n": 5.0})
     decisions = [edited(to_table(frame), 0, "n", 6.0)]
-    standing = settled(to_table(frame.drop(columns="no")), decisions)
-    assert not corrections(standing)
-    assert "several rows fit" in cautions(standing)[0]
+    resolution = settled(to_table(frame.drop(columns="no")), decisions)
+    assert not corrections(resolution)
+    assert "several rows fit" in cautions(resolution)[0]
 
 
 def test_a_large_group_is_stored_compactly():
@@ -166,9 +166,9 @@ def test_a_large_group_is_stored_compactly():
 def test_a_rule_corrects_next_months_file():
     later = cans(30, 500).replace("12.0 oz.", "750 oz.")
     assert not corrections(settled(table_of(later), accepted(cans(30))))
-    standing = settled(table_of(later), accepted(cans(30), is_rule=True))
-    assert texts(standing, "volume") == list(later.volume.str.rstrip("."))
-    changes = changes_table(standing, corrections(standing))
+    resolution = settled(table_of(later), accepted(cans(30), is_rule=True))
+    assert texts(resolution, "volume") == list(later.volume.str.rstrip("."))
+    changes = changes_table(resolution, corrections(resolution))
     assert list(changes.get_column("Row") - 1) == list(later.index[later.volume.str[-1] == "."])
     assert set(changes.get_column("Reason")) == {"Rule: oz. → oz"}
 
@@ -187,8 +187,8 @@ def test_a_kept_cell_is_spared_by_a_rule():
     frame = cans(9)
     table = table_of(frame)
     keep = decide(CellFinder(table), Suggestions.of(table, {}).single(3, "volume"), KEEP, SALT)
-    standing = settled(table, [keep, *accepted(cans(9, 90), is_rule=True)])
-    assert list(corrections(standing)["volume"].index) == [0, 6]
+    resolution = settled(table, [keep, *accepted(cans(9, 90), is_rule=True)])
+    assert list(corrections(resolution)["volume"].index) == [0, 6]
 
 
 @pytest.mark.parametrize(("other", "is_numeric"), [("0.07", True), ("007", False), ("x", False)])
@@ -207,10 +207,10 @@ def test_a_class_and_a_date_can_be_corrected():
     day = TimeVariable("day", have_date=True)
     table = Table("iris")[:3].add_column(day, np.arange(3) * 86_400.0, to_metas=True)
     decisions = [edited(table, 1, "iris", "Iris-virginica"), edited(table, 2, "day", 0.0)]
-    standing = settled(table, decisions)
-    corrected = corrected_table(table, corrections(standing), True)
+    resolution = settled(table, decisions)
+    corrected = corrected_table(table, corrections(resolution), True)
     assert (corrected.Y.tolist(), str(corrected[2]["day"])) == ([0, 2, 0], "1970-01-01")
-    assert changes_table(standing, corrections(standing)).metas[:, :3].tolist() == [
+    assert changes_table(resolution, corrections(resolution)).metas[:, :3].tolist() == [
         ["iris", "Iris-setosa", "Iris-virginica"],
         ["day", "1970-01-03", "1970-01-01"],
     ]
@@ -225,8 +225,8 @@ def test_a_sparse_table_stays_sparse():
 
 def test_changes_hold_no_formula(tmp_path):
     table = to_table(pd.DataFrame({"no": [1.0, 2.0], "=a": ["=1+1", "b"]}))
-    standing = settled(table, [edited(table, 0, "=a", "=A1")])
-    changes_table(standing, corrections(standing)).save(str(tmp_path / "a.xlsx"))
+    resolution = settled(table, [edited(table, 0, "=a", "=A1")])
+    changes_table(resolution, corrections(resolution)).save(str(tmp_path / "a.xlsx"))
     cells = [cell for row in openpyxl.load_workbook(tmp_path / "a.xlsx").active for cell in row]
     assert {"=a", "=1+1", "=A1"} <= {str(cell.value).strip() for cell in cells}
     assert "f" not in {cell.data_type for cell in cells}

@@ -39,12 +39,12 @@ from tests.tables import to_table
 def test_every_digit_comes_through_save_data(tmp_path, extension, decimals):
     domain = Domain([ContinuousVariable(name, decimals) for name in ("amount", "other")])
     table = Table.from_numpy(domain, [[1.0, 1234567.89], [1234567.89, 0.1234567], [3, 1 / 3]])
-    standing = settled(table, [edited(table, 0, "amount", 23456.78)])
-    corrected = corrected_table(table, corrections(standing), True)
+    resolution = settled(table, [edited(table, 0, "amount", 23456.78)])
+    corrected = corrected_table(table, corrections(resolution), True)
     assert corrected.domain == domain and str(corrected[0]["amount"]) == "23456.78"
     corrected.save(path := str(tmp_path / f"corrected.{extension}"))
     assert Table(path).X.tolist() == [[23456.78, 1234567.89], *table.X[1:].tolist()]
-    assert changes_table(standing, corrections(standing)).metas[0, 2] == "23456.78"
+    assert changes_table(resolution, corrections(resolution)).metas[0, 2] == "23456.78"
 
 
 def test_exact_formats_leave_the_input_alone_and_pickle_without_the_add_on():
@@ -98,9 +98,9 @@ def test_corrections_outlast_rewritten_dates_and_numbers(then, days, size):
     group = Group("n", "", rows, np.full(size, None))
     decisions = [decide(CellFinder(ledger(moments, FORMS[then])), group, EDIT, SALT, 7.0)]
     for form, amount in zip(FORMS.values(), (float, str, float, str, "12,5".format), strict=True):
-        standing = settled(ledger(moments, form, amount), decisions)
-        assert corrections(standing)["n"].index.tolist() == rows.tolist()
-        assert not cautions(standing)
+        resolution = settled(ledger(moments, form, amount), decisions)
+        assert corrections(resolution)["n"].index.tolist() == rows.tolist()
+        assert not cautions(resolution)
 
 
 @pytest.mark.parametrize("days", [12, 40])
@@ -126,8 +126,8 @@ def test_a_rule_knows_a_date_in_another_form(then):
 def test_a_correction_outlasts_the_loss_of_seconds():
     moments = pd.date_range("2025-03-20 09:00:27", periods=5, freq="61s")
     decisions = [edited(ledger(moments, None), 2, "amount", "13")]
-    standing = settled(ledger(moments, FORMS["with a clock"], float), decisions)
-    assert corrections(standing)["amount"]["new"].to_dict() == {2: 13.0}
+    resolution = settled(ledger(moments, FORMS["with a clock"], float), decisions)
+    assert corrections(resolution)["amount"]["new"].to_dict() == {2: 13.0}
 
 
 def test_a_row_is_never_taken_for_its_twin_with_day_and_month_swapped():
@@ -135,8 +135,8 @@ def test_a_row_is_never_taken_for_its_twin_with_day_and_month_swapped():
     written = ledger(moments, us_date)
     assert list(corrections(settled(written, [edited(written, 0, "n", 7.0)]))["n"].index) == [0]
     decisions = [edited(ledger(moments, None), 0, "n", 7.0)]
-    assert not corrections(standing := settled(written, decisions))
-    assert "several rows fit" in cautions(standing)[0]
+    assert not corrections(resolution := settled(written, decisions))
+    assert "several rows fit" in cautions(resolution)[0]
     assert not corrections(settled(ledger(moments[1:], FORMS["iso"]), decisions))
 
 

@@ -81,9 +81,8 @@ def test_another_amount_is_no_misspelling(common, rare):
     )
 
 
-def test_long_prose_is_not_searched_for_typos(monkeypatch):
+def test_long_prose_is_not_searched_for_typos():
     prose = "some words " * 900
-    monkeypatch.delattr(typos, "SequenceMatcher")
     assert text_errors(pd.DataFrame({"note": [prose] * 20 + [prose + "x"]})) == {}
 
 
@@ -117,8 +116,25 @@ def test_thousands_of_values_are_not_compared_in_pairs(monkeypatch):
     names = ["".join(letters) for letters in rng.choice(list("abcdefghijklmnop"), (3000, 9))]
     frame = pd.DataFrame({"name": np.repeat(np.array(names, object), [5] * 1000 + [1] * 2000)})
     frame, expected = with_cells(frame, "name", {names[0][:-1] + "z": names[0]})
-    monkeypatch.delattr(typos, "get_close_matches")
+    compared, cdist = [], typos.cdist
+
+    def counted(rare, common, **options):
+        compared.append(len(rare))
+        return cdist(rare, common, **options)
+
+    monkeypatch.setattr(typos, "cdist", counted)
     assert text_errors(frame) == expected
+    assert 0 < sum(compared) <= typos.SAMPLE + 1
+
+
+@pytest.mark.parametrize("size", [10, 1100])
+def test_typos_of_two_letters_are_found_among_few_values_or_many(size, monkeypatch):
+    monkeypatch.setattr(typos, "BLOCK_PAIRS", 100_000)
+    letters = np.random.default_rng(0).choice(list("abcdefghijklmnop"), (size, 12))
+    right = ["".join(word) for word in letters]
+    texts = right + [f"z{word[1:-1]}z" for word in right]
+    codes = np.repeat(np.arange(2 * size), [4] * size + [1] * size)
+    assert typos.typo_sources(texts, codes, []).tolist() == [*range(size)] * 2
 
 
 def test_the_more_reliable_sources_outvote_a_majority():

@@ -10,15 +10,14 @@ import numpy as np
 import pandas as pd
 from Orange.data import Variable
 
-from ..columns.digests import digest, spelling, spellings
+from ..columns.digests import digest, spelling, spellings, text_keys
 from ..columns.encoding.categories import value_spelling
 from ..columns.reading import BLANKS, canonical
-from .meanings import Meanings, usual_spellings
+from .earlier_spellings import MOST_RESPELT, usual_spellings
+from .meanings import Meanings
 
 Literal = float | str | None
 MINUTE = 60
-# Other spellings are tried for no more cells than this.
-MOST_RESPELT = 1_000
 
 
 def as_literals(variable: Variable, values: np.ndarray) -> list[Literal]:
@@ -30,12 +29,12 @@ def as_literals(variable: Variable, values: np.ndarray) -> list[Literal]:
 
 
 def label_digest(salt: str, cell: float | str) -> str:
-    """The same for all spellings that a model takes for one category."""
+    """A category's digest, which is the same for all spellings that a model takes for one."""
     return digest(salt, canonical(cell))
 
 
 def meaning_digests(salt: str, readings: Sequence[str], is_time: bool) -> list[str]:
-    """Excel drops the seconds of a time, so that also stands for its minute."""
+    """The digests of a cell's readings. A time also gets its minute's, as Excel drops seconds."""
     readings = [text for text in readings if text]
     if is_time:
         seconds = [float(text) for text in readings]
@@ -44,7 +43,10 @@ def meaning_digests(salt: str, readings: Sequence[str], is_time: bool) -> list[s
 
 
 class DigestedColumn:
-    """Only the cells that are in question get a digest, and each only once."""
+    """A column that is compared with stored digests.
+
+    Only the cells that are in question are digested, and each distinct value only once.
+    """
 
     def __init__(self, meanings: Meanings, salt: str) -> None:
         self.meanings, self.salt = meanings, salt
@@ -65,19 +67,23 @@ class DigestedColumn:
 
     @cached_property
     def by_label(self) -> dict[str, Literal]:
-        """Each of its values, in its commonest spelling."""
+        """The column's values by their label digests, each in its commonest spelling."""
         places, distinct = self._distinct
         cells = as_literals(self.meanings.variable, distinct[np.argsort(np.bincount(places))])
         return {label_digest(self.salt, cell): cell for cell in cells if cell is not None}
 
     def is_written(self, key: str, rows: np.ndarray) -> np.ndarray:
+        """Marks those of the rows whose cell, as it is written, has this digest."""
         places, distinct = self._distinct[0][rows], self._distinct[1]
         if len(new := np.unique(places[self._written[places] == 0])):
-            self._written[new] = self._numbers(spellings(self.meanings.variable, distinct[new]))
+            self._written[new] = self._keys(spellings(self.meanings.variable, distinct[new]))
         return self._written[places] == np.uint64(int(key, 16))
 
     def fit(self, written: str, meant: Sequence[str], rows: np.ndarray) -> np.ndarray:
-        """How well each cell fits: 0 for not at all, and best if both read most likely alike."""
+        """How well each cell fits the digests of a stored cell and of its meanings.
+
+        It is 0 for not at all, and highest where the likeliest readings of the two agree.
+        """
         places, keys = self._distinct[0][rows], [*meant, written]
         is_same = self.is_written(written, rows)
         if not self._meant.shape[1]:
@@ -85,12 +91,12 @@ class DigestedColumn:
         if len(new := np.unique(places[self._meant[places, 0] == 0])):
             for at, texts in enumerate(self.meanings.spellings(self._distinct[1][new])):
                 # A text that is no number is no blank either.
-                self._meant[new, at] = self._numbers([text or "\0" for text in texts])
+                self._meant[new, at] = self._keys([text or "\0" for text in texts])
         wanted, found = np.array([int(key, 16) for key in keys], np.uint64), self._meant[places]
         return np.isin(found, wanted).any(axis=1) + 2 * is_same + 4 * (found[:, 0] == wanted[0])
 
     def may_have_been(self, written: str, rows: np.ndarray) -> np.ndarray:
-        """Marks the cells that a spreadsheet may once have written so."""
+        """Marks the cells that a spreadsheet may once have written as the text with this digest."""
         places, meanings = self._distinct[0][rows], self.meanings
         if len(asked := np.unique(places).tolist()) > MOST_RESPELT:
             return np.zeros(len(rows), bool)
@@ -102,5 +108,5 @@ class DigestedColumn:
                     self._respelt[place].update(digest(self.salt, text) for text in texts)
         return np.isin(places, [place for place in asked if written in self._respelt[place]])
 
-    def _numbers(self, texts: Sequence[str]) -> np.ndarray:
-        return np.array([int(digest(self.salt, text), 16) for text in texts], np.uint64)
+    def _keys(self, texts: Sequence[str]) -> np.ndarray:
+        return text_keys(self.salt, texts)

@@ -1,6 +1,6 @@
 """Finding an answer's row by all its columns, after sorting, reloading or a change of columns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -8,11 +8,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy.sparse as sp
 from Orange.data import Table, Variable
+from pandas.util import hash_array
 
 from ..columns.added import added_columns, finding_roles, users_variables
-from ..columns.digests import as_saved, copy_groups, digest, spelling
-from ..columns.reading import as_labels, as_numbers, canonical, find
+from ..columns.digests import as_saved, cell_keys, copy_groups, digest, row_keys, spelling
+from ..columns.reading import all_variables, as_labels, as_numbers, canonical, find
 from ..estimators.checks import DataError
 from .cells import DigestedColumn, Literal, meaning_digests
 from .meanings import Meanings, meanings_of_text
@@ -26,6 +28,8 @@ Keys = tuple[str, Sequence[str]]
 
 @dataclass(frozen=True)
 class Match:
+    """An answer with the rows of one table that it was given for."""
+
     answer: dict[str, Any]
     # The answered row and its true copies.
     rows: np.ndarray = field(default_factory=lambda: NOWHERE)
@@ -33,18 +37,18 @@ class Match:
     is_unclear: bool = False
     # The table's names for columns that the answer knows by others.
     renamed: Mapping[str, str] = field(default_factory=dict)
-    # Whether its row is in a finding of Audit Tests in this table.
+    # Whether its row is in a finding of this table, such as a pair of duplicates.
     in_finding: bool = False
 
     @property
     def is_finding(self) -> bool:
-        """Whether the answer is about such a finding. One from outside does not say."""
+        """Whether the answer is about a finding. If it does not say, its row decides."""
         return bool(self.answer.get("finding", self.in_finding or "was_finding" in self.answer))
 
 
 @dataclass(frozen=True)
-class Searched:
-    """A column as numbers: its own, or the places of its texts among `labels`."""
+class ColumnIndex:
+    """A column that is searched by value: its numbers, or its texts' places among `labels`."""
 
     numbers: np.ndarray
     labels: pd.Index | None = None
@@ -59,7 +63,7 @@ class Searched:
         return order, self.numbers[order]
 
     def rows(self, value: Any, among: np.ndarray | None, rounded: bool) -> np.ndarray:
-        """Those with the value or, if `rounded`, with one that a file would not tell from it."""
+        """The rows with the value or, if `rounded`, with one that a file would not tell from it."""
         if value is None:
             return self._between(np.nan, np.nan, among)
         if self.labels is not None:
@@ -84,13 +88,14 @@ class Searched:
 class RowFinder:
     """Finds the rows of one table that answers were given for."""
 
-    def __init__(self, table: Table, by_meaning: bool = True) -> None:
-        """Without `by_meaning`, a digest fits only a cell that is written the same."""
-        self.table, self.by_meaning = table, by_meaning
+    def __init__(self, table: Table, column_type: type[DigestedColumn] = DigestedColumn) -> None:
+        """`column_type` says how a column's cells are compared with stored digests."""
+        self.table, self._column_type = table, column_type
         self._variables: dict[str, Variable | None] = {}
-        self._searched: dict[tuple[str, bool], Searched] = {}
+        self._indexes: dict[tuple[str, bool], ColumnIndex] = {}
         self._meanings: dict[str, Meanings] = {}
         self._digested: dict[tuple[str, str], DigestedColumn] = {}
+        self._row_keys: dict[tuple[frozenset[str], str], np.ndarray] = {}
         # By the id of an answer, which its match keeps alive.
         self._matches: dict[int, Match] = {}
 
@@ -129,11 +134,26 @@ class RowFinder:
 
     def digested(self, name: str, salt: str) -> DigestedColumn:
         if (name, salt) not in self._digested:
-            self._digested[name, salt] = DigestedColumn(self.meanings(name), salt)
+            self._digested[name, salt] = self._column_type(self.meanings(name), salt)
         return self._digested[name, salt]
 
+    def row_keys(self, names: Collection[str], salt: str) -> np.ndarray:
+        """A key for each row's values in these columns. A sparse matrix counts as a whole."""
+        asked, table = (frozenset(names), salt), self.table
+        if asked not in self._row_keys:
+            is_sparse = sp.issparse(table.X)
+            variables = table.domain.metas if is_sparse else all_variables(table.domain)
+            chosen = (var for var in variables if var.name in names)
+            columns = ((var.name, cell_keys(salt, var, table.get_column(var))) for var in chosen)
+            keys = row_keys(salt, columns, len(table))
+            if is_sparse:
+                # One projection tells rows apart without making thousands of columns dense.
+                keys += hash_array(table.X @ np.cos(np.arange(table.X.shape[1])))
+            self._row_keys[asked] = keys
+        return self._row_keys[asked]
+
     def values_of(self, answer: dict[str, Any]) -> dict[str, Literal]:
-        """Its values, and those of its categories and codes that some row of this table has."""
+        """The answer's values, with those of its categories and codes that this table has."""
         values = answer["values"] | answer.get("shown", {})
         for name, key in answer.get("labels", {}).items():
             if name not in values and self.variable(name) is not None:
@@ -169,7 +189,7 @@ class RowFinder:
         if 2 * len(missing) > len(names) or not names:
             return Match(answer)
         rows = self._fitting(answer, missing)
-        # Only an earlier release's answer lacks that key, and the meanings of some of its texts.
+        # An answer without this entry may lack its texts' meanings: see `earlier_spellings`.
         if not len(rows) and "finding" not in answer:
             rows = self._fitting(answer, missing, respelt=True)
             if len(rows) and np.ptp(self.copy_groups[rows]):
@@ -192,7 +212,7 @@ class RowFinder:
     def _fitting(
         self, answer: dict[str, Any], missing: list[str], respelt: bool = False
     ) -> np.ndarray:
-        """The rows that agree with it in all the columns that both have."""
+        """The rows that agree with the answer in all the columns that both have."""
         digests = {name: key for name, key in answer["digests"].items() if name not in missing}
         skipped, salt = {*missing, *digests}, answer.get("salt", "")
         values = {name: value for name, value in answer["values"].items() if name not in skipped}
@@ -219,8 +239,6 @@ class RowFinder:
         self, keys: dict[str, Keys], salt: str, rows: np.ndarray, respelt: bool = False
     ) -> np.ndarray:
         """Of the rows whose cells can all mean the same, those that fit best."""
-        if not self.by_meaning:
-            return self._as_written({name: key for name, (key, _) in keys.items()}, salt, rows)
         fits = np.zeros(len(rows), int)
         for name, (written, meant) in keys.items():
             if not len(rows):
@@ -238,8 +256,8 @@ class RowFinder:
         salt, renamed = answer.get("salt", ""), dict[str, str]()
         for name in missing:
             is_time = name in answer.get("times", ())
-            spelt = spelling(answer["values"].get(name), is_time)
-            key = answer["digests"].get(name) or digest(salt, spelt)
+            written = spelling(answer["values"].get(name), is_time)
+            key = answer["digests"].get(name) or digest(salt, written)
             for variable in (var for var in added if var.name not in renamed.values()):
                 keys = {variable.name: (key, answer.get("meanings", {}).get(name, ()))}
                 if len(agreeing := self._by_meaning(keys, salt, rows)):
@@ -261,11 +279,11 @@ class RowFinder:
                 return np.arange(len(self.table)) if rows is None else rows
         return NOWHERE
 
-    def _column(self, name: str, as_text: bool) -> Searched:
-        if (name, as_text) not in self._searched:
+    def _column(self, name: str, as_text: bool) -> ColumnIndex:
+        if (name, as_text) not in self._indexes:
             variable = self.variable(name)
-            self._searched[name, as_text] = _searched(variable, self.table, as_text)
-        return self._searched[name, as_text]
+            self._indexes[name, as_text] = _column_index(variable, self.table, as_text)
+        return self._indexes[name, as_text]
 
 
 def _keys_of(name: str, value: Literal, is_time: bool, salt: str) -> Keys:
@@ -277,10 +295,10 @@ def _keys_of(name: str, value: Literal, is_time: bool, salt: str) -> Keys:
     return written, meaning_digests(salt, readings, is_time)
 
 
-def _searched(variable: Any, table: Table, as_text: bool) -> Searched:
+def _column_index(variable: Any, table: Table, as_text: bool) -> ColumnIndex:
     values = table.get_column(variable)
     if variable.is_continuous or not as_text:
         with suppress(DataError):
-            return Searched(as_numbers(variable, values))
+            return ColumnIndex(as_numbers(variable, values))
     labels = as_labels(variable, values)
-    return Searched(np.where(labels.codes < 0, np.nan, labels.codes), labels.categories)
+    return ColumnIndex(np.where(labels.codes < 0, np.nan, labels.codes), labels.categories)

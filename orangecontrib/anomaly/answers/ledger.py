@@ -20,7 +20,7 @@ class Case:
     history: list[Answer]
     # Several different rows fit it, and so it has none.
     is_unclear: bool = False
-    # Whether the answer that stands is about a finding of Audit Tests.
+    # Whether the answer that stands is about a finding, such as a pair of duplicates.
     is_finding: bool = False
 
     @property
@@ -45,6 +45,8 @@ class Case:
 
 @dataclass(frozen=True)
 class Ledger:
+    """The answers grouped by the rows of one table that they are about."""
+
     # In the order in which they were first answered.
     cases: list[Case]
     size: int
@@ -52,7 +54,7 @@ class Ledger:
 
     @classmethod
     def of(cls, finder: RowFinder | None, answers: Sequence[Answer]) -> Self:
-        """Without a table, every row is gone."""
+        """Matches the answers to the finder's rows. Without a finder, no answer has a row."""
         matches = []
         for answer in answers:
             checkpoint()
@@ -82,7 +84,7 @@ class Ledger:
 
     @property
     def verdicts(self) -> np.ndarray:
-        """The same, without the skipped rows and the findings of Audit Tests.
+        """The codes that teach a model: not those of skipped rows, nor of the rows of findings.
 
         That a payment is no duplicate says nothing about what is unusual.
         """
@@ -93,7 +95,7 @@ class Ledger:
 
     @property
     def absent(self) -> list[Answer]:
-        """Such verdicts on rows that the table does not have."""
+        """The answers that teach, about rows that the table does not have."""
         return [case.answer for case in self._teaching if not len(case.rows)]
 
     @property
@@ -120,7 +122,7 @@ class Ledger:
 
 
 def _row_key(answer: Answer) -> frozenset[tuple[str, str]]:
-    """The same before and after a trip through a file."""
+    """Identifies an answer's row without a table, before and after a trip through a file."""
     times = answer.get("times", ())
     values = {name: spelling(value, name in times) for name, value in answer["values"].items()}
     return frozenset((values | answer["digests"]).items())

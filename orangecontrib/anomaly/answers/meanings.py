@@ -20,23 +20,20 @@ SAMPLE = 1_000
 # Two codes, such as 007 and 7, may be one number.
 CODE = re.compile(r"0\d+|\d{16,}")
 
-# How spreadsheets commonly write a date, and what they put after it.
-DATE_FORMS = ["{y}-{m:02}-{d:02}", "{d:02}.{m:02}.{y}", "{d:02}-{m:02}-{y}", "{d}.{m}.{y}"]
-DATE_FORMS += ["{d:02}/{m:02}/{y}", "{m:02}/{d:02}/{y}", "{d}/{m}/{y}", "{m}/{d}/{y}"]
-CLOCK_FORMS = ["", " {h:02}:{n:02}", " {h}:{n:02}", " {h:02}:{n:02}:{s:02}"]
-
 
 @dataclass(frozen=True)
 class Meanings:
+    """A column's cells as the dates or numbers that they may stand for."""
+
     variable: Variable
     values: np.ndarray
 
     @cached_property
     def orders(self) -> list[str]:
-        """Those in which it can be read as written dates, the likeliest first."""
+        """The orders of day and month in which it reads as written dates, the likeliest first."""
         if self.variable.is_time or not holds_dates(self.variable, self.values):
             return []
-        return Dates.of(self.variable, self.values, epoch=False).possible_orders() or [DAY_FIRST]
+        return date_orders(Dates.of(self.variable, self.values, epoch=False))
 
     @cached_property
     def are_serials(self) -> bool:
@@ -50,9 +47,8 @@ class Meanings:
         texts = number_texts(self.variable, self.values[:: len(self.values) // SAMPLE + 1])[1]
         if not len(texts):
             return []
-        strays = {mark: len(amounts.unreadable(texts, mark)) for mark in ".,"}
-        fewest = [mark for mark, count in strays.items() if count == min(strays.values())]
-        return amounts.notations(texts) or fewest * (strays[fewest[0]] < len(texts))
+        marks, unread = best_marks(texts)
+        return amounts.notations(texts) or marks * (unread < len(texts))
 
     @property
     def is_time(self) -> bool:
@@ -69,10 +65,10 @@ class Meanings:
         if not self.marks:
             return []
         places, texts = distinct_texts(self.variable, cells)
-        return [np.append(_parsed(texts, mark), np.nan)[places] for mark in self.marks]
+        return [np.append(parsed_numbers(texts, mark), np.nan)[places] for mark in self.marks]
 
     def spellings(self, cells: np.ndarray) -> list[list[str]]:
-        """The same as texts to digest; empty for a cell that means only what it says."""
+        """Those readings as texts to digest; empty for a cell that means only what it says."""
         if not self.variable.is_continuous and self.marks and not self.orders:
             is_code = [bool(CODE.fullmatch(self.variable.str_val(c).strip())) for c in cells]
         else:
@@ -81,32 +77,32 @@ class Meanings:
         return [[spelling(number, self.is_time) for number in numbers] for numbers in readings]
 
     def written_like(self, column: "Meanings") -> "Meanings":
-        """With the order of dates and the decimal mark that another column shows."""
+        """These cells, read with the order of dates and the decimal mark of another column."""
         alike = Meanings(self.variable, self.values)
         vars(alike).update(orders=column.orders, marks=column.marks)
         return alike
 
 
 def meanings_of_text(name: str, text: str) -> Meanings:
-    """For a cell without its column."""
+    """The meanings of one text, whose column is not at hand."""
     return Meanings(StringVariable(name), np.array([text], object))
 
 
-def usual_spellings(number: float, is_time: bool) -> list[str]:
-    """For a digest of a text that came without its meaning, as earlier releases stored them."""
-    if not abs(number) < (9e9 if is_time else 1e15):
-        return []
-    if is_time:
-        time = pd.Timestamp(number, unit="s").timetuple()
-        parts = dict(zip("ymdhns", time, strict=False))
-        clocks = CLOCK_FORMS[bool(number % DAY) :]
-        return [(date + clock).format(**parts) for date in DATE_FORMS for clock in clocks]
-    texts = [spelling(number), *[f"{number:.2f}", f"{number:,.2f}"] * (round(number, 2) == number)]
-    return [*texts, *(text.translate(str.maketrans(".,", ",.")) for text in texts)]
+def date_orders(dates: Dates) -> list[str]:
+    """The orders of day and month that fit, the likeliest first. Any will do for ISO dates."""
+    return dates.possible_orders() or [DAY_FIRST]
 
 
-def _parsed(texts: pd.Series, mark: str) -> np.ndarray:
+def best_marks(texts: pd.Series) -> tuple[list[str], int]:
+    """The decimal marks that read the most texts as numbers, and how many they leave unread."""
+    unread = {mark: len(amounts.unreadable(texts, mark)) for mark in ".,"}
+    fewest = min(unread.values())
+    return [mark for mark, count in unread.items() if count == fewest], fewest
+
+
+def parsed_numbers(texts: pd.Series, mark: str) -> np.ndarray:
+    """The number of each text, and NaN for a text that is none."""
     numbers = np.full(len(texts), np.nan)
     if len(texts) and len(readable := texts.drop(amounts.unreadable(texts, mark).index)):
-        numbers[readable.index] = amounts.parsed(readable, mark)
+        numbers[texts.index.get_indexer(readable.index)] = amounts.parsed(readable, mark)
     return numbers

@@ -9,11 +9,11 @@
 `copies`       How many rows were equal in every column, of the `table_rows` that the table had.
 `note`, `date` As the analyst gave them.
 `kind`         The kind that was dismissed with it, less any value; `kind_key` is its whole digest.
-`finding`      Whether it is about a finding of Audit Tests, and so teaches nothing.
-`was_finding`  Marks an earlier release's answer that must have been.
+`finding`      Whether it is about a finding, such as a pair of duplicates, and so teaches nothing.
+`was_finding`  Marks an earlier release's answer that must have been about a finding.
 `listed`       The rows that the answers before it had added to the flagged ones: see `listed.py`.
 `shown`        The cells behind its `labels`, if a sheet had them. Such an answer is never stored.
-`follows`      Whether it came with the answer before, for another row of one audit finding.
+`follows`      Whether it came with the answer before, for another row of one finding.
 `revised`      Whether it was given in place of an earlier answer.
 `times`        The names of the `values` that are times.
 `zero`         Whether the numbers that it does not list are 0, as in a wide table.
@@ -48,7 +48,7 @@ Teaching = Mapping[str, str] | Collection[str]
 
 
 def covers_half(names: Iterable[str], wanted: set[str]) -> bool:
-    """With fewer of the wanted columns, an answer is probably about another kind of table."""
+    """Whether half the wanted columns are named. If not, the answer is about another table."""
     return 2 * len(wanted.intersection(names)) >= len(wanted)
 
 
@@ -127,7 +127,7 @@ def make_answers(
 
 
 def kind_record(answer: Answer, salt: str) -> Answer:
-    """The values in a kind's name, such as 'Rare Vendor = Acme', all come after its first =."""
+    """The entries for a kind such as 'Rare Vendor = Acme', with nothing after its = in clear."""
     name, has_value, _ = answer.get("kind", "").partition(" = ")
     return {"kind": name, "kind_key": digest(salt, answer["kind"])} if has_value else {}
 
@@ -135,7 +135,7 @@ def kind_record(answer: Answer, salt: str) -> Answer:
 def concealed(
     answer: Answer, roles: Mapping[str, str | None], salt: str, columns: Mapping[str, Meanings]
 ) -> Answer:
-    """Without its row at hand: the answer, keeping of these columns only what their roles need.
+    """The answer, keeping of these columns only what their roles need. It needs no row.
 
     A column without a role teaches nothing. `columns` say how texts of quantities are written.
     """

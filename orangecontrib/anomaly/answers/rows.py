@@ -19,7 +19,7 @@ Columns = dict[Variable, Sequence[Any]]
 def answered_rows(
     answers: Sequence[Answer], like: Mapping[str, Variable] | Domain, names: Collection[str]
 ) -> Table:
-    """With the columns `names`, typed as in `like` where both have numbers."""
+    """A table of the answers' values in the columns `names`. Numbers are typed as in `like`."""
     columns = {
         like[var.name] if var.is_continuous and like[var.name].is_continuous else var: values
         for var, values in row_columns(answers, names).items()
@@ -30,7 +30,7 @@ def answered_rows(
 def row_columns(
     answers: Sequence[Answer], names: Collection[str], like: Domain | None = None
 ) -> Columns:
-    """Times are shown in the zone that they have in `like`."""
+    """The answers' values by column. Times are shown in the zone that they have in `like`."""
     variables = all_variables(like) if like is not None else ()
     zones = {var.name: var.timezone for var in variables if var.is_time}
     rows = [(answer["values"], 0.0 if answer.get("zero") else None) for answer in answers]

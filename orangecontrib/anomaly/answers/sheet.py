@@ -95,7 +95,7 @@ def to_sheet(
 
 
 def named_values(answer: Answer, finder: RowFinder | None) -> dict[str, Literal]:
-    """In the order of the table's columns."""
+    """The answer's values and the categories that the table can name, in its columns' order."""
     values = dict.fromkeys(answer.get("labels", ())) | answer["values"] | answer.get("shown", {})
     if finder is None:
         return values
@@ -115,7 +115,7 @@ def _add_identifiers(answers: list[Answer], rows: Table, variables: Sequence[Var
 
 
 def _key(answer: Answer) -> str:
-    """In letters and digits, which no file format changes."""
+    """The answer's record in letters and digits, which no file format changes."""
     content = {name: answer[name] for name in IN_KEY if name in answer}
     packed = zlib.compress(json.dumps(content).encode())
     return f"key{urlsafe_b64encode(packed).decode()}"
@@ -143,7 +143,7 @@ def _from_key(key: str, cells: dict[str, Literal]) -> Answer:
 def imported_answers(
     table: Table, sheet: Table | None, teaching: Collection[str], salt: str
 ) -> list[Answer]:
-    """Those of a sheet, and those that the data brings along from a review upstream."""
+    """The answers of a sheet, and those that the data brings along from a review upstream."""
     carried = table if added.added_column(table, added.ANSWER) else None
     sheets = (source for source in (sheet, carried) if source is not None)
     return [said for source in sheets for said in from_sheet(source, teaching, table.domain, salt)]
@@ -152,7 +152,10 @@ def imported_answers(
 def from_sheet(
     sheet: Table, teaching: Collection[str], like: Domain, salt: str = ""
 ) -> list[Answer]:
-    """The oldest first, for a table of domain `like`. A line without a key goes by its cells."""
+    """A sheet's answers for a table of domain `like`, the oldest first.
+
+    A line without a key finds its row by its cells.
+    """
     verdict, *details = (added.added_column(sheet, r) or find(sheet.domain, r) for r in SHEET_ROLES)
     if verdict is None:
         raise DataError(

@@ -18,7 +18,7 @@ from .rows import answered_rows
 
 
 def source_columns(variables: Sequence[Variable], table: Table) -> list[str]:
-    """The table's columns from which a model gets these."""
+    """The names of the table's columns from which a model gets these variables."""
     names: list[str] = []
     for variable in variables:
         needed = [find(table.domain, var.name) for var in sources(variable, table.domain)]
@@ -28,7 +28,7 @@ def source_columns(variables: Sequence[Variable], table: Table) -> list[str]:
 
 
 def source_roles(preparation: Preparation, table: Table) -> dict[str, str]:
-    """The same columns, with what each is read as. One behind a derived column is guessed."""
+    """The role of each of the model's source columns. That behind a derived column is guessed."""
     readers = (e for e in preparation.readers if e.variable.compute_value is None)
     read = {find(table.domain, encoder.variable.name): encoder.role for encoder in readers}
     block = set(preparation.sparse.variables if preparation.sparse else ())
@@ -42,7 +42,10 @@ def source_roles(preparation: Preparation, table: Table) -> dict[str, str]:
 
 
 def revealed(answer: Answer, finder: RowFinder, roles: Mapping[str, str]) -> Answer:
-    """With its categories among its values. One that the table lacks is a new value to a model."""
+    """The answer with its categories among its values.
+
+    A category that the table lacks gets a stand-in, which is a new value to a model.
+    """
     values = finder.values_of(answer)
     for name, key in answer.get("labels", {}).items():
         if name not in values and roles.get(name) == CATEGORY:
@@ -53,6 +56,8 @@ def revealed(answer: Answer, finder: RowFinder, roles: Mapping[str, str]) -> Ans
 
 @dataclass(frozen=True)
 class PreparedAnswers:
+    """Answers with their rows, as a table and as the matrix that a model reads."""
+
     answers: list[Answer]
     rows: Table
     X: np.ndarray
@@ -68,7 +73,7 @@ def prepared_answers(
     table: Table,
     finder: RowFinder | None = None,
 ) -> PreparedAnswers | None:
-    """Those that have at least half of the columns that the model reads, if any do."""
+    """The answers that have at least half of the columns that the model reads, if any do."""
     if not answers:
         return None
     roles, finder = source_roles(preparation, table), finder or RowFinder(table)
@@ -95,7 +100,7 @@ def prepared_answers(
 
 
 def _with_listed_values(answer: Answer, listed: Mapping[str, Sequence[str]]) -> Answer:
-    """With those of its categories that are among the `listed` values of their columns."""
+    """The answer with those of its categories that are among their columns' `listed` values."""
     named = {
         name: value
         for name, key in answer.get("labels", {}).items()

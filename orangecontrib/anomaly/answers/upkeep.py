@@ -11,7 +11,7 @@ BY_COLUMN = "values", "labels", "digests", "meanings"
 
 
 def kept_up(answers: Sequence[Answer], finder: RowFinder, teaching: Teaching) -> list[Answer]:
-    """An answer that needs no change is returned itself."""
+    """The answers, renewed for this table. One that needs no change is returned itself."""
     roles, salt = roles_of(finder.table, teaching), salt_of(answers)
     return [_kept_up(finder.match(answer), finder, roles, salt) for answer in answers]
 
@@ -57,7 +57,7 @@ def _kept_up(match: Match, finder: RowFinder, roles: Mapping[str, str], salt: st
 
 
 def _is_label(value: object, role: str | None) -> bool:
-    """Or a text that should be kept as its number."""
+    """Whether the value must not stay in clear: a category, or a text in place of its number."""
     if isinstance(value, str) and value.lstrip("-") != "inf":
         return True
     return role == CATEGORY and value is not None

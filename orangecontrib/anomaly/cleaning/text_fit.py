@@ -13,7 +13,7 @@ from ..columns.digests import digest, new_salt
 from ..columns.reading import Column, fetch, quoted
 from ..columns.roles.guesses import is_named_code
 from ..estimators.progress import checkpoint
-from .estimators.dependencies import FunctionalDependency, votes
+from .estimators.dependencies import FunctionalDependency, find_dependencies
 from .estimators.typos import typo_sources
 from .forms import CodeFormat, Quantity, form_of, mended
 from .scorer import TextErrorScorer
@@ -154,7 +154,9 @@ def text_error_scorer(
     ]
     checked = [at for at, column in enumerate(columns) if column.variable.name in check]
     keys = [at for at in labels if columns[at].variable.name in within]
-    found = list(votes([column.mended_codes for column in columns], keys, labels, checked))
+    found = list(
+        find_dependencies([column.mended_codes for column in columns], keys, labels, checked)
+    )
     dependent = {at for dependency in found for at in (dependency.key, dependency.column)}
     texts = [at for at in checked if not columns[at].variable.is_continuous]
     if not (used := sorted(dependent | set(texts))):

@@ -1,6 +1,10 @@
 """Salted digests, which recognise a value or a row without holding it.
 
-Workflows and models store them, so what these functions return is fixed for good.
+A cell's `digest` is the keyed BLAKE2b hash of its `spelling`. Where whole columns are needed,
+`cell_keys` gives the same digests as 64-bit integers, and `row_keys` combines those. BLAKE2b is too
+slow for a million distinct numbers, so these two hash numbers with pandas, which is not one-way.
+
+Workflows and models store the results, so what these functions return is fixed for good.
 """
 
 import re
@@ -13,6 +17,7 @@ import numpy as np
 import pandas as pd
 from Orange.data import Variable
 from Orange.data.variable import MISSING_VALUES
+from pandas.util import hash_array
 
 from ..estimators.progress import checkpoint
 
@@ -32,8 +37,14 @@ def digest(salt: str, text: str) -> str:
     ).hexdigest()
 
 
+def text_keys(salt: str, texts: Iterable[str]) -> np.ndarray:
+    """The digests of the texts, as 64-bit integers."""
+    digests = bytes.fromhex("".join([digest(salt, text) for text in texts]))
+    return np.frombuffer(digests, ">u8").astype(np.uint64)
+
+
 def concealed_text(text: str) -> str:
-    """For a setting. It carries its own salt, so it is matched with `stands_for`, not with ==."""
+    """A text's digest with its own salt, for a setting. Compare it with `stands_for`, not ==."""
     if not text or CONCEALED.fullmatch(text):
         return text
     salt = new_salt()
@@ -47,13 +58,13 @@ def stands_for(stored: str, text: str) -> bool:
 
 
 def as_saved(number: float) -> float:
-    """The same before and after a trip through Save Data or Excel."""
+    """The number, rounded so that a trip through Save Data or Excel does not change it."""
     short = round(number, SAVED_DECIMALS)
     return short if abs(short - number) <= 1e-13 * abs(number) else float(f"{number:.6g}")
 
 
 def spelling(value: float | str | None, is_time: bool = False) -> str:
-    """Unlike `canonical`, this keeps 007 apart from 7: they may be two invoices."""
+    """The text that is digested for a value. It keeps 007 and 7 apart: they may be two invoices."""
     if isinstance(value, str):
         text = " ".join(unicodedata.normalize("NFC", value).split())
         return "" if text in MISSING_VALUES else text
@@ -67,6 +78,57 @@ def spellings(variable: Variable, values: np.ndarray) -> list[str]:
     if variable.is_continuous:
         return [spelling(value, variable.is_time) for value in values.astype(float).tolist()]
     return [spelling(variable.str_val(value)) for value in values]
+
+
+def cell_keys(salt: str, variable: Variable, values: np.ndarray, exact: bool = False) -> np.ndarray:
+    """A 64-bit key for each cell, which is the same after a trip through a file.
+
+    Unless `exact`, texts that differ only in their spaces have one key.
+    """
+    checkpoint()
+    if variable.is_continuous:
+        return _number_keys(salt, values.astype(float), variable.is_time)
+    places, distinct = pd.factorize(values)
+    if variable.is_discrete:
+        distinct = np.array(variable.values, object)[distinct.astype(int)]
+    texts = [str(text) if exact else spelling(str(text)) for text in distinct]
+    # A blank's place is -1, and so it takes the last key.
+    keys = text_keys(salt, [*texts, ""])
+    # One stray text makes File load a column's numbers as texts.
+    numbers = {at: float(text) for at, text in enumerate(texts) if _is_plain_number(text)}
+    keys[list(numbers)] = _number_keys(salt, np.array(list(numbers.values()), float))
+    return keys[places]
+
+
+def row_keys(salt: str, columns: Iterable[tuple[str, np.ndarray]], rows: int) -> np.ndarray:
+    """A 64-bit key for each row, from its columns' names and `cell_keys`, in any order."""
+    keys = np.zeros(rows, np.uint64)
+    for name, cells in columns:
+        keys += hash_array(cells ^ text_keys(salt, [name]))
+    return keys
+
+
+def _number_keys(salt: str, numbers: np.ndarray, is_time: bool = False) -> np.ndarray:
+    saved = numbers.round(3) if is_time else _column_as_saved(numbers)
+    seed, blank = text_keys(salt, ["number", ""])
+    # Adding zero turns -0.0 into 0.0.
+    return np.where(np.isnan(numbers), blank, hash_array((saved + 0.0).view(np.uint64) ^ seed))
+
+
+def _is_plain_number(text: str) -> bool:
+    digits = text.removeprefix("-").replace(".", "", 1)
+    return digits.isdecimal() and spelling(float(text)) == text
+
+
+def _column_as_saved(numbers: np.ndarray) -> np.ndarray:
+    """`as_saved` for a whole column. Its last bit may differ, so neither can replace the other."""
+    with np.errstate(all="ignore"):
+        short = numbers.round(SAVED_DECIMALS)
+        power = 5 - np.floor(np.log10(np.abs(numbers)))
+        up, down = 10 ** power.clip(0, 300), 10 ** (-power).clip(0, 300)
+        six_digits = np.rint(numbers * up / down) * down / up
+        saved = np.where(np.abs(short - numbers) <= 1e-13 * np.abs(numbers), short, six_digits)
+        return np.where(numbers == np.rint(numbers), numbers, saved)
 
 
 def copy_groups(columns: Iterable[np.ndarray], rows: int) -> np.ndarray:

@@ -18,7 +18,7 @@ from .base.controls import plain_label
 from .base.options import FEATURES, Choice
 from .boundaries.job import Comparison, compare
 from .boundaries.player import Player
-from .boundaries.points import Edit, edited_length, fingerprint
+from .boundaries.points import Edit, edited_length, table_checksum
 from .boundaries.surfaces import SurfaceGrid
 
 MOST_LEARNERS = 6
@@ -34,6 +34,8 @@ def _axis_option(label: str, axis: int) -> Choice:
 
 
 class OWBoundaryPlot(BackgroundWidget):
+    """The Boundary Plot widget, which draws learners' score surfaces over two features."""
+
     name = "Boundary Plot"
     description = "Watch learners draw their boundaries on two features, step by step."
     icon = "icons/BoundaryPlot.svg"
@@ -53,7 +55,7 @@ class OWBoundaryPlot(BackgroundWidget):
     y_feature = _axis_option("Up", 1)
     speed = Setting("Medium", schema_only=True)
     editing = Setting(False, schema_only=True)
-    # For each table's fingerprint, its edits in the order in which they were made.
+    # For each table's checksum, its edits in the order in which they were made.
     edits = Setting({}, schema_only=True)
 
     def __init__(self) -> None:
@@ -126,10 +128,10 @@ class OWBoundaryPlot(BackgroundWidget):
             self._selected_in, self.selected = self.data, np.zeros(0, bool)
 
     def edits_here(self) -> list[Edit]:
-        return self.edits.get(self.guessed(fingerprint), []) if self.edits else []
+        return self.edits.get(self.guessed(table_checksum), []) if self.edits else []
 
     def _set_edits(self, edits: list[Edit]) -> None:
-        every = self.edits | {self.guessed(fingerprint): edits}
+        every = self.edits | {self.guessed(table_checksum): edits}
         self.edits = {table: kept for table, kept in every.items() if kept}
         # During a drag, a fit is left to finish: were each move to restart it, none would.
         if self._held is None or self.task is None:
@@ -138,7 +140,7 @@ class OWBoundaryPlot(BackgroundWidget):
     def _edit(self, row: int, place: QPointF, earlier: list[Edit]) -> None:
         if self.comparison is not None:
             x, y = (feature.name for feature in self.comparison.plane.features)
-            self.plot.show_hand(place)
+            self.plot.show_moving_point(place)
             self._set_edits([*earlier, {"row": row, "values": {x: place.x(), y: place.y()}}])
 
     def add_point(self, place: QPointF) -> None:
@@ -207,7 +209,7 @@ class OWBoundaryPlot(BackgroundWidget):
         self.plot.arrange(len(result.names), axes, plane.extent, plane.points[plane.drawn])
         self.plot.highlight(self.selected[plane.drawn])
         if self._held is None:
-            self.plot.show_hand(None)
+            self.plot.show_moving_point(None)
         self._show_stage()
 
     def _show_stage(self) -> None:

@@ -34,6 +34,8 @@ def _has_findings(widget: "OWReview") -> bool:
 
 
 class OWReview(ReviewingWidget):
+    """The Review widget, which asks about one row at a time and learns from the answers."""
+
     name = "Review"
     description = "Judge the oddest rows one at a time. The ranking learns from each answer."
     icon = "icons/Review.svg"

@@ -7,8 +7,8 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Output
 
 from ..answers.records import salt_of
+from ..answers.undo import UndoStack
 from ..cleaning.corrections.decisions import Decision, decide, for_group
-from ..cleaning.corrections.history import History
 from ..cleaning.corrections.resolution import Resolution
 from ..cleaning.corrections.suggestions import Group
 from ..cleaning.corrections.values import Value
@@ -31,6 +31,8 @@ MOST_REPORTED = 20
 
 
 class OWUnexpectedValues(FittingWidget):
+    """The Unexpected Values widget, which finds odd cells and lets the analyst correct them."""
+
     name = "Unexpected Values"
     description = "Find the values that are wrong, see what was expected, and correct them."
     icon = "icons/UnexpectedValues.svg"
@@ -65,8 +67,8 @@ class OWUnexpectedValues(FittingWidget):
 
     def __init__(self) -> None:
         self.checked: Any = None
-        self.standing: Any = None
-        self._history = History()
+        self.resolution: Any = None
+        self._undo_stack = UndoStack[Decision]()
         self._sent: dict[str, Any] = {}
         super().__init__()
 
@@ -92,8 +94,8 @@ class OWUnexpectedValues(FittingWidget):
         self.add_plot(self.panel.detail.peers, "Cells", self.panel)
         self.tabs.addTab(self.decisions_list, "Decisions")
         self.panel.decided.connect(self._decide)
-        self.panel.undone.connect(lambda: self._step(self._history.undone(self.standing)))
-        self.panel.redone.connect(lambda: self._step(self._history.redone(self.standing)))
+        self.panel.undone.connect(self._undo)
+        self.panel.redone.connect(lambda: self._step(self._undo_stack.redo(self.decisions)))
         self.decisions_list.revised.connect(self._revise)
         self.decisions_list.picked.connect(self._look_at)
         for name in ("only_rows", "only_columns"):
@@ -104,25 +106,26 @@ class OWUnexpectedValues(FittingWidget):
 
     def inputs_changed(self) -> None:
         super().inputs_changed()
-        self._history, self._salt = History(), salt_of(self.decisions)
+        self._undo_stack, self._salt = UndoStack(), salt_of(self.decisions)
 
     def create_learner(self, **arguments: Any) -> UnexpectedValuesLearner:
         return UnexpectedValuesLearner(**arguments)
 
     def job(self) -> Job:
-        finding = [o.stored(self) for o in self.form.options if o.name != "to_numbers"]
-        wishes = CorrectionRequest(self.decisions, self._salt, self.to_numbers, finding)
-        return partial(check_values, self.learner(), self.data, self.earlier_result(), wishes)
+        settings = [o.stored(self) for o in self.form.options if o.name != "to_numbers"]
+        request = CorrectionRequest(self.decisions, self._salt, self.to_numbers, settings)
+        return partial(check_values, self.learner(), self.data, self.earlier_result(), request)
 
     def draw(self, result: Checked | None) -> None:
-        self.checked, standing = result, result.resolution if result else None
-        if result and result.listing and standing and standing.decisions is not self.decisions:
-            standing = result.listing.resolver.standing(self.decisions)
-        self.standing = standing
-        self.panel.show_checked(result, standing)
-        self.decisions_list.show_standing(standing)
-        self.panel.undo_button.setEnabled(bool(standing and self._history.can_undo(standing)))
-        self.panel.redo_button.setEnabled(bool(standing) and self._history.can_redo)
+        self.checked, resolution = result, result.resolution if result else None
+        if result and result.listing and resolution and resolution.decisions is not self.decisions:
+            resolution = result.listing.resolver.resolve(self.decisions)
+        self.resolution = resolution
+        self.panel.show_checked(result, resolution)
+        self.decisions_list.show_resolution(resolution)
+        can_undo = bool(resolution and (self._undo_stack.can_undo or resolution.made_here))
+        self.panel.undo_button.setEnabled(can_undo)
+        self.panel.redo_button.setEnabled(bool(resolution) and self._undo_stack.can_redo)
 
     def send_outputs(self, outputs: dict[str, Any]) -> None:
         """A decision must not make the widgets on the other outputs start again."""
@@ -139,14 +142,18 @@ class OWUnexpectedValues(FittingWidget):
         self._revise([*self.decisions, decision])
 
     def _revise(self, decisions: list[Decision]) -> None:
-        self._history.record(self.decisions)
+        self._undo_stack.record(self.decisions, decisions)
         self._set_decisions(decisions)
+
+    def _undo(self) -> None:
+        """Of the decisions from a saved workflow, it takes back only those on this table's rows."""
+        self._step(self._undo_stack.undo(self.decisions, self.resolution.made_here[-1:]))
 
     def _step(self, decisions: list[Decision]) -> None:
         """An undo or a redo shows the cell that it concerns."""
-        before = self.standing
+        before = self.resolution
         self._set_decisions(decisions)
-        if cell := before.first_difference(self.standing):
+        if cell := before.first_difference(self.resolution):
             self.panel.go_to(cell)
 
     def _set_decisions(self, decisions: list[Decision]) -> None:
@@ -166,9 +173,9 @@ class OWUnexpectedValues(FittingWidget):
         oddest = list(self.checked.cells)[:MOST_REPORTED]
         rows = [[f"{row + 1:,}", self.checked.reason(row)] for row in oddest]
         self.report_rows("The oddest rows", [["Row", "Reason"], *rows])
-        standing: Resolution | None = self.standing
-        if standing and (groups := standing.suggestions.groups[:MOST_REPORTED]):
-            lines = [group_line(standing, place) for place in range(len(groups))]
+        resolution: Resolution | None = self.resolution
+        if resolution and (groups := resolution.suggestions.groups[:MOST_REPORTED]):
+            lines = [group_line(resolution, place) for place in range(len(groups))]
             self.report_rows("The largest groups", [TITLES, *lines])
-        if standing and standing.decisions:
-            self.report_rows("Decisions", [DECISION_TITLES, *decision_lines(standing)])
+        if resolution and resolution.decisions:
+            self.report_rows("Decisions", [DECISION_TITLES, *decision_lines(resolution)])

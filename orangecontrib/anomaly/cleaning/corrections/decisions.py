@@ -3,10 +3,10 @@
 ===========  =====================================================================================
 `action`     ACCEPT, EDIT or KEEP.
 `column`     The name that the column had.
-`date`       When.
+`date`       When it was made.
 `address`    Finds the rows; see `addresses`. It is made with `salt`, as is `olds`.
-`olds`       The blinded fingerprint of the old value of each distinct change.
-`news`       The new value of each, sealed; see `columns.sealing`. With a `pattern` or KEEP, none.
+`olds`       The blinded key of the old value of each distinct change.
+`news`       The new value of each, sealed; see `sealing`. With a `pattern` or KEEP, none.
 `picks`      For each cell, which of the changes is its own.
 `pattern`    Makes the new value of the old one; see `patterns`. It is sealed too.
 `readings`   For each of the table's `readings`: `to_minutes`, `address`, other `olds` and `news`.
@@ -36,12 +36,11 @@ Decision = dict[str, Any]
 def decide(
     finder: CellFinder, group: Group, action: str, salt: str, typed: Value | None = None
 ) -> Decision:
-    """For all the group's cells, and the same cells of their rows' true copies."""
+    """A decision on all the group's cells, and on the same cells of their rows' true copies."""
     if action == ACCEPT and not group.has_suggestions:
         raise ValueError("Nothing is suggested for these cells.")
-    variable = finder.table.domain[group.column]
     rows, originals = finder.with_copies(group.rows)
-    olds = finder.prints(salt).column(variable, exact=True)[rows]
+    olds = finder.keys(group.column, salt, exact=True)[rows]
     decision: Decision = {
         "action": action,
         "column": group.column,
@@ -67,13 +66,13 @@ def decide(
 def _readings(
     finder: CellFinder, decision: Decision, rows: np.ndarray, firsts: np.ndarray, news: Any
 ) -> list[Decision]:
-    """`firsts` has a row for each distinct change."""
+    """The decision in each other reading of the table. `firsts` has a row for each change."""
     column, salt, readings = decision["column"], decision["salt"], []
     for reading, other in finder.readings:
-        olds = other.prints(salt).column(other.table.domain[column], exact=True)[firsts]
+        olds = other.keys(column, salt, exact=True)[firsts]
         meant = news
         if news and column in reading.orders:
-            meant = finder.meanings[column].meant(list(map(str, news)), reading.orders[column])
+            meant = finder.respellings[column].meant(list(map(str, news)), reading.orders[column])
         changes = sealed_changes(olds, meant, decision["date"])
         differing = {key: value for key, value in changes.items() if value != decision[key]}
         address = other.address(column, rows, salt)
@@ -82,7 +81,11 @@ def _readings(
 
 
 def for_group(decision: Decision, group: Group, is_rule: bool) -> Decision:
-    """A value that is wrong only for its row may be right in another, so a rule leaves that be."""
+    """The decision with what it needs to be a rule.
+
+    A value that is wrong only for its row may be right in another, so a rule on such a value takes
+    only the cells that are listed as odd.
+    """
     reaches_all = group.is_written and decision["action"] != KEEP
     return decision | {"reach": ANY_CELL if reaches_all else ODD_CELL, "is_rule": is_rule}
 

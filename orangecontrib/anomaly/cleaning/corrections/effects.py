@@ -10,7 +10,7 @@ import pandas as pd
 from Orange.data import Variable
 
 from ...answers.finder import NOWHERE
-from .addresses import CellFinder, Found
+from .addresses import CellFinder, FoundCells
 from .decisions import ACCEPT, ANY_CELL, KEEP, Decision, olds_of, picks_of
 from .patterns import Pattern, form_of, pattern_title, rewritten
 from .sealing import unsealed_new, unsealed_pattern
@@ -21,21 +21,25 @@ UNKNOWN_VALUES = "Values that this table lacks"
 
 
 @dataclass(frozen=True)
-class Cells:
+class NewValues:
+    """Cells of one column, with the values that a decision gives them."""
+
     rows: np.ndarray = field(default_factory=lambda: NOWHERE)
-    # For each row; None for a cell that is kept.
+    # The new value in each row, or None for a cell that is kept.
     news: np.ndarray = field(default_factory=lambda: np.empty(0, object))
 
 
 @dataclass(frozen=True)
 class Effect:
-    """One decision in one table."""
+    """What one decision does in one table, and which of its cells it misses."""
 
     decision: Decision
     # None if the table has no such column.
     column: str | None
-    own: Cells = field(default_factory=Cells)
-    ruled: Cells = field(default_factory=Cells)
+    # The cells that it was made on, and those that it takes as a rule.
+    own: NewValues = field(default_factory=NewValues)
+    ruled: NewValues = field(default_factory=NewValues)
+    # The rows whose cell has another value now, and the number of cells that several rows fit.
     changed: np.ndarray = field(default_factory=lambda: NOWHERE)
     unclear: int = 0
     # What was decided, in the words of this table, since the workflow holds none.
@@ -64,14 +68,14 @@ class Effect:
 
 
 @dataclass(frozen=True)
-class Search:
-    """One way to read the decision's table, against one way to read this one."""
+class CellSearch:
+    """A search for a decision's cells, in one reading of its table and one of this table."""
 
-    # With the address, olds and news of its reading.
+    # The decision, with the address, olds and news of one of its readings.
     decision: Decision
     finder: CellFinder
-    found: Found
-    # Of day and month in the decision's column, if that is known.
+    found: FoundCells
+    # The order of day and month in the decision's column, if that is known.
     order: str | None = None
 
     @property
@@ -92,7 +96,7 @@ def effect_of(decision: Decision, finder: CellFinder, suggestions: Suggestions) 
     rows = found.rows[clear]
     own = _cells(search, finder, variable, rows, picks[found.places[clear]])
     changed = np.union1d(found.changed, np.setdiff1d(rows, own.rows, assume_unique=True))
-    ruled = Cells()
+    ruled = NewValues()
     if decision.get("is_rule"):
         odd = suggestions.cells.get(variable.name)
         ruled = _ruled(replace(search, decision=decision, finder=finder), finder, variable, odd)
@@ -103,13 +107,13 @@ def effect_of(decision: Decision, finder: CellFinder, suggestions: Suggestions) 
     return Effect(decision, found.column, own, ruled, changed, unclear, title)
 
 
-def _best_search(decision: Decision, finder: CellFinder) -> Search:
-    """By how the cells are written and, if that misses some, by what they mean."""
+def _best_search(decision: Decision, finder: CellFinder) -> CellSearch:
+    """Seeks the cells as they are written and, if that misses some, by what they mean."""
 
-    def search(stored: Decision, other: CellFinder, orders: Any) -> Search:
+    def search(stored: Decision, other: CellFinder, orders: Any) -> CellSearch:
         olds = olds_of(stored)[picks_of(stored)]
         found = other.find(stored["address"], stored["column"], olds, stored["salt"])
-        return Search(stored, other, found, orders.get(found.column))
+        return CellSearch(stored, other, found, orders.get(found.column))
 
     written, size = search(decision, finder, {}), decision["address"]["size"]
     if len(written.found.rows) >= size:
@@ -124,13 +128,13 @@ def _best_search(decision: Decision, finder: CellFinder) -> Search:
     rivals = [one for one in searches if one.merit[0] == best.merit[0]]
     if any(set(one.found.rows.tolist()) != set(best.found.rows.tolist()) for one in rivals):
         # One row fits with the day first, and another with the month first.
-        return replace(best, found=Found(best.found.column, unclear=best.merit[0]))
+        return replace(best, found=FoundCells(best.found.column, unclear=best.merit[0]))
     orders = {one.order for one in rivals if one.decision is best.decision}
     return best if len(orders) == 1 else replace(best, order=None)
 
 
-def _by_meaning(decision: Decision, finder: CellFinder, best: Search) -> Search | None:
-    """For a rule, which has no rows to tell by. None if its dates can be read in two ways."""
+def _by_meaning(decision: Decision, finder: CellFinder, best: CellSearch) -> CellSearch | None:
+    """The reading for a rule, which has no rows to go by. None if its dates are ambiguous."""
     then = [decision | one for one in decision.get("readings", ()) if not one["to_minutes"]]
     if "pattern" in decision or len({stored["olds"] for stored in then}) > 1:
         return None
@@ -141,34 +145,34 @@ def _by_meaning(decision: Decision, finder: CellFinder, best: Search) -> Search 
         if not reading.to_minutes
     } or {None: finder}
     order = next(iter(now)) if len(now) == 1 else best.order
-    return Search(stored, now[order], best.found, order) if order in now else None
+    return CellSearch(stored, now[order], best.found, order) if order in now else None
 
 
 def _cells(
-    search: Search, finder: CellFinder, variable: Variable, rows: np.ndarray, picks: np.ndarray
-) -> Cells:
-    """Without those whose new value the column can no longer hold."""
+    search: CellSearch, finder: CellFinder, variable: Variable, rows: np.ndarray, picks: np.ndarray
+) -> NewValues:
+    """The cells with their new values, less those whose new value the column cannot hold."""
     decision, read = search.decision, search.finder
     if decision["action"] == KEEP:
-        return Cells(rows, np.full(len(rows), None, object))
+        return NewValues(rows, np.full(len(rows), None, object))
     if "pattern" in decision:
         news = _rewritten(decision, finder, variable, rows)
     else:
-        keys = read.prints(decision["salt"]).column(read.table.domain[variable.name], exact=True)
+        keys = read.keys(variable.name, decision["salt"], exact=True)
         changes, firsts, places = np.unique(picks, return_index=True, return_inverse=True)
         pairs = zip(changes.tolist(), keys[rows[firsts]].tolist(), strict=True)
         values = (unsealed_new(decision, change, key) for change, key in pairs)
         news = np.array([_fitted(new, finder, variable, search.order) for new in values], object)
         news = news[places]
-    return Cells(rows[pd.notna(news)], news[pd.notna(news)])
+    return NewValues(rows[pd.notna(news)], news[pd.notna(news)])
 
 
 def _fitted(new: Value, finder: CellFinder, variable: Variable, order: str | None) -> Value | None:
-    """A column that held numbers or times may now hold them as text."""
-    if isinstance(new, str) or variable.is_continuous or variable.name not in finder.meanings:
+    """The new value as its column holds it, which may now have numbers or times as text."""
+    if isinstance(new, str) or variable.is_continuous or variable.name not in finder.respellings:
         return fitted_to(variable, new)
-    meanings = finder.meanings[variable.name]
-    return meanings.written(new, order or meanings.dates.evident_order())
+    respelling = finder.respellings[variable.name]
+    return respelling.written(new, order or respelling.dates.evident_order())
 
 
 def _pattern_for(decision: Decision) -> Callable[[tuple[str, ...]], Pattern | None]:
@@ -189,22 +193,22 @@ def _rewritten(
 
 
 def _ruled(
-    search: Search, finder: CellFinder, variable: Variable, odd: pd.DataFrame | None
-) -> Cells:
+    search: CellSearch, finder: CellFinder, variable: Variable, odd: pd.DataFrame | None
+) -> NewValues:
     decision, read = search.decision, search.finder
     if decision["reach"] == ANY_CELL:
         rows = np.arange(len(finder.table))
     elif odd is not None:
         rows = odd.index.to_numpy()
     else:
-        return Cells()
+        return NewValues()
     if "pattern" in decision:
         news = _rewritten(decision, finder, variable, rows)
         fits = pd.notna(news)
         is_kept = decision["action"] == KEEP
-        cells = Cells(rows[fits], np.full(fits.sum(), None) if is_kept else news[fits])
+        cells = NewValues(rows[fits], np.full(fits.sum(), None) if is_kept else news[fits])
     else:
-        now = read.prints(decision["salt"]).olds(read.table.domain[variable.name])[rows]
+        now = read.olds(variable.name, decision["salt"])[rows]
         changes = pd.DataFrame({"old": olds_of(decision)}).reset_index()
         if decision["reach"] == ANY_CELL:
             changes = changes.drop_duplicates("old", keep=False)
@@ -214,10 +218,10 @@ def _ruled(
     if odd is None or decision["reach"] == ANY_CELL or decision["action"] != ACCEPT:
         return cells
     agrees = odd["suggested"].loc[cells.rows].to_numpy() == cells.news
-    return Cells(cells.rows[agrees], cells.news[agrees])
+    return NewValues(cells.rows[agrees], cells.news[agrees])
 
 
-def _title(decision: Decision, finder: CellFinder, variable: Variable, cells: Cells) -> str:
+def _title(decision: Decision, finder: CellFinder, variable: Variable, cells: NewValues) -> str:
     if not len(cells.rows):
         return UNKNOWN_VALUES
     olds, news = values_at(finder.table, variable.name, cells.rows), cells.news

@@ -1,4 +1,8 @@
-"""What cells mean, however a spreadsheet has written them: 01/03/2025 is a date, 12.50 is 12.5.
+"""Respelling the plain dates and numbers among a column's texts: 12.50 becomes 12.5.
+
+This is stricter than `answers.meanings`, and goes cell by cell. There "$12" means 12, but here it
+must stay apart from "12", since the $ may be the very fault. And a column with many faulty cells
+may not count as dates or numbers at all, although Excel rewrites those of its cells that are.
 
 Workflows store digests of the texts that `respelt` gives, so they are fixed for good.
 """
@@ -13,9 +17,9 @@ import numpy as np
 import pandas as pd
 from Orange.data import Variable
 
+from ...answers.meanings import best_marks, date_orders, parsed_numbers
 from ...columns.digests import spelling
 from ...columns.formatting.cell_text import EPOCH, exact_number
-from ...columns.parsing import amounts
 from ...columns.parsing.date_spellings import DAY, DAY_FIRST, MONTH_FIRST, ParsedDates
 from ...columns.parsing.dates import Dates
 
@@ -27,11 +31,11 @@ YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(?:\d\d){1,2}\b")
 
 
 @dataclass(frozen=True)
-class Meanings:
+class Respelling:
     """The distinct texts of a column, as dates and numbers."""
 
     dates: Dates
-    # For each text; unknown where it is no number.
+    # The number of each text, or NaN where it is none.
     numbers: np.ndarray
     decimal_mark: str
 
@@ -41,16 +45,14 @@ class Meanings:
         texts = pd.Series(dates.texts, dtype=object)
         numbers, mark = np.full(len(texts), np.nan), "."
         if len(texts := texts[[bool(re.fullmatch(NUMBER, text, re.ASCII)) for text in texts]]):
-            unreadable = {mark: amounts.unreadable(texts, mark).index for mark in ".,"}
-            mark = min(unreadable, key=lambda mark: len(unreadable[mark]))
-            if len(texts := texts.drop(unreadable[mark])):
-                numbers[texts.index] = amounts.parsed(texts, mark)
+            mark = best_marks(texts)[0][0]
+            numbers[texts.index] = parsed_numbers(texts, mark)
         return cls(dates, numbers, mark)
 
     @cached_property
     def orders(self) -> list[str]:
-        """Of day and month: several if the column does not tell."""
-        return self.dates.possible_orders() or [DAY_FIRST]
+        """The orders of day and month that fit: several if the column does not tell."""
+        return date_orders(self.dates)
 
     @cached_property
     def holds_dates(self) -> bool:
@@ -58,7 +60,7 @@ class Meanings:
         return bool(2 * are_dates.sum() > len(are_dates))
 
     def seconds(self, order: str) -> np.ndarray:
-        """For each text; unknown where it is no time."""
+        """Each text as seconds since 1970, or NaN where it is no time."""
         return np.where(np.isnan(self.numbers), _instants(self.dates.spelt, order), np.nan)
 
     def respelt(self, order: str, to_minutes: bool) -> np.ndarray:
@@ -79,7 +81,7 @@ class Meanings:
         return [text if np.isnan(seconds) else seconds for text, seconds in pairs]
 
     def written(self, number: float, order: str | None) -> str:
-        """As the column writes its values. A date whose order is unknown begins with the year."""
+        """A number or time as the column writes them. Without an order, the year comes first."""
         if not (self.holds_dates and FIRST_SECOND <= number < LAST_SECOND):
             return exact_number(number).replace(".", self.decimal_mark)
         date, clock = (EPOCH + timedelta(seconds=number)).isoformat(" ")[:-6].split()
@@ -98,5 +100,5 @@ class Meanings:
         return f"{date} {clock}" if number % DAY or colons else date
 
 
-def _instants(spelt: ParsedDates, order: str) -> np.ndarray:
-    return spelt.clock(order) - np.nan_to_num(spelt.offsets)
+def _instants(dates: ParsedDates, order: str) -> np.ndarray:
+    return dates.clock(order) - np.nan_to_num(dates.offsets)

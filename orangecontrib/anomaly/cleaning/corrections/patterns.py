@@ -9,7 +9,7 @@ Pattern = Sequence[Sequence[str]]
 
 
 def pattern_of(old: str, new: str) -> tuple[tuple[str, ...], tuple[str, ...]] | None:
-    """None unless both have the same numbers."""
+    """What stands around the numbers in each text. None unless both have the same numbers."""
     before, after = NUMBER.split(old), NUMBER.split(new)
     if len(before) == 1 or before[1::2] != after[1::2]:
         return None
@@ -17,12 +17,12 @@ def pattern_of(old: str, new: str) -> tuple[tuple[str, ...], tuple[str, ...]] | 
 
 
 def form_of(text: str) -> tuple[str, ...]:
-    """What stands around its numbers."""
+    """What stands around the text's numbers."""
     return tuple(NUMBER.split(text)[::2])
 
 
 def rewritten(pattern: Pattern, text: str) -> str | None:
-    """None if the text has another form."""
+    """The text with the pattern applied, or None if it has another form."""
     parts = NUMBER.split(text)
     if parts[::2] != list(pattern[0]):
         return None

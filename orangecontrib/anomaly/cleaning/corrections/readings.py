@@ -9,25 +9,27 @@ from Orange.data import Domain, StringVariable, Table, Variable
 
 from ...columns.parsing.date_spellings import ORDERS
 from ...estimators.progress import checkpoint
-from .meanings import Meanings
+from .meanings import Respelling
 from .values import values_at
 
 
 @dataclass(frozen=True)
 class Reading:
+    """A copy of a table with its dates and numbers in one standard spelling."""
+
     table: Table
-    # Of day and month, for each column of texts. The table as it is written has none.
+    # The order of day and month in each column of texts. The table as it is written has none.
     orders: Mapping[str, str] = field(default_factory=dict)
     # Excel drops the seconds when it saves a CSV file.
     to_minutes: bool = False
 
 
 def readings_of(
-    table: Table, variables: list[Variable], meanings: Mapping[str, Meanings]
+    table: Table, variables: list[Variable], respellings: Mapping[str, Respelling]
 ) -> Iterator[Reading]:
-    """Those that differ from the table as it is written, and from each other."""
+    """The readings that differ from the table as it is written, and from each other."""
     choices = [
-        {name: order if order in one.orders else one.orders[0] for name, one in meanings.items()}
+        {name: order if order in one.orders else one.orders[0] for name, one in respellings.items()}
         for order in ORDERS
     ]
     clocks = {
@@ -36,11 +38,14 @@ def readings_of(
         if var.is_time and var.have_time
     }
     for orders in (choice for at, choice in enumerate(choices) if choice not in choices[:at]):
-        times = [*clocks.values(), *(one.seconds(orders[name]) for name, one in meanings.items())]
+        times = [
+            *clocks.values(),
+            *(one.seconds(orders[name]) for name, one in respellings.items()),
+        ]
         has_seconds = any((seconds[np.isfinite(seconds)] % 60).any() for seconds in times)
         for to_minutes in (False, True)[: 1 + has_seconds]:
             columns = {var: s - np.nan_to_num(s) % 60 for var, s in clocks.items() if to_minutes}
-            for name, one in meanings.items():
+            for name, one in respellings.items():
                 checkpoint()
                 texts = one.respelt(orders[name], to_minutes)
                 if (is_respelt := one.dates.by_row(texts.astype(bool), False)).any():
@@ -52,7 +57,7 @@ def readings_of(
 
 
 def _with_metas(table: Table, columns: Mapping[Variable, np.ndarray]) -> Table:
-    """They take the place of the columns with their names."""
+    """The table with these columns as metas, in place of the columns with their names."""
     domain, names = table.domain, {variable.name for variable in columns}
     parts, arrays = [], []
     for variables, values in (

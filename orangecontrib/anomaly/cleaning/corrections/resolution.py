@@ -18,11 +18,18 @@ from .suggestions import Group, Suggestions
 
 @dataclass(frozen=True)
 class Resolution:
+    """All decisions applied to one table: the cells that they settle, and those still open."""
+
     suggestions: Suggestions
     decisions: Sequence[Decision]
     effects: list[Effect]
     # By column, and indexed by row: the place of its `decision`, the `new` value, and `by_rule`.
     settled: dict[str, pd.DataFrame]
+
+    @property
+    def made_here(self) -> list[Decision]:
+        """The decisions that were made on this table, as far as their rows tell."""
+        return [effect.decision for effect in self.effects if effect.is_here]
 
     def is_settled(self, row: int, column: str) -> bool:
         return column in self.settled and row in self.settled[column].index
@@ -52,14 +59,14 @@ class Resolution:
         return rows[~self._are_settled(rows, column)]
 
     def to_decide(self, group: Group) -> Group:
-        """Its open cells. With none left, deciding on the group revises them all."""
+        """The group's open cells. With none left, deciding on the group revises them all."""
         is_open = ~self._are_settled(group.rows, group.column)
         if not is_open.any():
             return group
         return replace(group, rows=group.rows[is_open], suggested=group.suggested[is_open])
 
     def actions(self, group: Group) -> set[str]:
-        """What has been done with its cells."""
+        """The actions that have been taken on the group's cells."""
         if group.column not in self.settled:
             return set()
         places = self.settled[group.column]["decision"].reindex(group.rows).dropna().unique()
@@ -88,12 +95,12 @@ class DecisionResolver:
         self._effects: dict[int, Effect] = {}
 
     def prepare(self, salt: str) -> None:
-        """So that the first decision on a large group is as quick as the others."""
+        """Computes keys beforehand, so that the first decision on a large group is quick too."""
         large = [group.column for group in self.suggestions.groups if len(group.rows) > FEW_ROWS]
         for finder in (self.finder, *(other for _, other in self.finder.readings)):
             finder.prepare(salt, large)
 
-    def standing(self, decisions: Sequence[Decision]) -> Resolution:
+    def resolve(self, decisions: Sequence[Decision]) -> Resolution:
         """The later decision wins, and any decision on a cell wins over a rule."""
         effects = [self._effects.get(id(one)) or self._effect(one) for one in decisions]
         self._effects = {id(effect.decision): effect for effect in effects}

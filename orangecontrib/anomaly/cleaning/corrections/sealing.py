@@ -1,8 +1,9 @@
 """How a workflow keeps a correction without showing it: the old value is the key to the new one.
 
-A key is the fingerprint of the old value. Only its `blinded` form is stored, so the new value can
-be read only with a table that has the old one, or by guessing it. Workflows store what these
-functions return, so it is fixed for good.
+A key is the old value's entry in `cell_keys`. Only its `blinded` form may be stored, so the new
+value can be read only with a table that has the old one, or by guessing it. The cipher is a
+SHAKE-256 key stream, which does not hide a value's length. Workflows store what these functions
+return, so it is fixed for good.
 """
 
 import base64
@@ -13,20 +14,22 @@ from hashlib import shake_256
 from typing import Any
 
 import numpy as np
+from pandas.util import hash_array
 
 from ...columns.digests import digest
 
 
-def mixed(keys: np.ndarray) -> np.ndarray:
-    """The finaliser of SplitMix64: each bit of a key bears on all bits of the result."""
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        keys = (keys ^ (keys >> np.uint64(shift))) * np.uint64(factor)
-    return keys ^ (keys >> np.uint64(31))
-
-
 def blinded(keys: np.ndarray) -> np.ndarray:
-    """Mixing alone could be undone. Adding the input prevents that, as in Davies-Meyer hashes."""
-    return mixed(~mixed(keys)) + keys
+    """Keys as they may be stored.
+
+    The hash alone could be undone. Adding its input prevents that, as in Davies-Meyer hashes.
+    """
+    return hash_array(~hash_array(keys)) + keys
+
+
+def blinded_digests(keys: np.ndarray) -> str:
+    """The blinded keys of one row's cells, as digests with spaces between them."""
+    return blinded(keys).astype(">u8").tobytes().hex(" ", 8)
 
 
 def packed(keys: np.ndarray, width: int) -> str:
@@ -43,7 +46,7 @@ def unpacked(text: str, width: int) -> np.ndarray:
 
 
 def sealed_changes(keys: np.ndarray, news: Sequence[Any] | None, date: str) -> dict[str, Any]:
-    """The `olds` and `news` of a decision. Its date keeps two decisions' ciphers apart."""
+    """The `olds` and `news` of a decision, from the keys of its old values."""
     changes: dict[str, Any] = {"olds": packed(blinded(keys), 8)}
     if news is not None:
         pairs = enumerate(zip(keys.tolist(), news, strict=True))
@@ -76,11 +79,16 @@ def _form_key(form: Sequence[str], salt: str) -> str:
 
 
 def _sealed(value: Any, key: str) -> str:
-    return base64.b64encode(_ciphered(json.dumps(value).encode(), key)).decode()
+    """The value's digest is the nonce, so that no two values are sealed with one key stream."""
+    text = json.dumps(value)
+    nonce = digest(key, text)
+    return f"{nonce}:{base64.b64encode(_ciphered(text.encode(), key + nonce)).decode()}"
 
 
 def _unsealed(text: str, key: str) -> Any:
-    return json.loads(_ciphered(base64.b64decode(text), key))
+    """The nonce may be missing."""
+    nonce, _, content = text.rpartition(":")
+    return json.loads(_ciphered(base64.b64decode(content), key + nonce))
 
 
 def _ciphered(content: bytes, key: str) -> bytes:

@@ -32,12 +32,12 @@ SCATTERED = {
 
 @dataclass(frozen=True)
 class Group:
-    """Cells of one column."""
+    """Odd cells of one column that can be decided at once."""
 
     column: str
     title: str
     rows: np.ndarray
-    # For each row; None where nothing is suggested, which is so for all its cells or for none.
+    # The value for each row. It is None in every row, or in no row.
     suggested: np.ndarray
     # Whether the values would be wrong in any row.
     is_written: bool = False
@@ -50,6 +50,8 @@ class Group:
 
 @dataclass(frozen=True)
 class Suggestions:
+    """A table's odd cells with their suggested values, by cell and in groups."""
+
     table: Table
     # The largest first.
     groups: list[Group]
@@ -85,7 +87,7 @@ class Suggestions:
         return self.cells[column].at[row, "reason"] if self.has(row, column) else None
 
     def single(self, row: int, column: str) -> Group:
-        """Any one cell of the table, odd or not."""
+        """A group of any one cell of the table, odd or not."""
         new = self.cells[column].at[row, "suggested"] if self.has(row, column) else None
         (old,) = values_at(self.table, column, [row])
         title = pair_title(self.table.domain[column], old, new)
@@ -131,7 +133,7 @@ def _grouped(
     pairs: Mapping[tuple[Value, Value | None], list[int]],
     reasons: list[Reason],
 ) -> list[tuple[tuple[str, Pattern | None], list[int]]]:
-    """By pattern; failing that, by pair; and those that stand alone, by their kind of evidence."""
+    """Groups cells by pattern, or else by old and new value, or else by their kind of evidence."""
     patterns: dict[tuple[Value, Value | None], Pattern | None] = {
         (old, new): pattern_of(old, new)
         for old, new in pairs
@@ -178,9 +180,14 @@ def _decimal_mark(table: Table, variable: Variable) -> str:
 def _names_one_value(reason: Reason) -> bool:
     """The middle of a wide range, or a column's commonest value, is no correction."""
     if reason.range and isinstance(reason.expected, float) and isinstance(reason.value, float):
-        is_slipped = np.isclose(reason.value, reason.expected * 10.0**reason.power_of_ten, atol=0)
+        is_off_by_power_of_ten = np.isclose(
+            reason.value, reason.expected * 10.0**reason.power_of_ten, atol=0
+        )
         miss = abs(reason.value - reason.expected)
-        return bool(is_slipped or np.ptp(reason.range) <= NARROW * min(miss, abs(reason.expected)))
+        return bool(
+            is_off_by_power_of_ten
+            or np.ptp(reason.range) <= NARROW * min(miss, abs(reason.expected))
+        )
     if reason.basis is Basis.PEERS and reason.peers:
         return reason.peers.agreeing >= CLEAR * reason.peers.rows
     return reason.basis is not Basis.TYPICAL

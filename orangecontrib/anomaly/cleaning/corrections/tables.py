@@ -33,11 +33,11 @@ PLAIN_NUMBER = re.compile(r"[-+]?(?!0\d)(?=\.?\d)(?!(\.?\d){16})\d*\.?\d*", re.A
 TEXTS = "Column", "Old value", "New value", "Reason"
 
 
-def corrections(standing: Resolution) -> dict[str, pd.DataFrame]:
+def corrections(resolution: Resolution) -> dict[str, pd.DataFrame]:
     """The settled cells whose value changes, with their `old` values, in the table's order."""
-    table, found = standing.suggestions.table, {}
-    for name in (var.name for var in all_variables(table.domain) if var.name in standing.settled):
-        cells = standing.settled[name].sort_index()
+    table, found = resolution.suggestions.table, {}
+    for name in (var.name for var in all_variables(table.domain) if var.name in resolution.settled):
+        cells = resolution.settled[name].sort_index()
         cells["old"] = pd.Series(values_at(table, name, cells.index), cells.index, object)
         differs = cells["new"].notna() & (cells["new"].to_numpy() != cells["old"].to_numpy())
         if differs.any():
@@ -121,10 +121,10 @@ def _like(original: Variable, variable: Variable) -> Variable:
     return variable
 
 
-def changes_table(standing: Resolution, changes: dict[str, pd.DataFrame]) -> Table:
+def changes_table(resolution: Resolution, changes: dict[str, pd.DataFrame]) -> Table:
     """A row for each changed cell, in the order of the table."""
-    domain = standing.suggestions.table.domain
-    dates = np.array([_seconds(decision["date"]) for decision in standing.decisions])
+    domain = resolution.suggestions.table.domain
+    dates = np.array([_seconds(decision["date"]) for decision in resolution.decisions])
     numbers, texts = [np.empty((0, 2))], [np.empty((0, len(TEXTS)), object)]
     for name, cells in changes.items():
         checkpoint()
@@ -132,7 +132,7 @@ def changes_table(standing: Resolution, changes: dict[str, pd.DataFrame]) -> Tab
         written = partial(_written, domain[name])
         values = [each_distinct(written, cells[side].to_numpy()) for side in ("old", "new")]
         names = np.full(len(cells), never_a_formula(name), object)
-        texts.append(np.column_stack([names, *values, _reasons(standing, name, cells)]))
+        texts.append(np.column_stack([names, *values, _reasons(resolution, name, cells)]))
     rows, seconds = np.concatenate(numbers).T
     order = np.argsort(rows, kind="stable")
     date = TimeVariable("Date", have_date=True, have_time=True)
@@ -150,17 +150,17 @@ def _written(variable: Variable, value: Any) -> str:
 
 
 def _seconds(date: str) -> float:
-    """So that Orange shows the analyst's own clock time."""
+    """The date read as UTC, so that Orange shows the analyst's own clock time."""
     return datetime.fromisoformat(date).replace(tzinfo=UTC).timestamp()
 
 
-def _reasons(standing: Resolution, name: str, cells: pd.DataFrame) -> np.ndarray:
+def _reasons(resolution: Resolution, name: str, cells: pd.DataFrame) -> np.ndarray:
     """Evidence cites other columns, so it is never stored: it is what the table gives today."""
-    actions = np.array([decision["action"] for decision in standing.decisions], object)
-    titles = np.array([effect.title for effect in standing.effects], object)
+    actions = np.array([decision["action"] for decision in resolution.decisions], object)
+    titles = np.array([effect.title for effect in resolution.effects], object)
     places, by_rule = cells["decision"].to_numpy(), cells["by_rule"].to_numpy()
     details = titles[places]
-    if (odd := standing.suggestions.cells.get(name)) is not None:
+    if (odd := resolution.suggestions.cells.get(name)) is not None:
         odd = odd.reindex(cells.index)
         agrees = odd["suggested"].to_numpy() == cells["new"].to_numpy()
         is_cited = odd["evidence"].notna().to_numpy() & (agrees | (actions[places] != ACCEPT))

@@ -18,7 +18,7 @@ BLANK = ""
 
 
 def literals(variable: Variable, values: np.ndarray) -> np.ndarray:
-    """Texts are exact, since a stray space may be the very fault."""
+    """The cells as literals. Texts are exact, since a stray space may be the very fault."""
     missing = pd.isna(values)
     if variable.is_discrete:
         codes = np.where(missing, -1, values).astype(int)
@@ -31,14 +31,14 @@ def values_at(table: Table, name: str, rows: Any) -> np.ndarray:
 
 
 def as_text(variable: Variable, value: Value) -> str:
-    """With all its digits."""
+    """The value as a text, with all its digits."""
     if isinstance(value, str):
         return value
     return cell_text(variable, value) if variable.is_time else exact_number(value)
 
 
 def visible(text: str, most: int = 60) -> str:
-    """For a line on screen, in which a blank and stray spaces must show."""
+    """The text shortened for a line on screen, in which a blank and stray spaces must show."""
     if not text:
         return "blank"
     short = text if len(text) <= most else f"{text[: most // 2]}…{text[-most // 2 :]}"

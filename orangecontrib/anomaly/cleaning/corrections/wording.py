@@ -12,19 +12,19 @@ def cells_text(count: int) -> str:
     return f"{count:,} cell{'s' * int(count != 1)}"
 
 
-def progress_line(standing: Resolution, changed: int) -> str:
-    odd, left = sum(map(len, standing.suggestions.cells.values())), standing.open_counts.sum()
+def progress_line(resolution: Resolution, changed: int) -> str:
+    odd, left = sum(map(len, resolution.suggestions.cells.values())), resolution.open_counts.sum()
     if not odd:
-        made = f" Changed: {cells_text(changed)}." * bool(standing.decisions)
+        made = f" Changed: {cells_text(changed)}." * bool(resolution.decisions)
         return f"No cell is listed as odd. For suggestions, flag some rows under Threshold.{made}"
-    if not standing.decisions:
+    if not resolution.decisions:
         return f"Odd cells: {odd:,}. Nothing changes until you accept or edit it."
     return f"Odd cells: {odd:,}, with {left:,} to decide. Changed: {cells_text(changed)}."
 
 
-def cautions(standing: Resolution) -> list[str]:
-    lines, effects = [], standing.effects
-    if changed := len(standing.changed):
+def cautions(resolution: Resolution) -> list[str]:
+    lines, effects = [], resolution.effects
+    if changed := len(resolution.changed):
         lines.append(f"Not applied to {cells_text(changed)} whose value has changed since")
     if unclear := sum(effect.unclear for effect in effects):
         lines.append(f"Not applied to {cells_text(unclear)} for which several rows fit")
@@ -39,10 +39,10 @@ def cautions(standing: Resolution) -> list[str]:
     return [f"{line}: see the Decisions tab." for line in lines]
 
 
-def decision_lines(standing: Resolution) -> list[list[str]]:
-    """Under DECISION_TITLES, in the order of the decisions."""
-    own, ruled = [0] * len(standing.effects), [0] * len(standing.effects)
-    for cells in standing.settled.values():
+def decision_lines(resolution: Resolution) -> list[list[str]]:
+    """A line for each decision, with the columns of DECISION_TITLES."""
+    own, ruled = [0] * len(resolution.effects), [0] * len(resolution.effects)
+    for cells in resolution.settled.values():
         for (place, by_rule), count in cells.groupby(["decision", "by_rule"]).size().items():
             (ruled if by_rule else own)[place] += count
     return [
@@ -54,7 +54,7 @@ def decision_lines(standing: Resolution) -> list[list[str]]:
             "Yes" if effect.decision.get("is_rule") else "",
             _outcome(effect, own[place], ruled[place]),
         ]
-        for place, effect in enumerate(standing.effects)
+        for place, effect in enumerate(resolution.effects)
     ]
 
 

@@ -1,4 +1,4 @@
-"""What the rows that share one column's value say of another column."""
+"""Approximate functional dependencies: what one column's value implies for another column."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from ...estimators.progress import checkpoint
 PAIRS, FEWEST_PAIRS, FEWEST_GROUPS = 20_000, 20, 3
 # A column nearly determines another if this share of the pairs in its groups agree beyond chance.
 DETERMINES = 0.8
-# A group has a say if its runner-up has one row, or at most this share of the winner's.
+# A group is decisive if its runner-up has one row, or at most this share of the winner's.
 RUNNER_UP = 0.1
 # At most this share of the rows may be in groups that have a larger one.
 MOST_MIXED = 0.05
@@ -35,10 +35,14 @@ class FunctionalDependency:
     is_weighed: bool
 
 
-def votes(
+def find_dependencies(
     codes: list[np.ndarray], keys: list[int], labels: list[int], checked: list[int]
 ) -> Iterator[FunctionalDependency]:
-    """`codes` are by column, with −1 for a blank. Only `labels` are determined, or are sources."""
+    """The dependencies of the `checked` columns on the `keys`.
+
+    `codes` are by column, with −1 for a blank. Only the columns in `labels` can be determined by a
+    majority, or name the sources of reports.
+    """
     chance = [_chance(column) for column in codes]
     for key in keys:
         checkpoint()
@@ -53,18 +57,19 @@ def votes(
         source = _source(codes, labels, key, first, second) if disputed else None
         weighed = list(_by_sources(codes, key, source, disputed)) if source is not None else []
         yield from weighed
-        for column in sorted(set(labels) & set(beyond) - {vote.column for vote in weighed}):
+        for column in sorted(set(labels) & set(beyond) - {one.column for one in weighed}):
             if beyond[column] >= DETERMINES:
                 yield from _by_majority(codes, key, column)
 
 
 def _chance(codes: np.ndarray) -> float:
+    """The probability that two random rows have the same value."""
     counts = np.bincount(codes[codes >= 0])
     return float(np.sum((counts / max(counts.sum(), 1)) ** 2))
 
 
 def _pairs(key: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Rows of one group. They are shuffled, since neighbours in a file are alike anyway."""
+    """Pairs of rows with the same key, shuffled since neighbours in a file are alike anyway."""
     shuffled = np.random.default_rng(0).permutation(np.flatnonzero(key >= 0))
     order = shuffled[np.argsort(key[shuffled], kind="stable")]
     places = np.flatnonzero(np.diff(key[order]) == 0)
@@ -88,28 +93,31 @@ def _tally(key: np.ndarray, values: np.ndarray, weights: np.ndarray | float) -> 
     return best.reindex(range(key.max() + 1)).fillna(0)
 
 
-def _vote(
-    column: int, key: int, tally: pd.DataFrame, has_say: pd.Series, is_weighed: bool
+def _dependency(
+    column: int, key: int, tally: pd.DataFrame, is_decisive: pd.Series, is_weighed: bool
 ) -> FunctionalDependency:
-    parts = tally["value"].where(has_say, -1), tally["agreeing"], tally["rows"]
+    parts = tally["value"].where(is_decisive, -1), tally["agreeing"], tally["rows"]
     expected, agreeing, rows = (part.to_numpy(np.int32) for part in parts)
     return FunctionalDependency(column, key, expected, agreeing, rows, is_weighed)
 
 
 def _by_majority(codes: list[np.ndarray], key: int, column: int) -> Iterator[FunctionalDependency]:
-    """None where groups often have a second value of their own, since then one more is no error."""
+    """The dependency by majority vote.
+
+    There is none if groups often have a second value of their own, since one more is then no error.
+    """
     tally = _tally(codes[key], codes[column], 1.0)
     is_mixed = tally["second"] > np.maximum(RUNNER_UP * tally["agreeing"], 1)
     if tally["rows"][is_mixed].sum() > MOST_MIXED * tally["rows"].sum():
         return
     is_most = tally["agreeing"] > np.maximum(0.7 * tally["rows"], 1)
-    yield _vote(column, key, tally, ~is_mixed & is_most, False)
+    yield _dependency(column, key, tally, ~is_mixed & is_most, False)
 
 
 def _source(
     codes: list[np.ndarray], labels: list[int], key: int, first: np.ndarray, second: np.ndarray
 ) -> int | None:
-    """A column of few names, each of which reports on many things, once."""
+    """The column that names the sources: a few names, each of which reports once on many things."""
     for column in labels:
         count = codes[column].max() + 1
         if column == key or not 3 <= count <= min(MOST_SOURCES, len(codes[key]) / FEWEST_PAIRS):
@@ -124,7 +132,7 @@ def _source(
 def _by_sources(
     codes: list[np.ndarray], key: int, source: int, columns: list[int]
 ) -> Iterator[FunctionalDependency]:
-    """A source weighs by how often it agrees with the verdicts, which the weights decide."""
+    """Truth discovery: sources are weighed by their agreement with the verdicts, in rounds."""
     things, names, count = codes[key], codes[source], codes[source].max() + 1
     claims = {c: np.where(np.minimum(things, names) >= 0, codes[c], -1) for c in columns}
     reports = sum(np.bincount(names[values >= 0], None, count) for values in claims.values())
@@ -144,5 +152,5 @@ def _by_sources(
     mean = np.sum(right) / np.sum(reports)
     if np.sum(reports * (reliability - mean) ** 2) > 3 * count * mean * (1 - mean) > 0:
         for column, tally in tallies.items():
-            has_say = (tally["weight"] > CLEAR * tally["second"]) & (tally["agreeing"] > 1)
-            yield _vote(column, key, tally, has_say, True)
+            is_decisive = (tally["weight"] > CLEAR * tally["second"]) & (tally["agreeing"] > 1)
+            yield _dependency(column, key, tally, is_decisive, True)

@@ -1,31 +1,47 @@
-"""Rare values that are slips of the pen for common ones."""
+"""Rare values that are misspellings of common ones.
+
+Texts are compared by their Indel similarity: the share of their letters that lie in their longest
+common subsequence. A changed letter and two swapped letters then cost the same.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher, get_close_matches
+from typing import NamedTuple
 
 import numpy as np
+from rapidfuzz.distance import Indel
+from rapidfuzz.process import cdist
 
 from ...estimators.progress import checkpoint
 
 # A common value has this many rows, and this many times those of its typo.
 COMMON, TIMES_RARER = 4, 4
-# Up to this many pairs are compared in full. Beyond, only values one letter apart are found.
-MOST_PAIRS = 50_000
-# How alike a typo is to its source, if the rest of its row confirms it, and if nothing does.
+# A typo's least similarity to its source: if the rest of its row confirms it, and if nothing does.
 ALIKE, VERY_ALIKE = 0.5, 0.8
 # The same typo comes once or twice, or in this share of its source's rows.
 REPEATED = 0.04
 # Among many rare values that are real, a short word is often one letter from another by chance.
 LONG_WORD, LONGEST_TEXT = 6, 60
-# Comparing longer texts takes seconds a pair, and they are prose, not values.
+# Longer texts are prose, not values.
 LONGEST_VALUE = 500
-# Another column tells of a value if this share of its rows repeat each other there.
+# Another column is evidence about a value if this share of its rows repeat each other there.
 TELLING = 0.9
+# This many rare values give the share of typos among them to within three percentage points.
+SAMPLE = 1_000
+# Similarities are held in memory for this many pairs at a time.
+BLOCK_PAIRS = 2_000_000
+
+
+class Candidate(NamedTuple):
+    """A rare value, and the common one that it may stand for, as indices into the texts."""
+
+    typo: int
+    source: int
+    is_confirmed: bool
 
 
 def typo_sources(texts: Sequence[str], codes: np.ndarray, others: list[np.ndarray]) -> np.ndarray:
-    """For each text, the one that it stands for: mostly itself.
+    """For each text, the index of the text that it misspells, or else its own index.
 
     `codes` gives each row's text, and `others` its values in other columns; −1 is a blank.
     """
@@ -35,81 +51,75 @@ def typo_sources(texts: Sequence[str], codes: np.ndarray, others: list[np.ndarra
     rare = np.flatnonzero(is_value & (counts > 0) & (TIMES_RARER * counts <= counts.max(initial=0)))
     if not len(common) or not len(rare):
         return sources
-    find = _closest if len(common) * len(rare) <= MOST_PAIRS else _one_letter_apart
-    found = [
-        pair
-        for pair in find(texts, counts, common, rare)
-        if _may_be_typo(*(texts[p] for p in pair))
-    ]
-    if not found:
-        return sources
-    typos, origins = np.array(found).T
-    is_apart, is_confirmed = _context(typos, origins, codes, others)
-    is_closed = (
-        np.mean(np.isin(np.flatnonzero(counts < COMMON), typos[~is_apart]).tolist() or 1) > 0.5
-    )
-    for at, (typo, origin) in enumerate(found):
-        one, other = texts[typo], texts[origin]
-        is_plain = _likeness(one, other) >= VERY_ALIKE
+
+    def candidates(suspects: np.ndarray) -> list[Candidate]:
+        pairs = _nearest(texts, counts, common, suspects)
+        plausible = [pair for pair in pairs if _may_be_typo(texts[pair[0]], texts[pair[1]])]
+        return _uncontradicted(plausible, codes, others) if plausible else []
+
+    # A vocabulary is closed if most of its uncommon values are typos, as in a column of countries.
+    uncommon = np.flatnonzero(counts < COMMON)
+    sample = uncommon[:: len(uncommon) // SAMPLE + 1]
+    found = candidates(np.intersect1d(sample, rare))
+    is_closed = 2 * len(found) > len(sample) or not len(sample)
+    rest = np.setdiff1d(rare, sample)
+    found += candidates(rest if is_closed else _one_letter_from_common(texts, common, rest))
+    for typo, source, is_confirmed in found:
+        one, other = texts[typo], texts[source]
+        is_very_alike = Indel.normalized_similarity(one, other) >= VERY_ALIKE
         if is_closed:
-            is_typo = is_confirmed[at] or is_plain
+            is_typo = is_confirmed or is_very_alike
         else:
-            is_typo = is_plain and _is_slip_in_a_long_word(one, other)
-        if is_typo and not is_apart[at] and counts[typo] <= max(2, REPEATED * counts[origin]):
-            sources[typo] = origin
+            is_typo = is_very_alike and _is_one_letter_in_a_long_word(one, other)
+        if is_typo and counts[typo] <= max(2, REPEATED * counts[source]):
+            sources[typo] = source
     return sources[sources]
 
 
-def _likeness(one: str, other: str) -> float:
-    return SequenceMatcher(None, one, other, autojunk=False).ratio()
-
-
-def _closest(
-    texts: Sequence[str], counts: np.ndarray, common: np.ndarray, rare: np.ndarray
+def _nearest(
+    texts: Sequence[str], counts: np.ndarray, common: np.ndarray, suspects: np.ndarray
 ) -> Iterator[tuple[int, int]]:
-    """None for a value that is as near to two."""
-    for typo in rare.tolist():
+    """Each suspect with the most similar of the far commoner values, unless two of those tie."""
+    choices, size = [texts[at] for at in common], max(BLOCK_PAIRS // len(common), 1)
+    for start in range(0, len(suspects), size):
         checkpoint()
-        commoner = common[counts[common] >= TIMES_RARER * counts[typo]].tolist()
-        # Long texts are told apart by their starts and ends, and compared in full afterwards.
-        short = {_shortened(texts[at]): at for at in commoner}
-        near = [short[text] for text in get_close_matches(_shortened(texts[typo]), short, 2, ALIKE)]
-        likeness = {at: _likeness(texts[typo], texts[at]) for at in near}
-        if len(set(likeness.values())) == len(near) > 0:
-            yield typo, max(near, key=likeness.__getitem__)
+        block = suspects[start : start + size]
+        similarity = cdist([texts[at] for at in block], choices, scorer=Indel.normalized_similarity)
+        similarity *= counts[common] >= TIMES_RARER * counts[block, None]
+        best = similarity.max(axis=1, keepdims=True)
+        is_best = similarity == best
+        is_clear = (best[:, 0] >= ALIKE) & (np.count_nonzero(is_best, axis=1) == 1)
+        nearest = common[is_best.argmax(axis=1)]
+        yield from zip(block[is_clear].tolist(), nearest[is_clear].tolist(), strict=True)
 
 
-def _shortened(text: str) -> str:
-    return (
-        text
-        if len(text) <= LONGEST_TEXT
-        else text[: LONGEST_TEXT // 2] + text[-LONGEST_TEXT // 2 :]
-    )
+def _one_letter_from_common(
+    texts: Sequence[str], common: np.ndarray, suspects: np.ndarray
+) -> np.ndarray:
+    """The suspects that can pass `_is_one_letter_in_a_long_word`, found without comparing pairs.
 
+    This changes no result, but saves a column of many names from taking quadratic time.
+    """
+    if not len(suspects):
+        return suspects
 
-def _one_letter_apart(
-    texts: Sequence[str], counts: np.ndarray, common: np.ndarray, rare: np.ndarray
-) -> Iterator[tuple[int, int]]:
-    """Two such texts are equal with a letter dropped from one or both, so no pair is compared."""
-    bearers: dict[str, list[int]] = {}
-    for origin in common.tolist():
-        for variant in _with_a_letter_dropped(texts[origin]):
-            bearers.setdefault(variant, []).append(origin)
-    for typo in rare.tolist():
+    def hashes(at: int) -> list[int]:
         checkpoint()
-        shared = _with_a_letter_dropped(texts[typo]) & bearers.keys()
-        near = {origin for variant in shared for origin in bearers[variant]} - {typo}
-        if len(near) == 1 and counts[origin := near.pop()] >= TIMES_RARER * counts[typo]:
-            yield typo, origin
+        return list(map(hash, _with_a_letter_dropped(texts[at])))
+
+    known = np.sort(np.fromiter((key for at in common for key in hashes(at)), np.int64))
+    keys = (np.array(hashes(at), np.int64) for at in suspects)
+    return suspects[[(known.take(known.searchsorted(k), mode="clip") == k).any() for k in keys]]
 
 
 def _with_a_letter_dropped(text: str) -> set[str]:
+    """The text and its deletion variants. Two texts that are one letter apart share one of them."""
     places = range(len(text) if len(text) <= LONGEST_TEXT else 0)
     return {text, *(text[:at] + text[at + 1 :] for at in places if not text[at].isdigit())}
 
 
 def _may_be_typo(one: str, other: str) -> bool:
-    """A slip keeps about the length. Another number, letter or word names another thing."""
+    """A typo keeps about the length. Another number, letter or word names another thing."""
     if abs(len(one) - len(other)) > max(1, len(other) // 10):
         return False
     digits, usual = (re.sub(r"\D", "", text) for text in (one, other))
@@ -119,10 +129,11 @@ def _may_be_typo(one: str, other: str) -> bool:
         return False
     words, usual_words = (set(re.findall(r"\w+", text)) for text in (one, other))
     lost, new = usual_words - words, words - usual_words
-    is_initial = len(lost) == 1 == len(new) and len(min(lost)) == 1
-    return (not is_initial and _likeness(min(lost, default=""), min(new, default="")) > 0) or len(
-        lost
-    ) != 1
+    if len(lost) != 1:
+        return True
+    is_initial = len(new) == 1 and len(min(lost)) == 1
+    shares_a_letter = bool(set(min(lost)) & set(min(new, default="")))
+    return shares_a_letter and not is_initial
 
 
 def _amounts(text: str) -> list[str]:
@@ -132,19 +143,20 @@ def _amounts(text: str) -> list[str]:
     return [mark.strip() for mark in found]
 
 
-def _is_slip_in_a_long_word(one: str, other: str) -> bool:
+def _is_one_letter_in_a_long_word(one: str, other: str) -> bool:
     lost = set(re.findall(r"\w+", other)) - set(re.findall(r"\w+", one))
     is_long = len(lost) == 1 and len(word := lost.pop()) >= LONG_WORD and word.isalpha()
     return is_long and bool(_with_a_letter_dropped(one) & _with_a_letter_dropped(other))
 
 
-def _context(
-    typos: np.ndarray, origins: np.ndarray, codes: np.ndarray, others: list[np.ndarray]
-) -> tuple[np.ndarray, np.ndarray]:
-    """Whether the other columns show each to be another thing, and whether to be the same.
+def _uncontradicted(
+    found: list[tuple[int, int]], codes: np.ndarray, others: list[np.ndarray]
+) -> list[Candidate]:
+    """The pairs of typo and source, less those that other columns show to be two things.
 
-    The rows of a typo have values that those of its source have too.
+    In the other columns, the rows of a real typo have values that its source's rows have too.
     """
+    typos, origins = np.array(found).T
     place = np.full(codes.max() + 2, -1)
     place[typos] = np.arange(len(typos))
     rows, origin_rows = np.flatnonzero(place[codes] >= 0), np.flatnonzero(np.isin(codes, origins))
@@ -166,4 +178,5 @@ def _context(
         # It is no coincidence if few rows of the table have the source's values.
         chance = np.bincount(owners, totals[pairs % len(totals) + 1], len(place)) / len(other)
         confirming += is_telling & (shared == seen) & (chance[origins] ** seen < 0.2)
-    return against >= np.maximum(confirming, 1), confirming > 0
+    kept = np.flatnonzero(against < np.maximum(confirming, 1))
+    return [Candidate(int(typos[at]), int(origins[at]), bool(confirming[at])) for at in kept]

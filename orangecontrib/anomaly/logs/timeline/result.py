@@ -10,6 +10,7 @@ from Orange.data import ContinuousVariable, Table, Variable
 
 from ...columns import added
 from ...model.anomaly_model import AnomalyModel
+from ..added import INCIDENT_RANK
 from ..estimators.incident import Incident
 from ..incident_table import NOT_CHECKED, incidents_table
 from ..log import Log
@@ -125,5 +126,5 @@ class Timeline:
 
 
 def _with_ranks(table: Table, ranks: np.ndarray) -> Table:
-    variable = added.marked(ContinuousVariable(added.INCIDENT, number_of_decimals=0))
+    variable = added.marked(ContinuousVariable(INCIDENT_RANK, number_of_decimals=0))
     return added.with_columns(table, [(variable, ranks)])

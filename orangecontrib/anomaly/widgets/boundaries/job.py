@@ -18,7 +18,9 @@ MOST_DRAWN = 5_000
 
 @dataclass(frozen=True)
 class Comparison:
-    # With the user's edits.
+    """The surfaces of several learners over one plane, at each of their steps."""
+
+    # The data with the user's edits.
     table: Table
     plane: Plane
     # For each learner: its name, what its line is, and its surface at each stage.

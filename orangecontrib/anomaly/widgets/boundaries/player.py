@@ -9,6 +9,8 @@ SPEEDS = {"Slow": 4000, "Medium": 1500, "Fast": 500}
 
 
 class Player(QWidget):
+    """The buttons and the slider that move through the steps of a fit."""
+
     moved = Signal()
 
     def __init__(self, speed: str) -> None:

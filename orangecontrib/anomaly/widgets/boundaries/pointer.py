@@ -7,12 +7,12 @@ import pyqtgraph as pg
 from AnyQt.QtCore import QPointF, QRectF, Qt
 from AnyQt.QtCore import pyqtSignal as Signal
 
-# In pixels.
-REACH = 7
+# A click takes the points that are within this many pixels.
+RADIUS = 7
 
 
 class Points(pg.ScatterPlotItem):
-    """Leaves clicks to the view."""
+    """A scatter plot that leaves clicks to the view."""
 
     def mouseClickEvent(self, ev: Any) -> None:
         ev.ignore()
@@ -62,13 +62,15 @@ class PointerViewBox(pg.ViewBox):
         if self.editing and self._point_at(ev.pos()) is None:
             self.added.emit(self._in_view(ev.pos()))
         else:
-            self._select(QRectF(ev.pos().x() - REACH, ev.pos().y() - REACH, 2 * REACH, 2 * REACH))
+            self._select(
+                QRectF(ev.pos().x() - RADIUS, ev.pos().y() - RADIUS, 2 * RADIUS, 2 * RADIUS)
+            )
 
     def _point_at(self, pixel: QPointF) -> int | None:
         place = self.mapToView(pixel)
         pixel_size = np.ptp(self.viewRange(), axis=1) / (self.width(), self.height())
         gaps = np.linalg.norm((self.points - (place.x(), place.y())) / pixel_size, axis=1)
-        return int(gaps.argmin()) if len(gaps) and gaps.min() <= REACH else None
+        return int(gaps.argmin()) if len(gaps) and gaps.min() <= RADIUS else None
 
     def _in_view(self, pixel: QPointF) -> QPointF:
         """A point that is dragged past the edge stays in sight."""

@@ -10,21 +10,26 @@ from scipy import sparse
 
 
 class Edit(TypedDict):
+    """The new coordinates of one added or moved point."""
+
     # The row after the table's last is a new one.
     row: int
     values: dict[str, float]
 
 
-def fingerprint(table: Table) -> str:
-    """Row numbers mean nothing in another table. Single precision forgives upstream's rounding."""
-    digest = sha256(repr([variable.name for variable in table.domain.attributes]).encode())
+def table_checksum(table: Table) -> str:
+    """Identifies the table whose row numbers the edits use. Workflows store it.
+
+    It is taken in single precision, which forgives the rounding of widgets upstream.
+    """
+    checksum = sha256(repr([variable.name for variable in table.domain.attributes]).encode())
     parts = sparse.find(table.X) if sparse.issparse(table.X) else [table.X]
     for part in parts:
         with np.errstate(over="ignore"):
             values = np.asarray(part, np.float32)
         # A blank has more than one bit pattern.
-        digest.update(np.isnan(values).tobytes() + np.nan_to_num(values).tobytes())
-    return f"{len(table)}-{digest.hexdigest()[:16]}"
+        checksum.update(np.isnan(values).tobytes() + np.nan_to_num(values).tobytes())
+    return f"{len(table)}-{checksum.hexdigest()[:16]}"
 
 
 def edited_length(table: Table, edits: Sequence[Edit]) -> int:
@@ -32,7 +37,7 @@ def edited_length(table: Table, edits: Sequence[Edit]) -> int:
 
 
 def edited(table: Table, edits: Sequence[Edit]) -> Table:
-    """The table's rows keep their ids. A new row is blank but for the values that it was given."""
+    """The edited table. A new row is blank but for the values that it was given."""
     if not edits:
         return table
     size, added = len(table), edited_length(table, edits) - len(table)

@@ -49,7 +49,7 @@ def _columns(panels: int) -> int:
 
 
 class SurfaceGrid(GraphicsView):
-    """Its signals are those of `PointerViewBox`, from any panel."""
+    """A panel for each learner's surface. It passes on the signals of their `PointerViewBox`."""
 
     selected = Signal(QRectF)
     added = Signal(QPointF)
@@ -69,7 +69,7 @@ class SurfaceGrid(GraphicsView):
         self._extent = np.array([[0, 1], [0, 1]])
         self._points = np.empty((0, 2))
         self._highlights: list[Points] = []
-        self._hands: list[Points] = []
+        self._moving_points: list[Points] = []
         self._key = Legend(6)
         self._grid = layout.addLayout(0, 0)
         layout.addItem(self._key, 1, 0)
@@ -94,7 +94,7 @@ class SurfaceGrid(GraphicsView):
         self._axes, self._extent, self._points = axes, extent, points
         if not is_kept:
             self.clear_panels()
-            self._highlights, self._hands = (
+            self._highlights, self._moving_points = (
                 [self._dots(size=size, pen=pg.mkPen(YELLOW, width=3)) for _ in range(count)]
                 for size in (16, 11)
             )
@@ -130,9 +130,9 @@ class SurfaceGrid(GraphicsView):
             panel.getViewBox().editing = editing
             panel.getViewBox().setCursor(Qt.CrossCursor if editing else Qt.ArrowCursor)
 
-    def show_hand(self, place: QPointF | None) -> None:
+    def show_moving_point(self, place: QPointF | None) -> None:
         """Marks a point that is on its way, ahead of the fit."""
-        for dots in self._hands:
+        for dots in self._moving_points:
             dots.setData(pos=[] if place is None else [(place.x(), place.y())])
 
     def resizeEvent(self, ev: Any) -> None:
@@ -180,8 +180,8 @@ class SurfaceGrid(GraphicsView):
         }
         self._titles = titles
         self._show_titles()
-        parts = zip(self.panels, self._highlights, self._hands, surfaces, strict=True)
-        for panel, highlight, hand, surface in parts:
+        parts = zip(self.panels, self._highlights, self._moving_points, surfaces, strict=True)
+        for panel, highlight, moving_point, surface in parts:
             panel.clear()
             image = pg.ImageItem(shading(surface.grid, surface.threshold), axisOrder="col-major")
             image.setRect(QRectF(*self._extent[:, 0], *np.ptp(self._extent, axis=1)))
@@ -189,7 +189,7 @@ class SurfaceGrid(GraphicsView):
             pg.IsocurveItem(surface.grid, surface.threshold, contour).setParentItem(image)
             entries |= self._add_points(panel, surface.flagged, surface.roles)
             panel.addItem(highlight)
-            panel.addItem(hand)
+            panel.addItem(moving_point)
         self._entries = entries
         self._show_key()
 

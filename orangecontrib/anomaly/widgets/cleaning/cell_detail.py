@@ -19,6 +19,8 @@ WITHIN_A_VALUE = Basis.DETERMINED, Basis.SOURCES
 
 
 class CellDetail(QWidget):
+    """The pane with the chosen cell's state, its reason and a plot of its peers."""
+
     def __init__(self) -> None:
         super().__init__()
         self.reason, self.state, self.peers = plain_label(), plain_label(), PeersPlot()
@@ -64,7 +66,7 @@ class CellDetail(QWidget):
             self._show_counts(Counter(values.tolist()), cell.value or "", name)
 
     def _show_column(self, table: Table, row: int, column: str, reason: Reason | None) -> None:
-        """Straight from the table, since the model may not read this column."""
+        """Counts the values in the table itself, since the model may not read this column."""
         variable, rows, where = table.domain[column], np.arange(len(table)), "in all rows"
         peers = reason.peers if reason and reason.basis in WITHIN_A_VALUE else None
         if peers and peers.column in table.domain:

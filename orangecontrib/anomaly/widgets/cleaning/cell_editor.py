@@ -14,6 +14,8 @@ from ..base.controls import line_edit, plain_label
 
 
 class CellEditor(QWidget):
+    """A line editor for a cell's new value, which asks before it adds a category."""
+
     entered = Signal(object)
     closed = Signal()
 

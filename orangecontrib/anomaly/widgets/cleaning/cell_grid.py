@@ -20,10 +20,12 @@ Cell = tuple[int, str]
 
 
 class CellGrid(RowsModel):
+    """The item model of the checked table, with its cells' suggestions and decisions."""
+
     def __init__(self) -> None:
         self.checked: Any = None
         # None until all odd cells are known.
-        self.standing: Resolution | None = None
+        self.resolution: Resolution | None = None
         # The column whose open cells show their suggestions.
         self.previewed: str | None = None
         super().__init__(
@@ -39,14 +41,14 @@ class CellGrid(RowsModel):
 
     @property
     def _has_listed(self) -> bool:
-        return bool(self.standing and self.standing.suggestions.groups)
+        return bool(self.resolution and self.resolution.suggestions.groups)
 
     def reasons(self, row: int) -> list[Reason]:
         """The highest rows have reasons even if nothing is listed."""
         reasons = list(self.checked.cells.get(row, ()))
-        if self.standing is None:
+        if self.resolution is None:
             return reasons
-        suggestions = self.standing.suggestions
+        suggestions = self.resolution.suggestions
         listed = {name: r for name in suggestions.cells if (r := suggestions.reason(row, name))}
         return [listed.pop(reason.column, reason) for reason in reasons] + list(listed.values())
 
@@ -54,21 +56,21 @@ class CellGrid(RowsModel):
         return next((one for one in self.reasons(cell[0]) if one.column == cell[1]), None)
 
     def odd_rows(self) -> np.ndarray:
-        """Those with a cell that is odd, or that a decision concerns; the highest first."""
+        """The rows with a cell that is odd, or that a decision concerns; the highest first."""
         is_odd = np.zeros(len(self.checked.order), bool)
-        if standing := self.standing:
-            for cells in (*standing.suggestions.cells.values(), *standing.settled.values()):
+        if resolution := self.resolution:
+            for cells in (*resolution.suggestions.cells.values(), *resolution.settled.values()):
                 is_odd[cells.index] = True
-            is_odd[[row for row, _ in standing.changed]] = True
+            is_odd[[row for row, _ in resolution.changed]] = True
         return self.checked.order[is_odd[self.checked.order]]
 
     def odd_columns(self) -> list[str]:
-        """That of the highest row's oddest cell comes first."""
+        """The columns with such cells. That of the highest row's oddest cell comes first."""
         names = [cells[0].column for cells in list(self.checked.cells.values())[:30] if cells]
-        if standing := self.standing:
-            names = [n for n in names if n in standing.suggestions.cells or not self._has_listed]
-            names += [*standing.suggestions.cells, *standing.settled]
-            names += [name for _, name in standing.changed]
+        if resolution := self.resolution:
+            names = [n for n in names if n in resolution.suggestions.cells or not self._has_listed]
+            names += [*resolution.suggestions.cells, *resolution.settled]
+            names += [name for _, name in resolution.changed]
         return list(dict.fromkeys(names))
 
     def columns(self, first: list[str], only: bool) -> list[Variable]:
@@ -93,14 +95,14 @@ class CellGrid(RowsModel):
 
     def next_open(self, after: Cell | None, within: str | None = None) -> Cell | None:
         """The next cell in view that awaits a decision, in any column or `within` one."""
-        if (standing := self.standing) is None or not len(self.rows):
+        if (resolution := self.resolution) is None or not len(self.rows):
             return None
         places = np.full(len(self.checked.order), -1)
         places[self.rows] = np.arange(len(self.rows))
         width, turns = len(self.variables), [np.empty(0, int)]
         for at, name in enumerate(variable.name for variable in self.variables):
             if within in (None, name):
-                shown = places[standing.open_rows(name)]
+                shown = places[resolution.open_rows(name)]
                 turns.append(shown[shown >= 0] * width + at)
         if not len(waiting := np.sort(np.concatenate(turns))):
             return None
@@ -111,24 +113,24 @@ class CellGrid(RowsModel):
 
     def state(self, cell: Cell) -> str:
         """What has been decided, or else is suggested."""
-        (row, name), standing = cell, self.standing
-        if standing is None or name not in standing.suggestions.table.domain:
+        (row, name), resolution = cell, self.resolution
+        if resolution is None or name not in resolution.suggestions.table.domain:
             return ""
-        variable = standing.suggestions.table.domain[name]
-        if standing.is_settled(row, name):
-            settled = standing.settled[name].loc[row]
-            done = DONE[standing.decisions[settled["decision"]]["action"]]
+        variable = resolution.suggestions.table.domain[name]
+        if resolution.is_settled(row, name):
+            settled = resolution.settled[name].loc[row]
+            done = DONE[resolution.decisions[settled["decision"]]["action"]]
             done += " by a rule" * bool(settled["by_rule"])
             if settled["new"] is None:
                 return f"{done} as it is."
             old, new = visible(self.original(cell)), visible(as_text(variable, settled["new"]))
             return f"{done}: {old} → {new}"
         lines = []
-        if decision := standing.changed.get(cell):
+        if decision := resolution.changed.get(cell):
             done = DONE[decision["action"]].lower()
             lines.append(f"Changed since you {done} it, so that decision is not applied.")
-        if standing.suggestions.has(row, name):
-            one = standing.suggestions.single(row, name)
+        if resolution.suggestions.has(row, name):
+            one = resolution.suggestions.single(row, name)
             lines.append(f"Suggested: {one.title}" if one.has_suggestions else "No suggestion.")
         return " ".join(lines)
 
@@ -137,26 +139,26 @@ class CellGrid(RowsModel):
         return as_text(table.domain[cell[1]], values_at(table, cell[1], [cell[0]])[0])
 
     def corrected(self, cell: Cell) -> str | None:
-        """None unless a decision has given the cell a value."""
-        (row, name), standing = cell, self.standing
-        if standing is None or not standing.is_settled(row, name):
+        """The text that a decision has put in the cell, or None."""
+        (row, name), resolution = cell, self.resolution
+        if resolution is None or not resolution.is_settled(row, name):
             return None
-        new = standing.settled[name].at[row, "new"]
-        return None if new is None else as_text(standing.suggestions.table.domain[name], new)
+        new = resolution.settled[name].at[row, "new"]
+        return None if new is None else as_text(resolution.suggestions.table.domain[name], new)
 
     def _preview(self, cell: Cell) -> str:
-        if cell[1] != self.previewed or not self.standing or self.standing.is_settled(*cell):
+        if cell[1] != self.previewed or not self.resolution or self.resolution.is_settled(*cell):
             return ""
-        return self.standing.suggestions.single(*cell).title
+        return self.resolution.suggestions.single(*cell).title
 
     def _shade(self, cell: Cell) -> str | None:
-        standing = self.standing
-        if standing and standing.is_settled(*cell):
+        resolution = self.resolution
+        if resolution and resolution.is_settled(*cell):
             return GREY if self.corrected(cell) is None else GREEN
-        if standing and cell in standing.changed:
+        if resolution and cell in resolution.changed:
             return YELLOW
-        if standing and self._has_listed:
-            return VERMILION if standing.suggestions.has(*cell) else None
+        if resolution and self._has_listed:
+            return VERMILION if resolution.suggestions.has(*cell) else None
         # Beside flagged rows, the cells of ordinary ones must not draw the eye.
         if self._is_flagged(self.checked.order[0]) and not self._is_flagged(cell[0]):
             return None

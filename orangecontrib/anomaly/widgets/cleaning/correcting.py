@@ -31,7 +31,7 @@ RULE_TIP = "<p>Keep your next decisions on groups as rules, which also correct l
 
 
 def _line(*parts: QWidget | None) -> QHBoxLayout:
-    """None stands for the spare room."""
+    """A row of widgets, in which None stands for the spare room."""
     layout = QHBoxLayout()
     for part in parts:
         layout.addStretch() if part is None else layout.addWidget(part)
@@ -49,6 +49,8 @@ def _stack(*parts: QWidget | QHBoxLayout) -> QWidget:
 
 
 class CorrectingPanel(QSplitter):
+    """The list of groups, the grid, and the buttons that accept, edit or keep cells."""
+
     # The cells, the action, the typed value, and whether it is a rule; None for a single cell.
     decided = Signal(object, str, object, object)
     undone = Signal()
@@ -112,23 +114,23 @@ class CorrectingPanel(QSplitter):
 
     @property
     def group(self) -> Group | None:
-        selected, standing = self.group_list.selectionModel().selectedRows(), self.grid.standing
-        return standing.suggestions.groups[selected[0].row()] if standing and selected else None
+        selected, resolution = self.group_list.selectionModel().selectedRows(), self.grid.resolution
+        return resolution.suggestions.groups[selected[0].row()] if resolution and selected else None
 
-    def show_checked(self, checked: Checked | None, standing: Resolution | None) -> None:
+    def show_checked(self, checked: Checked | None, resolution: Resolution | None) -> None:
         """While only the decisions change, the grid stays as it is."""
-        grid, earlier = self.grid, self.grid.standing
-        if standing and earlier and standing.suggestions is earlier.suggestions:
-            grid.checked, grid.standing = checked, standing
-            if standing.decisions is not earlier.decisions:
-                self.groups.show_standing(standing)
+        grid, earlier = self.grid, self.grid.resolution
+        if resolution and earlier and resolution.suggestions is earlier.suggestions:
+            grid.checked, grid.resolution = checked, resolution
+            if resolution.decisions is not earlier.decisions:
+                self.groups.show_resolution(resolution)
                 grid.cells_changed()
                 self._show_cell()
             return
         self.editor.hide()
         grid.show_rows(None, np.empty(0, int))
-        grid.checked, grid.standing, self._narrowed = checked, standing, None
-        self.groups.show_standing(standing)
+        grid.checked, grid.resolution, self._narrowed = checked, resolution, None
+        self.groups.show_resolution(resolution)
         self._fill(None)
 
     def go_to(self, cell: Cell) -> None:
@@ -146,11 +148,11 @@ class CorrectingPanel(QSplitter):
             return
         odd, first, order = grid.odd_rows(), grid.odd_columns(), grid.checked.order
         rows, grid.previewed = np.r_[odd, order[~np.isin(order, odd)]], None
-        if self._narrowed is not None and grid.standing:
-            group = grid.standing.suggestions.groups[self._narrowed]
+        if self._narrowed is not None and grid.resolution:
+            group = grid.resolution.suggestions.groups[self._narrowed]
             rows, first = odd[np.isin(odd, group.rows)], [group.column, *first]
             grid.previewed = group.column
-        elif self.only_rows.isChecked() and grid.standing:
+        elif self.only_rows.isChecked() and grid.resolution:
             rows = odd
         variables = grid.columns(first, self.only_columns.isChecked())
         grid.show_rows(grid.checked.finder.table, rows, variables)
@@ -170,9 +172,11 @@ class CorrectingPanel(QSplitter):
         self._move(cell)
 
     def _next(self, after: Cell | None) -> Cell | None:
-        standing, place = self.grid.standing, self._narrowed
+        resolution, place = self.grid.resolution, self._narrowed
         within = (
-            standing.suggestions.groups[place].column if standing and place is not None else None
+            resolution.suggestions.groups[place].column
+            if resolution and place is not None
+            else None
         )
         return self.grid.next_open(after, within)
 
@@ -192,13 +196,13 @@ class CorrectingPanel(QSplitter):
         self._fill(self.cell if place is None else None)
 
     def _show_cell(self) -> None:
-        grid, cell, standing = self.grid, self.cell, self.grid.standing
+        grid, cell, resolution = self.grid, self.cell, self.grid.resolution
         self.editor.leave()
         if cell is None:
             self.detail.show_nothing("No odd cell here." * (grid.checked is not None))
         else:
             self.detail.show_cell(grid.checked, cell, grid.reason(cell), grid.state(cell))
-        place = standing.suggestions.group_of(*cell) if standing and cell else None
+        place = resolution.suggestions.group_of(*cell) if resolution and cell else None
         self._select_group(place if self._narrowed is None else self._narrowed)
         one, group = self._target(False), self._target(True)
         for buttons, target in ((self.cell_buttons, one), (self.group_buttons, group)):
@@ -214,14 +218,14 @@ class CorrectingPanel(QSplitter):
         self._is_moving = False
 
     def _target(self, is_group: bool) -> Group | None:
-        standing, cell, group = self.grid.standing, self.cell, self.group
-        if standing is None:
+        resolution, cell, group = self.grid.resolution, self.cell, self.group
+        if resolution is None:
             return None
         if is_group:
-            return group and standing.to_decide(group)
-        if cell is None or cell[1] not in standing.suggestions.table.domain:
+            return group and resolution.to_decide(group)
+        if cell is None or cell[1] not in resolution.suggestions.table.domain:
             return None
-        return standing.suggestions.single(*cell)
+        return resolution.suggestions.single(*cell)
 
     def _focus(self, is_group: bool) -> None:
         (self.group_list if is_group else self.view).setFocus()
@@ -243,13 +247,13 @@ class CorrectingPanel(QSplitter):
             self.editor.ask(variable, self.grid.original(first) if text is None else text, what)
 
     def _decide(self, action: str, is_group: bool, typed: Value | None = None) -> None:
-        """Then it moves on, so that one key after another works through the list."""
+        """Sends the decision and moves on, so that one key after another works through the list."""
         if (target := self._target(is_group)) is None:
             return
         cell, place = self.cell, self.group_list.currentIndex().row()
         self.decided.emit(target, action, typed, self.rule.isChecked() if is_group else None)
-        assert self.grid.standing is not None
-        waiting = np.flatnonzero(self.grid.standing.open_counts)
+        assert self.grid.resolution is not None
+        waiting = np.flatnonzero(self.grid.resolution.open_counts)
         if not is_group and (following := self._next(cell)):
             self._move(following)
         elif len(waiting) and (is_group or self._narrowed is not None):

@@ -12,6 +12,8 @@ from ..panels.texts import TextTable
 
 
 class DecisionsPanel(QWidget):
+    """The table of decisions, with the buttons that forget them or make them rules."""
+
     # All the decisions, as they are to be.
     revised = Signal(object)
     # A row and a column to look at.
@@ -19,7 +21,7 @@ class DecisionsPanel(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._standing: Resolution | None = None
+        self._resolution: Resolution | None = None
         self._effects: list[Effect] = []
         self.table = TextTable()
         self.table.selectionModel().selectionChanged.connect(self._offer)
@@ -36,10 +38,10 @@ class DecisionsPanel(QWidget):
         layout.addLayout(buttons)
         self._offer()
 
-    def show_standing(self, standing: Resolution | None) -> None:
+    def show_resolution(self, resolution: Resolution | None) -> None:
         """Filling the list waits until it is in view."""
-        if standing is not self._standing:
-            self._standing = standing
+        if resolution is not self._resolution:
+            self._resolution = resolution
             if self.isVisible():
                 self.fill()
 
@@ -48,9 +50,11 @@ class DecisionsPanel(QWidget):
         super().showEvent(event)
 
     def fill(self) -> None:
-        """Those that could not be applied come first, and then the latest."""
-        standing = self._standing
-        effects, lines = (standing.effects, decision_lines(standing)) if standing else ([], [])
+        """Lists the decisions that could not be applied first, and then the latest."""
+        resolution = self._resolution
+        effects, lines = (
+            (resolution.effects, decision_lines(resolution)) if resolution else ([], [])
+        )
         order = sorted(range(len(effects)), key=lambda at: (not effects[at].is_troubled, -at))
         self.table.clearSelection()
         self._effects = [effects[at] for at in order]
@@ -70,15 +74,17 @@ class DecisionsPanel(QWidget):
         self.forget_button.setEnabled(bool(self._selected))
 
     def _toggle_rule(self) -> None:
-        assert self._standing is not None
+        assert self._resolution is not None
         groups = {id(decision): decision for decision in self._selected if "reach" in decision}
         change = {"is_rule": not all(decision["is_rule"] for decision in groups.values())}
-        self.revised.emit([d | change if id(d) in groups else d for d in self._standing.decisions])
+        self.revised.emit(
+            [d | change if id(d) in groups else d for d in self._resolution.decisions]
+        )
 
     def _forget(self) -> None:
-        assert self._standing is not None
+        assert self._resolution is not None
         gone = set(map(id, self._selected))
-        self.revised.emit([d for d in self._standing.decisions if id(d) not in gone])
+        self.revised.emit([d for d in self._resolution.decisions if id(d) not in gone])
 
     def _pick(self, effect: Effect) -> None:
         for rows in (effect.changed, effect.own.rows, effect.ruled.rows):

@@ -145,7 +145,7 @@ def _with_cells(
 
 
 def _corrected(checked: Checked, listing: Listing, request: CorrectionRequest) -> Outcome:
-    resolution, found = listing.resolver.standing(request.decisions), listing.outcome
+    resolution, found = listing.resolver.resolve(request.decisions), listing.outcome
     changes = corrections(resolution)
     outputs = {
         "Corrected Data": corrected_table(checked.finder.table, changes, request.to_numbers),

@@ -9,6 +9,8 @@ from AnyQt.QtWidgets import QPushButton, QWidget
 
 
 class KeyedButtons(QObject):
+    """An event filter that turns a view's key presses into clicks on buttons."""
+
     def __init__(self, view: QWidget) -> None:
         super().__init__(view)
         self._keys: dict[int, QPushButton] = {}

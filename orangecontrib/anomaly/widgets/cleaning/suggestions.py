@@ -14,8 +14,8 @@ TITLES = "Column", "Suggestion", "Cells"
 WIDEST_NAME = 140
 
 
-def group_line(standing: Resolution, place: int) -> list[str]:
-    group, left = standing.suggestions.groups[place], standing.open_counts[place]
+def group_line(resolution: Resolution, place: int) -> list[str]:
+    group, left = resolution.suggestions.groups[place], resolution.open_counts[place]
     count = f"{len(group.rows):,}"
     if not left:
         count = f"✓ {count}"
@@ -25,22 +25,28 @@ def group_line(standing: Resolution, place: int) -> list[str]:
 
 
 class GroupsModel(QAbstractTableModel):
+    """The item model of the groups, with the number of open cells in each."""
+
     def __init__(self) -> None:
         super().__init__()
-        self._standing: Any = None
+        self._resolution: Any = None
 
-    def show_standing(self, standing: Resolution | None) -> None:
-        if standing and self._standing and standing.suggestions is self._standing.suggestions:
-            self._standing = standing
+    def show_resolution(self, resolution: Resolution | None) -> None:
+        if (
+            resolution
+            and self._resolution
+            and resolution.suggestions is self._resolution.suggestions
+        ):
+            self._resolution = resolution
             if self.rowCount():
                 self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, 2))
         else:
             self.beginResetModel()
-            self._standing = standing
+            self._resolution = resolution
             self.endResetModel()
 
     def rowCount(self, parent: QModelIndex | None = None) -> int:
-        return len(self._standing.suggestions.groups) if self._standing else 0
+        return len(self._resolution.suggestions.groups) if self._resolution else 0
 
     def columnCount(self, parent: QModelIndex | None = None) -> int:
         return len(TITLES)
@@ -49,19 +55,19 @@ class GroupsModel(QAbstractTableModel):
         return TITLES[section] if role == Qt.DisplayRole and orientation == Qt.Horizontal else None
 
     def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> Any:
-        standing, place = self._standing, index.row()
+        resolution, place = self._resolution, index.row()
         if role == Qt.DisplayRole:
-            return group_line(standing, place)[index.column()]
-        if role == Qt.BackgroundRole and not standing.open_counts[place]:
+            return group_line(resolution, place)[index.column()]
+        if role == Qt.BackgroundRole and not resolution.open_counts[place]:
             return translucent(GREEN, 60)
         if role == Qt.TextAlignmentRole and index.column() == 2:
             return Qt.AlignRight | Qt.AlignVCenter
         if role == Qt.ToolTipRole:
-            group = standing.suggestions.groups[place]
+            group = resolution.suggestions.groups[place]
             lines = [
                 f"{group.column}: {group.title}",
-                f"For example: {standing.suggestions.reason(int(group.rows[0]), group.column)}",
-                ", ".join(sorted(DONE[action] for action in standing.actions(group))),
+                f"For example: {resolution.suggestions.reason(int(group.rows[0]), group.column)}",
+                ", ".join(sorted(DONE[action] for action in resolution.actions(group))),
             ]
             return "".join(f"<p>{escape(line)}</p>" for line in lines if line)
         return None

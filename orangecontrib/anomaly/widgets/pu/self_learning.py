@@ -20,7 +20,7 @@ from ...training.fit import Fit
 from ..base.background import Outcome
 from ..fitting.top_rows import RankedFit
 from ..review.state import (
-    Answered,
+    MatchedAnswers,
     ReviewState,
     absent_notes,
     add_answers,
@@ -50,7 +50,7 @@ class SelfLearning(Extension):
     def prepare(self, learners: list[Any], table: Table) -> None:
         teaching = learners[0].teaching_columns(table)
         imported = imported_answers(table, self.sheet, teaching, salt_of(self.answers))
-        self.answered = Answered.of(RowFinder(table), teaching, imported, self.answers)
+        self.answered = MatchedAnswers.of(RowFinder(table), teaching, imported, self.answers)
         self.plain = copy.copy(learners[0])
         self.plain.answers = ()
         for learner in learners if self.in_review else ():

@@ -39,6 +39,8 @@ def _line(case: Case, finder: RowFinder | None) -> list[str]:
 
 
 class AnswersList(TextTable):
+    """The table of answered rows. Activating a line reopens its row."""
+
     picked = Signal(int)
 
     def __init__(self) -> None:

@@ -7,6 +7,8 @@ from ..plots.frame import VERMILION, Plot
 
 
 class FoundCurve(Plot):
+    """The plot of the anomalies found against the answers given."""
+
     def __init__(self) -> None:
         super().__init__("Answers", "Anomalies found")
 

@@ -18,12 +18,19 @@ from ...learners.session import Reviewed, Session
 from ...learners.upstream import upstream_of
 from ..base.background import Outcome
 from ..fitting.widget import NO_BREAK, fit_outcome
-from .state import Answered, ReviewState, absent_notes, add_answers, ignored_columns, newly_flagged
+from .state import (
+    MatchedAnswers,
+    ReviewState,
+    absent_notes,
+    add_answers,
+    ignored_columns,
+    newly_flagged,
+)
 
 
 @dataclass(frozen=True)
 class Begun:
-    """The work that an answer does not undo."""
+    """A review's first ranking and imported answers, which no later answer changes."""
 
     session: Session
     ranking: Ranking
@@ -35,6 +42,8 @@ class Begun:
 
 @dataclass(frozen=True)
 class Reviewing:
+    """The result of Review's job: its start, the fit with the answers, and the panel's state."""
+
     begun: Begun
     fit: Reviewed
     desk: ReviewState
@@ -54,7 +63,7 @@ def review(
         begun = earlier.begun if earlier else _begin(learner, table)
     learner.start = begun.start
     teaching = learner.teaching_columns(begun.session)
-    answered = Answered.of(begun.session.finder, teaching, begun.imported, learner.answers)
+    answered = MatchedAnswers.of(begun.session.finder, teaching, begun.imported, learner.answers)
     learner.answers, learner.sheet, ledger = answered.answers, None, answered.ledger
     listed, first = answered.listed(), begun.session.first
     held = listed.rows(answered.answers)

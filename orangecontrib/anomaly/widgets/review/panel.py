@@ -34,6 +34,8 @@ def progress_text(found: np.ndarray) -> str:
 
 
 class ReviewPanel(QWidget):
+    """A row's card, the buttons and keys that answer for it, and the curve of progress."""
+
     # The rows, the answer's code, and the details to store with it.
     answered = Signal(list, int, dict)
     undone = Signal()
@@ -86,7 +88,7 @@ class ReviewPanel(QWidget):
         return button
 
     def show_desk(self, desk: ReviewState | None, ledger: Ledger) -> None:
-        """`ledger` may have answers that the desk's ranking has not seen yet."""
+        """`ledger` may have answers that the ranking has not seen yet."""
         self._desk, self._ledger, self._codes = desk, ledger, ledger.codes
         if desk is None:
             self.row = None
@@ -132,10 +134,10 @@ class ReviewPanel(QWidget):
         )
         if kind and count and self.row is not None:
             name = self.fontMetrics().elidedText(kind.name, Qt.ElideRight, 170).replace("&", "&&")
-            button.setText(f"{KIND_TEXT} (K): {count:,} × {name}{self._reach()}")
+            button.setText(f"{KIND_TEXT} (K): {count:,} × {name}{self._kind_scope()}")
             button.setToolTip(f"<p>{button.toolTip()} Here: {escape(kind.name)}.</p>")
 
-    def _reach(self) -> str:
+    def _kind_scope(self) -> str:
         """Which rows the kind is sought among. Some findings need no threshold."""
         assert self._desk is not None and self.row is not None
         ranking = self._desk.ranking

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...answers.finder import RowFinder
 from ...answers.ledger import Ledger
-from ...answers.listed import Listed
+from ...answers.listed import ListedRows
 from ...answers.records import Answer, salt_of
 from ...answers.sheet import to_sheet
 from ...answers.upkeep import kept_up
@@ -22,8 +22,8 @@ from ..base.background import Outcome
 
 
 @dataclass(frozen=True)
-class Answered:
-    """All answers beside one table."""
+class MatchedAnswers:
+    """The stored and the imported answers, matched to the rows of one table."""
 
     finder: RowFinder
     # The columns that an answer teaches by, with their roles.
@@ -50,18 +50,18 @@ class Answered:
 
     @cached_property
     def salt(self) -> str:
-        """That of the answers which are stored already, so that new ones agree with them."""
+        """The salt of the answers that are stored already, so that new ones agree with them."""
         return salt_of([*(kept for _, kept in self.updates), *self.imported])
 
-    def listed(self, rule: str = "") -> Listed:
-        return Listed(self.finder.table, self.teaching, self.salt, rule)
+    def listed(self, rule: str = "") -> ListedRows:
+        return ListedRows(self.finder, self.teaching, self.salt, rule)
 
     @property
     def answers(self) -> list[Answer]:
         return [match.answer for match in self.ledger.matches]
 
     def for_testing(self, learner: AnomalyLearner) -> AnomalyLearner:
-        """For the Learner output. A row that a training fold lacks may be a test row."""
+        """The learner to send on. A row that a training fold lacks may be a test row."""
         tested = copy.copy(learner)
         tested.answers = self.ledger.tied_to(self.finder.table.ids)
         tested.absent_answers_teach = False
@@ -70,10 +70,12 @@ class Answered:
 
 @dataclass(frozen=True)
 class ReviewState:
+    """What the review panel shows: the ranking, the rows to ask about, and the answers so far."""
+
     # Gives the reasons, and the kinds of the rows above its model's threshold.
     ranking: Ranking
     questions: np.ndarray
-    answered: Answered
+    answered: MatchedAnswers
     # For the next answer to note: flagged rows that a later ranking could otherwise lose.
     listed: str = ""
 
@@ -88,7 +90,7 @@ def ignored_columns(*learners: AnomalyLearner | None) -> set[str]:
 
 
 def add_answers(
-    outcome: Outcome, answered: Answered, codes: np.ndarray, ignored: Collection[str]
+    outcome: Outcome, answered: MatchedAnswers, codes: np.ndarray, ignored: Collection[str]
 ) -> None:
     """Marks the rows with `codes`, and sends the ledger as a table."""
     fit, outputs, ledger, finder = outcome.result, outcome.outputs, answered.ledger, answered.finder

@@ -14,6 +14,7 @@ from ...answers.ledger import Ledger
 from ...answers.records import Answer, make_answers, salt_of
 from ...answers.sheet import to_sheet
 from ...answers.simulated import CLASS
+from ...answers.undo import UndoStack
 from ...columns.roles.labels import KnownAnomaly, guess_known_anomaly, guess_truth
 from ..base.background import Outcome
 from ..base.labels import Labels, OptionalLabels
@@ -27,15 +28,22 @@ MODES = {"review": "I answer here", "column": "From a column (simulated)"}
 
 
 class ReviewingInputs:
+    """The input of a widget that takes a table of answers."""
+
     answers = Input("Answers", Table, explicit=True)
 
 
 class ReviewingOutputs:
+    """The output of a widget that sends its answers as a table."""
+
     answers = Output("Answers", Table, explicit=True)
 
 
 class ReviewingWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
-    """A subclass has a `mode` option, calls `build_review`, and draws with `show_desk`."""
+    """The base of the widgets in which the analyst answers.
+
+    A subclass has a `mode` option, calls `build_review`, and draws with `show_state`.
+    """
 
     answers = Setting([], schema_only=True)
     feedback = Labels(
@@ -85,8 +93,7 @@ class ReviewingWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
         self.desk: ReviewState | None = None
         # By the id of an answer. The GUI thread never searches the table.
         self._matches: dict[int, Match] = {}
-        # What was undone on this table, the latest last.
-        self._undone: list[list[Answer]] = []
+        self._undo_stack = UndoStack[Answer]()
         self._ranked_with: list[Answer] | None = None
         super().__init__()
 
@@ -162,14 +169,14 @@ class ReviewingWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
     def show_desk(self, desk: ReviewState | None, is_asking: bool) -> None:
         self.desk = desk if is_asking else None
         if desk is None:
-            self._matches, self._undone = {}, []
+            self._matches, self._undo_stack = {}, UndoStack()
         else:
             self._matches |= {id(match.answer): match for match in desk.answered.ledger.matches}
             self._store(desk.answered.updates)
         self._refresh_review()
 
     def _store(self, updates: list[tuple[Answer, Answer]]) -> None:
-        """Such as without the values of a column that is now ignored. It needs no new ranking."""
+        """Stores renewed answers, as after a column is ignored. That needs no new ranking."""
         if changed := {id(old): new for old, new in updates if new is not old}:
             is_ranked = self._ranked_with is self.answers
             self.answers = [changed.get(id(answer), answer) for answer in self.answers]
@@ -186,11 +193,11 @@ class ReviewingWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
         self.review.hidden = () if self.show_truth else self.truth_columns()
         self.review.show_desk(desk, self.ledger)
         self.review.buttons["Undo"].setEnabled(any(map(self._is_from_here, self.answers)))
-        self.review.buttons["Redo"].setEnabled(bool(desk and self._undone))
+        self.review.buttons["Redo"].setEnabled(bool(desk and self._undo_stack.can_redo))
         self.answers_list.show_ledger(self.ledger, desk.answered.finder if desk else None)
 
     def _is_from_here(self, answer: Answer) -> bool:
-        """A longer export has last month's rows too, but they were not answered on it."""
+        """Whether it was given on this table. A longer export has last month's rows too."""
         return bool(len(self._match(answer).rows)) and answer.get("table_rows") == self.ledger.size
 
     def _answered(self, rows: list[int], code: int, details: dict[str, Any]) -> None:
@@ -210,27 +217,30 @@ class ReviewingWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
             self._matches[id(answer)] = Match(answer, copies)
         for answer in new[1:] if "kind" not in details else ():
             answer["follows"] = True
-        self._undone = []
-        self._changed([*self.answers, *new])
+        answers = [*self.answers, *new]
+        self._undo_stack.record(self.answers, answers)
+        self._changed(answers)
 
     def _undo(self) -> None:
-        """Takes back this table's latest answer, with all that settled a kind or a finding."""
-        here = list(filter(self._is_from_here, self.answers))
-        last = here[-1]
-        if "kind" in last:
-            taken = [answer for answer in here if _occasion(answer) == _occasion(last)]
-        else:
-            taken = here[max((at for at, a in enumerate(here) if "follows" not in a), default=0) :]
+        """The card goes back to the row whose answer is taken back."""
+        answers = self._undo_stack.undo(self.answers, self._latest_answers())
+        kept = set(map(id, answers))
+        taken = [answer for answer in self.answers if id(answer) not in kept]
         self.review.row = int(self._match(taken[0]).rows[0])
-        self.review.note.setText(last.get("note", ""))
-        self._undone.append(taken)
-        gone = set(map(id, taken))
-        self._changed([answer for answer in self.answers if id(answer) not in gone])
+        self.review.note.setText(taken[-1].get("note", ""))
+        self._changed(answers)
+
+    def _latest_answers(self) -> list[Answer]:
+        """This table's latest answer, with all that came with it for a kind or a finding."""
+        here = list(filter(self._is_from_here, self.answers))
+        if "kind" in here[-1]:
+            return [answer for answer in here if _occasion(answer) == _occasion(here[-1])]
+        return here[max((at for at, a in enumerate(here) if "follows" not in a), default=0) :]
 
     def _redo(self) -> None:
         self.review.row = None
         self.review.note.clear()
-        self._changed([*self.answers, *self._undone.pop()])
+        self._changed(self._undo_stack.redo(self.answers))
 
     def _reopen(self, row: int) -> None:
         if self.desk is not None:
