@@ -55,6 +55,8 @@ def _merits(split: Split) -> dict[str, float]:
         kept = [name != f"no {view} view" for view in evidence.WEIGHTS]
         views = drawn.views[:, kept]
         vars(own).update(_measured=drawn._measured, views=views / (views.sum(axis=1).std() or 1))
+        # A grid that was built with other constants must not be used again.
+        mixture.cached_grid_for.cache_clear()
         with ExitStack() as stack:
             for change in (*changes, (estimator, "draw_sample", lambda *_, own=own: own)):
                 stack.enter_context(patch.object(*change))

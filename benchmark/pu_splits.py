@@ -31,6 +31,8 @@ SMALL_KINDS: dict[str, tuple[Any, ...]] = {
 
 @dataclass(frozen=True)
 class Split:
+    """A table divided for one run of a PU benchmark."""
+
     X: np.ndarray
     known: np.ndarray
     anomaly: np.ndarray

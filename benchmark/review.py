@@ -122,7 +122,7 @@ def ablation(folder: str) -> None:
     variants = {
         "As shipped": (feedback, "VOTE", feedback.VOTE),
         "No trees": (feedback, "VOTE", 0),
-        "No bonus for doubt": (search, "DOUBT", 0),
+        "No bonus for doubt": (search, "SD_WEIGHT", 0),
         "No bonus for groups": (search, "CROWD", 0),
         "No direction": (space, "DIRECTION", 0),
         "No tails": (space, "TAILS", 0),

@@ -4,12 +4,13 @@ The tests, the screenshots and `scripts/run` share it. A QApplication must exist
 """
 
 import time
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from AnyQt.QtCore import QEvent
+from AnyQt.QtCore import QAbstractEventDispatcher, QEvent, QEventLoop, QTimer
 from AnyQt.QtTest import QTest
 from AnyQt.QtWidgets import QApplication
 from orangecanvas.registry import CategoryDescription, WidgetRegistry
@@ -38,7 +39,26 @@ def registry() -> WidgetRegistry:
     return found
 
 
+def wait_until(is_done: Callable[[], bool], seconds: float) -> bool:
+    """Run the event loop until `is_done()`, which is asked whenever the loop runs out of events.
+
+    Polling would answer late, and would keep taking the interpreter from the thread that works.
+    """
+    if is_done():
+        return True
+    loop, timeout, dispatcher = QEventLoop(), QTimer(), QAbstractEventDispatcher.instance()
+    timeout.timeout.connect(loop.quit)
+    timeout.start(round(1000 * seconds))
+    check = dispatcher.aboutToBlock.connect(lambda: is_done() and loop.quit())
+    loop.exec()
+    timeout.stop()
+    dispatcher.disconnect(check)
+    return is_done()
+
+
 class Canvas:
+    """A workflow, with its widgets by title."""
+
     def __init__(self, path: Path | None = None) -> None:
         self.scheme = WidgetsScheme(env={"basedir": str(path.parent)} if path else {})
         self.signals = self.scheme.signal_manager
@@ -79,10 +99,22 @@ class Canvas:
         while calm_turns < 5:
             if time.monotonic() > deadline:
                 raise TimeoutError("The workflow is still running.")
-            QTest.qWait(5)
+            QTest.qWait(1)
+            is_busy = self.is_busy()
+            calm_turns = 0 if is_busy else calm_turns + 1
             if self.signals.node_update_front():
                 self.signals.process_next()
-            calm_turns = 0 if self.is_busy() else calm_turns + 1
+            elif is_busy:
+                self._wait_for_a_widget()
+
+    def _wait_for_a_widget(self) -> None:
+        """Return when a widget starts or ends its work, or after a tenth of a second."""
+
+        def states() -> list[Any]:
+            return [node.state() for node in self.scheme.nodes]
+
+        before = states()
+        wait_until(lambda: states() != before, 0.1)
 
     def output(self, title: str, name: str) -> Any:
         self.settle()

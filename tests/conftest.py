@@ -16,6 +16,8 @@ settings.load_profile("seeded")
 def pytest_collection_finish():
     # Orange collects garbage after each widget, and would walk all that is imported every time.
     gc.freeze()
+    # At Python's default of 700, the collector runs many times within one small fit.
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture
@@ -47,29 +49,3 @@ def small_forests(monkeypatch):
         return grow(replace(forest, size=max(forest.size // 5, 2)), *data)
 
     monkeypatch.setattr(Forest, "grow", grow_fewer)
-
-
-@pytest.fixture(scope="session", autouse=True)
-def shared_bins():
-    """The prior's grid follows from a table's counts alone, and most tests use the same tables.
-
-    A test that counts checkpoints clears it first.
-    """
-    from orangecontrib.anomaly.estimators.pu.mixture import Mixture
-
-    bins, latest = Mixture._bins, {}
-
-    def remembered(mixture, mislabelling):
-        known = mixture.known
-        if len(known) > 500:
-            return bins(mixture, mislabelling)
-        grid = mixture.shares.tobytes(), mixture.edges.tobytes()
-        key = len(known), known.sum(), mislabelling, *grid
-        latest[key] = latest.pop(key) if key in latest else bins(mixture, mislabelling)
-        if len(latest) > 24:
-            del latest[next(iter(latest))]
-        return latest[key]
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Mixture, "_bins", remembered)
-        yield latest

@@ -110,6 +110,14 @@ SAME_SCORES = {
     "decimal-comma": _csv(readings(), sep=";", decimal=","),
     "markup": _csv(readings().rename(columns=MARKUP)),
 }
+# All of those at once, but for the time stamp and the labels of 1 or blank.
+UNTIDY = _csv(
+    _with_first("no", range(501, 621))
+    .assign(checked=_relabelled("ok", "OK", "Ok ").checked)
+    .rename(columns=MARKUP),
+    sep=";",
+    decimal=",",
+).replace("\n", "\n;;;;\n", 3)
 MISREAD = {
     "decimal commas": _csv(
         readings().assign(noise=readings().noise + 1), sep=";", decimal=",", float_format="%.3f"

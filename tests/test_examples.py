@@ -4,7 +4,6 @@ The examples of the lessons are in test_teaching.py.
 """
 
 import re
-from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -16,8 +15,10 @@ from orangecanvas.application.examples import workflows
 from orangewidget.utils.filedialogs import RecentPath
 from sklearn.metrics import f1_score
 
+from orangecontrib.anomaly.learners import BoostedPULearner, SelfLearningPULearner
+from orangecontrib.anomaly.learners.pu_chain import PUBLISHED
 from support.canvas import EXAMPLES
-from tests.tables import flags_of
+from tests.tables import CHECKED, flags_of
 
 
 def judged(canvas):
@@ -85,6 +86,23 @@ def test_pu_comparison(example):
     picker = canvas["Automatic PU"].controls.known
     assert (picker.combo.currentText(), picker.values.item(0).text()) == ("checked", "ok")
 
+    # The paper's estimate of the prior is rough on so few rows, and differs between systems.
+    # Given the true share instead, its methods must beat the SVM and come near the forest.
+    fold = results.folds[0]
+    held = results.row_indices[fold]
+    test, train = results.data[held], results.data[np.delete(np.arange(len(results.data)), held)]
+    is_unlabeled = [str(row["checked"]) != "ok" for row in train]
+    settings = PUBLISHED | {"prior": train.Y[is_unlabeled].mean(), "procedure": "published"}
+    feedback = canvas.output("Boosted PU (as published)", "Learner").feedback
+    boosted = BoostedPULearner(known_normal=CHECKED, feedback=feedback, **settings)
+    del settings["questions"]
+    svm, forest = (
+        f1_score(test.Y == 0, results.predicted[results.learner_names.index(name), fold] == 0)
+        for name in ("Standard OCSVM", "Random Forest")
+    )
+    for learner in (SelfLearningPULearner(known_normal=CHECKED, **settings), boosted):
+        assert f1_score(test.Y == 0, learner(train)(test) == 0) > max(svm, forest - 0.1)
+
 
 def test_review(example, qtbot):
     canvas = example(5)
@@ -95,10 +113,10 @@ def test_review(example, qtbot):
 
     for title in scored:
         widget, before = canvas[title], f1(title)
-        for _ in range(5):
+        for _ in range(2):
             # Otherwise the first key starts a fit that the others overtake.
             widget.auto_apply = False
-            for _ in range(10):
+            for _ in range(25):
                 is_normal = widget.data.Y[widget.review.row]
                 qtbot.keyClick(widget.review, Qt.Key_N if is_normal else Qt.Key_A)
             widget.commit.now()
@@ -122,8 +140,10 @@ def test_messy_spreadsheet(example):
 
 def test_sales_audit(example, qtbot, tmp_path):
     canvas = example(9)
-    verdicts = Counter(str(row["Inspection"]) for row in canvas.output("Outlier Score", "Outliers"))
-    assert verdicts["fraud"] >= 9 * max(verdicts["ok"], 1)
+    verdicts = [str(row["Inspection"]) for row in canvas.output("Outlier Score", "Outliers")]
+    # The company inspected only some reports. In the top half, all of those were frauds.
+    assert len(verdicts) == 30 and set(verdicts[:5]) == {"fraud"} and "ok" not in verdicts[:15]
+    assert verdicts.count("fraud") >= 10 and verdicts.count("ok") <= 1
     assert str(canvas["Review"].data[canvas["Review"].review.row]["Inspection"]) == "?"
     canvas["Outlier Score"].set_options(amount="Value")
     canvas.settle()
@@ -174,10 +194,12 @@ def test_incidents(example):
         return [set(windows[(low <= times) & (times <= high)]) - {0} for low, high in spans]
 
     usual, strict, keen = map(known_in_each, (canvas["Incident Timeline"].sensitivity, 30, 60))
-    assert 8 <= len(usual) <= 12 and all(usual[:3]) and len(set().union(*usual[:3])) == 3
-    assert strict and all(strict)
+    # Three known incidents come before any false alarm, in a list of "about ten".
+    assert all(usual[:3]) and len(set().union(*usual[:3])) == 3
+    assert 8 <= len(usual) <= 10
+    assert all(strict) and len(set().union(*strict)) >= 2
     assert set().union(*keen[:8]) == {1, 2, 3, 4}
-    assert usual.count(set()) < keen.count(set()) <= 12
+    assert usual.count(set()) < keen.count(set()) <= 10
 
 
 def test_payments_audit(example, tmp_path):

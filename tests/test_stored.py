@@ -3,6 +3,7 @@
 import ast
 import json
 import pickle
+from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -16,7 +17,7 @@ from orangecontrib.anomaly.cli import main
 from orangecontrib.anomaly.columns.added import role
 from orangecontrib.anomaly.learners.pu_chain import Chain
 from orangecontrib.anomaly.storage.machine_names import with_names
-from orangecontrib.anomaly.storage.tags import ARGUMENTS
+from orangecontrib.anomaly.storage.tags import ARGUMENTS, STORED_NAMES
 from scripts import stored_jobs
 from scripts.stored_files import results
 from support.canvas import Canvas
@@ -42,9 +43,19 @@ every_model = pytest.mark.parametrize(
 NEW_TREES = Version(sklearn.__version__) >= Version("1.10")
 
 
+@cache
+def stored_table(path):
+    return Table(str(path))
+
+
+@cache
+def stored_results(folder):
+    return json.loads((folder / "models.json").read_text())
+
+
 def check(model, path):
-    expected = json.loads((path.parent / "models.json").read_text())[path.stem]
-    table = Table(str(path.parent / expected.get("data", "readings.csv")))
+    expected = stored_results(path.parent)[path.stem]
+    table = stored_table(path.parent / expected.get("data", "readings.csv"))
     table = table.to_sparse() if path.stem == "sparse" else table
     result = model.annotate(table)
     np.testing.assert_allclose(scores_of(result), expected["scores"], rtol=1e-5, atol=1e-6)
@@ -71,13 +82,19 @@ def test_the_command_upgrades_a_saved_model_on_any_scikit_learn(path, tmp_path):
     assert main(["upgrade", str(path), str(new)]) == 0
     assert b"sklearn" not in new.read_bytes()
     check(pickle.loads(new.read_bytes()), path)
-    assert main(["upgrade", str(path), str(new)]) == 1
+
+
+def test_an_upgrade_overwrites_no_file(tmp_path):
+    (new := tmp_path / "new.pkcls").write_text("taken")
+    assert main(["upgrade", str(STORED / "format-1" / "KNNLearner.pkcls"), str(new)]) == 1
+    assert new.read_text() == "taken"
 
 
 def test_every_stored_tag_still_takes_its_arguments():
     for path in STORED.glob("*/tags.json"):
         for tag, arguments in json.loads(path.read_text()).items():
-            assert set(arguments) <= set(ARGUMENTS[tag]), tag
+            stored = STORED_NAMES.get(tag, {})
+            assert set(arguments) <= {stored.get(name, name) for name in ARGUMENTS[tag]}, tag
 
 
 @pytest.mark.parametrize("name", ["scored", "ranked"])

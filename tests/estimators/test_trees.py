@@ -2,6 +2,7 @@
 
 import numpy as np
 from sklearn.ensemble import IsolationForest, RandomForestRegressor
+from sklearn.tree import DecisionTreeRegressor
 
 from orangecontrib.anomaly.estimators.detectors.isolation import depth_tree
 from orangecontrib.anomaly.estimators.trees import Tree, TreeMean
@@ -12,12 +13,21 @@ X = np.random.default_rng(0).normal(size=(300, 4)).round(1)
 
 
 def as_arrays(forest, converted):
-    return TreeMean(tuple(converted(tree.tree_.__getstate__()) for tree in forest), 4)
+    return TreeMean(tuple(converted(tree.tree_) for tree in forest), 4)
 
 
 def test_a_regression_forest():
     forest = RandomForestRegressor(7, random_state=0).fit(X[:200], X[:200].prod(axis=1))
     np.testing.assert_allclose(as_arrays(forest, Tree.of)(X), forest.predict(X))
+
+
+def test_trees_of_every_size_keep_their_own_splits():
+    """Those of about one size are compiled from the same template."""
+    rows = X.astype(np.float32)
+    fitted = [DecisionTreeRegressor().fit(X[:n], np.arange(n)).tree_ for n in range(1, 140, 3)]
+    compiled = [Tree.of(tree).compiled(4) for tree in fitted]
+    for tree, copied in zip(fitted, compiled, strict=True):
+        np.testing.assert_array_equal(copied.apply(rows), tree.apply(rows))
 
 
 def test_an_isolation_forest():

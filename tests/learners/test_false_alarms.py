@@ -38,7 +38,9 @@ def test_forty_known_rows_flag_the_far_rows_and_few_others(name):
 @pytest.mark.parametrize("rate", [0.01, 0.1])
 def test_the_stated_rate_is_the_one_that_new_rows_meet(rate):
     learner = learners.RobustOCSVMLearner(known_normal=CHECKED, false_alarm_rate=rate)
-    fits = [learner.train(to_table(bands(800, 3000, 4, seed))) for seed in range(5)]
+    # A rarer false alarm takes more tables to measure as closely.
+    seeds = range(5 if rate < 0.05 else 2)
+    fits = [learner.train(to_table(bands(800, 3000, 4, seed))) for seed in seeds]
     assert np.mean([flags(fit)[800:-5] for fit in fits]) == pytest.approx(rate, rel=0.3)
 
 

@@ -1,19 +1,27 @@
 """Files as analysts save them, for every learner."""
 
 from functools import cache
+from itertools import product
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from orangecontrib.anomaly.columns.roles.labels import guess_known_normal
-from orangecontrib.anomaly.learners import RobustOCSVMLearner, UnexpectedValuesLearner
+from orangecontrib.anomaly.learners import (
+    ActiveDetectorLearner,
+    AutoDetectorLearner,
+    RobustOCSVMLearner,
+    SelfLearningPULearner,
+    UnexpectedValuesLearner,
+)
 from tests.tables import (
     LEARNERS,
     MISREAD,
     PLANTED,
     PU_LEARNERS,
     SAME_SCORES,
+    UNTIDY,
     clean_fit,
     make,
     read,
@@ -29,11 +37,23 @@ def clean_scores(kind):
     return make(kind).train(to_table(readings())).scores
 
 
-@pytest.mark.parametrize("kind", LEARNERS)
-@pytest.mark.parametrize("variant", SAME_SCORES)
+# One for each way in which learners read a table. The others share these ways.
+READERS = [
+    ActiveDetectorLearner,
+    AutoDetectorLearner,
+    RobustOCSVMLearner,
+    SelfLearningPULearner,
+    UnexpectedValuesLearner,
+]
+FILES = SAME_SCORES | {"untidy": UNTIDY}
+
+
+@pytest.mark.parametrize(
+    ("kind", "variant"), [*product(READERS, SAME_SCORES), *product(LEARNERS, ["untidy"])]
+)
 @pytest.mark.usefixtures("small_forests")
 def test_same_scores_as_the_clean_file(kind, variant, tmp_path):
-    table = read(tmp_path, SAME_SCORES[variant])
+    table = read(tmp_path, FILES[variant])
     labels = {"known_normal": guess_known_normal(table)} if kind in PU_LEARNERS else {}
     fit = make(kind, **labels).train(table)
     if (kind, variant) == (UnexpectedValuesLearner, "timestamp"):

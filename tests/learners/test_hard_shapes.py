@@ -29,6 +29,8 @@ from tests.tables import (
 
 every_learner = pytest.mark.parametrize("kind", LEARNERS)
 every_pu_learner = pytest.mark.parametrize("kind", PU_LEARNERS)
+# Not for a test that calls `clean_fit`, which keeps its fit for other tests.
+small_forests = pytest.mark.usefixtures("small_forests")
 
 
 def fitted(kind, frame, **arguments):
@@ -67,6 +69,7 @@ def test_no_usable_column(kind):
 
 
 @every_learner
+@small_forests
 def test_equal_rows_flag_nothing(kind):
     fit = fitted(kind, readings().assign(heat=1.0, load=2.0, noise=3.0))
     assert not (fit.scores > fit.model.threshold).any()
@@ -99,6 +102,7 @@ def test_extreme_values_rank_first(kind):
 
 
 @every_learner
+@small_forests
 def test_farther_rows_rank_no_lower(kind):
     frame = readings()[:114].copy()
     frame.loc[[1, 2], FEATURES] = [[70 + 2 * 10, 5, 0.8], [70 + 2 * 1000, 5, 0.8]]
@@ -107,6 +111,7 @@ def test_farther_rows_rank_no_lower(kind):
 
 
 @every_learner
+@small_forests
 def test_hundreds_of_categories_and_an_unseen_one(kind):
     rng = np.random.default_rng(0)
     frame = pd.concat([readings()] * 5, ignore_index=True)
@@ -136,6 +141,7 @@ def test_a_row_with_no_values_keeps_its_place_and_gets_no_score(kind):
 
 
 @every_learner
+@small_forests
 def test_sparse_data_stays_sparse(kind, monkeypatch):
     X = sp.random(150, 400, 0.05, "lil", random_state=0)
     X[149, :60] = 8
@@ -160,6 +166,7 @@ def test_sparse_data_stays_sparse(kind, monkeypatch):
 
 
 @every_learner
+@small_forests
 def test_many_copies_of_a_row(kind):
     frame = readings()[:115].copy()
     frame.loc[:59, FEATURES] = [70, 5, 0.8]
@@ -187,6 +194,7 @@ def test_weighted_cblof_also_flags_the_planted_rows():
 
 
 @every_pu_learner
+@small_forests
 def test_five_none_or_all_rows_known(kind):
     rows = np.arange(120)
     few = fitted(kind, readings().assign(checked=np.where(rows < 5, "ok", None)))
@@ -207,6 +215,7 @@ def test_no_anomalies(kind):
 
 
 @every_pu_learner
+@small_forests
 def test_unrepresentative_known_rows(kind):
     frame = readings()
     frame.loc[frame.checked.notna(), "heat"] += 30
@@ -215,10 +224,10 @@ def test_unrepresentative_known_rows(kind):
 
 @every_learner
 @pytest.mark.filterwarnings("ignore:The least populated class")
-@pytest.mark.usefixtures("small_forests")
-def test_three_anomalies_in_ten_folds(kind):
+@small_forests
+def test_more_folds_than_anomalies(kind):
     frame = readings()[72:117]
     table = to_table(frame.assign(truth=np.where(frame.index >= 114, "bad", "good")), "truth")
-    results = CrossValidation(k=10)(table, [make(kind)], suppresses_exceptions=False)
+    results = CrossValidation(k=4)(table, [make(kind)], suppresses_exceptions=False)
     assert np.isfinite(results.probabilities).all()
     assert results.probabilities[0, results.actual == 0, 0].mean() > 0.5

@@ -2,6 +2,12 @@ import pytest
 from orangewidget.tests.base import DummySignalManager
 from orangewidget.utils.signals import notify_input_helper
 
+from support.canvas import wait_until
+
+
+def ignore(*_, **__):
+    pass
+
 
 class Driven:
     """A real widget, with its inputs and outputs by name."""
@@ -26,7 +32,7 @@ class Driven:
             # A ranking that an answer has overtaken starts the next from a timer.
             return not is_busy and getattr(widget, "outcome", True) is not None
 
-        self.qtbot.waitUntil(is_done, timeout=120_000)
+        assert wait_until(is_done, seconds=120)
         return widget
 
     def set(self, **options):
@@ -69,11 +75,20 @@ def quick_fits(small_forests):
 
 
 @pytest.fixture
-def drive(qtbot, caplog):
+def status_bar():
+    """Whether Orange draws its counts of inputs and outputs, which is slow. A `Canvas` does."""
+    return False
+
+
+@pytest.fixture
+def drive(qtbot, caplog, status_bar):
     opened = []
 
     def open_widget(kind, data=None, **settings):
         opened.append(Driven(kind, qtbot, settings))
+        if not status_bar:
+            widget = opened[-1].widget
+            widget.set_partial_input_summary = widget.set_partial_output_summary = ignore
         return opened[-1] if data is None else opened[-1].send("Data", data)
 
     yield open_widget

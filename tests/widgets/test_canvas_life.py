@@ -10,7 +10,7 @@ from Orange.data import Table
 from orangecontrib.anomaly.learners import EtaOCSVMLearner, RobustOCSVMLearner
 from orangecontrib.anomaly.widgets.base.labels import Labels
 from orangecontrib.anomaly.widgets.base.options import Choice, Flag, Number
-from support.canvas import Canvas
+from support.canvas import Canvas, wait_until
 from tests.tables import readings, to_table, with_truth
 from tests.widgets.kinds import WIDGETS, OWBoundaryPlot, OWOutlierScore
 
@@ -67,7 +67,8 @@ def test_random_actions_leave_nothing_stale_or_running(kind, qtbot, drive):
         rng.choice(actions)()
         if canvas.signals.node_update_front():
             canvas.signals.process_next()
-        qtbot.wait(rng.choice([1, 1, 10, 60]))
+        qtbot.wait(1)
+        wait_until(lambda: not canvas.is_busy(), seconds=rng.choice([0, 0, 0.01, 0.06]))
         assert "computation failed" not in "".join(canvas.errors())
 
     send(table)

@@ -29,6 +29,7 @@ from tests.tables import (
     MISREAD,
     PLANTED,
     SAME_SCORES,
+    UNTIDY,
     flags_of,
     read,
     readings,
@@ -94,6 +95,7 @@ def test_orange_finds_every_widget(qapp):
 
 
 @every_widget
+@pytest.mark.parametrize("status_bar", [True])
 def test_report_image_settings_and_size(kind, ready, tmp_path):
     frame = readings().rename(columns=MARKUP)
     table = to_table(frame)
@@ -196,11 +198,13 @@ def test_files_as_people_save_them_give_the_same_result(kind, drive, tmp_path):
 
     driven = drive(kind, to_table(readings()))
     expected = result(driven)
-    for name, text in SAME_SCORES.items():
-        if (kind, name) == (OWUnexpectedValues, "timestamp"):
-            continue  # It alone reads the time.
+    # The learners' tests take the untidy file's faults one by one.
+    texts = [SAME_SCORES["one-or-blank"]] * (kind in PU)
+    # Unexpected Values alone reads the time.
+    texts += [SAME_SCORES["timestamp"]] * (kind is not OWUnexpectedValues)
+    for text in [*texts, UNTIDY]:
         np.testing.assert_allclose(result(driven.send("Data", read(tmp_path, text))), expected)
-        assert name != "running-number" or "'no'" in driven.messages("Information")
+    assert "'no'" in driven.messages("Information")
 
 
 @pytest.mark.parametrize("kind", SCORING)

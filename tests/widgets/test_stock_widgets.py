@@ -136,10 +136,12 @@ SPELLINGS = {
 }
 
 
-@pytest.mark.parametrize("kind", [OWAnomalyDetector, OWPUPretraining])
-def test_other_spellings_of_a_shipped_sample(kind, drive, tmp_path):
-    driven = drive(kind, Table(str(SAMPLES / "pumps.csv")))
-    expected = scores_of(driven["Data"])
+def test_other_spellings_of_a_shipped_sample(drive, tmp_path):
+    widgets = [
+        drive(kind, Table(str(SAMPLES / "pumps.csv")))
+        for kind in (OWAnomalyDetector, OWPUPretraining)
+    ]
+    expected = [scores_of(driven["Data"]) for driven in widgets]
     frame = pd.read_csv(SAMPLES / "pumps.csv")
     frame = frame.rename(columns={"Temperature": "Température", "Checked": "CHECKED"})
     frame["Shift"] = frame.Shift.replace({"day": "journée", "Day": "JOURNÉE"})
@@ -148,5 +150,6 @@ def test_other_spellings_of_a_shipped_sample(kind, drive, tmp_path):
             frame.to_excel(tmp_path / name, index=False)
         else:
             frame.to_csv(tmp_path / name, index=False, **options)
-        scores = scores_of(driven.send("Data", opened(drive, tmp_path / name))["Data"])
+        table = opened(drive, tmp_path / name)
+        scores = [scores_of(driven.send("Data", table)["Data"]) for driven in widgets]
         np.testing.assert_allclose(scores, expected, err_msg=name)

@@ -33,6 +33,8 @@ class Constant:
 
 @dataclass(frozen=True)
 class OneColumn:
+    """The value of one column, as a score function."""
+
     index: int
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
@@ -88,7 +90,7 @@ def map_blocks(function: RowFunction, X: np.ndarray, block_rows: int) -> np.ndar
 
 
 def map_tasks(function: Callable[[Task], Result], tasks: list[Task]) -> list[Result]:
-    """In threads, with a checkpoint after each task."""
+    """Run the tasks in threads, with a checkpoint after each."""
     results = []
     with single_threaded_blas():
         pool = ThreadPoolExecutor(THREADS)

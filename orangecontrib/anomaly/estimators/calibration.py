@@ -25,7 +25,7 @@ class Calibration:
         return cls(distinct[knots], log_odds[knots])
 
     def probability(self, scores: np.ndarray, threshold: float) -> np.ndarray:
-        """Of being an anomaly. It rises strictly with the score and is 0.5 at the threshold."""
+        """The chance of an anomaly. It rises strictly with the score, through 0.5 at the cut."""
         odds = self.position(scores) - self.position(np.array(threshold))
         return np.where(np.isnan(scores), 0.5, 1 / (1 + np.exp(-odds)))
 

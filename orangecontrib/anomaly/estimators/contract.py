@@ -22,7 +22,7 @@ LARGEST_VALUE = 1e15
 validate_data = getattr(validation, "validate_data", None) or BaseEstimator._validate_data
 
 # A score function, and its scores for the training rows if fitting has produced them anyway.
-Fitted = tuple[RowFunction, np.ndarray | None]
+FitResult = tuple[RowFunction, np.ndarray | None]
 
 
 class Estimator(BaseEstimator):
@@ -127,7 +127,7 @@ class Detector(OutlierMixin, OutlierEstimator):
 
     contamination: Any
 
-    def _fit(self, X: np.ndarray) -> Fitted:
+    def _fit(self, X: np.ndarray) -> FitResult:
         raise NotImplementedError
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
@@ -139,7 +139,10 @@ class Detector(OutlierMixin, OutlierEstimator):
         return self._fit_with(self._fit, rows, projection)
 
     def _fit_with(
-        self, fit: Callable[[np.ndarray], Fitted], rows: np.ndarray, projection: Projection | None
+        self,
+        fit: Callable[[np.ndarray], FitResult],
+        rows: np.ndarray,
+        projection: Projection | None,
     ) -> Self:
         with single_threaded_blas():
             if projection:
@@ -155,7 +158,7 @@ class Detector(OutlierMixin, OutlierEstimator):
         return self
 
     def _projection(self, X: np.ndarray) -> Projection | None:
-        """For a wide table, if the method would be slow on all its columns."""
+        """The projection for a wide table, if the method would be slow on all its columns."""
         return None
 
     def _check_contamination(self) -> None:

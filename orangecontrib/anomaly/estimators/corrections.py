@@ -22,13 +22,13 @@ def overruled(scores: np.ndarray, anomaly: np.ndarray, threshold: float) -> np.n
 class Corrections:
     """Scores for exact copies of the answered rows that the model would flag wrongly."""
 
-    # In the order of their keys.
+    # Sorted by `row_keys`, for a binary search.
     rows: np.ndarray
     scores: np.ndarray
 
     @classmethod
     def of(cls, X: np.ndarray, scores: np.ndarray, anomaly: np.ndarray, threshold: float) -> Self:
-        """From the answered rows."""
+        """Build from the answered rows X, the model's scores for them, and their answers."""
         wrong = ((scores > threshold) != anomaly) & (majority(row_keys(X), anomaly) >= 0)
         _, first = np.unique(row_keys(X[wrong]), return_index=True)
         return cls(X[wrong][first], overruled(scores, anomaly, threshold)[wrong][first])

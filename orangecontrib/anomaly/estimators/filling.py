@@ -26,7 +26,7 @@ class Filling:
 
     @classmethod
     def fitted(cls, X: np.ndarray, gaps: np.ndarray) -> Self | None:
-        """X holds typical values in its gaps. Too wide or short a table keeps those."""
+        """Fit to X, whose gaps hold typical values. None if the table is too wide or short."""
         if not 1 < X.shape[1] <= min(MOST_COLUMNS, len(X) / 3):
             return None
         rows = spread_sample(X, SAMPLE_ROWS)
@@ -43,7 +43,7 @@ class Filling:
         return filling
 
     def fill(self, X: np.ndarray, gaps: np.ndarray) -> None:
-        """In place. Rows with several gaps settle on values that agree with each other."""
+        """Fill X in place. Rows with several gaps settle on values that agree with each other."""
         rows = np.flatnonzero(gaps.any(axis=1))
         centred, gaps = X[rows].clip(-CLIP, CLIP) - self.means, gaps[rows]
         wanted = {

@@ -1,7 +1,7 @@
 """Heaps: small groups of rows that are equal, or nearly so, in a table of rows that are not.
 
-A bot or a burst of fraud makes one. Its rows would widen their columns' scales and vouch for each
-other, so only one of them is trained on.
+A bot or a burst of fraud makes one. Its rows would widen their columns' scales and make each other
+look normal, so only one of them is trained on.
 """
 
 import numpy as np

@@ -11,7 +11,7 @@ _listener: ContextVar[Listener] = ContextVar("listener", default=lambda done: No
 
 
 def checkpoint(done: float | None = None) -> None:
-    """Report the share done of the current portion, and give the listener a chance to cancel."""
+    """Report the share done of the current range, and give the listener a chance to cancel."""
     _listener.get()(done)
 
 
@@ -27,7 +27,7 @@ def listening(listener: Listener) -> Iterator[None]:
 
 @contextmanager
 def progress_range(start: float, end: float) -> Iterator[None]:
-    """Count the enclosed work as the stretch from `start` to `end` of the current portion."""
+    """Count the enclosed work as the stretch from `start` to `end` of the current range."""
     outer = _listener.get()
     outer(start)
     with listening(lambda done: outer(None if done is None else start + done * (end - start))):

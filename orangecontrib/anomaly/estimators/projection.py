@@ -22,6 +22,8 @@ def is_wide(X: np.ndarray) -> bool:
 
 @dataclass(frozen=True)
 class Projection:
+    """Maps rows to their principal components, plus the length of what those leave out."""
+
     centre: np.ndarray
     units: np.ndarray
     directions: np.ndarray
@@ -53,6 +55,8 @@ class Projection:
 
 @dataclass(frozen=True)
 class Projected:
+    """A score function that was fitted to projected rows, with its projection."""
+
     projection: Projection
     function: RowFunction
 

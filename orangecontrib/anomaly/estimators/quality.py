@@ -13,6 +13,8 @@ MISFIT = 0.3
 
 
 class Quality(NamedTuple):
+    """The estimated false alarms and missed anomalies at one threshold."""
+
     flagged: int
     false_alarms: float
     # A 90% interval of the false alarms.

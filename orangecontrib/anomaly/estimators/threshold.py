@@ -69,7 +69,7 @@ def threshold_for_share(scores: np.ndarray, share: float) -> float:
 
 
 def conformal_rate(count: int, rate: float) -> float:
-    """The false-alarm rate that `count` normal rows can vouch for: `rate` or, if too few, more."""
+    """The false-alarm rate that `count` normal rows can guarantee: `rate` or, if too few, more."""
     return max(int(rate * (count + 1) + TIE), 1) / (count + 1)
 
 
@@ -116,7 +116,7 @@ def _tail_surprise(scores: np.ndarray, skewed: bool) -> np.ndarray:
 
 
 def _above_gaps(surprise: np.ndarray, rate: float) -> int:
-    """Of the rows beyond `rate`, those above the last gap that chance gives less often; else 0.
+    """How many rows lie above the last gap that chance gives less often than `rate`.
 
     In an exponential tail, the k-th gap from the top times k is a standard exponential (Rényi
     1953). Real tails are often longer, so a gap counts relative to the height at which it lies.

@@ -1,11 +1,13 @@
 """Decision trees as plain arrays, which mean the same to every version of scikit-learn."""
 
+import copy
 import threading
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
+from scipy.sparse import csc_matrix
 from sklearn.tree import DecisionTreeRegressor
 
 from .blocks import map_blocks
@@ -24,32 +26,38 @@ class Tree:
     value: np.ndarray
 
     @classmethod
-    def of(cls, state: dict[str, Any], value: np.ndarray | None = None) -> Self:
-        """From the pickled state of a scikit-learn tree, with its own values or with these."""
-        nodes = state["nodes"]
-        links = (nodes[name].astype(np.int32) for name in ("left_child", "right_child", "feature"))
-        left, right, column = links
-        value = state["values"].ravel().copy() if value is None else value
-        return cls(left, right, column, nodes["threshold"].copy(), value)
+    def of(cls, fitted: Any, value: np.ndarray | None = None) -> Self:
+        """Copy the `tree_` of a scikit-learn estimator, with its own values or with these."""
+        links = fitted.children_left, fitted.children_right, fitted.feature
+        left, right, column = (array.astype(np.int32) for array in links)
+        value = fitted.value.flatten() if value is None else value
+        return cls(left, right, column, fitted.threshold.copy(), value)
 
     def compiled(self, columns: int) -> Any:
-        """The same tree as this version of scikit-learn builds it: NumPy is far slower to walk."""
-        kind, arguments, state = _stump(columns)
-        # Whatever else a version keeps in a node is copied from the stump's split or leaf.
-        nodes = state["nodes"][(self.left < 0).astype(int)]
-        nodes["left_child"], nodes["right_child"] = self.left, self.right
-        nodes["feature"], nodes["threshold"] = self.column, self.limit
-        tree = kind(*arguments)
-        values = np.ascontiguousarray(self.value, float).reshape(-1, 1, 1)
-        tree.__setstate__(state | {"node_count": len(nodes), "nodes": nodes, "values": values})
+        """The same splits in a scikit-learn tree, whose `apply` finds leaves far faster than NumPy.
+
+        scikit-learn cannot build a tree from arrays, so this overwrites the first nodes of one
+        that is large enough. No split leads to the other nodes.
+        """
+        nodes = len(self.left)
+        # Rounding the size up, by a quarter at most, lets a forest share a few templates.
+        step = 2 ** max(nodes.bit_length() - 4, 4)
+        tree = copy.copy(_template(step * (nodes // 2 // step + 1), columns))
+        tree.children_left[:nodes], tree.children_right[:nodes] = self.left, self.right
+        tree.feature[:nodes], tree.threshold[:nodes] = self.column, self.limit
         return tree
 
 
-@lru_cache(maxsize=8)
-def _stump(columns: int) -> tuple[Any, tuple[Any, ...], dict[str, Any]]:
-    grown = DecisionTreeRegressor(random_state=0).fit(np.eye(2, columns), [0, 1])
-    kind, arguments, state = grown.tree_.__reduce__()
-    return kind, arguments, state | {"nodes": state["nodes"].copy()}
+@lru_cache(maxsize=128)
+def _template(leaves: int, columns: int) -> Any:
+    """A scikit-learn tree with this many leaves, for rows with this many columns."""
+    rows = np.arange(leaves)
+    X = csc_matrix((rows + 1.0, (rows, 0 * rows)), (leaves, columns))
+    tree = DecisionTreeRegressor(random_state=0).fit(X, rows).tree_
+    # Were these arrays copies, writing to them would leave the template's splits in force.
+    for name in ("children_left", "children_right", "feature", "threshold"):
+        assert np.shares_memory(getattr(tree, name), getattr(tree, name))
+    return tree
 
 
 @dataclass(frozen=True)

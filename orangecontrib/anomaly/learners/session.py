@@ -11,7 +11,7 @@ from ..answers.finder import RowFinder
 from ..answers.records import ANOMALY
 from ..answers.teaching import source_roles
 from ..columns.encoding.prepared import Prepared
-from ..estimators.active.search import Answered, Search, Searched
+from ..estimators.active.search import AnsweredArrays, Search, SearchResult
 from ..estimators.calibration import Calibration
 from ..estimators.questions import Analyst
 from ..estimators.threshold import threshold_for_share
@@ -96,27 +96,27 @@ class Session:
             verdicts.copy(),
         )
         verdicts[list(simulated)] = list(simulated.values())
-        fit = self._finished(last, verdicts, held) if last.lessons else self.first
+        fit = self._finished(last, verdicts, held) if last.feedback_model else self.first
         details = {"verdicts": verdicts, "simulated": simulated, "outside": len(earlier.X)}
         return Reviewed(**vars(fit), questions=rows[last.questions], **details)  # type: ignore[arg-type]
 
-    def _outside(self, parts: list[tuple[Table, np.ndarray]]) -> Answered:
+    def _outside(self, parts: list[tuple[Table, np.ndarray]]) -> AnsweredArrays:
         pipeline, answered = self.first.model.pipeline, self._search.answered({})
         for table, anomaly in parts:
             prepared = pipeline.prepared(table)
             columns = prepared.X, combined(pipeline.scorers, prepared), anomaly
-            answered = answered.joined(Answered(*(part[~prepared.empty] for part in columns)))
+            answered = answered.joined(AnsweredArrays(*(part[~prepared.empty] for part in columns)))
         return answered
 
-    def _finished(self, last: Searched, verdicts: np.ndarray, held: np.ndarray | bool) -> Fit:
+    def _finished(self, last: SearchResult, verdicts: np.ndarray, held: np.ndarray | bool) -> Fit:
         """It keeps the first ranking's threshold and flags, and keeps to every answer."""
-        assert last.lessons is not None
+        assert last.feedback_model is not None
         first, rows, model = self.first, self._rows, copy.copy(self.first.model)
         was_flagged, before = first.scores > model.threshold, self._search.first_scores
         same_share = threshold_for_share(last.scores, was_flagged[rows].mean())
         added_above = last.threshold(max(same_share, EVEN_ODDS))
         scorer = FeedbackScorer.fitted(
-            last.lessons, before, last.scores, model.threshold, added_above
+            last.feedback_model, before, last.scores, model.threshold, added_above
         )
         # What a review upstream overruled stays so, unless it is answered again here.
         upheld = rows[~np.isclose(first.scores[rows], before)]

@@ -1,13 +1,14 @@
 """Turning the objects of a format-1 pickle into today's parts, with the same scores."""
 
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from ..estimators.detectors.isolation import depth_tree
 from ..estimators.trees import Tree
-from .tags import ARGUMENTS, BUILDERS
+from .tags import ARGUMENTS, BUILDERS, STORED_NAMES
 
 # The old classes whose attributes are today's arguments.
 UNCHANGED = {
@@ -87,8 +88,19 @@ def _corrections(old: State) -> Any:
     return _part("corrections", rows, old["scores"])
 
 
-def _trees(grown: list[Any], converted: Callable[[State], Tree]) -> Any:
-    trees = tuple(converted(tree.tree_.__getstate__()) for tree in grown)
+def _tree_arrays(state: State) -> SimpleNamespace:
+    """A pickled scikit-learn tree's arrays, under the names that a live one gives them."""
+    nodes = state["nodes"]
+    return SimpleNamespace(
+        children_left=nodes["left_child"],
+        children_right=nodes["right_child"],
+        value=state["values"],
+        **{name: nodes[name] for name in ("feature", "threshold", "n_node_samples")},
+    )
+
+
+def _trees(grown: list[Any], converted: Callable[[Any], Tree]) -> Any:
+    trees = tuple(converted(_tree_arrays(tree.tree_.__getstate__())) for tree in grown)
     return _part("tree mean", trees, int(grown[0].n_features_in_))
 
 

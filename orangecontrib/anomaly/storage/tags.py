@@ -176,6 +176,9 @@ STORED_NAMES: dict[str, dict[str, str]] = {
     "course": {"weekly_profile": "week"},
     "fences": {"individual": "single", "windows": "stretches", "persistence": "wander"},
     "relation": {"limits": "fences"},
+    "distance to known": {"radius": "reach"},
+    "number check": {"largest_residual": "reach"},
+    "space": {"length_scale": "reach"},
 }
 TAGS = {kind: tag for tag, kind in CLASSES.items()}
 BUILDERS = CLASSES | CONVERTERS

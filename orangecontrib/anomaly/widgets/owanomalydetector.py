@@ -43,6 +43,8 @@ METHODS = {
 
 
 class OWAnomalyDetector(DetectorWidget):
+    """The widget for Automatic and the classical detectors."""
+
     name = "Anomaly Detector"
     description = "Score how unusual each row is, automatically or with a named method."
     icon = "icons/AnomalyDetector.svg"

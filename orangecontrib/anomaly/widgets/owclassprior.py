@@ -26,6 +26,8 @@ from .pu.prior_curve import CurvePlot
 
 
 class OWClassPrior(FittingWidget):
+    """The widget that estimates the normal share of the unlabeled rows."""
+
     name = "Class-Prior Estimation"
     description = "Estimate how many of the unlabeled rows are anomalies."
     icon = "icons/ClassPrior.svg"

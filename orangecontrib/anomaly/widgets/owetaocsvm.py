@@ -6,6 +6,8 @@ from .fitting.detector import DetectorWidget, SVMOutputs
 
 
 class OWEtaOCSVM(DetectorWidget):
+    """The widget for the Eta one-class SVM."""
+
     name = "Eta OCSVM"
     description = "A one-class SVM that discards the least normal rows and fits again."
     icon = "icons/EtaOCSVM.svg"

@@ -22,6 +22,8 @@ METHODS = {
 
 
 class OWPUBaselines(PUWidget):
+    """The widget for the earlier PU methods: bagging, S-EM and LPU."""
+
     name = "PU Baselines"
     description = "Earlier methods for known-normal and unlabeled rows, to compare with."
     icon = "icons/PUBaselines.svg"

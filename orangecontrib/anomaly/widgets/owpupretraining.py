@@ -13,7 +13,9 @@ from .pu.options import pretraining_options
 from .pu.widget import Extension, PUWidget, expected_line
 
 
-class Reliable(Extension):
+class ReliableAnomaliesExtension(Extension):
+    """Adds the Reliable Anomalies output, and passes the settings on downstream."""
+
     def extended(self, outcome: Outcome) -> Outcome:
         fit, outputs = outcome.result, outcome.outputs
         learner = outputs["Learner"]
@@ -25,6 +27,8 @@ class Reliable(Extension):
 
 
 class OWPUPretraining(PUWidget):
+    """The widget for the convex PU model, which finds reliable anomalies."""
+
     name = "PU Pretraining"
     description = "Find reliable anomalies from known-normal and unlabeled rows."
     icon = "icons/PUPretraining.svg"
@@ -41,7 +45,7 @@ class OWPUPretraining(PUWidget):
         return ConvexPULearner(**arguments)
 
     def extension(self) -> Extension:
-        return Reliable()
+        return ReliableAnomaliesExtension()
 
     def draw(self, result: RankedFit | None) -> None:
         super().draw(result)

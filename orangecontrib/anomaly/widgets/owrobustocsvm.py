@@ -6,6 +6,8 @@ from .fitting.detector import DetectorWidget, SVMOutputs
 
 
 class OWRobustOCSVM(DetectorWidget):
+    """The widget for the robust one-class SVM."""
+
     name = "Robust OCSVM"
     description = "A one-class SVM that gives rows far from the centre little say."
     icon = "icons/RobustOCSVM.svg"

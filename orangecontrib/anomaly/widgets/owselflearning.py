@@ -16,7 +16,7 @@ from .fitting.widget import LearnerOutputs
 from .plots.bars import Bars
 from .plots.frame import BLUE, GREEN, GREY, VERMILION
 from .pu.options import label_source, pretraining_options
-from .pu.self_learning import SelfLearning
+from .pu.self_learning import SelfLearningExtension
 from .pu.step_bars import StepBars
 from .pu.step_figures import ESTIMATED_F1, TRUE_F1
 from .pu.widget import PUWidget
@@ -24,6 +24,8 @@ from .review.widget import MODES, ReviewingInputs, ReviewingOutputs, ReviewingWi
 
 
 class OWSelfLearning(ReviewingWidget, PUWidget):
+    """The widget for self-learning, which becomes Boosted PU when it gets answers."""
+
     name = "Self-Learning / Boosted PU"
     description = "Learn from known-normal and unlabeled rows, and from your answers."
     icon = "icons/SelfLearning.svg"
@@ -151,16 +153,18 @@ class OWSelfLearning(ReviewingWidget, PUWidget):
     def fit_settings(self) -> list[Any]:
         return [*super().fit_settings(), self.answers]
 
-    def extension(self) -> SelfLearning:
+    def extension(self) -> SelfLearningExtension:
         wanted = self.form.value("false_alarms") if self.threshold_from in FALSE_ALARMS else None
         if (settings := super().fit_settings()) != self._unanswered[0]:
             self._unanswered = settings, []
         in_review, unanswered = self.mode == "review", self._unanswered[1]
-        return SelfLearning(self.answers, self.answers_table, in_review, wanted, unanswered)
+        return SelfLearningExtension(
+            self.answers, self.answers_table, in_review, wanted, unanswered
+        )
 
     def draw(self, result: Any) -> None:
         super().draw(result)
-        self.show_desk(result and result.desk, self.mode == "review")
+        self.show_desk(result and result.review_state, self.mode == "review")
         is_boosted = result is not None and not np.isnan(result.steps.get_column("Weight")).all()
         self.show_tab(self.weights, is_boosted)
         if result is None:

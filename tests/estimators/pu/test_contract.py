@@ -13,6 +13,7 @@ from orangecontrib.anomaly import storage
 from orangecontrib.anomaly.estimators.contract import apply_function
 from orangecontrib.anomaly.estimators.progress import listening
 from orangecontrib.anomaly.estimators.pu import ClassPrior, SelfLearningPU, forest
+from orangecontrib.anomaly.estimators.pu.mixture import cached_grid_for
 
 from .tables import SCORERS, blobs
 
@@ -78,8 +79,9 @@ class Cancelled(Exception):
 @pytest.mark.parametrize("after", [3, 60])
 @pytest.mark.usefixtures("small_forests")
 @pytest.mark.parametrize("method", [ClassPrior, *SCORERS])
-def test_a_listener_cancels_at_once(method, after, shared_bins):
-    shared_bins.clear()
+def test_a_listener_cancels_at_once(method, after):
+    # Building the grid makes most of the checkpoints of so small a fit.
+    cached_grid_for.cache_clear()
     reports = []
 
     def listener(done):

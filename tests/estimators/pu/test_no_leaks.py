@@ -46,20 +46,18 @@ def test_no_view_predicts_random_labels(shape):
     assert z.max() < 5
 
 
-@pytest.mark.parametrize("method", SCORERS)
-def test_almost_nothing_is_flagged(method):
-    shares = []
+def test_almost_nothing_is_flagged_and_the_prior_is_near_one():
+    shares, priors = {method: [] for method in SCORERS}, []
+    # The methods take turns on each table, so that they share the prior's grid.
     for seed, shape in enumerate(SHAPES * 3):
         X, known = random_table(shape, seed)
-        feedback = {"feedback": np.zeros_like} if hasattr(method(), "budget") else {}
-        shares.append((method().fit(X, known, **feedback).predict(X[~known]) == -1).mean())
-    assert np.mean(shares) < 0.03
-    assert np.median(shares) < 0.01
-
-
-def test_the_prior_is_near_one():
-    tables = [random_table(shape, seed) for seed, shape in enumerate(SHAPES * 3)]
-    assert np.mean([ClassPrior().fit(*table).prior_ for table in tables]) > 0.96
+        priors.append(ClassPrior().fit(X, known).prior_)
+        for method, flagged in shares.items():
+            feedback = {"feedback": np.zeros_like} if hasattr(method(), "budget") else {}
+            flagged.append((method().fit(X, known, **feedback).predict(X[~known]) == -1).mean())
+    assert np.mean(priors) > 0.96
+    for method, flagged in shares.items():
+        assert np.mean(flagged) < 0.03 and np.median(flagged) < 0.01, method
 
 
 def test_pasting_a_table_twice_changes_no_estimate():

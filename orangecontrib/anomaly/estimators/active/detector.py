@@ -74,11 +74,11 @@ class ActiveDetector(Detector):
         self.answers_, self.review_order_ = answers | last.asked, last.questions
         self.threshold_, self.training_scores_ = self.cut(last.scores), last.scores
         self.score_function_ = first.score_function_
-        if last.lessons:
+        if last.feedback_model:
             self.threshold_ = last.threshold(self.threshold_)
             answered, scores = search.answered(self.answers_), last.scores[list(self.answers_)]
             corrections = Corrections.of(answered.X, scores, answered.anomaly, self.threshold_)
             self.training_scores_ = corrections.apply(rows, last.scores)
-            taught = WithFeedback(first.score_function_, last.lessons)
+            taught = WithFeedback(first.score_function_, last.feedback_model)
             self.score_function_ = Corrected(taught, corrections)
         return self

@@ -36,7 +36,7 @@ class FeedbackModel:
         return map_blocks(self._block, np.column_stack([X, first_scores]), BLOCK_ROWS)
 
     def odds(self, points: np.ndarray, positions: np.ndarray) -> np.ndarray:
-        """Without the trees."""
+        """The Gaussian process's log-odds, without the trees' vote."""
         nearby = self.space.nearness(points, self.points) @ self.pulls
         return prior_odds(positions) + nearby + self.space.traits(points, positions) @ self.slopes
 
@@ -48,10 +48,10 @@ class FeedbackModel:
 
 @dataclass(frozen=True)
 class WithFeedback:
-    """A detector's score function, followed by the lessons."""
+    """A detector's score function, followed by what the answers have taught."""
 
     first: RowFunction
-    lessons: FeedbackModel
+    feedback_model: FeedbackModel
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
-        return self.lessons(X, self.first(X))
+        return self.feedback_model(X, self.first(X))

@@ -14,8 +14,10 @@ from .space import NEARNESS, Space
 
 @dataclass(frozen=True)
 class Posterior:
+    """The Laplace approximation to the Gaussian process, given the answered rows."""
+
     space: Space
-    # Of the answered rows; the last two are the results of `laplace`.
+    # The answered rows' points and traits, and the two results of `laplace`.
     points: np.ndarray
     traits: np.ndarray
     pulls: np.ndarray

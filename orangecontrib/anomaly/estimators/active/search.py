@@ -24,11 +24,11 @@ from .space import Space, squared_distances
 # Of more answers than this on either side, those are kept that the first ranking puts highest.
 MOST_A_SIDE = 200
 TREES = 40
-# Each tree takes some unanswered rows, from a pool, for normal ones.
+# Each tree draws this many rows from a pool of this many, and treats them as normal.
 BACKGROUND, POOL = 400, 4_000
 # A row is asked about for its log-odds, plus their SD, plus the log of how many of the first
 # candidates lie within this share of the usual distance from it.
-DOUBT, CROWD = 1.0, 0.5
+SD_WEIGHT, CROWD = 1.0, 0.5
 CROWDED, CLOSE = 500, 0.25
 CANDIDATES = 2_000
 # The score of a row that is likely to be an anomaly.
@@ -37,29 +37,31 @@ LIKELY = 2.0
 ROWS_A_QUESTION, MOST_QUESTIONS = 10_000, 10
 
 
-class Answered(NamedTuple):
+class AnsweredArrays(NamedTuple):
     """Rows that need not be in the table, with their first scores and the analyst's word."""
 
     X: np.ndarray
     first_scores: np.ndarray
     anomaly: np.ndarray
 
-    def joined(self, other: "Answered") -> "Answered":
-        return Answered(*map(np.concatenate, zip(self, other, strict=True)))
+    def joined(self, other: "AnsweredArrays") -> "AnsweredArrays":
+        return AnsweredArrays(*map(np.concatenate, zip(self, other, strict=True)))
 
 
 @dataclass(frozen=True)
-class Round:
-    """With no answers, there are no lessons and the scores are the first ones."""
+class Reranking:
+    """The ranking after some answers. With none, it has the first scores and no model."""
 
-    lessons: FeedbackModel | None
+    feedback_model: FeedbackModel | None
     scores: np.ndarray
     # The open rows most worth asking about, the best first; one of each set of equal rows.
     questions: np.ndarray
 
 
 @dataclass(frozen=True)
-class Searched(Round):
+class SearchResult(Reranking):
+    """The last ranking of a search, with the answers that it collected."""
+
     # The analyst's answers, in the order of the questions.
     asked: dict[int, bool]
     confirmed: int
@@ -75,6 +77,8 @@ class Searched(Round):
 
 @dataclass(frozen=True)
 class Search:
+    """Active learning on one table, starting from a detector's scores."""
+
     X: np.ndarray
     first_scores: np.ndarray
     # Marks the columns that are in SD already, and are no measurements.
@@ -96,41 +100,47 @@ class Search:
         rows = spread_sample(self.X, POOL, self.seed)
         return self.space(self.X[rows]), self._first.position(self.first_scores[rows])
 
-    def answered(self, answers: dict[int, bool]) -> Answered:
+    def answered(self, answers: dict[int, bool]) -> AnsweredArrays:
         rows = np.fromiter(answers, int)
-        return Answered(self.X[rows], self.first_scores[rows], np.fromiter(answers.values(), bool))
+        return AnsweredArrays(
+            self.X[rows], self.first_scores[rows], np.fromiter(answers.values(), bool)
+        )
 
     def run(
         self,
         answers: dict[int, bool],
         analyst: Analyst | None = None,
-        outside: Answered | None = None,
+        outside: AnsweredArrays | None = None,
         barred: np.ndarray | bool = False,
-    ) -> Searched:
+    ) -> SearchResult:
         """Ask up to the budget, and learn from all answers. Nobody is asked about `barred` rows."""
         outside, asked = outside or self.answered({}), {}
         if analyst:
             with progress_range(0, 0.9):
                 earlier = outside.joined(self.answered(answers))
-                asked = self._asking(analyst, earlier, ~(self._settled(answers) | barred))
+                asked = self._ask_analyst(analyst, earlier, ~(self._settled(answers) | barred))
         answered = outside.joined(self.answered(answers | asked))
         with progress_range(0.9 * bool(analyst), 1):
             last = self._round(answered, ~(self._settled(answers | asked) | barred))
-        return Searched(last.lessons, last.scores, last.questions, asked, answered.anomaly.sum())
+        return SearchResult(
+            last.feedback_model, last.scores, last.questions, asked, answered.anomaly.sum()
+        )
 
-    def _round(self, answered: Answered, is_open: np.ndarray) -> Round:
+    def _round(self, answered: AnsweredArrays, is_open: np.ndarray) -> Reranking:
         """`is_open` marks the rows that may be asked about."""
         if not len(answered.X):
             rows = self._candidates(self.first_scores, is_open)
-            return Round(None, self.first_scores, rows)
+            return Reranking(None, self.first_scores, rows)
         with single_threaded_blas():
-            lessons, posterior = self._learn(answered)
-            scores = lessons(self.X, self.first_scores)
+            feedback_model, posterior = self._learn(answered)
+            scores = feedback_model(self.X, self.first_scores)
             rows = self._candidates(scores, is_open)
-            worth = scores[rows] + self._promise(posterior, rows) if len(rows) else rows
-        return Round(lessons, scores, rows[np.argsort(-worth, kind="stable")])
+            worth = scores[rows] + self._exploration_bonus(posterior, rows) if len(rows) else rows
+        return Reranking(feedback_model, scores, rows[np.argsort(-worth, kind="stable")])
 
-    def _asking(self, analyst: Analyst, earlier: Answered, is_open: np.ndarray) -> dict[int, bool]:
+    def _ask_analyst(
+        self, analyst: Analyst, earlier: AnsweredArrays, is_open: np.ndarray
+    ) -> dict[int, bool]:
         """The analyst's answers, in the order of the questions."""
         batch, is_open = min(len(self.X) // ROWS_A_QUESTION + 1, MOST_QUESTIONS), is_open.copy()
         answers: dict[int, bool] = {}
@@ -162,24 +172,26 @@ class Search:
         rows = rows[np.unique(self._keys[rows], return_index=True)[1]]
         return rows[np.argsort(-scores[rows], kind="stable")[:CANDIDATES]]
 
-    def _learn(self, answered: Answered) -> tuple[FeedbackModel, Posterior]:
+    def _learn(self, answered: AnsweredArrays) -> tuple[FeedbackModel, Posterior]:
         X, first_scores, anomaly = _most_telling(answered)
         points, positions = self.space(X), self._first.position(first_scores)
         posterior = Posterior.fitted(self.space, points, positions, anomaly)
         slopes = posterior.pulls @ posterior.traits
-        lessons = FeedbackModel(
+        feedback_model = FeedbackModel(
             self.space, self._first, points, posterior.pulls, slopes, Constant(0.0)
         )
         if anomaly.any():
-            trees = self._trees(lessons, np.column_stack([points, positions]), anomaly)
-            lessons = replace(lessons, trees=trees)
-        return lessons, posterior
+            trees = self._trees(feedback_model, np.column_stack([points, positions]), anomaly)
+            feedback_model = replace(feedback_model, trees=trees)
+        return feedback_model, posterior
 
-    def _trees(self, lessons: FeedbackModel, rows: np.ndarray, anomaly: np.ndarray) -> RowFunction:
+    def _trees(
+        self, feedback_model: FeedbackModel, rows: np.ndarray, anomaly: np.ndarray
+    ) -> RowFunction:
         """Unlike a distance, trees find out which columns matter."""
         pool, rng = np.column_stack(self._pool), np.random.default_rng([self.seed, len(rows)])
         # A row that may well be an anomaly should seldom stand in for the normal ones.
-        chance = np.maximum(expit(-lessons.odds(*self._pool)), 1e-9)
+        chance = np.maximum(expit(-feedback_model.odds(*self._pool)), 1e-9)
         size = min(BACKGROUND, len(pool) // 2)
         target, trees = np.r_[anomaly, np.zeros(size)], []
         tree = ExtraTreeRegressor(
@@ -191,22 +203,25 @@ class Search:
                 checkpoint()
                 drawn = np.argpartition(rng.exponential(size=len(pool)) / chance, size)[:size]
                 X = np.vstack([rows, pool[drawn]]).astype(np.float32)
-                trees.append(Tree.of(tree.fit(X, target, check_input=False).tree_.__getstate__()))
+                trees.append(Tree.of(tree.fit(X, target, check_input=False).tree_))
         return TreeMean(tuple(trees), rows.shape[1])
 
-    def _promise(self, posterior: Posterior, rows: np.ndarray) -> np.ndarray:
-        """What an answer may bring beyond the row itself: less doubt, or a whole group."""
+    def _exploration_bonus(self, posterior: Posterior, rows: np.ndarray) -> np.ndarray:
+        """The extra worth of asking about rows that are uncertain, or have many close by."""
         points = self.space(self.X[rows])
-        promise = DOUBT * posterior.spread(points, self._first.position(self.first_scores[rows]))
-        first = points[:CROWDED] / (CLOSE * self.space.reach)
-        promise[:CROWDED] += CROWD * np.log(np.exp(-squared_distances(first, first)).sum(axis=1))
-        return promise
+        bonus = SD_WEIGHT * posterior.spread(points, self._first.position(self.first_scores[rows]))
+        first = points[:CROWDED] / (CLOSE * self.space.length_scale)
+        bonus[:CROWDED] += CROWD * np.log(np.exp(-squared_distances(first, first)).sum(axis=1))
+        return bonus
 
 
-def _most_telling(answered: Answered) -> Answered:
-    """In an order that their values set. Copies count once, and an outvoted answer not at all."""
+def _most_telling(answered: AnsweredArrays) -> AnsweredArrays:
+    """The answers to learn from, in an order that depends on their values alone.
+
+    Equal rows count once, and an answer that most of its row's copies contradict is left out.
+    """
     rows = np.flatnonzero(majority(row_keys(np.column_stack(answered[:2])), answered.anomaly) >= 0)
     rows = rows[np.unique(row_keys(np.column_stack(answered))[rows], return_index=True)[1]]
     rows = rows[np.argsort(-answered.first_scores[rows], kind="stable")]
     kept = np.concatenate([rows[answered.anomaly[rows] == side][:MOST_A_SIDE] for side in (0, 1)])
-    return Answered(*(part[kept] for part in answered))
+    return AnsweredArrays(*(part[kept] for part in answered))

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from ..blocks import RowFunction
-from ..detectors.views import LARGEST_NORMAL_SCORE, RANGE_REACH, RangeView, RankView
+from ..detectors.views import LARGEST_NORMAL_SCORE, RANGE_MULTIPLE, RangeView, RankView
 from ..projection import Projected, Projection, is_wide
 from ..sampling import spread_sample
 
@@ -39,14 +39,14 @@ class Space:
     view: RowFunction
     # The length of a typical row, and the distance between two typical suspects.
     radius: float
-    reach: float
+    length_scale: float
 
     @classmethod
     def of(cls, X: np.ndarray, scores: np.ndarray, fixed: np.ndarray | bool = False) -> Self:
         sample = X[spread_sample(X, SAMPLE_ROWS)]
         view: RowFunction
         if is_wide(X):
-            projection = Projection.of(sample, RangeView.of(sample, fixed).width, RANGE_REACH)
+            projection = Projection.of(sample, RangeView.of(sample, fixed).width, RANGE_MULTIPLE)
             view = Projected(projection, RankView.of(projection(sample)))
         else:
             view = RankView.of(sample, fixed)
@@ -57,14 +57,14 @@ class Space:
         return replace(
             space,
             radius=float(np.sqrt(space(sample).var(axis=0).sum())) or 1.0,
-            reach=float(np.sqrt(np.median(apart))) if len(apart) else 1.0,
+            length_scale=float(np.sqrt(np.median(apart))) if len(apart) else 1.0,
         )
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
         return LARGEST_NORMAL_SCORE * self.view(X)
 
     def nearness(self, points: np.ndarray, others: np.ndarray) -> np.ndarray:
-        values = squared_distances(points / self.reach, others / self.reach)
+        values = squared_distances(points / self.length_scale, others / self.length_scale)
         values += SMOOTHING
         np.sqrt(values, out=values)
         return np.exp(np.subtract(2 * np.log(NEARNESS), values, out=values), out=values)

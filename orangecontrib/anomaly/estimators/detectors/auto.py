@@ -11,14 +11,14 @@ from scipy.stats import spearmanr
 
 from ..blocks import RowFunction, single_threaded_blas
 from ..checks import DataError
-from ..contract import Detector, Fitted
+from ..contract import Detector, FitResult
 from ..neighbours.broad import BroadNeighbourhood
 from ..progress import progress_range
 from ..projection import COMPONENTS, WIDE_ROWS, Projection, is_wide
 from ..sampling import evenly_spaced, spread_sample
 from .bulk import is_tame, tame_values
 from .varying import fit_varying_columns, varying_columns
-from .views import RANGE_REACH, RangeView, RankView, WhitenedView
+from .views import RANGE_MULTIPLE, RangeView, RankView, WhitenedView
 
 SAMPLE_CELLS = 4_000_000  # wide tables get a smaller sample
 POOL_FACTOR = 16
@@ -135,7 +135,7 @@ class AutoDetector(Detector):
             projection, fixed = _wide_projection(rows, fixed), np.ones(COMPONENTS + 1, bool)
         return self._fit_with(partial(self._fit_columns, fixed=fixed), rows, projection)
 
-    def _fit_columns(self, X: np.ndarray, fixed: np.ndarray) -> Fitted:
+    def _fit_columns(self, X: np.ndarray, fixed: np.ndarray) -> FitResult:
         fit = partial(self._fit_varying, fixed=fixed[varying_columns(X)])
         return fit_varying_columns(X, fit, self._fit_equal_rows)
 
@@ -143,14 +143,14 @@ class AutoDetector(Detector):
         self.members_: list[Member] = []
         self.agreement_ = 0.0
 
-    def _fit_varying(self, X: np.ndarray, fixed: np.ndarray) -> Fitted:
+    def _fit_varying(self, X: np.ndarray, fixed: np.ndarray) -> FitResult:
         with progress_range(0, 0.1):
             views = RangeView.of(X, fixed), RankView.of(X, fixed)
         chosen = self._choose(X, views[0])
         sample, sampled = X[chosen], len(chosen) < len(X)
         with progress_range(0.1, 0.55):
             first = self._fit_members(sample, sample, sampled, *views, fixed)[1].sum(axis=1)
-        # Anomalies that lie together would otherwise vouch for each other.
+        # Anomalies that lie together would otherwise make each other look normal.
         trusted = first <= np.quantile(first, 1 - self.suspect_share, method="lower")
         with progress_range(0.55, 1):
             function, scores = self._fit_members(sample[trusted], sample, sampled, *views, fixed)
@@ -210,7 +210,7 @@ def _wide_projection(X: np.ndarray, fixed: np.ndarray) -> Projection:
     with single_threaded_blas():
         projection = Projection.of(X, RangeView.of(X, fixed).width, limit=1)
         first = projection(X[spread_sample(X, WIDE_ROWS)])[:, 0]
-    return projection.rescaled(float(tame_values(first, RANGE_REACH).std()) or 1.0)
+    return projection.rescaled(float(tame_values(first, RANGE_MULTIPLE).std()) or 1.0)
 
 
 def _unit(distances: np.ndarray) -> float:
@@ -218,7 +218,7 @@ def _unit(distances: np.ndarray) -> float:
     median = np.median(distances)
     deviations = np.abs(distances - median)
     # The floor keeps distances that differ only by rounding from being magnified.
-    return float(max(deviations[is_tame(deviations, RANGE_REACH)].mean(), 1e-3 * median, 1))
+    return float(max(deviations[is_tame(deviations, RANGE_MULTIPLE)].mean(), 1e-3 * median, 1))
 
 
 def _agreement(scores: np.ndarray, index: int) -> float:

@@ -8,25 +8,25 @@ import numpy as np
 from ..progress import checkpoint
 
 # Times the 90th percentile of the deviations: about 5 SD for a normal distribution.
-REACH = 3.0
+WILD_MULTIPLE = 3.0
 
 
-def is_tame(deviations: np.ndarray, reach: float = REACH) -> np.ndarray:
-    """Mark the absolute deviations that are within `reach` times their 90th percentile.
+def is_tame(deviations: np.ndarray, multiple: float = WILD_MULTIPLE) -> np.ndarray:
+    """Mark the absolute deviations that are within `multiple` times their 90th percentile.
 
     Zeros are left out of the percentile, so the rare value of a 0/1 column is tame.
     """
     positive = deviations[deviations > 0]
     if not len(positive):
         return np.ones(len(deviations), bool)
-    return deviations <= reach * np.quantile(positive, 0.9, method="lower")
+    return deviations <= multiple * np.quantile(positive, 0.9, method="lower")
 
 
-def tame_values(column: np.ndarray, reach: float = REACH) -> np.ndarray:
+def tame_values(column: np.ndarray, multiple: float = WILD_MULTIPLE) -> np.ndarray:
     """The values without those wildly far from the median. Of two or more, two or more remain."""
     checkpoint()
     column = np.ascontiguousarray(column)
-    return column[is_tame(np.abs(column - np.quantile(column, 0.5, method="lower")), reach)]
+    return column[is_tame(np.abs(column - np.quantile(column, 0.5, method="lower")), multiple)]
 
 
 @dataclass(frozen=True)

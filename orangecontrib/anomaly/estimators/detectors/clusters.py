@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 
 from ..blocks import map_blocks
-from ..contract import Fitted
+from ..contract import FitResult
 from ..copies import distinct_rows
 from ..limits import check_setting
 from ..progress import checkpoint
@@ -24,6 +24,8 @@ MAX_WORK = 30_000_000  # rows × columns × clusters: k-means cannot be cancelle
 
 @dataclass(frozen=True)
 class NearestCentre:
+    """The distance to the nearest cluster centre, times that cluster's factor."""
+
     centres: np.ndarray
     factors: np.ndarray
 
@@ -54,7 +56,7 @@ class ClusterDetector(VaryingColumnsDetector):
         """From each large cluster's distances to its distinct rows, and its number of rows."""
         raise NotImplementedError
 
-    def _fit_varying(self, X: np.ndarray) -> Fitted:
+    def _fit_varying(self, X: np.ndarray) -> FitResult:
         affordable = max(300, MAX_WORK // (X.shape[1] * self.n_clusters))
         sample = X[spread_sample(X, min(affordable, MAX_SAMPLE), self.random_state)]
         if len(sample) < len(X):

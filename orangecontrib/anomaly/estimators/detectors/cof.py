@@ -13,6 +13,8 @@ BLOCK_CELLS = 250_000
 
 
 class ChainingRatio(LocalRule):
+    """COF's score: the row's chaining distance over the mean of its neighbours'."""
+
     def _block_rows(self) -> int:
         work_per_row = self.size**2 * (self.graph.rows.shape[1] + 5)
         return max(1, min(super()._block_rows(), 10**8 // work_per_row))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..blocks import map_blocks
-from ..contract import Fitted
+from ..contract import FitResult
 from ..limits import check_setting
 from ..progress import checkpoint
 from .bulk import Ranges, overshoot
@@ -16,6 +16,8 @@ BLOCK_CELLS = 200_000
 
 @dataclass(frozen=True)
 class Histograms:
+    """HBOS's score: the sum of the surprises of the bins that a row falls in."""
+
     ranges: Ranges
     # For each column and bin. The last bin, always empty, is for the values outside the range.
     surprise: np.ndarray
@@ -58,7 +60,7 @@ class HBOS(VaryingColumnsDetector):
     def _check_settings(self) -> None:
         check_setting("n_bins", self.n_bins)
 
-    def _fit_varying(self, X: np.ndarray) -> Fitted:
+    def _fit_varying(self, X: np.ndarray) -> FitResult:
         ranges = Ranges.of(X)
         heights = np.ones((X.shape[1], self.n_bins + 1))
         step = max(1, BLOCK_CELLS // X.shape[1])

@@ -10,6 +10,8 @@ from .rules import LocalRule
 
 
 class InfluenceRatio(LocalRule):
+    """INFLO's score: the density of the neighbours and reverse neighbours over the row's."""
+
     search_factor: ClassVar[int] = 4
 
     def _raw_spread(self, neighbours: Neighbours) -> np.ndarray:

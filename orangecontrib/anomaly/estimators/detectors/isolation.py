@@ -7,7 +7,7 @@ import numpy as np
 from sklearn import ensemble
 
 from ..blocks import map_blocks
-from ..contract import Fitted
+from ..contract import FitResult
 from ..limits import check_setting
 from ..progress import checkpoint
 from ..sampling import spread_sample
@@ -26,20 +26,22 @@ def average_depth(rows: np.ndarray) -> np.ndarray:
     return np.where(rows > 2, 2 * (np.log(n - 1) + np.euler_gamma) - 2 * (n - 1) / n, rows - 1.0)
 
 
-def depth_tree(state: dict[str, Any]) -> Tree:
-    """From a scikit-learn tree's state. Its values are depths, in units of the average depth."""
-    nodes = state["nodes"]
-    depths, level = np.zeros(len(nodes)), np.zeros(1, int)
-    while len(level := level[nodes["left_child"][level] >= 0]):
+def depth_tree(fitted: Any) -> Tree:
+    """Copy a scikit-learn `tree_`, with each node's depth, over the average depth, as its value."""
+    left, right = fitted.children_left, fitted.children_right
+    depths, level = np.zeros(len(left)), np.zeros(1, int)
+    while len(level := level[left[level] >= 0]):
         depth = depths[level[0]] + 1
-        level = np.r_[nodes["left_child"][level], nodes["right_child"][level]]
+        level = np.concatenate([left[level], right[level]])
         depths[level] = depth
-    left_to_do = average_depth(nodes["n_node_samples"])
-    return Tree.of(state, (depths + left_to_do) / left_to_do[0])
+    left_to_do = average_depth(fitted.n_node_samples)
+    return Tree.of(fitted, (depths + left_to_do) / left_to_do[0])
 
 
 @dataclass(frozen=True)
 class Isolation:
+    """Isolation Forest's score, plus a term for values outside the columns' ranges."""
+
     ranges: Ranges
     depth: TreeMean
 
@@ -86,7 +88,7 @@ class IsolationForest(VaryingColumnsDetector):
     def _check_settings(self) -> None:
         check_setting("n_estimators", self.n_estimators)
 
-    def _fit_varying(self, X: np.ndarray) -> Fitted:
+    def _fit_varying(self, X: np.ndarray) -> FitResult:
         ranges = Ranges.of(X)
         pool_rows = min(50_000, POOL_CELLS // X.shape[1])
         pool = _for_trees(ranges.position(X[spread_sample(X, pool_rows, self.random_state)]))
@@ -96,7 +98,7 @@ class IsolationForest(VaryingColumnsDetector):
         for count in [*range(TREES_A_STEP, self.n_estimators, TREES_A_STEP), self.n_estimators]:
             forest.set_params(n_estimators=count).fit(pool)
             checkpoint(count / self.n_estimators)
-        trees = tuple(depth_tree(tree.tree_.__getstate__()) for tree in forest)
+        trees = tuple(depth_tree(tree.tree_) for tree in forest)
         return Isolation(ranges, TreeMean(trees, X.shape[1])), None
 
 

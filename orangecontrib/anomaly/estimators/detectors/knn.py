@@ -8,6 +8,8 @@ from .rules import NeighbourRule
 
 
 class MeanDistance(NeighbourRule):
+    """The k-NN score: the mean distance to the neighbours."""
+
     def score(self, neighbours: Neighbours) -> np.ndarray:
         return neighbours.distances.mean(axis=1)
 

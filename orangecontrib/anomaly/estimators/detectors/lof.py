@@ -12,18 +12,20 @@ from .rules import LocalRule
 
 @dataclass(frozen=True)
 class DensityRatio(LocalRule):
+    """LOF's score: the neighbours' mean reachability density over the row's."""
+
     densities: np.ndarray = field(default_factory=lambda: np.empty(0))
 
     def _raw_spread(self, neighbours: Neighbours) -> np.ndarray:
         return neighbours.distances[:, -1]
 
     def _completed(self, neighbours: Neighbours) -> Self:
-        return replace(self, densities=1 / self._mean_reach(neighbours))
+        return replace(self, densities=1 / self._mean_reachability(neighbours))
 
     def _compare(self, spread: np.ndarray, neighbours: Neighbours) -> np.ndarray:
-        return self._mean_reach(neighbours) * self.densities[neighbours.indices].mean(axis=1)
+        return self._mean_reachability(neighbours) * self.densities[neighbours.indices].mean(axis=1)
 
-    def _mean_reach(self, neighbours: Neighbours) -> np.ndarray:
+    def _mean_reachability(self, neighbours: Neighbours) -> np.ndarray:
         # reach(x, o) = max(d(x, o), k-distance(o))
         return np.maximum(neighbours.distances, self.spreads[neighbours.indices]).mean(axis=1)
 

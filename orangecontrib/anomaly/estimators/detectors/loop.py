@@ -15,6 +15,8 @@ LARGEST_COUNTED_FACTOR = 10  # one wild row must not shrink every other score to
 
 @dataclass(frozen=True)
 class ScaledSpreadRatio(LocalRule):
+    """LoOP's score: the probabilistic local outlier factor, over its normalising unit."""
+
     unit: float = 1.0
 
     def _raw_spread(self, neighbours: Neighbours) -> np.ndarray:

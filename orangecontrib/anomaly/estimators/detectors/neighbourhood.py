@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from ..checks import DataError
-from ..contract import Fitted
+from ..contract import FitResult
 from ..copies import distinct_rows
 from ..limits import check_setting
 from ..neighbours.exact import ExactNeighbours, Neighbours
@@ -52,7 +52,7 @@ class NeighbourDetector(VaryingColumnsDetector):
     def _most_neighbours(self, rows: int, columns: int) -> int:
         return MAX_EDGES // (rows * self._rule.search_factor)
 
-    def _fit_varying(self, X: np.ndarray) -> Fitted:
+    def _fit_varying(self, X: np.ndarray) -> FitResult:
         # With more, every row would count the farthest rows among its neighbours.
         self.n_neighbors_ = min(self.n_neighbors, len(X) // 2)
         if self.n_neighbors_ > (most := self._most_neighbours(*X.shape)):

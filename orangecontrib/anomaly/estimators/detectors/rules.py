@@ -12,8 +12,10 @@ from ..neighbours.exact import ExactNeighbours, Neighbours
 
 @dataclass(frozen=True)
 class NeighbourRule:
+    """A score function that finds a row's nearest training rows; a subclass scores them."""
+
     graph: ExactNeighbours
-    # The graph's rows are shifted by it.
+    # This was subtracted from the graph's rows.
     centre: np.ndarray
     size: int
     # How many times `size` rows the method looks at.
@@ -60,7 +62,7 @@ class LocalRule(NeighbourRule):
         raise NotImplementedError
 
     def _completed(self, neighbours: Neighbours) -> Self:
-        """With what else scoring needs to know about each of the graph's own rows."""
+        """Return the rule with anything else that it needs to know of the training rows."""
         return self
 
     def _compare(self, spread: np.ndarray, neighbours: Neighbours) -> np.ndarray:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..blocks import RowFunction
-from ..contract import Detector, Fitted
+from ..contract import Detector, FitResult
 from ..progress import progress_range
 
 
@@ -37,13 +37,13 @@ class VaryingColumnsDetector(Detector):
     def _check_settings(self) -> None:
         """Refuse bad settings, whatever the data."""
 
-    def _fit_varying(self, X: np.ndarray) -> Fitted:
+    def _fit_varying(self, X: np.ndarray) -> FitResult:
         raise NotImplementedError
 
     def _fit_equal_rows(self) -> None:
         """Set the public attributes when there is nothing to fit."""
 
-    def _fit(self, X: np.ndarray) -> Fitted:
+    def _fit(self, X: np.ndarray) -> FitResult:
         self._check_settings()
         return fit_varying_columns(X, self._fit_varying, self._fit_equal_rows)
 
@@ -53,8 +53,8 @@ def varying_columns(X: np.ndarray) -> np.ndarray:
 
 
 def fit_varying_columns(
-    X: np.ndarray, fit: Callable[[np.ndarray], Fitted], fit_equal_rows: Callable[[], None]
-) -> Fitted:
+    X: np.ndarray, fit: Callable[[np.ndarray], FitResult], fit_equal_rows: Callable[[], None]
+) -> FitResult:
     """Calls `fit` with the columns that vary, or `fit_equal_rows` if none does."""
     varies = varying_columns(X)
     if varies.all():

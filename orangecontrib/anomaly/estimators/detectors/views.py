@@ -10,8 +10,8 @@ from ..progress import checkpoint
 from ..whitening import main_directions, shrunk
 from .bulk import tame_values
 
-# Generous, so that a long tail counts as range and only slips such as 1e9 are left out.
-RANGE_REACH = 10.0
+# Generous, so that a long tail counts as range and only errors such as 1e9 are left out.
+RANGE_MULTIPLE = 10.0
 LARGEST_NORMAL_SCORE = 6.0
 KNOT_LEVELS = ndtr(np.linspace(-LARGEST_NORMAL_SCORE, LARGEST_NORMAL_SCORE, 121))
 # The range, in SD, of a column whose scale is fixed; and the knots that leave it as it is.
@@ -35,7 +35,7 @@ class RangeView:
         centre = np.select([lows > highs, lows < highs], [low, high], (low + high) / 2)
         width = high - low
         for column in np.flatnonzero(lows + highs < len(X)):
-            tame = tame_values(X[:, column], RANGE_REACH)
+            tame = tame_values(X[:, column], RANGE_MULTIPLE)
             centre[column], width[column] = np.median(tame), np.ptp(tame)
         return cls(centre, np.where(fixed, FIXED_WIDTH, np.maximum(width, 1e-100)))
 

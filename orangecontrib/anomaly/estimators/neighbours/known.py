@@ -28,16 +28,16 @@ class DistanceToKnown:
     references: np.ndarray
     neighbours: int
     # How far the known-normal rows lie from each other at most, and the unit of distance beyond.
-    reach: float = 0.0
+    radius: float = 0.0
     spread: float = 1.0
     # The arguments of `shrunk`, or none for plain distances.
     whitening: tuple[np.ndarray, ...] = ()
 
     def calibrated(self, distances: np.ndarray) -> Self:
-        """`distances` are those of the known-normal rows, out of sample."""
-        reach = float(np.quantile(distances, 0.999, method="lower"))
-        spread = max(reach - float(np.median(distances)), reach / 4) or 1.0
-        return replace(self, reach=reach, spread=spread * (1 + (FEW_ROWS / len(distances)) ** 2))
+        """Set the radius and spread from the known-normal rows' out-of-sample distances."""
+        radius = float(np.quantile(distances, 0.999, method="lower"))
+        spread = max(radius - float(np.median(distances)), radius / 4) or 1.0
+        return replace(self, radius=radius, spread=spread * (1 + (FEW_ROWS / len(distances)) ** 2))
 
     def including(self, normal: np.ndarray) -> Self:
         """The same measure, with further rows to be near to."""
@@ -45,7 +45,7 @@ class DistanceToKnown:
         return replace(self, references=np.vstack([self.references, added]))
 
     def placed(self, X: np.ndarray) -> np.ndarray:
-        """The rows where plain distances between them are this measure's."""
+        """Transform the rows so that Euclidean distances between them are this measure's."""
         return shrunk(X, *self.whitening) if self.whitening else X
 
     def __call__(self, X: np.ndarray, ignore_copy: bool = True) -> np.ndarray:
@@ -75,5 +75,5 @@ class DistanceToKnown:
         return TIE_BREAK * np.log1p(distances / self.spread)
 
     def remoteness(self, distances: np.ndarray) -> np.ndarray:
-        """0 within the known-normal rows' own reach, 1 one spread beyond it, and unbounded."""
-        return np.log2(1 + np.maximum(distances - self.reach, 0) / self.spread)
+        """0 within the known-normal rows' own radius, 1 one spread beyond it, and unbounded."""
+        return np.log2(1 + np.maximum(distances - self.radius, 0) / self.spread)

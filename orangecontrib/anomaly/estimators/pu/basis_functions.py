@@ -20,6 +20,8 @@ def squared_distances(X: np.ndarray, centres: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class GaussianBasis:
+    """One Gaussian bump around each centre, all of the same width."""
+
     centres: np.ndarray
     width: float
 

@@ -9,22 +9,24 @@ from ..blocks import map_blocks
 from .evidence import weigh_views
 from .rounds import Rounds
 
-# An answer speaks for rows this many times closer to it than to the known-normal rows.
+# An answer also covers rows this many times closer to it than to the known-normal rows.
 CLOSER = 2
-MAX_SPEAKING = 500
+MAX_SPREAD_ANSWERS = 500
 DRAWS = 200
 
 
 @dataclass(frozen=True)
 class Belief:
+    """The current ranking, the posterior behind it, and each row's chance of being an anomaly."""
+
     ranking: np.ndarray
     posterior: np.ndarray
-    # Of being an anomaly.
+    # Each row's chance of being an anomaly.
     chance: np.ndarray
-    # Where that is 0 or 1 by a label, an answer or a great distance.
+    # Marks the rows whose chance is 0 or 1 by a label, an answer or a great distance.
     settled: np.ndarray
     # Rows that an answer is about or lies close to, and those among them that it calls normal.
-    spoken_for: np.ndarray
+    covered: np.ndarray
     cleared: np.ndarray
 
 
@@ -34,7 +36,7 @@ def current_belief(rounds: Rounds, opinion: np.ndarray | None = None) -> Belief:
     It was trained on labels that came from the evidence, and would confirm them.
     """
     sample, labels = rounds.sample, rounds.labels
-    spoken_for, cleared = _spread_answers(rounds)
+    covered, cleared = _spread_answers(rounds)
     asked = labels.answered & ~labels.reported
     normals = asked & ~labels.anomaly
     views = rounds.views if opinion is None else np.column_stack([rounds.views, opinion])
@@ -49,7 +51,7 @@ def current_belief(rounds: Rounds, opinion: np.ndarray | None = None) -> Belief:
     chance[anomalies], chance[cleared | sample.known] = 1, 0
     ranking = np.where(cleared, ranking.min(), ranking)
     settled = anomalies | cleared | sample.known
-    return Belief(ranking, posterior, chance, settled, spoken_for, cleared)
+    return Belief(ranking, posterior, chance, settled, covered, cleared)
 
 
 def plausible_truths(rounds: Rounds) -> np.ndarray:
@@ -63,14 +65,14 @@ def _spread_answers(rounds: Rounds) -> tuple[np.ndarray, np.ndarray]:
     """Let one answer settle a whole group that lies apart from the known-normal rows."""
     sample, labels = rounds.sample, rounds.labels
     answered = np.flatnonzero(labels.answered)
-    answered = answered[np.argsort(-sample.distances[answered], kind="stable")][:MAX_SPEAKING]
-    spoken_for, cleared = labels.answered.copy(), labels.answered & ~labels.anomaly
-    far = np.flatnonzero((sample.distances > sample.distance.reach) & ~labels.answered)
-    earlier, anomaly = (part[-MAX_SPEAKING:] for part in rounds.earlier)
+    answered = answered[np.argsort(-sample.distances[answered], kind="stable")][:MAX_SPREAD_ANSWERS]
+    covered, cleared = labels.answered.copy(), labels.answered & ~labels.anomaly
+    far = np.flatnonzero((sample.distances > sample.distance.radius) & ~labels.answered)
+    earlier, anomaly = (part[-MAX_SPREAD_ANSWERS:] for part in rounds.earlier)
     rows, clears = np.r_[sample.X[answered], earlier], np.r_[cleared[answered], ~anomaly]
     if len(rows) and len(far):
-        speakers, listeners = map(sample.distance.placed, (rows, sample.X[far]))
-        gaps = map_blocks(lambda block: cdist(block, speakers), listeners, 256)
-        spoken_for[far] = CLOSER * gaps.min(axis=1) < sample.distances[far]
-        cleared[far] = spoken_for[far] & clears[gaps.argmin(axis=1)]
-    return spoken_for, cleared
+        answered_points, far_points = map(sample.distance.placed, (rows, sample.X[far]))
+        gaps = map_blocks(lambda block: cdist(block, answered_points), far_points, 256)
+        covered[far] = CLOSER * gaps.min(axis=1) < sample.distances[far]
+        cleared[far] = covered[far] & clears[gaps.argmin(axis=1)]
+    return covered, cleared

@@ -31,11 +31,14 @@ def oddness(sample: Sample) -> np.ndarray:
 
 
 def doubtful_rows(sample: Sample, X: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """Those far from most or flagged but for their label, and at least a few; the oddest first."""
+    """The known-normal rows that are far from most others, or would be flagged if unlabeled.
+
+    The oddest come first, and at least `FEWEST` are listed.
+    """
     doubt = np.maximum(oddness(sample), 2 * sample.chance)[sample.known]
     order = np.lexsort((-sample.evidence[sample.known], -doubt))
     chosen = sample.rows[sample.known][order[: max(FEWEST, np.count_nonzero(doubt > 1))]]
-    # With their copies, which the sample lacks.
+    # Add their copies, which the sample lacks.
     places = {key: place for place, key in reversed(list(enumerate(row_keys(X[chosen]).tolist())))}
     rows = np.flatnonzero(known & np.isin(X[:, 0], X[chosen, 0]))
     place = np.array([places.get(key, -1) for key in row_keys(X[rows]).tolist()])

@@ -12,7 +12,7 @@ from ..progress import checkpoint, listening
 def fitting() -> Iterator[None]:
     """Use one BLAS thread, and never let progress go back.
 
-    A sample works out what it is asked for on first use, in whichever portion that falls.
+    A `Sample` computes its properties on first use, which may fall in any progress range.
     """
     outside, furthest = copy_context(), 0.0
 

@@ -20,6 +20,8 @@ THREADED_ROWS = 1_000
 
 
 class TreeKind(NamedTuple):
+    """How a tree chooses its splits."""
+
     splitter: str
     column_power: float  # a split looks at (number of columns) ** column_power of them
 
@@ -29,9 +31,11 @@ EXTRA_TREES = TreeKind("random", 0.75)
 
 
 @dataclass(frozen=True)
-class Grown:
+class FittedForest:
+    """A forest's score function, with its out-of-bag predictions and column importances."""
+
     mean: TreeMean
-    # Of each training row, by the trees that did not draw it.
+    # The prediction for each training row by the trees that did not draw it.
     opinions: np.ndarray
     # Each column's share of the fall in impurity; all 0 if no tree has a split.
     importances: np.ndarray
@@ -50,7 +54,7 @@ class Forest:
 
     def grow(
         self, X: np.ndarray, target: np.ndarray, weight: np.ndarray, rng: np.random.Generator
-    ) -> Grown:
+    ) -> FittedForest:
         """Rows are drawn in proportion to `weight`; a row of weight 0 is only predicted."""
         rows = np.ascontiguousarray(X, dtype=np.float32)
         expected = weight * min(1, MAX_DRAWS / weight.sum())
@@ -62,7 +66,7 @@ class Forest:
             apply = pool.map if len(X) >= THREADED_ROWS else map
             seeds = rng.integers(2**31, size=self.size)
             for tree, unseen, predicted in apply(grow, seeds, cycle(self.kinds)):
-                trees.append(Tree.of(tree.tree_.__getstate__()))
+                trees.append(Tree.of(tree.tree_))
                 importances += np.maximum(tree.tree_.compute_feature_importances(), 0)
                 total += unseen * predicted
                 votes += unseen
@@ -72,7 +76,7 @@ class Forest:
         mean, always_drawn = TreeMean(tuple(trees), X.shape[1]), votes == 0
         if always_drawn.any():
             total[always_drawn], votes[always_drawn] = mean(rows[always_drawn]), 1
-        return Grown(mean, total / votes, importances / (importances.sum() or 1))
+        return FittedForest(mean, total / votes, importances / (importances.sum() or 1))
 
     def _tree(
         self, X: np.ndarray, target: np.ndarray, expected: np.ndarray, seed: int, kind: TreeKind

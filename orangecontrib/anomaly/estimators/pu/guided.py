@@ -12,15 +12,15 @@ from .backed import DistanceBacked
 from .belief import Belief, current_belief
 from .forest import EXTRA_TREES, RANDOM_FOREST, Forest
 from .mixture import least_chance
-from .rounds import Learned, Rounds
+from .rounds import Rounds, RunResult
 
 STEP_FOREST = Forest(21, (EXTRA_TREES, EXTRA_TREES, RANDOM_FOREST))
 FINAL_FOREST = Forest(100, STEP_FOREST.kinds)
-# One place in this many of the order of questions checks a far row that no answer speaks for.
+# One place in this many of the order of questions checks a far row that no answer covers.
 CHECK_EVERY = 30
 
 
-def guided(rounds: Rounds, seeding: np.ndarray) -> Learned:
+def guided(rounds: Rounds, seeding: np.ndarray) -> RunResult:
     sample, labels, plan = rounds.sample, rounds.labels, rounds.plan
     # A forest can learn each row's chance. A given share or classifier calls for plain labels.
     by_chance = plan.revise_prior and rounds.trainer.classifier is None
@@ -47,19 +47,19 @@ def guided(rounds: Rounds, seeding: np.ndarray) -> Learned:
         threshold = max(threshold, _lowest_threshold(rounds, _backed(rounds, belief, threshold)))
     function = _backed(rounds, belief, threshold)
     rounds.judge(function, threshold)
-    return Learned(function, threshold, _doubt(rounds, belief), np.eye(plan.steps + 1)[-1])
+    return RunResult(function, threshold, _doubt(rounds, belief), np.eye(plan.steps + 1)[-1])
 
 
 def _backed(rounds: Rounds, belief: Belief, threshold: float) -> DistanceBacked:
     """The latest classifier, which alone has seen every answer. A remote row crosses the line."""
     sample = rounds.sample
-    far = sample.X[belief.cleared & (sample.distances > sample.distance.reach)]
+    far = sample.X[belief.cleared & (sample.distances > sample.distance.radius)]
     distance = sample.distance.including(far)
     return DistanceBacked(rounds.models[-1], sample.centre, distance, threshold)
 
 
 def _lowest_threshold(rounds: Rounds, function: DistanceBacked) -> float:
-    """The one that flags as many rows as the known-normal rows and the answers can vouch for."""
+    """The threshold that flags as many rows as the known-normal rows and the answers justify."""
     sample, labels = rounds.sample, rounds.labels
     share = sample.most_to_flag + sample.share(labels.answered & labels.anomaly)
     if share >= 1:
@@ -95,7 +95,7 @@ def _doubt(rounds: Rounds, belief: Belief) -> np.ndarray:
     order = order[np.argsort(-belief.ranking[order], kind="stable")]
     places = np.full(len(sample.X), np.inf)
     places[order] = 2 * np.abs(np.arange(len(order)) + 0.5 - wanted)
-    unchecked = rounds.rng.permutation(np.flatnonzero(sample.remote & ~belief.spoken_for))
+    unchecked = rounds.rng.permutation(np.flatnonzero(sample.remote & ~belief.covered))
     checks = CHECK_EVERY * (np.arange(len(unchecked)) + 0.2)
     places[unchecked] = np.minimum(places[unchecked], checks)
     return -places

@@ -10,7 +10,7 @@ from ..corrections import Corrected, Corrections
 from ..stage import Stage, counted
 from .estimator import roles
 from .labelling import Snapshot
-from .rounds import Learned, Rounds
+from .rounds import Rounds, RunResult
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Step:
 
 @dataclass(frozen=True)
 class History:
-    """The first snapshot is from before the seeding; each of the others is from one step."""
+    """The labels before the seeding and after each step, with each step's figures and model."""
 
     snapshots: list[Snapshot]
     steps: list[Step]
@@ -37,7 +37,7 @@ class History:
     scores: list[RowFunction]
 
     @classmethod
-    def of(cls, run: Rounds, learned: Learned, known: np.ndarray, anomaly: np.ndarray) -> Self:
+    def of(cls, run: Rounds, learned: RunResult, known: np.ndarray, anomaly: np.ndarray) -> Self:
         """The masks are over all training rows. Those outside the sample wait for the last step."""
         nowhere = np.zeros_like(known)
         start, end = Snapshot(known, nowhere, nowhere), Snapshot(~nowhere, anomaly, nowhere)
@@ -65,7 +65,7 @@ class History:
             parts = roles(after.labelled & ~after.anomaly, after.anomaly)
             parts |= {"Just labelled": np.flatnonzero(is_new), "Asked about": np.flatnonzero(asked)}
             is_last = step == len(self.scores)
-            score = model if is_last else _standing_by(self.scores[step], X, after)
+            score = model if is_last else _corrected_by_answers(self.scores[step], X, after)
             name, story = f"Step {step}" if step else "Seeding", self._story(step, int(asked.sum()))
             stages.append(Stage(name, score, threshold if is_last else 0.5, parts, story))
         return stages
@@ -93,6 +93,6 @@ class History:
         return " ".join(parts)
 
 
-def _standing_by(score: RowFunction, X: np.ndarray, labels: Snapshot) -> RowFunction:
+def _corrected_by_answers(score: RowFunction, X: np.ndarray, labels: Snapshot) -> RowFunction:
     answered, answers = X[labels.answered], labels.anomaly[labels.answered]
     return Corrected(score, Corrections.of(answered, score(answered), answers, 0.5))

@@ -6,7 +6,9 @@ score's ROC curve, which is taken as binormal: on a scale where the normal rows'
 N(0, 1), the anomalies' are N(μ, σ²). Wrong labels put some known rows among the anomalies too.
 """
 
+from functools import lru_cache
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr, softmax
@@ -35,6 +37,8 @@ MIN_CHANCE, CHANCE_ROWS = 0.1, 5
 # Real scores are not binormal. For an interval the ranks count this much, and its ends get this
 # factor of room.
 TRUST, ROOM = 0.5, 1.1
+# Up to this many rows, the grid is a large part of a fit's time, and takes at most 10 MB to keep.
+CACHED_ROWS = 500
 
 CUTS = np.linspace(7, -5, 121)
 FALSE_ALARMS = np.r_[0, ndtr(-CUTS), 1]
@@ -46,8 +50,72 @@ SHARPEST = len(ROC_CURVES) - len(SPREADS)
 CURVE_WEIGHTS = np.outer(np.gradient(SEPARATIONS), list(SPREADS.values())).ravel()
 
 
+class Grid(NamedTuple):
+    """What each anomaly share and ROC curve predicts for bins of ranks, most anomalous first."""
+
+    shares: np.ndarray
+    # The index of the share that the remote rows alone make up.
+    remote_at: int
+    edges: np.ndarray
+    # By share, curve and bin: the log chances that a row is known and that it is unlabeled, and
+    # the chance that an unlabeled row is an anomaly.
+    log_known: np.ndarray
+    log_unlabeled: np.ndarray
+    chance: np.ndarray
+
+
+def _candidate_shares(rows: int) -> tuple[np.ndarray, int]:
+    """The anomaly shares to try, and their fineness: more rows pin the share down more closely."""
+    points = int(np.clip(np.sqrt(rows) * 1.5, 30, 200))
+    rare = np.geomspace(RARE, 0.2 + RARE, points + 10, endpoint=False) - RARE
+    return np.r_[rare, np.linspace(0.2, 0.99, points + 30)], points
+
+
+def grid_for(rows: int, known: int, remote: int) -> Grid:
+    """The grid for a table with these numbers of rows in all, known rows and remote rows."""
+    shares, points = _candidate_shares(rows)
+    share = min(remote / (rows - known), shares[-1])
+    remote_at = 1 + int(np.abs(shares[1:] - share).argmin()) if remote else 0
+    shares[remote_at] = share
+    edges = np.r_[np.geomspace(1, rows, points), np.linspace(0, rows, points // 2 + 15)]
+    edges = np.unique(np.r_[edges, remote].round())
+    by_rate = [_bin_chances(rows, known, shares, edges, rate) for rate in MISLABELLING]
+    chance_known, chance = (np.concatenate(parts, axis=1) for parts in zip(*by_rate, strict=True))
+    return Grid(shares, remote_at, edges, np.log(chance_known), np.log1p(-chance_known), chance)
+
+
+# A refit after an answer or a changed setting has the same counts, and so do most folds.
+cached_grid_for = lru_cache(maxsize=6)(grid_for)
+
+
+def _bin_chances(
+    rows: int, known: int, shares: np.ndarray, edges: np.ndarray, mislabelling: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The chances that a row in a bin is known, and that an unlabeled one is an anomaly."""
+    hidden = shares * (rows - known)
+    # The chance c that a normal row is known solves known = c·(normal rows + m·anomalies).
+    revealed = known / (rows - hidden)
+    for _ in range(5):
+        anomalies = np.minimum(hidden / (1 - mislabelling * revealed), rows - 1)
+        revealed = np.minimum(known / (rows - anomalies * (1 - mislabelling)), 1)
+    found = np.array([_recall_at(edges, rows, count) for count in anomalies])
+    anomalous = np.clip(anomalies[:, None, None] * np.diff(found) / np.diff(edges), 0, 1)
+    revealed = revealed[:, None, None]
+    chance_known = revealed * (1 - (1 - mislabelling) * anomalous)
+    chance_known = np.clip(chance_known, 1e-3 * (known / rows), 1 - 1e-9)
+    chance = anomalous * (1 - mislabelling * revealed) / (1 - chance_known)
+    return chance_known, np.minimum(chance, 1)
+
+
+def _recall_at(edges: np.ndarray, rows: int, anomalies: float) -> np.ndarray:
+    """For each ROC curve, the share of the anomalies that rank above each edge."""
+    checkpoint()
+    ranks = (rows - anomalies) * FALSE_ALARMS + anomalies * ROC_CURVES
+    return np.array([np.interp(edges, *curve) for curve in zip(ranks, ROC_CURVES, strict=True)])
+
+
 class Mixture:
-    """What each anomaly share and ROC curve predicts for bins of ranks, most anomalous first.
+    """The prior over a `Grid` of anomaly shares and ROC curves, and its update by the ranks.
 
     Ranks cannot show distance, so `remote` says how many rows count as anomalies by that alone,
     and `apart` whether a gap sets them off.
@@ -55,57 +123,24 @@ class Mixture:
 
     def __init__(self, known: np.ndarray, remote: int = 0, apart: bool = False) -> None:
         self.known = known
-        rows = len(known)
-        # More rows pin the share down more closely, and need finer grids to show it.
-        points = int(np.clip(np.sqrt(rows) * 1.5, 30, 200))
-        self.shares = np.r_[
-            np.geomspace(RARE, 0.2 + RARE, points + 10, endpoint=False) - RARE,
-            np.linspace(0.2, 0.99, points + 30),
-        ]
-        edges = np.r_[np.geomspace(1, rows, points), np.linspace(0, rows, points // 2 + 15)]
-        self.edges = np.unique(np.r_[edges, remote].round())
-        beforehand = np.gradient(self.shares) / (self.shares + SMALL)
-        beforehand *= 1 / (1 + (self.shares / LARGE) ** 4) + LARGE_WEIGHT
+        build = cached_grid_for if len(known) <= CACHED_ROWS else grid_for
+        grid = build(len(known), int(known.sum()), remote)
+        self.shares, self.edges, self.chance = grid.shares, grid.edges, grid.chance
+        self.log_known, self.log_unlabeled = grid.log_known, grid.log_unlabeled
+        shares = _candidate_shares(len(known))[0]
+        beforehand = np.gradient(shares) / (shares + SMALL)
+        beforehand *= 1 / (1 + (shares / LARGE) ** 4) + LARGE_WEIGHT
         curve_weights = np.outer(list(MISLABELLING.values()), CURVE_WEIGHTS)
         prior = np.outer(beforehand, curve_weights)
-        share = min(remote / (~known).sum(), self.shares[-1])
-        nearest = 1 + np.abs(self.shares[1:] - share).argmin() if remote else 0
-        self.shares[nearest] = share
         no_others = (FEW_KNOWN / known.sum()) ** 2 + GAP_ODDS * apart
         self._log_prior_of_some = np.log(prior)
-        prior[nearest, SHARPEST] += no_others * prior.sum()
+        prior[grid.remote_at, SHARPEST] += no_others * prior.sum()
         self.log_prior = np.log(prior)
-        chance_known, chance = np.concatenate([self._bins(rate) for rate in MISLABELLING], axis=2)
-        self.log_known, self.log_unlabeled = np.log(chance_known), np.log1p(-chance_known)
-        self.chance = chance
-
-    def _bins(self, mislabelling: float) -> np.ndarray:
-        """The chances that a row in a bin is known, and that an unlabeled one is an anomaly."""
-        known, unlabeled = self.known.sum(), (~self.known).sum()
-        hidden = self.shares * unlabeled
-        # The chance c that a normal row is known solves known = c·(normal rows + m·anomalies).
-        revealed = known / (known + unlabeled - hidden)
-        for _ in range(5):
-            anomalies = np.minimum(hidden / (1 - mislabelling * revealed), len(self.known) - 1)
-            revealed = np.minimum(known / (len(self.known) - anomalies * (1 - mislabelling)), 1)
-        anomalous = np.array([self._anomalous_parts(count) for count in anomalies])
-        revealed = revealed[:, None, None]
-        chance_known = revealed * (1 - (1 - mislabelling) * anomalous)
-        chance_known = np.clip(chance_known, 1e-3 * self.known.mean(), 1 - 1e-9)
-        chance = anomalous * (1 - mislabelling * revealed) / (1 - chance_known)
-        return np.array([chance_known, np.minimum(chance, 1)])
-
-    def _anomalous_parts(self, count: float) -> np.ndarray:
-        """For each curve, the part of each bin that is anomalous if `count` rows are."""
-        checkpoint()
-        ranks = (len(self.known) - count) * FALSE_ALARMS + count * ROC_CURVES
-        found = [np.interp(self.edges, *curve) for curve in zip(ranks, ROC_CURVES, strict=True)]
-        return np.clip(count * np.diff(found) / np.diff(self.edges), 0, 1)
 
     def posterior(
         self, scores: np.ndarray, anomalies: np.ndarray, normals: np.ndarray | None = None
     ) -> np.ndarray:
-        """Over shares and curves. The masks mark unlabeled rows whose class is settled."""
+        """The posterior over shares and curves. The masks mark unlabeled rows of known class."""
         known = self._counts(scores, self.known)
         total = self.log_known @ known + self.log_unlabeled @ (np.diff(self.edges) - known)
         for settled, sign in ((anomalies, 1), (normals, -1)):

@@ -8,7 +8,7 @@ from .backed import DistanceBacked
 from .classifier import Committee
 from .estimate import Estimate
 from .forest import RANDOM_FOREST, Forest
-from .rounds import Learned, Rounds
+from .rounds import Rounds, RunResult
 
 STEP_FOREST = Forest(50, (RANDOM_FOREST,))
 FINAL_FOREST = Forest(100, (RANDOM_FOREST,))
@@ -36,7 +36,7 @@ def boosting_weights(errors: np.ndarray, all_answers: int) -> np.ndarray:
     return np.log((1 - bounded) / bounded) / 2
 
 
-def as_published(rounds: Rounds, seeding: np.ndarray) -> Learned:
+def as_published(rounds: Rounds, seeding: np.ndarray) -> RunResult:
     """Seed, label the surest rows step by step, then split the rest by predicted class."""
     sample, labels, plan = rounds.sample, rounds.labels, rounds.plan
     backed = DistanceBacked(Committee((), ()), sample.centre, sample.distance)
@@ -69,7 +69,7 @@ def as_published(rounds: Rounds, seeding: np.ndarray) -> Learned:
             committees.append(Committee.of(rounds.models, weights))
             ranking = backed.adjusted(weights @ np.array(rounds.opinions), sample.distances)
     function = replace(backed, model=committees[-1])
-    return Learned(function, 0.5, doubt, weights, tuple(committees) if boosting else ())
+    return RunResult(function, 0.5, doubt, weights, tuple(committees) if boosting else ())
 
 
 def _weights(errors: list[float], all_answers: int) -> np.ndarray:

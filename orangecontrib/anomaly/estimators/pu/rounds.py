@@ -33,18 +33,22 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Learned:
+class RunResult:
+    """The model that a self-learning procedure ends with."""
+
     function: DistanceBacked
     threshold: float
     # Higher for rows whose answer would teach more.
     doubt: np.ndarray
-    # Of each step's classifier in the model.
+    # The weight of each step's classifier in the model.
     weights: np.ndarray
     # With boosting, the model after each step.
     committees: tuple[RowFunction, ...] = ()
 
 
 class Rounds:
+    """The state of one self-learning run: its labels, classifiers and questions so far."""
+
     def __init__(self, sample: Sample, estimate: Estimate, trainer: Trainer, plan: Plan) -> None:
         self.sample, self.estimate, self.trainer, self.plan = sample, estimate, trainer, plan
         self.labels = Labelling(sample.known)
@@ -66,7 +70,7 @@ class Rounds:
 
     @cached_property
     def views(self) -> np.ndarray:
-        """The sample's, and how much each row resembles the earlier anomalies, if there are any."""
+        """The sample's views, plus each row's likeness to the earlier anomalies, if any."""
         size, anomaly = len(self.sample.X), self.trainer.earlier
         if not anomaly.any():
             return self.sample.views

@@ -133,7 +133,7 @@ class Sample:
 
     @cached_property
     def most_to_flag(self) -> float:
-        """The largest share of the unlabeled rows that the known-normal rows can vouch for.
+        """The largest share of the unlabeled rows that the known-normal rows justify flagging.
 
         A few known rows are often lopsided by chance, which looks like many faint anomalies. So
         unless the two groups differ beyond doubt, flags stop where the false-alarm rate, read off
@@ -156,7 +156,7 @@ class Sample:
         return worthwhile_cut(chance[unlabeled], self.copies[unlabeled], least_chance(self.known))
 
     def share(self, rows: np.ndarray) -> float:
-        """Of the table's unlabeled rows, given a mask or a chance for each of the sample's."""
+        """The share of the table's unlabeled rows, from a mask or chances over the sample."""
         return float(np.average(rows[self.unlabeled], weights=self.copies[self.unlabeled]))
 
 

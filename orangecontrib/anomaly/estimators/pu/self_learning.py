@@ -27,7 +27,7 @@ from .history import History
 from .labelling import KNOWN
 from .prior import estimate_prior
 from .published import as_published
-from .rounds import Learned, Plan, Rounds
+from .rounds import Plan, Rounds, RunResult
 from .sample import Sample, checked_known
 
 PROCEDURES = {"auto": guided, "published": as_published}
@@ -143,7 +143,7 @@ class SelfLearningPU(PUEstimator):
         reported: Collection[int],
         analyst: Analyst,
         earlier: Earlier | None,
-    ) -> tuple[Rounds, Learned]:
+    ) -> tuple[Rounds, RunResult]:
         self.earlier_ = earlier or (rows[:0], np.zeros(0, bool))
         verdicts = checked_answers(answers, len(rows))
         # An answer is the later word on a row that was also marked as known normal.
@@ -152,7 +152,7 @@ class SelfLearningPU(PUEstimator):
         verdicts = {row: anomaly for row, anomaly in verdicts.items() if not self.known_[row]}
         sample = self._sample(rows, verdicts)
         with fitting():
-            run = self._started(
+            run = self._start_run(
                 sample, verdicts, verdicts if all(verdicts.values()) else reported, analyst
             )
             with progress_range(0.3, 0.35):
@@ -166,7 +166,7 @@ class SelfLearningPU(PUEstimator):
         self._record(run, learned)
         return run, learned
 
-    def _started(
+    def _start_run(
         self, sample: Sample, verdicts: dict[int, bool], reported: Collection[int], analyst: Analyst
     ) -> Rounds:
         with progress_range(0, 0.3):
@@ -193,7 +193,7 @@ class SelfLearningPU(PUEstimator):
         self._approximated(note)
         return score(run.sample.X + run.sample.centre)
 
-    def _assess(self, run: Rounds, learned: Learned, rows: np.ndarray) -> None:
+    def _assess(self, run: Rounds, learned: RunResult, rows: np.ndarray) -> None:
         sample, scores = run.sample, self.training_scores_
         unlabeled = sample.unlabeled
         truths = plausible_truths(run)
@@ -210,7 +210,7 @@ class SelfLearningPU(PUEstimator):
         self.precision_, self.recall_ = quality.precision, quality.recall
         self.doubtful_ = doubtful_rows(sample, rows, self.known_)
 
-    def _adopt(self, run: Rounds, learned: Learned, rows: np.ndarray) -> None:
+    def _adopt(self, run: Rounds, learned: RunResult, rows: np.ndarray) -> None:
         self.threshold_ = learned.threshold
         self.feature_importances_ = run.column_importances()
         answered = rows[run.sample.rows[run.labels.answered]]
@@ -220,7 +220,7 @@ class SelfLearningPU(PUEstimator):
         self.learned_function_ = learned.function
         self.score_function_ = Corrected(learned.function, corrections)
 
-    def _record(self, run: Rounds, learned: Learned) -> None:
+    def _record(self, run: Rounds, learned: RunResult) -> None:
         """Describe the run for every training row; the final model labels those not sampled."""
         rows = run.sample.rows
         self.labelled_at_ = np.where(self.known_, KNOWN, run.plan.steps)

@@ -26,6 +26,8 @@ START_SAMPLE = 300
 
 @dataclass(frozen=True)
 class Round:
+    """One solve of the Eta SVM, and the rows that it left out."""
+
     expansion: Expansion
     # The primal objective ½‖w‖² − ρ.
     objective: float

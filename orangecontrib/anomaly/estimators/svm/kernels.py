@@ -23,6 +23,8 @@ def squared_norms(X: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Kernel:
+    """An RBF, linear or polynomial kernel, with scikit-learn's parameters."""
+
     name: str
     gamma: float
     degree: int = 3

@@ -26,6 +26,8 @@ MAX_PASSES = 2000
 
 @dataclass(frozen=True)
 class Solution:
+    """The dual weights α, with the kernel sums that they give."""
+
     alpha: np.ndarray
     # Kα for every row, allowed or not.
     values: np.ndarray
@@ -135,7 +137,7 @@ def solve_dense(K: np.ndarray, cost: np.ndarray, alpha: np.ndarray) -> np.ndarra
         if not alpha[falling].all():
             free[falling[alpha[falling] == 0]] = False
             continue
-        reach = alpha[falling] / (alpha[falling] - target[falling])
-        alpha = np.maximum(alpha + reach.min() * (target - alpha), 0)
-        free[falling[np.argmin(reach)]] = False
+        step_to_bound = alpha[falling] / (alpha[falling] - target[falling])
+        alpha = np.maximum(alpha + step_to_bound.min() * (target - alpha), 0)
+        free[falling[np.argmin(step_to_bound)]] = False
     return target * (mass / target.sum())

@@ -71,8 +71,10 @@ class Tally:
 
 @dataclass(frozen=True)
 class CategoryCheck:
+    """Predicts one categorical column from the others, and scores each cell's surprise."""
+
     column: int
-    # Of each value in the whole table.
+    # Each value's share of the whole table.
     shares: np.ndarray
     # The category columns that rows are grouped by, each with its tally.
     groupers: tuple[int, ...]
@@ -80,7 +82,7 @@ class CategoryCheck:
     given: np.ndarray
     forest: HalfForest | None
     leaf_tallies: tuple[Tally, ...]
-    # Of the whole table, of each grouper, and of the forest.
+    # The mixture's weights: for the whole table, for each grouper, and for the forest.
     weights: np.ndarray
 
     @classmethod

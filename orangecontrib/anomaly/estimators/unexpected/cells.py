@@ -26,8 +26,8 @@ USUAL = 2.0
 LEFT, WIDTH = 4, 2
 
 
-class Judged(NamedTuple):
-    """Each has a column for each check."""
+class CellVerdicts(NamedTuple):
+    """What the checks say of each cell. Each array has a column for each check."""
 
     surprise: np.ndarray
     expected: np.ndarray
@@ -36,7 +36,9 @@ class Judged(NamedTuple):
 
 @dataclass(frozen=True)
 class CellModel:
-    # The columns that vary. All else here knows only those.
+    """A check for each column, which predicts its cells from the rest of their rows."""
+
+    # The columns that vary. All other fields index into these.
     used: np.ndarray
     sizes: np.ndarray
     filling: Filling | None
@@ -95,10 +97,10 @@ class CellModel:
         )
 
     def first_look(self, rows: Rows) -> np.ndarray:
-        """The parts of `Judged`, with every cell taken at face value."""
+        """The parts of `CellVerdicts`, with every cell taken at face value."""
         return np.array([check.judge(rows) for check in self.checks]).transpose(1, 2, 0)
 
-    def judge(self, cells: np.ndarray) -> Judged:
+    def judge(self, cells: np.ndarray) -> CellVerdicts:
         """A wrong cell makes its neighbours look wrong, and may make another wrong one look right.
 
         So each of a row's most surprising cells is put right in turn. The one that leaves least
@@ -116,7 +118,7 @@ class CellModel:
             own[:, self.columns] = np.where(blamed[odd], found[1, odd], own[:, self.columns])
             found[:, odd], culprit = self._blame(own, rows.buckets[odd], found[:, odd], blamed[odd])
             blamed[odd, culprit] = True
-        return Judged(*found)
+        return CellVerdicts(*found)
 
     def _blame(
         self, cells: np.ndarray, buckets: np.ndarray, found: np.ndarray, blamed: np.ndarray

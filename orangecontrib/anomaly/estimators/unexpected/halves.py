@@ -19,6 +19,8 @@ HALVES = np.vstack([hadamard(BUCKETS)[1:], -hadamard(BUCKETS)[1:]]) > 0
 
 @dataclass(frozen=True)
 class HalfForest:
+    """Extra trees that predict each row only from the trees that did not see its bucket."""
+
     trees: tuple[Tree, ...]
     columns: int
 
@@ -26,7 +28,7 @@ class HalfForest:
     def grown(
         cls, X: np.ndarray, target: np.ndarray, buckets: np.ndarray, leaf: int, rounds: int
     ) -> Self:
-        """A target of whole numbers is a class."""
+        """Grow classifiers for an integer target, and regressors for a float one."""
         X, trees = np.ascontiguousarray(X, np.float32), []
         kind = ExtraTreeRegressor if target.dtype.kind == "f" else ExtraTreeClassifier
         # Processors differ in a residual's last digits, which would choose among tied splits.
@@ -36,10 +38,8 @@ class HalfForest:
             in_half = in_half if in_half.any() else ~in_half
             tree = kind(max_features=0.7, min_samples_leaf=leaf, random_state=SEEDING.seeded(seed))
             with config_context(skip_parameter_validation=True, assume_finite=True):
-                state = tree.fit(
-                    X[in_half], target[in_half], check_input=False
-                ).tree_.__getstate__()
-            trees.append(Tree.of(state, state["values"][:, 0, 0].astype(np.float32)))
+                fitted = tree.fit(X[in_half], target[in_half], check_input=False).tree_
+            trees.append(Tree.of(fitted, fitted.value[:, 0, 0].astype(np.float32)))
         return cls(tuple(trees), X.shape[1])
 
     @cached_property

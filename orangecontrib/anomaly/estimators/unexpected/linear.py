@@ -21,7 +21,7 @@ def robust_sd(residuals: np.ndarray) -> float:
 
 @dataclass(frozen=True)
 class Linear:
-    """Each array has a row for each bucket, from a fit without that bucket."""
+    """A ridge regression. Each array has a row for each bucket, from a fit without it."""
 
     numbers: np.ndarray
     categories: np.ndarray

@@ -30,9 +30,11 @@ SURPRISES = -np.log(2) - stats.t.logsf(KNOTS, DEGREES)
 
 @dataclass(frozen=True)
 class NumberCheck:
+    """Predicts one numeric column and its spread from the others, and scores each cell."""
+
     column: int
     linear: Linear
-    # On what the linear model leaves over, and on the size of what they both do.
+    # One forest predicts the linear model's residual, and one the size of the error that is left.
     trend: HalfForest | None = None
     size: HalfForest | None = None
     # For each category column, by bucket and code: the typical size in that group.
@@ -40,7 +42,7 @@ class NumberCheck:
     unit: float = 1.0
     floor: float = 0.0
     # The largest scaled residual in training, strays aside.
-    reach: float = np.inf
+    largest_residual: float = np.inf
 
     @classmethod
     def fitted(cls, rows: Rows, column: int, predictors: np.ndarray, sizes: np.ndarray) -> Self:
@@ -85,8 +87,8 @@ class NumberCheck:
         scaled = residuals[some] / check.predict(sample)[1]
         tail = np.quantile(np.abs(scaled), MATCHED)
         unit = max(float(tail / stats.t.ppf(0.5 + MATCHED / 2, DEGREES)), 0.5)
-        reach = max(float(np.abs(without_strays(scaled)).max()) / unit, STRAY_SD)
-        return replace(check, unit=unit, reach=reach)
+        largest_residual = max(float(np.abs(without_strays(scaled)).max()) / unit, STRAY_SD)
+        return replace(check, unit=unit, largest_residual=largest_residual)
 
     def _linear(self, rows: Rows) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         linear = self.linear
@@ -125,7 +127,7 @@ class NumberCheck:
         distance = np.nan_to_num(np.abs(rows.cells[:, self.column] - expected) / scale)
         surprise = np.interp(np.log1p(distance), np.log1p(KNOTS), SURPRISES)
         # Student's t forgives a long tail. Where training had none, it falls off twice as fast.
-        surprise += DEGREES * np.log(np.maximum(distance / self.reach, 1))
+        surprise += DEGREES * np.log(np.maximum(distance / self.largest_residual, 1))
         return surprise, expected, scale * stats.t.ppf(0.95, DEGREES)
 
 

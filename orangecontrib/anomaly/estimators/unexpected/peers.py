@@ -32,7 +32,7 @@ class Grouping:
     is_number: bool
 
     def groups(self, cells: np.ndarray) -> np.ndarray:
-        """−1 for a row that is in none."""
+        """Each row's group, or −1 if it is in none."""
         groups = _groups(cells, self.by, self.bins)
         return np.where(groups < len(self.counts), groups, -1)
 
@@ -95,7 +95,7 @@ def useful_groupings(
 def _counted(
     cells: np.ndarray, sizes: np.ndarray, chosen: dict[int, list[int]]
 ) -> tuple[Grouping, ...]:
-    """Over all rows. Each column is sorted once, and split into groups once."""
+    """Count the chosen groupings over all rows, sorting and splitting each column once."""
 
     def split(by: int) -> tuple[np.ndarray | None, np.ndarray]:
         bins = _bins(cells[:, by]) if by != WHOLE_TABLE and not sizes[by] else None

@@ -1,6 +1,6 @@
 """Rows as a predictor sees them, each in a bucket that its own values decide.
 
-A row is always judged by fits that left its bucket out. So it never vouches for itself, copies
+A row is always judged by fits that left its bucket out. So it never predicts itself, copies
 stay together, and it scores the same as a training row and as a new one.
 """
 
@@ -26,6 +26,8 @@ def buckets_of(cells: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Rows:
+    """A table's cells, the same cells as a predictor's inputs, and each row's bucket."""
+
     cells: np.ndarray
     # The cells with blank numbers filled in, and blank categories given a code of their own.
     inputs: np.ndarray

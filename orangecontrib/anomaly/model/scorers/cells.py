@@ -8,7 +8,7 @@ import numpy as np
 from ...columns.encoding.comparison import HIGH, LOW, UNEXPECTED
 from ...columns.encoding.prepared import Prepared
 from ...columns.roles.choice import AMOUNT
-from ...estimators.unexpected.cells import ODD, USUAL, CellModel, Judged
+from ...estimators.unexpected.cells import ODD, USUAL, CellModel, CellVerdicts
 from ...estimators.unexpected.peers import WHOLE_TABLE, Grouping
 from ..cell_layout import CellLayout
 from ..inspection import Inspection
@@ -101,7 +101,7 @@ class CellScorer(Scorer):
         return found
 
     def _swapped_with(
-        self, inspection: Inspection, rows: np.ndarray, judged: Judged
+        self, inspection: Inspection, rows: np.ndarray, judged: CellVerdicts
     ) -> dict[int, str]:
         """By place in `rows`: the column whose value, exchanged with the oddest, mends the row."""
         model, encoders = self.model, inspection.encoders

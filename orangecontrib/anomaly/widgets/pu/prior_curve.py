@@ -8,6 +8,8 @@ from ..plots.frame import BLUE, Plot
 
 
 class CurvePlot(Plot):
+    """The curve behind a prior estimate, with a dashed line at the estimate."""
+
     def clear_curve(self) -> None:
         self.clear()
         self.show_key({})

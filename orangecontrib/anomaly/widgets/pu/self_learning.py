@@ -32,13 +32,17 @@ from .widget import Extension, expected_line
 
 
 @dataclass(frozen=True)
-class Asking(RankedFit):
-    desk: ReviewState
+class SelfLearningFit(RankedFit):
+    """A self-learning fit, with the state of its review and its table of steps."""
+
+    review_state: ReviewState
     steps: Table
 
 
 @dataclass
-class SelfLearning(Extension):
+class SelfLearningExtension(Extension):
+    """Feeds the answers into a self-learning fit, and adds its threshold and outputs."""
+
     answers: list[Answer]
     sheet: Table | None
     in_review: bool
@@ -118,11 +122,14 @@ class SelfLearning(Extension):
             outcome.notes.append(
                 "Your answers are kept, and used when Feedback is 'I answer here'."
             )
-        desk = ReviewState(
+        review_state = ReviewState(
             Ranking(fit.training.table, fit.scores, fit.model), questions, self.answered, self.note
         )
         return replace(
-            outcome, result=Asking(**vars(fit) | {"desk": desk, "steps": outputs["Steps"]})
+            outcome,
+            result=SelfLearningFit(
+                **vars(fit) | {"review_state": review_state, "steps": outputs["Steps"]}
+            ),
         )
 
 

@@ -23,8 +23,10 @@ from .options import label_notes, label_options, label_source, labels_line, upst
 
 
 class Extension:
+    """What one PU widget adds to the shared job, before and after the fit."""
+
     def prepare(self, learners: list[PULearner], table: Table) -> None:
-        """Before the fit."""
+        """Set up the learners before the fit."""
 
     def adjusted(self, fit: Fit) -> Fit:
         return fit
@@ -34,6 +36,8 @@ class Extension:
 
 
 class PUWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
+    """A widget that fits a PU learner, with the labels and settings from upstream."""
+
     class Inputs(FittingWidget.Inputs):
         preprocessor = Input("Preprocessor", Preprocess)
 
