@@ -20,7 +20,6 @@ from orangecanvas.scheme.readwrite import scheme_to_ows_stream
 from orangecontrib.anomaly import learners
 from orangecontrib.anomaly.answers.records import ANOMALY, NORMAL, SKIP, make_answers
 from orangecontrib.anomaly.logs.learner import ROW_ORDER
-from orangecontrib.anomaly.storage.tags import STORED_ARGUMENTS
 from scripts import stored_jobs
 from support.canvas import Canvas
 from support.ows import Sketch

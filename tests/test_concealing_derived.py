@@ -19,7 +19,7 @@ from Orange.widgets.data.owfeatureconstructor import FeatureFunc
 from orangecontrib.anomaly import learners
 from orangecontrib.anomaly.answers.records import ANOMALY, make_answers
 from orangecontrib.anomaly.cli import main
-from orangecontrib.anomaly.columns.reading import sources
+from orangecontrib.anomaly.columns.lookup import sources
 from orangecontrib.anomaly.storage.files import read_model
 from tests.tables import FEATURES, readings, to_table
 from tests.test_concealing import CARDS, saved

@@ -13,7 +13,7 @@ from orangecontrib.anomaly.answers.finder import RowFinder
 from orangecontrib.anomaly.answers.ledger import Ledger
 from orangecontrib.anomaly.answers.records import ANOMALY, NORMAL, make_answers
 from orangecontrib.anomaly.answers.sheet import from_sheet, to_sheet
-from orangecontrib.anomaly.answers.upkeep import kept_up
+from orangecontrib.anomaly.answers.upkeep import renewed_answers
 from orangecontrib.anomaly.columns.digests import digest, spelling
 from orangecontrib.anomaly.storage.workflows import upgrade_settings
 from tests.tables import to_table
@@ -76,11 +76,11 @@ def test_an_answer_holds_only_the_values_that_teach():
     said = answer(0)
     assert said["values"] == {"Amount": 1.5e6} and "1-1" not in repr(said)
     for frame in (invoices(), invoices(month=2)):
-        (kept,) = kept_up([said], RowFinder(table_of(frame)), ["Vendor"])
+        (kept,) = renewed_answers([said], RowFinder(table_of(frame)), ["Vendor"])
         assert kept["values"] == {}
         assert RowFinder(table_of(frame)).values_of(kept) == {"Vendor": "A"}
         assert found(kept, invoices()) == [0]
-    (again,) = kept_up([kept], RowFinder(table_of(invoices())), TEACHING)
+    (again,) = renewed_answers([kept], RowFinder(table_of(invoices())), TEACHING)
     assert again["values"] == said["values"]
 
 

@@ -8,7 +8,7 @@ from orangecontrib.anomaly.answers.finder import RowFinder
 from orangecontrib.anomaly.answers.ledger import Ledger
 from orangecontrib.anomaly.answers.records import NORMAL, make_answers, row_record
 from orangecontrib.anomaly.answers.sheet import from_sheet, to_sheet
-from orangecontrib.anomaly.answers.upkeep import kept_up
+from orangecontrib.anomaly.answers.upkeep import renewed_answers
 from orangecontrib.anomaly.storage.workflows import upgrade_settings
 from tests.tables import read
 
@@ -66,7 +66,7 @@ def test_an_earlier_releases_answer_finds_its_rewritten_row(tmp_path):
         upgrade_settings(settings)
         assert "Acme" not in repr(settings)
         assert found(settings["answers"], before) == [[0]]
-        kept = kept_up(settings["answers"], RowFinder(before), ["Amount", "Vendor"])
+        kept = renewed_answers(settings["answers"], RowFinder(before), ["Amount", "Vendor"])
         assert found(kept, month_first) == found(kept, iso) == [[0]]
         for table in (month_first, iso):
             assert found(settings["answers"], table[[0, 2, 3]]) == [[0]]

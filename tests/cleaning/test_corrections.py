@@ -175,7 +175,7 @@ def test_a_rule_corrects_next_months_file():
 
 def test_a_rule_from_context_leaves_the_value_where_it_is_not_odd():
     def wrong(*rows):
-        return {row: [Reason("town", "Gary", "Bend", basis=Basis.DETERMINED)] for row in rows}
+        return {row: [Reason("town", "Gary", "Bend", basis=Basis.KEY_MAJORITY)] for row in rows}
 
     table = table_of(cans(10))
     (group,) = Suggestions.of(table, wrong(0, 2)).groups

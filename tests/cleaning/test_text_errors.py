@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from orangecontrib.anomaly.cleaning.estimators import typos
-from orangecontrib.anomaly.cleaning.forms import form_of, mended
+from orangecontrib.anomaly.cleaning.forms import fit_form, mended
 from orangecontrib.anomaly.cleaning.scorer import TextErrors
 from orangecontrib.anomaly.cleaning.text_fit import text_error_scorer
 from orangecontrib.anomaly.learners import UnexpectedValuesLearner
@@ -198,12 +198,12 @@ TIMES = [f"{hour}:15 {half}.m." for hour in range(1, 12) for half in "ap"]
     ],
 )
 def test_a_value_in_another_form_than_its_column(column, text, expected):
-    assert mended(text, form_of(Counter([*column, text]), False)) == expected
+    assert mended(text, fit_form(Counter([*column, text]), False)) == expected
 
 
 @given(st.lists(st.text("019.,-%$ ozN/A(#٣", min_size=1, max_size=6), max_size=8))
 def test_a_mended_text_needs_no_more_mending(texts):
-    form = form_of(Counter(WEIGHTS * 3 + texts), False)
+    form = fit_form(Counter(WEIGHTS * 3 + texts), False)
     for new in filter(None, (mended(text, form) for text in texts)):
         assert mended(new, form) == new
 

@@ -39,7 +39,7 @@ def test_every_row_comes_out_once_when_a_worker_is_lost(cluster, scored, reading
     frame = pd.concat([readings] * 8).assign(id=range(8 * len(readings)))
     expected = scored(frame)
     addresses = {pid: address for address, pid in client.run(os.getpid).items()}
-    add, lost = job.Counts.__add__, []
+    add, lost = job.RowCounts.__add__, []
 
     def add_and_kill(total, more):
         """Called for each partition written. Kills a worker that holds others not yet written."""
@@ -52,7 +52,7 @@ def test_every_row_comes_out_once_when_a_worker_is_lost(cluster, scored, reading
             lost.append(load[victim.pid])
         return add(total, more)
 
-    monkeypatch.setattr(job.Counts, "__add__", add_and_kill)
+    monkeypatch.setattr(job.RowCounts, "__add__", add_and_kill)
     assert_same_rows(scored(frame, options=["--scheduler", client.scheduler.address]), expected)
     assert lost[0] > 1
     assert len(client.nthreads()) == 1

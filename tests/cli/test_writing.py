@@ -11,9 +11,9 @@ from orangecontrib.anomaly.cli import job, run
 @pytest.fixture
 def in_mid_run(monkeypatch):
     """Has an action happen each time that a partition has been written."""
-    add = job.Counts.__add__
+    add = job.RowCounts.__add__
     return lambda action: monkeypatch.setattr(
-        run.Counts, "__add__", lambda *counts: (action(), add(*counts))[1]
+        run.RowCounts, "__add__", lambda *counts: (action(), add(*counts))[1]
     )
 
 

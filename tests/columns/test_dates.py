@@ -13,7 +13,6 @@ from orangecontrib.anomaly.answers.ledger import Ledger
 from orangecontrib.anomaly.answers.records import make_answers
 from orangecontrib.anomaly.answers.sheet import to_sheet
 from orangecontrib.anomaly.columns.encoding.times import Times, as_seconds
-from orangecontrib.anomaly.columns.parsing.dates import holds_dates
 from orangecontrib.anomaly.columns.roles.choice import (
     DAY_FIRST,
     MONTH_FIRST,
@@ -22,6 +21,7 @@ from orangecontrib.anomaly.columns.roles.choice import (
     guessed_role,
     misread_message,
 )
+from orangecontrib.anomaly.columns.roles.date_columns import holds_dates
 from orangecontrib.anomaly.estimators.checks import DataError
 from orangecontrib.anomaly.learners import KNNLearner, UnexpectedValuesLearner
 from tests.tables import read

@@ -12,7 +12,7 @@ from Orange.data import Table
 
 from orangecontrib.anomaly.estimators.checks import DataError
 from orangecontrib.anomaly.learners import LogLearner
-from orangecontrib.anomaly.logs.estimators.views import lasting_level
+from orangecontrib.anomaly.logs.estimators.control_limits import lasting_level
 from orangecontrib.anomaly.logs.learner import ROW_ORDER
 from tests.logs.synthetic import START, cpu, log_table
 from tests.tables import SAMPLES

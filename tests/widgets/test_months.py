@@ -51,8 +51,8 @@ def test_an_answer_clears_its_own_row_and_no_look_alike(reviewing, tmp_path):
     data, model = reviewing["Data"], pickle.loads(pickle.dumps(reviewing["Model"]))
     assert answers_in(data) == {196: "Normal"}
     assert not flags_of(data)[196]
-    assert {197, 198} <= set(reviewing.widget.desk.questions)
-    assert 199 not in reviewing.widget.desk.questions
+    assert {197, 198} <= set(reviewing.widget.review_state.questions)
+    assert 199 not in reviewing.widget.review_state.questions
     np.testing.assert_allclose(model.score(invoices(1)), scores_of(data))
     np.testing.assert_allclose(model.score(invoices(2))[LARGE], scores_of(data)[197])
 

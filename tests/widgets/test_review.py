@@ -220,7 +220,7 @@ def test_labelled_anomalies_are_used_unless_switched_off(drive, kind):
     frame.loc[10, "checked"] = "fault"
     driven = drive(kind, to_table(frame), mode="review")
     assert flags_of(driven["Data"])[10]
-    assert 10 not in driven.widget.desk.questions
+    assert 10 not in driven.widget.review_state.questions
     assert not flags_of(driven.pick("known_anomalies", "None")["Data"])[10]
 
 

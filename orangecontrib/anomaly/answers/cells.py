@@ -12,7 +12,8 @@ from Orange.data import Variable
 
 from ..columns.digests import digest, spelling, spellings, text_keys
 from ..columns.encoding.categories import value_spelling
-from ..columns.reading import BLANKS, canonical
+from ..columns.parsing.canonical import canonical
+from ..columns.parsing.placeholders import BLANKS
 from .earlier_spellings import MOST_RESPELT, usual_spellings
 from .meanings import Meanings
 

@@ -14,7 +14,10 @@ from pandas.util import hash_array
 
 from ..columns.added import added_columns, finding_roles, users_variables
 from ..columns.digests import as_saved, cell_keys, copy_groups, digest, row_keys, spelling
-from ..columns.reading import all_variables, as_labels, as_numbers, canonical, find
+from ..columns.lookup import all_variables, find
+from ..columns.parsing.amounts import as_numbers, plain_numbers
+from ..columns.parsing.canonical import canonical
+from ..columns.parsing.texts import as_labels
 from ..estimators.checks import DataError
 from .cells import DigestedColumn, Literal, meaning_digests
 from .meanings import Meanings, meanings_of_text
@@ -69,7 +72,7 @@ class ColumnIndex:
         if self.labels is not None:
             (place,) = self.labels.get_indexer([canonical(value)])
             return self._between(place, place, among)
-        number = float(value if isinstance(value, float) else pd.to_numeric(value, errors="coerce"))
+        number = float(value if isinstance(value, float) else plain_numbers([value])[0])
         if not (rounded and np.isfinite(number)):
             return NOWHERE if np.isnan(number) else self._between(number, number, among)
         slack, saved = SAVED_PRECISION * abs(number), as_saved(number)

@@ -9,16 +9,17 @@ import pandas as pd
 from Orange.data import StringVariable, Variable
 
 from ..columns.digests import spelling
-from ..columns.parsing import amounts
+from ..columns.parsing import amounts, number_grammar
 from ..columns.parsing.date_spellings import DAY, DAY_FIRST
-from ..columns.parsing.dates import Dates, holds_dates, holds_serials
-from ..columns.reading import distinct_texts, number_texts
+from ..columns.parsing.dates import Dates
+from ..columns.parsing.texts import distinct_texts, number_texts
+from ..columns.roles.date_columns import holds_dates, holds_serials
 
 # Excel's number for the first day of 1970.
 EXCEL_1970 = 25_569
 SAMPLE = 1_000
 # Two codes, such as 007 and 7, may be one number.
-CODE = re.compile(r"0\d+|\d{16,}")
+CODE = re.compile(number_grammar.CODE)
 
 
 @dataclass(frozen=True)

@@ -30,9 +30,9 @@ import scipy.sparse as sp
 from Orange.data import Table
 
 from ..columns.digests import digest, new_salt, spelling
+from ..columns.lookup import all_variables
 from ..columns.parsing.date_spellings import ORDERS
 from ..columns.parsing.dates import Dates
-from ..columns.reading import all_variables
 from ..columns.roles.choice import CATEGORY, guessed_role, is_wide_sparse, natural_role
 from .cells import Literal, as_literals, label_digest, meaning_digests
 from .finder import RowFinder

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from Orange.data import ContinuousVariable, Domain, StringVariable, Table, TimeVariable, Variable
 
+from ..columns.lookup import all_variables
 from ..columns.parsing.date_spellings import DAY
 from ..columns.parsing.zones import utc_offset, zoned
-from ..columns.reading import all_variables
 from .cells import Literal
 from .records import Answer
 

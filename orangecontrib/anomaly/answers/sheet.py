@@ -13,9 +13,11 @@ from Orange.data.util import get_unique_names
 
 from ..columns import added
 from ..columns.encoding.times import as_seconds
-from ..columns.formatting.wording import never_a_formula
+from ..columns.formatting.wording import never_a_formula, quoted
+from ..columns.lookup import all_variables, find
+from ..columns.parsing.amounts import as_numbers
+from ..columns.parsing.texts import Column, as_labels
 from ..columns.parsing.zones import zoned
-from ..columns.reading import Column, all_variables, as_labels, as_numbers, find, quoted
 from ..columns.roles import guesses
 from ..estimators.checks import DataError
 from .cells import Literal, as_literals, label_digest

@@ -8,7 +8,7 @@ import numpy as np
 from Orange.data import Table, Variable
 
 from ..columns.encoding.preparation import Preparation
-from ..columns.reading import fetch, find, sources
+from ..columns.lookup import fetch, find, sources
 from ..columns.roles.choice import CATEGORY, guessed_role, natural_role
 from ..estimators.checks import DataError
 from .cells import as_literals, label_digest

@@ -10,13 +10,15 @@ from .records import Answer, Teaching, code_of, concealed, make_answers, roles_o
 BY_COLUMN = "values", "labels", "digests", "meanings"
 
 
-def kept_up(answers: Sequence[Answer], finder: RowFinder, teaching: Teaching) -> list[Answer]:
+def renewed_answers(
+    answers: Sequence[Answer], finder: RowFinder, teaching: Teaching
+) -> list[Answer]:
     """The answers, renewed for this table. One that needs no change is returned itself."""
     roles, salt = roles_of(finder.table, teaching), salt_of(answers)
-    return [_kept_up(finder.match(answer), finder, roles, salt) for answer in answers]
+    return [_renewed(finder.match(answer), finder, roles, salt) for answer in answers]
 
 
-def _kept_up(match: Match, finder: RowFinder, roles: Mapping[str, str], salt: str) -> Answer:
+def _renewed(match: Match, finder: RowFinder, roles: Mapping[str, str], salt: str) -> Answer:
     answer, values, labels = match.answer, match.answer["values"], match.answer.get("labels", {})
     salt = answer.get("salt", salt)
     here = {n: var.name for n in values | labels | answer["digests"] if (var := finder.variable(n))}

@@ -2,20 +2,19 @@
 
 import numpy as np
 import pandas as pd
-from Orange.data import StringVariable, Table, Variable
+from Orange.data import Table, Variable
 
 from ..columns.added import users_variables
 from ..columns.formatting.cell_text import cell_text, exact_number
+from ..columns.parsing.amounts import as_numbers, parse_numbers
 from ..columns.parsing.date_spellings import DAY
-from ..columns.parsing.dates import USUAL_DAYS, USUAL_SERIALS, Dates
+from ..columns.parsing.dates import USUAL_DAYS, Dates
+from ..columns.parsing.placeholders import NO_VALUE, is_no_code
+from ..columns.parsing.texts import as_labels
 from ..columns.parsing.zones import utc_offset
-from ..columns.reading import NO_VALUE, as_labels, as_numbers, is_no_code
 from ..columns.roles import currencies
 from ..estimators.checks import DataError
 from ..findings.comparison import cell_as_text
-
-# Excel's number for the first day of 1970.
-SERIAL_OF_1970 = 25_569
 
 
 def read_days(
@@ -27,11 +26,7 @@ def read_days(
         seconds = values.astype(float)
         seconds = seconds + utc_offset(variable, seconds)
     else:
-        dates = Dates.of(variable, values)
-        numbers = np.asarray(pd.to_numeric(dates.texts, errors="coerce"), float)
-        is_serial = (USUAL_SERIALS[0] <= numbers) & (numbers <= USUAL_SERIALS[1])
-        dates.spelt.days[is_serial] = np.floor(numbers[is_serial])[:, None] - SERIAL_OF_1970
-        dates.spelt.seconds_of_day[is_serial] = 0
+        dates = Dates.of(variable, values).with_serials()
         cautions = dates.cautions(order, "under Order of dates")
         order = order or dates.likeliest_order()
         dates.refuse_unless_few(order)
@@ -51,17 +46,16 @@ def read_amounts(
         amounts[rows] = values
         return amounts, names
     signs, texts = currencies.signed_amounts(variable, values)
-    text_variable = StringVariable(variable.name)
     if len(set(signs) - {""}) < 2:
         try:
-            amounts[rows] = as_numbers(text_variable, texts)
+            amounts[rows] = parse_numbers(variable.name, texts)
         except DataError:
             # So that the message quotes a cell as it is written.
             amounts[rows] = as_numbers(variable, values)
         return amounts, names
     # Each currency may have its own decimal mark.
     for sign in sorted(set(signs)):
-        amounts[rows[signs == sign]] = as_numbers(text_variable, texts[signs == sign])
+        amounts[rows[signs == sign]] = parse_numbers(variable.name, texts[signs == sign])
     # A column tells one country's dollar from another's.
     names[rows] = np.where(
         np.isin(signs, ["", "$", "KR"]) & (names[rows] != ""), names[rows], signs
@@ -70,7 +64,7 @@ def read_amounts(
 
 
 def _currencies_in_columns(table: Table, amount: Variable) -> np.ndarray:
-    """Of two such columns, either may be the amount's, so rows must agree in both."""
+    """Each row's currency by the table's currency columns. Two that differ give "EUR/USD"."""
     own = users_variables(table)
     variables = [variable for variable in currencies.currency_columns(table) if variable in own]
     variables.sort(key=lambda variable: variable.name)
@@ -93,13 +87,16 @@ def are_plain_amounts(table: Table, variable: Variable, is_record: np.ndarray) -
 
 
 def party_labels(variable: Variable, values: np.ndarray) -> pd.Categorical:
-    """Payments to "#N/A" are not to one party."""
+    """The parties as labels. Placeholders are missing: payments to "#N/A" are not to one party."""
     labels = as_labels(variable, values)
     return labels.set_categories(labels.categories[~labels.categories.isin(NO_VALUE)])
 
 
 def named_codes(variable: Variable, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Spellings that differ in case or spacing are one party, named as it first appears."""
+    """Each row's party as a code, and the parties' names as they first appear.
+
+    Spellings that differ in case or spacing are one party.
+    """
     codes = party_labels(variable, values).codes.astype(int)
     distinct, first = np.unique(codes, return_index=True)
     return codes, np.array(
@@ -108,11 +105,14 @@ def named_codes(variable: Variable, values: np.ndarray) -> tuple[np.ndarray, np.
 
 
 def number_codes(variable: Variable, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Unlike names, 007 and 7 stay apart. A placeholder is a blank."""
+    """Each row's document number as a code, and the numbers as text.
+
+    Unlike with names, 007 and 7 stay apart. A placeholder is a blank.
+    """
     places, distinct = pd.factorize(values)
     if variable.is_continuous:
-        spelt = [f"{v:.0f}" if v % 1 == 0 else exact_number(v) for v in distinct.tolist()]
+        texts = [f"{v:.0f}" if v % 1 == 0 else exact_number(v) for v in distinct.tolist()]
     else:
-        spelt = [cell_text(variable, value).strip().casefold() for value in distinct.tolist()]
-    codes, numbers = pd.factorize(np.array([None if is_no_code(t) else t for t in spelt], object))
+        texts = [cell_text(variable, value).strip().casefold() for value in distinct.tolist()]
+    codes, numbers = pd.factorize(np.array([None if is_no_code(t) else t for t in texts], object))
     return np.append(codes, -1)[places], numbers

@@ -4,7 +4,7 @@ import re
 
 from Orange.data import Variable
 
-from ..columns.reading import canonical
+from ..columns.parsing.canonical import canonical
 from ..columns.roles.guesses import ID_WORDS, name_words
 from ..columns.roles.whole_table import MONEY_WORDS
 

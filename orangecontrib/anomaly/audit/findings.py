@@ -11,7 +11,9 @@ from Orange.data import Table, Variable
 from ..answers.records import ANOMALY
 from ..columns import added
 from ..columns.formatting.wording import rows_text
-from ..columns.reading import as_numbers, distinct_texts, find
+from ..columns.lookup import find
+from ..columns.parsing.amounts import as_numbers
+from ..columns.parsing.texts import distinct_texts
 from ..findings.currencies import sums_text
 from ..findings.flagged import Findings
 from ..findings.kinds import Kind

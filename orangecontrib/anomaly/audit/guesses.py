@@ -15,8 +15,8 @@ import pandas as pd
 from Orange.data import Table, Variable
 
 from ..columns.added import users_variables
+from ..columns.lookup import find
 from ..columns.parsing.dates import USUAL_SERIALS
-from ..columns.reading import find
 from ..columns.roles import choice, guesses
 from ..columns.roles.currencies import currency_columns
 from ..columns.roles.whole_table import MONEY_WORDS, with_table_roles
@@ -41,7 +41,7 @@ from .fields import (
     name_rank,
     spaced,
 )
-from .samples import Samples
+from .samples import ColumnSamples
 
 # The most rivals for each field, since every one costs another run of the tests.
 MOST_RIVALS = 2
@@ -112,7 +112,7 @@ class _Columns:
         self.variables = sorted(users_variables(table), key=lambda variable: variable.name)
         self.currencies = currency_columns(table)
         self.cautions: list[str] = []
-        self.samples = Samples(table)
+        self.samples = ColumnSamples(table)
         self._days: dict[Variable, pd.Series] = {}
 
     @property

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import xlogy
 
 from ..columns import added
-from ..columns.reading import as_labels
+from ..columns.parsing.texts import as_labels
 from .fields import AMOUNT, CURRENCY
 from .groups import MEDIUM, STRONG, WEAK
 from .run import Audit

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 from Orange.data import Table, Variable
 
+from ..columns.lookup import find
 from ..columns.parsing.date_spellings import ORDERS
-from ..columns.reading import as_labels, find
+from ..columns.parsing.texts import as_labels
 from ..columns.roles.identifiers import rounding_warning
 from ..estimators.checks import DataError, check_choice
 from ..estimators.progress import checkpoint, progress_range

@@ -7,19 +7,23 @@ import pandas as pd
 from Orange.data import Table, Variable
 
 from ..columns.formatting.cell_text import cell_text
-from ..columns.reading import BLANKS, NO_VALUE
+from ..columns.parsing.number_grammar import DECIMAL_MARK
+from ..columns.parsing.placeholders import BLANKS, NO_VALUE
 from ..columns.roles.currencies import signed_amounts
 
 SAMPLE_ROWS, FIRST_ROWS = 20_000, 200
+CENTS = re.compile(rf"{DECIMAL_MARK}\d\d\b")
 
 
-class Samples:
+class ColumnSamples:
+    """A sample of each column of a table, taken when it is first asked for."""
+
     def __init__(self, table: Table) -> None:
         self.table, self.step = table, len(table) // SAMPLE_ROWS + 1
         self._cells: dict[Variable, pd.Series] = {}
 
     def __getitem__(self, variable: Variable) -> pd.Series:
-        """With blanks and placeholders as missing."""
+        """The column's sampled cells, with blanks and placeholders as missing."""
         if variable not in self._cells:
             cells = pd.Series(self.table.get_column(variable)[:: self.step])
             if variable.is_string:
@@ -31,11 +35,11 @@ class Samples:
         return self._cells[variable]
 
     def blanks(self, variable: Variable) -> float:
-        """A few do not count."""
+        """The share of blanks in steps of 2%, so that a few make no difference."""
         return round(float(self[variable].isna().mean()) * 50)
 
     def has_digits(self, variable: Variable) -> bool:
-        """As numbers of invoices do, and unlike descriptions, few spaces."""
+        """Whether most cells have digits and few spaces, as invoice numbers do."""
         texts = self[variable].dropna()[:FIRST_ROWS].map(lambda cell: cell_text(variable, cell))
         return bool((texts.str.contains(r"\d") & (texts.str.count(" ") < 2)).mean() > 0.8)
 
@@ -49,5 +53,5 @@ class Samples:
         names, texts = signed_amounts(variable, self.table.get_column(variable)[:FIRST_ROWS])
         is_money = (names != "") & pd.Series(texts).str.fullmatch(r"[\W\d]*\d[\W\d]*").to_numpy()
         # Codes such as "PEN 4711" have no cents and only one currency's letters.
-        is_priced = len(set(names) - {""}) > 1 or any(re.search(r"[.,]\d\d\b", t) for t in texts)
+        is_priced = len(set(names) - {""}) > 1 or any(map(CENTS.search, texts))
         return bool(is_priced and is_money.sum() > np.count_nonzero(texts != "") / 2)

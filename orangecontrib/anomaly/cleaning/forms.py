@@ -4,45 +4,46 @@ import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
-from itertools import product
 from typing import Self
 
 import numpy as np
 
 from ..columns.digests import digest
+from ..columns.parsing import number_grammar as grammar
+from ..columns.parsing.date_formats import common_date_format, date_text
 from ..columns.parsing.date_spellings import ParsedDates
-from ..columns.reading import NO_VALUE, PLACEHOLDERS
+from ..columns.parsing.placeholders import NO_VALUE, PLACEHOLDERS
 from .qualifiers import differs_in_scale, is_aside, qualifies, spells_out
 
-NUMBER = re.compile(r"(?:\d+|(?<!\w)\.\d+)(?:[.,]\d+|[ '’\xa0\u202f]\d{3}(?!\d))*(?:[eE][-+]\d+)?")
-MINUS = re.compile(r"^(\([^()]*)\)$|^[-−–—+] ?(?=\D?\.?\d)|(?<=^\D)(?<!\w)[-−–](?=\d)|(?<=\d)-$")
+# Models store templates, so what these three patterns match is fixed for good.
+# A number inside a text, without its sign.
+NUMBER = re.compile(
+    rf"(?:\d+|(?<!\w)\.\d+)(?:{grammar.FRACTION}|{grammar.GROUP_SPACE}{grammar.THREE_DIGITS})*"
+    f"(?:{grammar.SIGNED_EXPONENT})?"
+)
+# Its sign: an accountant's brackets, a sign or dash in front, one after a currency, or one behind.
+SIGN = re.compile(
+    rf"^(\([^()]*)\)$|^[{grammar.MINUS_SIGNS}–—+] ?(?=\D?\.?\d)"
+    rf"|(?<=^\D)(?<!\w)[{grammar.MINUS_SIGNS}–](?=\d)|(?<=\d)-$"
+)
+GROUPED_BY_COMMAS = re.compile(grammar.grouped_digits(",", with_lakhs=False) + r"(\.\d+)?")
 # Stands in a template for a # that the text itself has.
 HASH = "\ue000"
 # Text that makes the number beside it a bound or a guess.
 QUALIFIED = re.compile(r"[<>≤≥~±+]|[^\W\d]#")
 # A model keeps templates in clear, so they may hold a unit but no name.
-WORD, WITH_A_UNIT = (
-    re.compile(r"[^\W\d]{4}"),
-    re.compile(r"(\W*|[A-Z]{3} )#\W*(\w+\W*){0,1}(/\w+)?"),
-)
-DATE_FORMATS = (
-    *(
-        mark.join(order)
-        for mark, order in product(
-            "-/.", (("%Y", "%m", "%d"), ("%d", "%m", "%Y"), ("%m", "%d", "%Y"))
-        )
-    ),
-    *("%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y", "%d-%b-%Y"),
-)
-# Shares of the rows: from which a form is one of the column's own, and that its own must have.
-OWN, NEARLY_ALL, NEARLY_ALL_CODES = 0.05, 0.9, 0.99
+WORD = re.compile(r"[^\W\d]{4}")
+WITH_A_UNIT = re.compile(r"(\W*|[A-Z]{3} )#\W*(\w+\W*){0,1}(/\w+)?")
+# A form that has this share of the rows is one of the column's own.
+OWN = 0.05
+# The share of the rows that a column's own forms must cover, for the others to be errors.
+NEARLY_ALL, NEARLY_ALL_CODES = 0.9, 0.99
 FEWEST_ROWS, SAMPLE = 10, 2_000
 
 
 def template(text: str) -> str:
-    """Without its sign, and with # for each number."""
-    return _masked(MINUS.sub(lambda found: (found[1] or "(")[1:], text))
+    """The text without its sign and with # for each number: "-12.5 kg" gives "# kg"."""
+    return _masked(SIGN.sub(lambda found: (found[1] or "(")[1:], text))
 
 
 def _masked(text: str) -> str:
@@ -66,9 +67,9 @@ def _number(text: str) -> float:
 
 
 def mended_anywhere(text: str) -> str | None:
-    """In any column: "" for a placeholder, and text that was read in the wrong encoding, set right.
+    """Repairs that suit any column: a placeholder becomes "", and a wrong encoding is undone.
 
-    None where characters were lost.
+    Returns None if characters were lost.
     """
     if text.casefold() in NO_VALUE:
         return ""
@@ -80,13 +81,14 @@ def mended_anywhere(text: str) -> str | None:
 
 @dataclass(frozen=True)
 class Quantity:
-    """One number a cell, perhaps with a unit."""
+    """The form of a column that has one number in each cell, perhaps with a unit."""
 
+    # The usual template, such as "# kg".
     main: str
     # The digests of further templates that are the column's own, and other words for its unit.
     accepted: tuple[str, ...]
     synonyms: tuple[str, ...]
-    # Of the numbers in the main template, if they are plain.
+    # The least and the greatest number in the main template; infinite unless they are plain.
     ends: tuple[float, float]
     # Whether a comma in a number is a stray.
     is_plain: bool
@@ -145,7 +147,7 @@ class Quantity:
             return None
         number = numbers[0]
         if self.is_plain and "," in number:
-            is_grouped = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", number)
+            is_grouped = GROUPED_BY_COMMAS.fullmatch(number)
             # In a column of small numbers, 1,250 may be one and a quarter.
             if is_grouped and _number(number.replace(",", ".")) <= self.ends[1] < 500:
                 return None
@@ -170,7 +172,7 @@ class Quantity:
         )
 
     def _in_range(self, number: str, is_percent: bool) -> str:
-        """Far from the column's numbers, it is in another unit."""
+        """The number, or "" if it is so far from the column's that it must be in another unit."""
         low, high = self.ends
         for choice in (number, f"{_number(number) / 100:.12g}")[: 1 + is_percent]:
             if not (_number(choice) < low / 1.2 or _number(choice) > high * 1.2):
@@ -179,7 +181,7 @@ class Quantity:
 
 
 def _mistypes(pattern: str, main: str) -> bool:
-    """A long unit with a letter or two wrong."""
+    """Whether the template is the main one with a letter or two of a long unit wrong."""
     if len(pattern) != len(main) or pattern[:2] != main[:2]:
         return False
     return sum(map(str.__ne__, pattern, main)) <= (len(main) - 2) // 4
@@ -193,7 +195,7 @@ def _abbreviates(one: str, other: str) -> bool:
 
 @dataclass(frozen=True)
 class CodeFormat:
-    """Dates, times and codes."""
+    """The form of a column of dates, times or codes, whose cells share a shape."""
 
     shapes: tuple[str, ...]
     # The main templates, which a longer text may hold; and the format of dates.
@@ -216,7 +218,7 @@ class CodeFormat:
         usual = [t for t, n in templates.items() if shape(t) == main and n >= 3 * OWN * most]
         usual = [pattern for pattern in usual if not WORD.search(pattern)]
         examples = [text for text in counts if shape(template(text)) == main][:50]
-        date_format = next((f for f in DATE_FORMATS if _are_dates(examples, f)), "")
+        date_format = common_date_format(examples)
         own = [other for other, count in shapes.items() if 3 * count >= most]
         return cls(tuple(own), () if are_codes else tuple(usual), date_format, is_strict)
 
@@ -228,24 +230,17 @@ class CodeFormat:
             if len(found := re.findall(rf"(?<![\d:]){inner}(?![\d:])", text)) == 1:
                 return None if qualifies(text.replace(found[0], " ")) else found[0]
         if self.date_format:
-            spelt = ParsedDates.of([text])
-            days = spelt.days[0, : 2 if spelt.needs_order[0] else 1]
+            parsed = ParsedDates.of([text])
+            days = parsed.days[0, : 2 if parsed.needs_order[0] else 1]
             days = np.unique(days[~np.isnan(days)])
-            if len(days) == 1 and not np.nan_to_num(spelt.seconds_of_day[0]):
-                return np.datetime64(int(days[0]), "D").item().strftime(self.date_format)
+            if len(days) == 1 and not np.nan_to_num(parsed.seconds_of_day[0]):
+                return date_text(days[0], self.date_format)
             return None
         return None if self.is_strict else text
 
 
-def _are_dates(texts: list[str], date_format: str) -> bool:
-    try:
-        return all(datetime.strptime(text, date_format) for text in texts)
-    except ValueError:
-        return False
-
-
-def form_of(counts: Counter[str], is_named_code: bool) -> Quantity | CodeFormat | None:
-    """None for a column of words, or of too many forms. `counts` has the rows of each text."""
+def fit_form(counts: Counter[str], is_named_code: bool) -> Quantity | CodeFormat | None:
+    """Learn a column's form from the row count of each text. None for words, or too many forms."""
     texts = sorted(text for text in counts if text.casefold() not in PLACEHOLDERS)
     counts = Counter({text: counts[text] for text in texts[:: len(texts) // SAMPLE + 1]})
     templates = Counter[str]()
@@ -269,9 +264,9 @@ def form_of(counts: Counter[str], is_named_code: bool) -> Quantity | CodeFormat 
 
 
 def _is_number(counts: Counter[str], main: str) -> bool:
-    """A date with dots has the template of a number."""
+    """Whether the main template holds numbers, and not dates with dots, which look the same."""
     examples = [text for text in counts if template(text) == main][:50]
-    return not any(_are_dates(examples, date_format) for date_format in DATE_FORMATS)
+    return not common_date_format(examples)
 
 
 def mended(text: str, form: Quantity | CodeFormat | None) -> str | None:

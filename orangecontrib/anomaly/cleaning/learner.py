@@ -5,12 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from Orange.data import Table
 
 from ..columns.encoding.features import as_feature
-from ..columns.encoding.preparation import Encoding
-from ..columns.reading import all_variables, distinct_texts, find, quoted
+from ..columns.encoding.preparation import EncodingOptions
+from ..columns.formatting.wording import quoted
+from ..columns.lookup import all_variables, find
+from ..columns.parsing.amounts import are_plain
+from ..columns.parsing.texts import distinct_texts
 from ..columns.roles.choice import A_META, CATEGORY, LABELS, OVERRIDDEN, ColumnUse, UnusableColumns
 from ..columns.roles.currencies import currency_columns
 from ..columns.roles.whole_table import named_role
@@ -87,7 +89,9 @@ class UnexpectedValuesLearner(OneClassLearner):
                 raise
             overrides |= dict.fromkeys(mendable, CATEGORY)
             chosen = Features.chosen(table, labels, overrides, preprocessors, with_times=True)
-        return replace(chosen, encoding=Encoding(), cell_limit=(Estimator.max_rows, MOST_COLUMNS))
+        return replace(
+            chosen, encoding=EncodingOptions(), cell_limit=(Estimator.max_rows, MOST_COLUMNS)
+        )
 
     def _check(self, table: Table) -> None:
         check_table(table, Estimator())
@@ -171,7 +175,7 @@ def _has_strays(table: Table, use: ColumnUse) -> bool:
     if not use.misread:
         return False
     places, texts = distinct_texts(table.domain[use.name], table.get_column(use.name))
-    is_number = np.append(pd.to_numeric(texts, errors="coerce").notna(), True)[places]
+    is_number = np.append(are_plain(texts), True)[places]
     return bool(is_number.mean() > 0.5 and not is_number[1:].all())
 
 

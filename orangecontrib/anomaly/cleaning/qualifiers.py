@@ -49,7 +49,7 @@ CASE_MATTERS = re.compile(r"[mM](?=(?:W|Wh|V|A|J|N|Pa|Hz|Ω)\b)|(?<=\b[kKMGT])[b
 
 
 def qualifies(extra: str) -> bool:
-    """Such as "million", "under" or "pm". Signs such as ½ and 万 are numbers themselves."""
+    """Whether text beside a number changes its meaning, as "million", "under", "pm" or ½ do."""
     words = re.findall(r"[^\W\d]+", re.sub(r"(?<=\b[ap])\.(?=m\b)", "", extra.casefold()))
     return any(word in MEANINGFUL for word in words) or any(
         sign in "‰×" or (sign.isnumeric() and not sign.isdecimal()) for sign in extra
@@ -67,11 +67,11 @@ def is_aside(before: str, after: str) -> bool:
 
 
 def spells_out(name: str, short: str) -> bool:
-    """Such as ounces for oz. Both are in small letters."""
+    """Whether `name` is the unit `short` in full, as "ounces" is "oz". Both are in lower case."""
     return short in UNIT_NAMES and bool(re.fullmatch(f"(?:{UNIT_NAMES[short]})s?", name))
 
 
 def differs_in_scale(unit: str, other: str) -> bool:
-    """Such as mW and MW."""
+    """Whether two units differ in a letter whose case matters, as mW and MW do."""
     marks, others = CASE_MATTERS.findall(unit), CASE_MATTERS.findall(other)
     return bool(marks and others) and marks != others

@@ -9,7 +9,7 @@ from Orange.data import Table, Variable
 
 from ..columns.encoding.comparison import UNEXPECTED
 from ..columns.encoding.conforming import as_written
-from ..columns.encoding.prepared import Prepared
+from ..columns.encoding.prepared import PreparedRows
 from ..estimators.progress import checkpoint
 from ..estimators.unexpected.cells import ODD
 from ..model.inspection import Inspection
@@ -50,7 +50,7 @@ class TextErrorScorer(Scorer):
         is_lifted = (self.floor < scores) & (scores <= _lifted(self.floor, np.inf, 0))
         return self.floor if is_lifted.any() else None
 
-    def score(self, prepared: Prepared, before: np.ndarray) -> np.ndarray:
+    def score(self, prepared: PreparedRows, before: np.ndarray) -> np.ndarray:
         return self.scores(prepared.table, prepared.rows, before)
 
     def scores(self, table: Table, rows: np.ndarray, before: np.ndarray) -> np.ndarray:
@@ -104,7 +104,7 @@ class TextErrors:
         for at, vocabulary in enumerate(scorer.vocabularies):
             checkpoint()
             if column := as_written(table, vocabulary.variable):
-                self.lookups[at] = vocabulary.look(column)
+                self.lookups[at] = vocabulary.look_up(column)
         self.values = {at: lookup.by_row(lookup.values, -1) for at, lookup in self.lookups.items()}
         self.dependencies = [
             d for d in scorer.dependencies if d.key in self.lookups and d.column in self.lookups
@@ -153,7 +153,7 @@ class TextErrors:
         marks = {column: places >= 0 for column, places in self._strongest_violation.items()}
         for column in sorted(set(self.scorer.checked) & set(self.lookups)):
             lookup = self.lookups[column]
-            formed = [text or "" for text in lookup.formed]
+            formed = [text or "" for text in lookup.reformatted]
             is_odd = np.array([*map(str.__ne__, lookup.texts, formed)], bool) | lookup.is_misspelt
             marks[column] = marks.get(column, False) | lookup.by_row(is_odd, False)
         return marks
@@ -179,7 +179,9 @@ class TextErrors:
         if dependency := self._violated(row, column):
             return self._contradicted(reason, row, dependency)
         if not lookup.is_misspelt[place]:
-            return replace(reason, expected=lookup.formed[place], word=ODD_FORM, basis=Basis.FORMAT)
+            return replace(
+                reason, expected=lookup.reformatted[place], word=ODD_FORM, basis=Basis.FORMAT
+            )
         peers = Peers(int(vocabulary.counts[value]), agreeing=int(vocabulary.counts[value]))
         expected = vocabulary.spellings[value] or None
         return replace(reason, expected=expected, word=MISSPELT, basis=Basis.SPELLING, peers=peers)
@@ -197,5 +199,5 @@ class TextErrors:
         if vocabularies[dependency.column].variable.is_continuous:
             with_numbers = float(str(reason.value)), None if expected is None else float(expected)
             reason, expected = replace(reason, value=with_numbers[0]), with_numbers[1]
-        basis = Basis.SOURCES if dependency.is_weighed else Basis.DETERMINED
+        basis = Basis.SOURCES if dependency.is_weighed else Basis.KEY_MAJORITY
         return replace(reason, expected=expected, word=UNEXPECTED, basis=basis, peers=peers)

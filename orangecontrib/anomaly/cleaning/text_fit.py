@@ -10,12 +10,14 @@ import pandas as pd
 from Orange.data import Table, Variable
 
 from ..columns.digests import digest, new_salt
-from ..columns.reading import Column, fetch, quoted
+from ..columns.formatting.wording import quoted
+from ..columns.lookup import fetch
+from ..columns.parsing.texts import Column
 from ..columns.roles.guesses import is_named_code
 from ..estimators.progress import checkpoint
 from .estimators.dependencies import FunctionalDependency, find_dependencies
 from .estimators.typos import typo_sources
-from .forms import CodeFormat, Quantity, form_of, mended
+from .forms import CodeFormat, Quantity, fit_form, mended
 from .scorer import TextErrorScorer
 from .vocabulary import Vocabulary, folded, plain, written
 
@@ -45,7 +47,7 @@ class ColumnValues:
         counts, form = np.bincount(places), None
         if not variable.is_continuous:
             tally = Counter({t: n for t, n in zip(texts, counts.tolist(), strict=True) if t})
-            form = form_of(tally, is_named_code(variable))
+            form = fit_form(tally, is_named_code(variable))
             # A text that is in no known form is no evidence of what is right.
             texts = [mended(text, form) or "" for text in texts]
         tally = pd.Series(counts).groupby(np.array(texts, object)).sum().drop("", errors="ignore")

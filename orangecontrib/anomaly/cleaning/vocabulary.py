@@ -14,10 +14,10 @@ import pandas as pd
 from Orange.data import Variable
 
 from ..columns.digests import digest
-from ..columns.reading import Column, distinct_texts
+from ..columns.parsing.texts import Column, distinct_texts
 from .forms import CodeFormat, Quantity, mended
 
-# Between digits, these marks make another number.
+# Spaces, stops and hyphens that leave a text's meaning as it is. Between digits they would not.
 NO_DIFFERENCE = re.compile(r"(?<!\d)[\s.,'’]+|[\s.,'’]+(?!\d)|(?<=[^\W\d])[-_](?=[^\W\d])")
 BARE_POINT = re.compile(r"(?<![\w.])\.(?=\d)")
 
@@ -47,12 +47,12 @@ def written(column: Column) -> tuple[np.ndarray, list[str]]:
 
 
 class VocabularyLookup(NamedTuple):
-    """A column beside its vocabulary. All but `places` have an entry for each distinct text."""
+    """A column lookup up in its vocabulary. All but `places` have an entry for each text."""
 
     places: np.ndarray
     texts: list[str]
-    # In the column's form: "" for a placeholder, and None where that is not evident.
-    formed: list[str | None]
+    # The text in the column's form: "" for a placeholder, and None where that is not evident.
+    reformatted: list[str | None]
     # The value that it stands for: −1 for none, and the number of values for an unknown one.
     values: np.ndarray
     is_misspelt: np.ndarray
@@ -63,7 +63,10 @@ class VocabularyLookup(NamedTuple):
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """It knows texts by their digests, so a saved model scores alike without holding them."""
+    """The values of a column, with their usual spellings and the typos that stand for them.
+
+    It knows texts by their digests, so a saved model scores alike without holding them.
+    """
 
     variable: Variable
     form: Quantity | CodeFormat | None
@@ -80,11 +83,13 @@ class Vocabulary:
     def _index(self) -> pd.Index:
         return pd.Index(self.keys, dtype=object)
 
-    def look(self, column: Column) -> VocabularyLookup:
+    def look_up(self, column: Column) -> VocabularyLookup:
         places, texts = written(column)
         is_text = not (column[0].is_continuous or self.variable.is_continuous)
-        formed = [mended(text, self.form) if is_text else text for text in texts]
-        cleaned = [text if new is None else new for text, new in zip(texts, formed, strict=True)]
+        reformatted = [mended(text, self.form) if is_text else text for text in texts]
+        cleaned = [
+            text if new is None else new for text, new in zip(texts, reformatted, strict=True)
+        ]
         found = np.full(len(texts), -1)
         if self.keys:
             found = self._index.get_indexer([digest(self.salt, folded(t)) for t in cleaned])
@@ -93,10 +98,10 @@ class Vocabulary:
         for at in np.flatnonzero((found >= 0) & is_text).tolist():
             is_misspelt[at] |= self.exact[found[at]] not in ("", digest(self.salt, cleaned[at]))
         values[[not text for text in cleaned]] = -1
-        return VocabularyLookup(places, texts, formed, values, is_misspelt)
+        return VocabularyLookup(places, texts, reformatted, values, is_misspelt)
 
     def concealed(self) -> Self:
-        """For saving."""
+        """The vocabulary without its spellings, for saving."""
         return replace(self, spellings=("",) * len(self.keys))
 
     def revealed_by(self, column: Column) -> Self:
@@ -106,8 +111,8 @@ class Vocabulary:
         # A derived column still lists the values that were typed.
         listed = self.variable, np.arange(len(getattr(self.variable, "values", ())))
         spellings = [*self.spellings, ""]
-        for looked in map(self.look, [column, listed] if len(listed[1]) else [column]):
-            for at in np.flatnonzero(~looked.is_misspelt & (looked.values >= 0)).tolist():
-                value = looked.values[at]
-                spellings[value] = spellings[value] or looked.formed[at] or ""
+        for lookup in map(self.look_up, [column, listed] if len(listed[1]) else [column]):
+            for at in np.flatnonzero(~lookup.is_misspelt & (lookup.values >= 0)).tolist():
+                value = lookup.values[at]
+                spellings[value] = spellings[value] or lookup.reformatted[at] or ""
         return replace(self, spellings=tuple(spellings[:-1]))

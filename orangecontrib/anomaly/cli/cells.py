@@ -17,12 +17,13 @@ from Orange.data import (
 )
 
 from ..columns.encoding.times import Times
+from ..columns.parsing.amounts import parse_numbers
 from ..columns.parsing.dates import Dates
-from ..columns.reading import Column, as_numbers
+from ..columns.parsing.texts import Column
 from ..columns.roles.totals import totals_rows
 from ..estimators.checks import DataError
-from .text import as_text
-from .wanted import Content, Wanted
+from .column_specs import ColumnSpec, Content
+from .text import as_strings
 
 # Table.from_numpy would blank inf, and so hide the row. Encoders score both alike.
 INFINITY = 1e300
@@ -30,7 +31,7 @@ TEXT = StringVariable("text")
 
 
 class UnreadableCell(Exception):
-    """Its arguments are the row within the partition, the column, the cell and its fault."""
+    """A cell that cannot be read. Arguments: its row in the partition, column, text and fault."""
 
 
 class NotPlain(Exception):
@@ -43,20 +44,22 @@ def cell_error(path: object, row: int, name: str, cell: str, fault: str) -> Data
 
 @dataclass(frozen=True)
 class CellReader:
+    """Reads the cells of one input as numbers, labels or times."""
+
     decimal: str
     # The texts that Orange's reader of this kind of file takes as missing.
     blanks: tuple[str, ...]
 
-    def table(self, rows: pa.RecordBatch, columns: dict[str, Wanted]) -> Table:
+    def table(self, rows: pa.RecordBatch, columns: dict[str, ColumnSpec]) -> Table:
         """A table of `columns`, under the model's names for them."""
         read: dict[Variable, np.ndarray] = {}
-        for name, wanted in columns.items():
-            column, trained = rows[name], wanted.variable
-            if wanted.content is Content.TIMES:
-                variable, values = self._times(name, column, wanted)
+        for name, spec in columns.items():
+            column, trained = rows[name], spec.variable
+            if spec.content is Content.TIMES:
+                variable, values = self._times(name, column, spec)
                 read[variable] = values
-            elif wanted.content is not Content.LABELS:
-                read[ContinuousVariable(trained.name)] = self.numbers(column, wanted.mark)
+            elif spec.content is not Content.LABELS:
+                read[ContinuousVariable(trained.name)] = self.numbers(column, spec.mark)
             elif trained.is_discrete:
                 labels = self._labels(column).dictionary_encode()
                 variable = DiscreteVariable(trained.name, labels.dictionary.to_pylist())
@@ -81,13 +84,13 @@ class CellReader:
     def numbers(self, column: pa.Array, mark: str | None) -> np.ndarray:
         """Without the `mark` that the whole column has shown, only plain numbers are read."""
         if mark is not None:
-            return as_numbers(TEXT, _objects(self.text(column).fill_null("")), mark)
+            return parse_numbers(TEXT.name, _objects(self.text(column).fill_null("")), mark)
         if (values := self.plain_numbers(column)) is None:
             raise NotPlain
         return values
 
     def plain_numbers(self, column: pa.Array) -> np.ndarray | None:
-        """None if a cell has a sign, a thousands separator or other text."""
+        """A quick reading by Arrow. None if a cell has a sign, a thousands separator or text."""
         kind = column.type
         if pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_boolean(kind):
             return _floats(column)
@@ -102,30 +105,31 @@ class CellReader:
 
     def text(self, column: pa.Array) -> pa.Array:
         """Trimmed, with null for what is missing."""
-        text = pc.utf8_trim_whitespace(as_text(column, self.decimal))
+        text = pc.utf8_trim_whitespace(as_strings(column, self.decimal))
         return pc.if_else(pc.is_in(text, pa.array(self.blanks)), None, text)
 
     def _labels(self, column: pa.Array) -> pa.Array:
         # Orange's reader allows spaces between a separator and an opening quote; Arrow's does not.
-        return self.text(pc.replace_substring_regex(as_text(column), r'^ +"(.*)" *$', r"\1"))
+        return self.text(pc.replace_substring_regex(as_strings(column), r'^ +"(.*)" *$', r"\1"))
 
     def time_texts(self, column: pa.Array) -> np.ndarray:
+        """The cells as texts for `Dates`, with a point in numbers such as 1740787200,5."""
         text = self.text(column).fill_null("")
         if self.decimal != ".":
             text = pc.replace_substring_regex(text, rf"^(\d+)[{self.decimal}](\d+)$", r"\1.\2")
         return _objects(text)
 
-    def _times(self, name: str, column: pa.Array, wanted: Wanted) -> Column:
+    def _times(self, name: str, column: pa.Array, spec: ColumnSpec) -> Column:
         """The model parses the text itself, unless it needs Orange's type or an order."""
-        texts, times = self.time_texts(column), wanted.times or Times(wanted.variable)
-        dates, order = Dates.of(TEXT, texts), times.order or wanted.order
+        texts, times = self.time_texts(column), spec.times or Times(spec.variable)
+        dates, order = Dates.of_texts(name, texts), times.order or spec.order
         if (refused := dates.by_row(times.refused(dates, order), False)).any():
             row = int(refused.argmax())
             raise UnreadableCell(row, name, texts[row], dates.fault(dates.places[row], order))
-        if wanted.times and not wanted.order:
-            return StringVariable(wanted.variable.name), texts
+        if spec.times and not spec.order:
+            return StringVariable(spec.variable.name), texts
         seconds = dates.clock(order) if times.is_local else dates.instants(order)
-        return time_variable(wanted.variable), seconds
+        return time_variable(spec.variable), seconds
 
 
 def time_variable(trained: Variable) -> TimeVariable:

@@ -7,14 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..model.unchecked import Omissions
-from .job import Counts
+from .job import RowCounts
 
 BAR_WIDTH = 30
 
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[float, int], None]]:
-    """Gives a function of the share and the rows done. A log gets a line for each tenth."""
+    """Gives a function of the share and the rows done. Off a terminal, it prints each tenth."""
     terminal, tenths = sys.stderr.isatty(), 0
 
     def show(share: float, rows: int) -> None:
@@ -34,7 +34,7 @@ def progress_bar() -> Iterator[Callable[[float, int], None]]:
             print(file=sys.stderr)
 
 
-def summary(counts: Counts, omissions: Omissions, only_outliers: bool, output: Path) -> str:
+def summary(counts: RowCounts, omissions: Omissions, only_outliers: bool, output: Path) -> str:
     lines = {
         "Rows read": counts.rows,
         "Outliers": counts.outliers,

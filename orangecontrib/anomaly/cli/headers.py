@@ -7,7 +7,7 @@ from Orange.data import Variable
 from Orange.data.io import CSVReader
 from Orange.data.util import get_unique_names_duplicates
 
-from ..columns.reading import BLANKS
+from ..columns.parsing.placeholders import BLANKS
 
 # As in C#heat or mS#name.
 TYPE_PREFIX = re.compile("^([cimwCNDST]|[cimw][CNDST]|[CNDST][cimw])#")

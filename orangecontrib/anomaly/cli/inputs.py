@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 
-from ..columns.reading import BLANKS
+from ..columns.parsing.placeholders import BLANKS
 from ..estimators.checks import DataError
 from .headers import column_names
 from .text import TAB_SUFFIXES, Dialect, may_hold
@@ -52,6 +52,8 @@ class WholeLineEnds(io.RawIOBase):
 
 
 class ParquetInput:
+    """A Parquet file, whose columns keep their types."""
+
     blanks = tuple(BLANKS)
 
     def __init__(self, path: Path) -> None:
@@ -85,7 +87,7 @@ class ParquetInput:
 
 
 class CsvInput:
-    """Every cell is read as text, so that codes such as 007 come out as they went in."""
+    """A CSV file. Cells are read as text, so that codes such as 007 come out as they went in."""
 
     blanks = tuple(BLANKS)
 

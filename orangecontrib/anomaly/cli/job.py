@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from ..columns.reading import sources
+from ..columns.lookup import sources
 from ..estimators.checks import DataError
 from ..model.flag_columns import FLAG_VALUES, flags
 from ..model.profile import Profile
@@ -15,14 +15,16 @@ from ..model.reasons import sentence
 from ..model.scorers.base import Explainer
 from ..model.unchecked import Omissions
 from .cells import CellReader, UnreadableCell, cell_error
+from .column_specs import ColumnSpec, Content
 from .logs import account, chart_of, incident_rows
 from .output_columns import OutputColumns
-from .text import Dialect, as_text, csv_lines
-from .wanted import Content, Wanted
+from .text import Dialect, as_strings, csv_lines
 
 
 @dataclass(frozen=True)
-class Counts:
+class RowCounts:
+    """How many rows were read, and how many of them were of each kind."""
+
     rows: int = 0
     outliers: int = 0
     # Rows that lack some of the model's values, and rows that lack all and so have no score.
@@ -30,15 +32,17 @@ class Counts:
     unscored: int = 0
     totals: int = 0
 
-    def __add__(self, other: "Counts") -> "Counts":
-        return Counts(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
+    def __add__(self, other: "RowCounts") -> "RowCounts":
+        return RowCounts(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
 
 
 @dataclass(frozen=True)
 class PartitionResult:
+    """A scored partition: what to write, and what to add to the closing count."""
+
     # CSV lines, or rows for Parquet.
     content: str | pa.RecordBatch
-    counts: Counts
+    counts: RowCounts
     path: Path
     profile: Profile
     # The share of all the input that is done once this partition is.
@@ -51,15 +55,15 @@ class PartitionResult:
 
 
 @dataclass(frozen=True)
-class Job:
-    """What the partitions of one input have in common."""
+class PartitionJob:
+    """Scores a partition. It holds what the partitions of one input have in common."""
 
     # Pickled, so that threads share no model and Dask has nothing in it to inspect.
     model_and_columns: bytes
     path: Path
     reader: CellReader
     dialect: Dialect
-    layout: OutputColumns
+    output_columns: OutputColumns
     to_csv: bool
     only_outliers: bool
     reasons: bool
@@ -68,10 +72,10 @@ class Job:
     def __call__(
         self, rows: pa.RecordBatch, rows_before: int, progress: float, is_part: bool
     ) -> PartitionResult:
-        model, wanted = pickle.loads(self.model_and_columns)
+        model, specs = pickle.loads(self.model_and_columns)
         totals = self.reader.totals(rows, is_part)
         try:
-            table = self.reader.table(_emptied(rows, totals), wanted)
+            table = self.reader.table(_emptied(rows, totals), specs)
             chart = chart_of(model, table)
             scores = np.where(totals, np.nan, chart.scores if chart else model.score(table))
             profile = model.profile_of(table[~totals] if totals.any() else table)
@@ -89,14 +93,14 @@ class Job:
         if self.reasons:
             explain = chart.reasons if chart else model.revealed_by(table).explainer(table)
             results.append(_reasons(explain, flagged))
-        output = self.layout.arranged(self._carried(rows, wanted), results)
+        output = self.output_columns.arranged(self._carried(rows, specs), results)
         if self.only_outliers:
             output = output.filter(flagged)
         read = {source.name for variable in model.columns for source in sources(variable)}
         texts = table.metas[:, [variable.name in read for variable in table.domain.metas]]
         incomplete = np.isnan(table.X).any(axis=1) | (texts == "").any(axis=1)
         tallies = (flagged, incomplete & ~unscored, unscored & ~totals, totals)
-        counts = Counts(len(rows), *(int(mask.sum()) for mask in tallies))
+        counts = RowCounts(len(rows), *(int(mask.sum()) for mask in tallies))
         content = csv_lines(output.columns, self.dialect) if self.to_csv else output
         omissions = model.omissions(table, scores)
         result = PartitionResult(content, counts, self.path, profile, progress, omissions)
@@ -104,25 +108,25 @@ class Job:
             result = replace(result, incidents=incident_rows(chart, model.threshold, self.path))
         if chart is None:
             return result
-        unread = (name for name in rows.schema.names if name not in wanted)
+        unread = (name for name in rows.schema.names if name not in specs)
         notes = *chart.log.clock.cautions, *chart.notes()
         return replace(result, notes=notes, account=account(chart, model.threshold, unread))
 
-    def _carried(self, rows: pa.RecordBatch, wanted: dict[str, Wanted]) -> dict[str, pa.Array]:
+    def _carried(self, rows: pa.RecordBatch, specs: dict[str, ColumnSpec]) -> dict[str, pa.Array]:
         columns = dict(zip(rows.schema.names, rows.columns, strict=True))
         decimal = self.dialect.decimal
         if self.to_csv:
-            return {name: as_text(column, decimal) for name, column in columns.items()}
-        for name in numbers_in_text(rows.schema, wanted):
+            return {name: as_strings(column, decimal) for name, column in columns.items()}
+        for name in numbers_in_text(rows.schema, specs):
             columns[name] = pa.array(self.reader.numbers(columns[name], None), from_pandas=True)
         return columns
 
 
-def numbers_in_text(schema: pa.Schema, wanted: dict[str, Wanted]) -> list[str]:
+def numbers_in_text(schema: pa.Schema, specs: dict[str, ColumnSpec]) -> list[str]:
     """The text columns of plain numbers that the model reads. Parquet output stores numbers."""
     return [
         name
-        for name, column in wanted.items()
+        for name, column in specs.items()
         if column.content is Content.NUMBERS
         and not column.mark
         and schema.field(name).type == "string"
@@ -130,7 +134,7 @@ def numbers_in_text(schema: pa.Schema, wanted: dict[str, Wanted]) -> list[str]:
 
 
 def _emptied(rows: pa.RecordBatch, chosen: np.ndarray) -> pa.RecordBatch:
-    """A total's label may stand in a column of dates or numbers."""
+    """Blank the chosen rows, since a total's label may stand in a column of dates or numbers."""
     return rows.take(pa.array(np.arange(len(rows)), mask=chosen)) if chosen.any() else rows
 
 

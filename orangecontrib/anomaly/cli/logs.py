@@ -10,7 +10,7 @@ import pyarrow as pa
 from Orange.data import StringVariable, Table
 
 from ..columns.parsing.dates import Dates
-from ..columns.reading import Column
+from ..columns.parsing.texts import Column
 from ..estimators.checks import DataError
 from ..estimators.contract import Estimator
 from ..logs.chart import ControlChart
@@ -20,9 +20,9 @@ from ..logs.summary import found_text
 from ..logs.text_readings import read_readings
 from ..model.anomaly_model import AnomalyModel
 from .cells import TEXT, CellReader, NotPlain, time_variable
+from .column_specs import ColumnSpec, Content
 from .inputs import Input, Partitions
 from .output import check_output
-from .wanted import Content, Wanted
 
 Result = TypeVar("Result")
 # Times are text, so that each keeps its own offset.
@@ -51,7 +51,7 @@ class LogCellReader(CellReader):
         """No row is taken for a total: leaving one out would change its neighbours' scores."""
         return np.zeros(len(rows), bool)
 
-    def table(self, rows: pa.RecordBatch, columns: dict[str, Wanted]) -> Table:
+    def table(self, rows: pa.RecordBatch, columns: dict[str, ColumnSpec]) -> Table:
         """Numbers with words among them go to the model as text, so that it can count those."""
         cells, columns = dict(zip(rows.schema.names, rows.columns, strict=True)), dict(columns)
         for name, wanted in columns.items():
@@ -83,7 +83,7 @@ class LogCellReader(CellReader):
             # The survey of the whole file names the cell at fault.
             raise NotPlain from None
 
-    def _times(self, name: str, column: pa.Array, wanted: Wanted) -> Column:
+    def _times(self, name: str, column: pa.Array, wanted: ColumnSpec) -> Column:
         """The model parses the text itself, and so gets the offsets as well as the instants."""
         texts, trained = self.time_texts(column), wanted.variable
         dates = Dates.of(TEXT, texts)
@@ -91,7 +91,7 @@ class LogCellReader(CellReader):
         # As on the canvas, a few rows without a readable time are left out, and counted.
         if not dates.are_few(dates.unreadable(order)):
             super()._times(name, column, wanted)
-        offsets = dates.by_row(dates.spelt.offsets)
+        offsets = dates.by_row(dates.parsed.offsets)
         if trained.is_time and len(np.unique(offsets[~np.isnan(offsets)])) > 1:
             # File gives such a column in UTC, and the scores must be those on the canvas.
             return time_variable(trained), dates.instants(wanted.order)

@@ -4,7 +4,9 @@ from collections import Counter
 
 from Orange.data import Domain, StringVariable, Variable
 
-from ..columns.reading import canonical, find, quoted, sources
+from ..columns.formatting.wording import quoted
+from ..columns.lookup import find, sources
+from ..columns.parsing.canonical import canonical
 from ..estimators.checks import DataError
 from ..model.anomaly_model import AnomalyModel
 from .headers import TYPE_PREFIX, column_names
@@ -17,8 +19,8 @@ def match_columns(model: AnomalyModel, source: Input) -> dict[str, Variable]:
     """The input's columns that the model reads, each with the variable that gives its type."""
     names = source.schema.names
     bare = column_names([TYPE_PREFIX.sub("", name) for name in names])
-    spelt = dict(zip(bare, names, strict=True)) | {name: name for name in names}
-    header = Domain([], metas=[StringVariable(name) for name in spelt])
+    header_names = dict(zip(bare, names, strict=True)) | {name: name for name in names}
+    header = Domain([], metas=[StringVariable(name) for name in header_names])
     matched, missing = {}, []
     for variable in model.columns:
         needed = sources(variable)
@@ -29,7 +31,7 @@ def match_columns(model: AnomalyModel, source: Input) -> dict[str, Variable]:
             continue
         for wanted in [variable] if absent else needed:
             if (column := find(header, wanted.name)) is not None:
-                matched[spelt[column.name]] = wanted
+                matched[header_names[column.name]] = wanted
     if missing:
         raise DataError(
             f"{source.path} lacks columns that the model needs: {quoted(dict.fromkeys(missing))}. "
@@ -38,10 +40,10 @@ def match_columns(model: AnomalyModel, source: Input) -> dict[str, Variable]:
     # If the input has them: for the spellings, and to know the rows that were answered.
     for variable in model.text_columns:
         if (column := find(header, variable.name)) is not None:
-            matched.setdefault(spelt[column.name], variable)
+            matched.setdefault(header_names[column.name], variable)
     for variable in model.identifying_columns:
         if (column := find(header, variable.name)) is not None:
-            matched.setdefault(spelt[column.name], StringVariable(variable.name))
+            matched.setdefault(header_names[column.name], StringVariable(variable.name))
     return matched
 
 

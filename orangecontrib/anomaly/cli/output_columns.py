@@ -7,11 +7,13 @@ import pyarrow as pa
 from Orange.data.util import get_unique_names
 
 from ..columns import added
-from .text import as_text
+from .text import as_strings
 
 
 @dataclass(frozen=True)
 class OutputColumns:
+    """The names and types of the output's columns, which are the same for every partition."""
+
     # The inputs' names for the leading columns of `schema`.
     carried: list[str]
     schema: pa.Schema
@@ -49,4 +51,4 @@ def _common_type(fields: list[pa.Field]) -> pa.DataType:
 
 
 def _converted(column: pa.Array, kind: pa.DataType) -> pa.Array:
-    return as_text(column) if kind == pa.string() else column.cast(kind)
+    return as_strings(column) if kind == pa.string() else column.cast(kind)

@@ -14,12 +14,13 @@ from ..model.anomaly_model import AnomalyModel
 from ..model.profile import Profile
 from ..model.unchecked import Omissions
 from .cells import CellReader, NotPlain
+from .column_specs import ColumnSpec, column_specs
 from .console import inform, warn
 from .display import progress_bar, summary
 from .execution import on_cluster, on_this_machine
 from .headers import header_rows
 from .inputs import Input, open_inputs
-from .job import Counts, Job, PartitionResult, numbers_in_text
+from .job import PartitionJob, PartitionResult, RowCounts, numbers_in_text
 from .logs import (
     INCIDENT_SCHEMA,
     LogCellReader,
@@ -32,9 +33,8 @@ from .matching import match_columns
 from .output import check_output, is_csv, writing
 from .output_columns import OutputColumns
 from .saved import load_model
-from .survey import surveyed, with_times_settled
-from .text import TAB_SUFFIXES, Dialect, as_text, csv_lines
-from .wanted import Wanted, wanted_columns
+from .survey import with_numbers_settled, with_times_settled
+from .text import TAB_SUFFIXES, Dialect, as_strings, csv_lines
 
 
 def score_files(options: Namespace) -> str:
@@ -49,45 +49,50 @@ def score_files(options: Namespace) -> str:
     for source in inputs:
         matched = match_columns(model, source)
         source.header_rows = header_rows(source.top, matched)
-        columns[source] = with_times_settled(source, wanted_columns(model, matched), dialect)
+        columns[source] = with_times_settled(source, column_specs(model, matched), dialect)
     # Most files hold plain numbers, and are read only once.
     with suppress(NotPlain):
         return _score(model, columns, dialect, options)
     inform("Not all numbers are plain. Checking how they are written, then starting again.")
-    columns = {source: surveyed(source, wanted, dialect) for source, wanted in columns.items()}
+    columns = {
+        source: with_numbers_settled(source, specs, dialect) for source, specs in columns.items()
+    }
     return _score(model, columns, dialect, options)
 
 
 def _score(
     model: AnomalyModel,
-    columns: dict[Input, dict[str, Wanted]],
+    columns: dict[Input, dict[str, ColumnSpec]],
     dialect: Dialect,
     options: Namespace,
 ) -> str:
     chosen, dialect = dialect, _dialect_of(options.output, dialect)
     is_log = model.reads_neighbours
     to_csv = is_csv(options.output)
-    schemas = [_as_written(source.schema, wanted, to_csv) for source, wanted in columns.items()]
-    layout = OutputColumns.of(schemas, options.reasons)
-    wishes = options.only_outliers, options.reasons, bool(options.incidents)
-    settings = dialect, layout, to_csv, *wishes
+    schemas = [_as_written(source.schema, specs, to_csv) for source, specs in columns.items()]
+    output_columns = OutputColumns.of(schemas, options.reasons)
     jobs = (
-        Job(
-            pickle.dumps((model, wanted)),
+        PartitionJob(
+            pickle.dumps((model, specs)),
             source.path,
             (LogCellReader if is_log else CellReader)(dialect.decimal, source.blanks),
-            *settings,
+            dialect,
+            output_columns,
+            to_csv,
+            options.only_outliers,
+            options.reasons,
+            lists_incidents=bool(options.incidents),
         )
-        for source, wanted in columns.items()
+        for source, specs in columns.items()
     )
     tasks = _tasks(list(columns), jobs, is_log)
     locally = one_at_a_time if is_log else on_this_machine
     results = on_cluster(tasks, options.scheduler) if options.scheduler else locally(tasks)
     incidents, notes, accounts = list[pa.RecordBatch](), list[str](), dict[Path, str]()
     omissions = Omissions()
-    counts, by_file = Counts(), dict[Path, tuple[Counts, Profile]]()
+    counts, by_file = RowCounts(), dict[Path, tuple[RowCounts, Profile]]()
     with (
-        writing(options.output, layout.schema, dialect) as write,
+        writing(options.output, output_columns.schema, dialect) as write,
         progress_bar() as show,
         closing(results),
     ):
@@ -128,19 +133,19 @@ def _dialect_of(output: Path, dialect: Dialect) -> Dialect:
 def _write_incidents(batches: list[pa.RecordBatch], path: Path, dialect: Dialect) -> None:
     with writing(path, INCIDENT_SCHEMA, dialect) as write:
         for rows in filter(len, batches):
-            texts = [as_text(column, dialect.decimal) for column in rows.columns]
+            texts = [as_strings(column, dialect.decimal) for column in rows.columns]
             write(csv_lines(texts, dialect) if is_csv(path) else rows)
 
 
-def _as_written(schema: pa.Schema, wanted: dict[str, Wanted], to_csv: bool) -> pa.Schema:
+def _as_written(schema: pa.Schema, specs: dict[str, ColumnSpec], to_csv: bool) -> pa.Schema:
     if to_csv:
         return pa.schema((name, pa.string()) for name in schema.names)
-    parsed = set(numbers_in_text(schema, wanted))
+    parsed = set(numbers_in_text(schema, specs))
     return pa.schema(f.with_type(pa.float64()) if f.name in parsed else f for f in schema)
 
 
 def _tasks(
-    inputs: list[Input], jobs: Iterator[Job], is_log: bool
+    inputs: list[Input], jobs: Iterator[PartitionJob], is_log: bool
 ) -> Iterator[Callable[[], PartitionResult]]:
     sizes = [source.path.stat().st_size for source in inputs]
     total, bytes_before = sum(sizes), 0

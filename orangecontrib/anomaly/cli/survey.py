@@ -13,22 +13,24 @@ import pyarrow.compute as pc
 
 from ..columns.parsing import amounts
 from ..columns.parsing.dates import Dates
-from ..columns.reading import are_placeholders, as_numbers
+from ..columns.parsing.number_grammar import DECIMAL_MARK, DECIMAL_MARKS
+from ..columns.parsing.placeholders import are_placeholders
 from ..estimators.checks import DataError
-from .cells import TEXT, CellReader, cell_error
+from .cells import CellReader, cell_error
+from .column_specs import ColumnSpec, Content
 from .inputs import Input
 from .text import Dialect
-from .wanted import Content, Wanted
 
 # Numbers have far fewer shapes, so a column with more holds text, and will be refused.
 MOST_SHAPES = 100_000
 
 
 def with_times_settled(
-    source: Input, columns: dict[str, Wanted], dialect: Dialect
-) -> dict[str, Wanted]:
-    """A column that may hold either times or numbers holds what its first value is.
+    source: Input, columns: dict[str, ColumnSpec], dialect: Dialect
+) -> dict[str, ColumnSpec]:
+    """The same columns, with what the file shows about those that may hold times.
 
+    A column that may hold either times or numbers holds what its first value is.
     Where the model knows no order of day and month, the file must show one.
     """
     reader = CellReader(dialect.decimal, source.blanks)
@@ -44,22 +46,24 @@ def with_times_settled(
 
     def order(name: str) -> str | None:
         for rows, _ in source.partitions():
-            dates = Dates.of(TEXT, reader.time_texts(rows[name]))
+            dates = Dates.of_texts(name, reader.time_texts(rows[name]))
             if len(dates.texts) and len(dates.possible_orders()) < 2:
                 return dates.evident_order()
         return None
 
-    def settled(name: str, wanted: Wanted) -> Wanted:
-        if wanted.content is Content.TIMES_OR_NUMBERS:
-            wanted = replace(wanted, content=content(name))
-        if wanted.content is Content.TIMES and not (wanted.times and wanted.times.order):
-            wanted = replace(wanted, order=order(name))
-        return wanted
+    def settled(name: str, spec: ColumnSpec) -> ColumnSpec:
+        if spec.content is Content.TIMES_OR_NUMBERS:
+            spec = replace(spec, content=content(name))
+        if spec.content is Content.TIMES and not (spec.times and spec.times.order):
+            spec = replace(spec, order=order(name))
+        return spec
 
-    return {name: settled(name, wanted) for name, wanted in columns.items()}
+    return {name: settled(name, spec) for name, spec in columns.items()}
 
 
-def surveyed(source: Input, columns: dict[str, Wanted], dialect: Dialect) -> dict[str, Wanted]:
+def with_numbers_settled(
+    source: Input, columns: dict[str, ColumnSpec], dialect: Dialect
+) -> dict[str, ColumnSpec]:
     """The same columns, with a way to read each that holds more than plain numbers."""
     reader = CellReader(dialect.decimal, source.blanks)
     numeric = [n for n, w in columns.items() if w.content in (Content.NUMBERS, Content.CODES)]
@@ -104,9 +108,9 @@ def _mark(source: Input, name: str, examples: pd.Series, known_mark: str | None)
     examples = examples[~are_placeholders(examples)]
     texts = examples.reset_index(drop=True)
     with suppress(DataError):
-        as_numbers(TEXT, texts.to_numpy(), known_mark)
+        amounts.parse_numbers(name, texts.to_numpy(), known_mark)
         return known_mark or (amounts.notations(texts) or ["."])[0]
-    row, fault = _fault(examples, [known_mark] if known_mark else list(amounts.GROUPING))
+    row, fault = _fault(examples, [known_mark] if known_mark else list(DECIMAL_MARKS))
     raise cell_error(source.path, row, name, examples[row], fault)
 
 
@@ -123,5 +127,5 @@ def _fault(examples: pd.Series, marks: list[str]) -> tuple[int, str]:
         if len(signs) > 1:
             listed = " and ".join(sorted(signs))
             return row, f"mixes the signs {listed} in one column. Convert them to one"
-    row = examples.str.contains("[.,]").idxmax()
+    row = examples.str.contains(DECIMAL_MARK).idxmax()
     return row, "has a mark that may be decimal or set off thousands. Set --decimal"

@@ -5,16 +5,21 @@ from dataclasses import dataclass, replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..columns.parsing.number_grammar import DECIMAL_MARK, DECIMAL_MARKS, EXPONENT, SIGN
+
 # Spreadsheets in East Asian locales also accept the full-width signs.
 FORMULA = r"^(\s*[-+=@－＋＝＠]|[\t\r])"
 # Signed numbers and amounts, and the lone dash that stands for "none".
-NO_FORMULA = r"(?i)^\s*[-+](\p{Sc}?[.,]?\d[\d.,]*(e[-+]?\d+)?\pZ?[%\p{Sc}]?|inf|infinity)?\s*$"
+_NUMBER = rf"{DECIMAL_MARK}?\d[\d{DECIMAL_MARKS}]*({EXPONENT})?"
+NO_FORMULA = rf"(?i)^\s*{SIGN}(\p{{Sc}}?{_NUMBER}\pZ?[%\p{{Sc}}]?|inf|infinity)?\s*$"
 TAB_SUFFIXES = (".tab", ".tsv")
 LINE_END = "\r\n"
 
 
 @dataclass(frozen=True)
 class Dialect:
+    """The separator, decimal mark and encoding of CSV files."""
+
     # None where the user gave none.
     chosen_separator: str | None
     chosen_decimal: str | None
@@ -32,7 +37,7 @@ class Dialect:
         return replace(self, chosen_separator="\t")
 
 
-def as_text(column: pa.Array, decimal: str = ".") -> pa.Array:
+def as_strings(column: pa.Array, decimal: str = ".") -> pa.Array:
     """Any Parquet column as strings; nulls stay null."""
     if pa.types.is_dictionary(column.type):
         column = column.dictionary_decode()
@@ -52,14 +57,14 @@ def as_text(column: pa.Array, decimal: str = ".") -> pa.Array:
 
 
 def may_hold(text: pa.Array, marks: str) -> bool:
-    """Searches the column's bytes in one go, which is far quicker than cell by cell."""
+    """Whether any cell may have one of the marks. One search of all the bytes is quickest."""
     stored = bytes(text.buffers()[2] or b"")
     return any(mark.encode() in stored for mark in marks)
 
 
 def csv_lines(columns: list[pa.Array], dialect: Dialect) -> str:
-    """Arrow's own writer would put quotes around every text cell, numbers from a CSV included."""
-    cells = [_cells(as_text(column, dialect.decimal), dialect.separator) for column in columns]
+    """The rows as CSV. Arrow's own writer would quote every text cell, even a CSV's numbers."""
+    cells = [_cells(as_strings(column, dialect.decimal), dialect.separator) for column in columns]
     lines = pc.binary_join_element_wise(*cells, dialect.separator)
     return LINE_END.join([*lines.to_pylist(), ""])
 

@@ -11,7 +11,7 @@ import openpyxl
 import pyarrow as pa
 from Orange.data.io import ExcelReader
 
-from ..columns.reading import BLANKS
+from ..columns.parsing.placeholders import BLANKS
 from ..estimators.checks import DataError
 from .console import inform
 from .headers import column_names

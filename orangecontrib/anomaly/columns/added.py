@@ -12,7 +12,8 @@ from Orange.data.util import get_unique_names
 
 from .. import registry
 from .formatting.all_digits import EXACT, with_all_digits
-from .reading import all_variables, as_labels
+from .lookup import all_variables
+from .parsing.texts import as_labels
 
 SCORE = "Outlier score"
 EARLIER_SCORE = "Outlier score (earlier)"

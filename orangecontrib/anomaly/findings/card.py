@@ -12,8 +12,9 @@ from ..answers.ledger import Case, Ledger
 from ..answers.records import SKIP
 from ..answers.teaching import prepared_answers, source_columns
 from ..columns.added import added_columns
+from ..columns.formatting.cell_text import cell_text_at
 from ..columns.formatting.wording import value_text
-from ..columns.reading import all_variables, cell_text
+from ..columns.lookup import all_variables
 from ..model.reasons import counting, sentence, shown_expectation
 from .comparison import Comparison, compared
 from .currencies import money_text
@@ -92,7 +93,7 @@ def card_of(ranking: Ranking, row: int, ledger: Ledger, hidden: Collection[str])
 
 
 def _text(row: Table, variable: Variable) -> str:
-    text = cell_text(row, 0, variable)
+    text = cell_text_at(row, 0, variable)
     return "" if text == "?" else text
 
 

@@ -7,7 +7,8 @@ from typing import Self
 import numpy as np
 from Orange.data import Table, Variable
 
-from ..columns.reading import as_labels, find
+from ..columns.lookup import find
+from ..columns.parsing.texts import as_labels
 from ..columns.roles.currencies import currency_columns, names_its_currency
 
 NO_CURRENCY = "no currency"

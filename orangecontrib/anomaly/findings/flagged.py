@@ -16,8 +16,7 @@ from Orange.data import (
 )
 
 from ..columns import added
-from ..columns.formatting.wording import number_text, percent, rows_text
-from ..columns.reading import quoted
+from ..columns.formatting.wording import number_text, percent, quoted, rows_text
 from ..columns.roles.identifiers import is_identifier
 from ..model.reasons import Reason
 from .aside import CAME_BACK, SetAside

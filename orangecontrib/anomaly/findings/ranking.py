@@ -9,7 +9,8 @@ from Orange.data import DiscreteVariable, Table, Variable
 
 from .. import registry
 from ..columns import added
-from ..columns.reading import as_numbers, find
+from ..columns.lookup import find
+from ..columns.parsing.amounts import as_numbers
 from ..columns.roles.choice import AMOUNT, MONEY, ColumnUse
 from ..columns.roles.identifiers import rounding_warning
 from ..columns.roles.totals import totals_note

@@ -6,8 +6,7 @@ Such a workflow does not say which rows the kind had, so all rows whose reasons 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from ..columns.formatting.wording import rows_text
-from ..columns.reading import quoted
+from ..columns.formatting.wording import quoted, rows_text
 from ..model.reasons import Reason
 from .kind_names import is_name_of, shown_name
 from .kinds import Kind, possible_names

@@ -8,7 +8,7 @@ from Orange.preprocess.transformation import Normalizer
 
 from .. import registry
 from ..columns import added
-from ..columns.reading import all_variables, find
+from ..columns.lookup import all_variables, find
 from ..columns.roles.totals import totals_rows
 from ..estimators.checks import DataError
 from ..model.anomaly_model import AnomalyModel, model_behind

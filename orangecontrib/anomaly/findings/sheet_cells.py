@@ -5,9 +5,9 @@ from Orange.data import Variable
 
 from ..columns.formatting.cell_text import time_text
 from ..columns.parsing import amounts
+from ..columns.parsing.amounts import as_numbers
 from ..columns.parsing.date_spellings import DAY
 from ..columns.parsing.zones import utc_offset
-from ..columns.reading import as_numbers
 from ..columns.roles.choice import TIME
 from ..columns.roles.identifiers import identifier_text
 from .flagged import Findings, decimals_of

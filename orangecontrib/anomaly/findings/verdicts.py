@@ -5,7 +5,7 @@ from Orange.data import Table
 
 from ..answers.records import ANSWERS, NORMAL
 from ..columns import added
-from ..columns.reading import as_labels
+from ..columns.parsing.texts import as_labels
 
 
 def answer_codes(table: Table) -> np.ndarray:

@@ -21,7 +21,7 @@ from ..model.anomaly_model import AnomalyModel
 from ..training.fit import Fit
 from ..training.learner import AnomalyLearner, EstimatorLearner
 from .detectors import AutoDetectorLearner
-from .session import Reviewed, Session
+from .session import ReviewFit, Session
 from .upstream import as_fit
 
 
@@ -66,7 +66,7 @@ class ActiveDetectorLearner(EstimatorLearner):
         self.start, self.sheet = start, answers
         self.known_anomalies, self.feedback = known_anomalies, feedback
 
-    def train(self, table: Table) -> Reviewed:
+    def train(self, table: Table) -> ReviewFit:
         with progress_range(0, 0.5):
             session = self.session(self.first_fit(table))
         with progress_range(0.5, 1):
@@ -107,7 +107,9 @@ class ActiveDetectorLearner(EstimatorLearner):
                 "learner, give it absent_answers_teach=False."
             )
 
-    def taught(self, session: Session, ledger: Ledger, held: np.ndarray | bool = False) -> Reviewed:
+    def taught(
+        self, session: Session, ledger: Ledger, held: np.ndarray | bool = False
+    ) -> ReviewFit:
         """`held` marks further rows that stay flagged until they are judged."""
         training = session.first.training
         verdicts, outside = self._labels(training.table)

@@ -7,7 +7,7 @@ import numpy as np
 from Orange.data import Table
 
 from .. import estimators
-from ..columns.encoding.preparation import Encoding
+from ..columns.encoding.preparation import EncodingOptions
 from ..columns.roles.labels import Source
 from ..estimators.heaps import LARGEST_HEAP
 from ..estimators.progress import progress_range
@@ -39,7 +39,7 @@ class DetectorLearner(OneClassLearner, EstimatorLearner):
 
     def _features(self, table: Table) -> Features:
         # To these methods, any small group that lies apart is anomalous.
-        encoding = Encoding(self._category_columns, stray_share=LARGEST_HEAP)
+        encoding = EncodingOptions(self._category_columns, stray_share=LARGEST_HEAP)
         return replace(super()._features(table), encoding=encoding)
 
     def _check(self, table: Table) -> None:

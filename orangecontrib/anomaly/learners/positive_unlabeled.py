@@ -17,7 +17,7 @@ from ..columns.roles.choice import choose_columns
 from ..columns.roles.labels import (
     DEFAULT_REVEALED,
     KnownAnomaly,
-    Revealed,
+    RevealedShare,
     Source,
     guess_known_anomaly,
 )
@@ -31,7 +31,7 @@ from ..training.table import Features, Training, check_rows
 
 def cautions_for(source: Source, estimator: Any) -> tuple[str, ...]:
     """Rows that are revealed from the class are a random draw, and so represent it."""
-    is_random = isinstance(source, Revealed)
+    is_random = isinstance(source, RevealedShare)
     return tuple(c for c in estimator.cautions_ if not (is_random and c == UNREPRESENTATIVE))
 
 
@@ -39,7 +39,7 @@ class PULearner(EstimatorLearner):
     """The base of the PU learners. Without `known_normal`, half of the normal class is revealed."""
 
     def source(self) -> Source:
-        return super().source() or Revealed(DEFAULT_REVEALED, self.normal_value)
+        return super().source() or RevealedShare(DEFAULT_REVEALED, self.normal_value)
 
     def _features(self, table: Table) -> Features:
         choices = self._label_columns(), self.use_columns, self.active_preprocessors

@@ -8,7 +8,7 @@ import numpy as np
 from Orange.data import DiscreteVariable, Table
 
 from ..columns import added
-from ..columns.reading import find
+from ..columns.lookup import find
 from ..columns.roles.labels import ComputeKnown, KnownNormal, KnownRows, Source
 
 VALUES = ("Unlabeled", "Known normal")

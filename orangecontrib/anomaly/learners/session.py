@@ -10,7 +10,7 @@ from Orange.data import Table
 from ..answers.finder import RowFinder
 from ..answers.records import ANOMALY
 from ..answers.teaching import source_roles
-from ..columns.encoding.prepared import Prepared
+from ..columns.encoding.prepared import PreparedRows
 from ..estimators.active.search import AnsweredArrays, Search, SearchResult
 from ..estimators.calibration import Calibration
 from ..estimators.questions import Analyst
@@ -25,7 +25,7 @@ EVEN_ODDS = 0.0
 
 
 @dataclass(frozen=True)
-class Reviewed(Fit):
+class ReviewFit(Fit):
     """A fit after an analyst's answers, with the rows to ask about next."""
 
     # The table's rows to ask about next, the best first.
@@ -58,7 +58,7 @@ class Session:
         return np.flatnonzero(~np.isnan(self.first.scores))
 
     @cached_property
-    def _prepared(self) -> Prepared:
+    def _prepared(self) -> PreparedRows:
         prepared = self.first.model.pipeline.prepared(self.first.training.table)
         return prepared.where(~np.isnan(self.first.scores))
 
@@ -78,7 +78,7 @@ class Session:
         truth: np.ndarray | None = None,
         budget: int = 0,
         held: np.ndarray | bool = False,
-    ) -> Reviewed:
+    ) -> ReviewFit:
         """`outside` has further rows, with masks of their anomalies. `truth` plays the analyst.
 
         The `skipped` rows are not asked about, and the `held` ones stay flagged unless judged.
@@ -98,7 +98,7 @@ class Session:
         verdicts[list(simulated)] = list(simulated.values())
         fit = self._finished(last, verdicts, held) if last.feedback_model else self.first
         details = {"verdicts": verdicts, "simulated": simulated, "outside": len(earlier.X)}
-        return Reviewed(**vars(fit), questions=rows[last.questions], **details)  # type: ignore[arg-type]
+        return ReviewFit(**vars(fit), questions=rows[last.questions], **details)  # type: ignore[arg-type]
 
     def _outside(self, parts: list[tuple[Table, np.ndarray]]) -> AnsweredArrays:
         pipeline, answered = self.first.model.pipeline, self._search.answered({})
@@ -135,7 +135,7 @@ class Session:
         return replace(first, model=model, scores=scores, training_scores=scores[rows])
 
 
-def holding(fit: Fit, first: Fit, verdicts: np.ndarray, held: np.ndarray) -> Fit:
+def keeping_flags(fit: Fit, first: Fit, verdicts: np.ndarray, held: np.ndarray) -> Fit:
     """A fit that flags all that the `first` does, and the `held` rows, unless they are judged."""
     model, training = copy.copy(fit.model), fit.training
     own = (s for s in model.pipeline.scorers if not s.follows_answers)

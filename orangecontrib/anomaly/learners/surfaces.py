@@ -8,7 +8,7 @@ import numpy as np
 from Orange.data import Domain, Table, Variable
 
 from ..columns.formatting.wording import percent
-from ..columns.reading import all_variables
+from ..columns.lookup import all_variables
 from ..estimators.blocks import Constant
 from ..estimators.checks import DataError
 from ..estimators.progress import progress_range

@@ -172,7 +172,7 @@ class ControlChart:
                     ends,
                     word,
                     float(highest[index] / (highest[chosen].sum() or 1)),
-                    Basis.RISE if machine.meter_interval(index) else Basis.ITS_TIME,
+                    Basis.RISE if machine.meter_interval(index) else Basis.TIME_CONTEXT,
                     surprise=float(highest[index]),
                     variable=variable,
                 )

@@ -7,9 +7,9 @@ import pandas as pd
 from Orange.data import Table, Variable
 
 from ..columns.added import users_variables
-from ..columns.parsing.dates import TIME_WORDS, holds_serials
-from ..columns.reading import as_numbers
+from ..columns.parsing.amounts import as_numbers
 from ..columns.roles.choice import AMOUNT, LIKE_AN_ID, MONEY, ColumnUse, holds_times
+from ..columns.roles.date_columns import TIME_WORDS, holds_serials
 from ..columns.roles.guesses import is_amount, is_named_code, name_words
 from ..estimators.checks import DataError
 from ..estimators.progress import checkpoint

@@ -9,9 +9,11 @@ from Orange.data import Table, Variable
 
 from ..answers.records import Answer
 from ..columns.digests import new_salt
-from ..columns.encoding.preparation import Encoding, Preparation
+from ..columns.encoding.preparation import EncodingOptions, Preparation
+from ..columns.formatting.wording import quoted
+from ..columns.lookup import find
+from ..columns.parsing.amounts import as_numbers
 from ..columns.parsing.dates import USUAL_SERIALS
-from ..columns.reading import as_numbers, find, quoted
 from ..columns.roles.choice import (
     AMOUNT,
     CATEGORY,
@@ -253,7 +255,7 @@ def _named(table: Table, names: str | Sequence[str] | None) -> list[Variable]:
 def _preparation(table: Table, roles: dict[Variable, str]) -> Preparation:
     """Records which columns the model reads, and how. Their scales are not needed."""
     everyone = np.ones(len(table), bool)
-    return Preparation.fitted(roles, [table], everyone, everyone, Encoding())
+    return Preparation.fitted(roles, [table], everyone, everyone, EncodingOptions())
 
 
 def _as_used(

@@ -11,10 +11,14 @@ import pandas as pd
 from Orange.data import ContinuousVariable, Table, TimeVariable, Variable
 
 from ..columns.encoding.categories import Categories, level_codes
+from ..columns.formatting.cell_text import EPOCH
+from ..columns.formatting.wording import quoted
+from ..columns.lookup import fetch
 from ..columns.parsing.date_spellings import DAY
-from ..columns.parsing.dates import FEWEST_SECONDS, TIME_WORDS, Dates, holds_dates
-from ..columns.parsing.zones import EPOCH, utc_offset, zone_of, zoned
-from ..columns.reading import Column, fetch, quoted
+from ..columns.parsing.dates import FEWEST_SECONDS, Dates
+from ..columns.parsing.texts import Column
+from ..columns.parsing.zones import utc_offset, zone_of, zoned
+from ..columns.roles.date_columns import TIME_WORDS, holds_dates
 from ..columns.roles.guesses import name_words
 from ..estimators.checks import DataError
 from ..estimators.progress import checkpoint
@@ -71,11 +75,11 @@ class Clock:
         dates = Dates.of(variable, values)
         order = chosen_order or dates.likeliest_order()
         dates.refuse_unless_few(order)
-        instants, spelt = dates.instants(order), dates.spelt
-        have_date = bool(np.nan_to_num(spelt.days).any())
-        have_time = bool(np.nan_to_num(spelt.seconds_of_day).any()) or not have_date
+        instants, parsed = dates.instants(order), dates.parsed
+        have_date = bool(np.nan_to_num(parsed.days).any())
+        have_time = bool(np.nan_to_num(parsed.seconds_of_day).any()) or not have_date
         shown = TimeVariable(variable.name, have_date=have_date, have_time=have_time)
-        shown = zoned(shown, zone_of(instants, dates.by_row(spelt.offsets)))
+        shown = zoned(shown, zone_of(instants, dates.by_row(parsed.offsets)))
         cautions = tuple(dates.cautions(chosen_order, "on the left"))
         return cls(shown, _believable(instants, LARGEST_TIME), order, cautions)
 

@@ -9,7 +9,7 @@ from typing import Self, cast
 import numpy as np
 from Orange.data import Table
 
-from ..columns.reading import find
+from ..columns.lookup import find
 from ..estimators.checks import DataError
 from ..model.anomaly_model import AnomalyModel
 from ..model.inspection import Inspection

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ..columns.reading import quoted
+from ..columns.formatting.wording import quoted
 from .wording import short_list
 
 MOST_NAMED = 6

@@ -3,7 +3,7 @@
 import numpy as np
 from Orange.data import Table, Variable
 
-from ..columns.reading import all_variables
+from ..columns.lookup import all_variables
 from ..estimators.checks import DataError
 from ..findings.ranking import Ranking
 from ..model.anomaly_model import AnomalyModel, model_behind

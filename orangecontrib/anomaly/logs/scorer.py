@@ -9,8 +9,9 @@ from Orange.data import ContinuousVariable, Table, Variable
 from ..columns.added import users_variables
 from ..columns.digests import CONCEALED, digest, stands_for
 from ..columns.encoding.encoder import Encoder
-from ..columns.encoding.prepared import Prepared
-from ..columns.reading import canonical, fetch, find, sources
+from ..columns.encoding.prepared import PreparedRows
+from ..columns.lookup import fetch, find, sources
+from ..columns.parsing.canonical import canonical
 from ..estimators.progress import progress_range
 from ..model.inspection import Inspection
 from ..model.reasons import Reason
@@ -160,7 +161,7 @@ class LogScorer(Scorer):
             series, baseline, evidence, silent, key not in self.baselines, elapsed.changes
         )
 
-    def score(self, prepared: Prepared, before: np.ndarray) -> np.ndarray:
+    def score(self, prepared: PreparedRows, before: np.ndarray) -> np.ndarray:
         return before + self.trace(prepared.table).scores[prepared.rows]
 
     def explain(

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..columns.formatting.wording import number_text
-from ..columns.reading import quoted
+from ..columns.formatting.wording import number_text, quoted
 from .chart import ControlChart
 from .estimators.baseline import ColumnBaseline
 from .estimators.incident import Incident

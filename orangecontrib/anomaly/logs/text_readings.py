@@ -5,13 +5,15 @@ from contextlib import suppress
 
 import numpy as np
 import pandas as pd
-from Orange.data import ContinuousVariable, Domain, StringVariable, Table, Variable
+from Orange.data import ContinuousVariable, Domain, Table, Variable
 
 from ..columns.added import users_variables
 from ..columns.parsing import amounts
-from ..columns.parsing.dates import MOST_UNREADABLE, SAMPLE, Dates, holds_dates
-from ..columns.reading import Column, as_numbers, number_texts
-from ..columns.roles.guesses import MOST_PADDED, is_named_code
+from ..columns.parsing.dates import Dates
+from ..columns.parsing.number_grammar import DECIMAL_MARKS
+from ..columns.parsing.texts import Column, are_few, number_texts
+from ..columns.roles.date_columns import SAMPLE, holds_dates
+from ..columns.roles.guesses import are_zero_padded, is_named_code
 from ..estimators.checks import DataError
 
 
@@ -25,10 +27,10 @@ def read_readings(column: Column, mark: str | None = None) -> tuple[np.ndarray, 
         return values.astype(float), np.zeros(len(values), bool)
     places, texts = number_texts(variable, values)
     is_word, is_garbled = _strays(texts, mark)
-    is_stray = is_word | (is_garbled & _are_few(is_garbled, places))
+    is_stray = is_word | (is_garbled & are_few(is_garbled, places))
     numbers = np.full(len(texts) + 1, np.nan)
     readable = texts[~is_stray].to_numpy()
-    numbers[:-1][~is_stray] = as_numbers(StringVariable(variable.name), readable, mark)
+    numbers[:-1][~is_stray] = amounts.parse_numbers(variable.name, readable, mark)
     return numbers[places], np.append(is_stray, False)[places]
 
 
@@ -36,21 +38,13 @@ def _strays(texts: pd.Series, mark: str | None) -> tuple[np.ndarray, np.ndarray]
     """Marks the texts without a digit, and the others that the best notation does not read."""
     if not len(texts):
         return np.zeros(0, bool), np.zeros(0, bool)
-    is_plain = pd.to_numeric(texts, errors="coerce").notna()
-    is_word = ~(is_plain | texts.str.contains(r"\d"))
+    is_plain = amounts.are_plain(texts)
+    is_word = ~(texts.str.contains(r"\d") | is_plain)
     doubtful = texts[~is_word]
-    if doubtful.empty or (mark != "," and (is_plain | is_word).all()):
+    if doubtful.empty or (mark != "," and (is_word | is_plain).all()):
         return is_word.to_numpy(), np.zeros(len(texts), bool)
-    marks = [mark] if mark else list(amounts.GROUPING)
-    garbled = min((amounts.unreadable(doubtful, one) for one in marks), key=len)
+    garbled = amounts.best_mark(doubtful, mark or DECIMAL_MARKS)[1]
     return is_word.to_numpy(), texts.index.isin(garbled.index)
-
-
-def _are_few(marked: np.ndarray, places: np.ndarray) -> bool:
-    """Of the distinct texts, or else of the rows."""
-    return not marked.any() or (
-        min(marked.mean(), marked[places[places >= 0]].mean()) <= MOST_UNREADABLE
-    )
 
 
 def has_stray_words(variable: Variable, values: np.ndarray) -> bool:
@@ -61,12 +55,12 @@ def has_stray_words(variable: Variable, values: np.ndarray) -> bool:
     for part in (values[:: len(values) // SAMPLE + 1], values):
         places, texts = number_texts(variable, part)
         is_stray = np.logical_or(*_strays(texts, None))
-        if not _are_few(is_stray, places):
+        if not are_few(is_stray, places):
             return False
     numbers = texts[~is_stray]
     if not is_stray.any() or set(numbers) <= {"0", "1"} or holds_dates(variable, values):
         return False
-    return bool(numbers.str.fullmatch(r"0\d+").mean() <= MOST_PADDED)
+    return not are_zero_padded(numbers)
 
 
 def worded_readings(table: Table, named: Collection[Variable]) -> dict[str, np.ndarray]:
@@ -94,7 +88,7 @@ def _starts_with_data(table: Table) -> bool:
     return any(
         pd.notna(cell[0])
         if var.is_continuous
-        else np.isfinite(Dates.of(var, cell).spelt.days).any()
+        else np.isfinite(Dates.of(var, cell).parsed.days).any()
         for var, cell in cells
     )
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from Orange.data import Table, Variable
 
+from ..columns.lookup import all_variables
 from ..columns.parsing.zones import utc_offset
-from ..columns.reading import all_variables
 from ..estimators.checks import DataError
 from ..findings.book import MOST_CELLS, Book
 from ..findings.sheet_cells import GENERAL, Cell, moment_cell

@@ -13,7 +13,8 @@ from Orange.data.util import SharedComputeValue, get_unique_names
 
 from ..columns import added
 from ..columns.encoding import conforming
-from ..columns.reading import all_variables, find, quoted
+from ..columns.formatting.wording import quoted
+from ..columns.lookup import all_variables, find
 from ..columns.roles.choice import AMOUNT, MONEY, ColumnUse
 from ..estimators.calibration import Calibration
 from ..estimators.checks import DataError, check_number

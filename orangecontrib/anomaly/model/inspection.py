@@ -8,7 +8,8 @@ from Orange.data import Table
 
 from ..columns.encoding.comparison import BEYOND_RANGE, NEW, RARE, CellComparison, CellValue
 from ..columns.encoding.preparation import Preparation
-from ..columns.reading import Column, fetch
+from ..columns.lookup import fetch
+from ..columns.parsing.texts import Column
 from ..estimators.unexpected.peers import WHOLE_TABLE, Grouping
 from .cell_layout import CellLayout, CurrencyGrouping
 from .reasons import Basis, Peers, Reason

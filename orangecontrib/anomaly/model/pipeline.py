@@ -11,7 +11,7 @@ import numpy as np
 from Orange.data import Table
 
 from ..columns.encoding.preparation import Preparation
-from ..columns.encoding.prepared import Prepared
+from ..columns.encoding.prepared import PreparedRows
 from ..estimators.threshold import BREAK, Cut
 from .inspection import Inspection
 from .reasons import Reason
@@ -19,7 +19,7 @@ from .scorers.base import Explainer, Scorer
 from .verdicts import Verdicts
 
 
-def combined(scorers: Sequence[Scorer], prepared: Prepared) -> np.ndarray:
+def combined(scorers: Sequence[Scorer], prepared: PreparedRows) -> np.ndarray:
     """The scores after all these scorers in turn; unknown for a row with no values."""
     scores, filled = np.full(len(prepared), np.nan), prepared.where(~prepared.empty)
     if len(filled):
@@ -66,10 +66,10 @@ class Pipeline:
     def reads_neighbours(self) -> bool:
         return any(scorer.reads_neighbours for scorer in self.scorers)
 
-    def prepared(self, table: Table) -> Prepared:
+    def prepared(self, table: Table) -> PreparedRows:
         return self.preparation.apply(table, cells=any(s.reads_cells for s in self.scorers))
 
-    def scores(self, table: Table, prepared: Prepared) -> np.ndarray:
+    def scores(self, table: Table, prepared: PreparedRows) -> np.ndarray:
         scores = combined(self.scorers, prepared)
         return self.verdicts.apply(table, scores) if self.verdicts else scores
 

@@ -8,7 +8,8 @@ from Orange.data import Table
 
 from ..columns.encoding.encoder import Encoder
 from ..columns.encoding.preparation import Preparation
-from ..columns.reading import Column, fetch
+from ..columns.lookup import fetch
+from ..columns.parsing.texts import Column
 from ..estimators.progress import checkpoint
 
 SAMPLE_ROWS = 20_000

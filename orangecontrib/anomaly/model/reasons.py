@@ -31,17 +31,17 @@ class Basis(Enum):
     SPELLING = auto()
     FORMAT = auto()
     # What the rows with the same key say: most of them, or those from the more reliable sources.
-    DETERMINED = auto()
+    KEY_MAJORITY = auto()
     SOURCES = auto()
     # In a time series: what is usual at that time, for the value or for its rise since the last.
-    ITS_TIME = auto()
+    TIME_CONTEXT = auto()
     RISE = auto()
 
 
 # These show that a cell is wrong, rather than only unusual.
-CELL_ERRORS = Basis.SPELLING, Basis.FORMAT, Basis.DETERMINED, Basis.SOURCES
+CELL_ERRORS = Basis.SPELLING, Basis.FORMAT, Basis.KEY_MAJORITY, Basis.SOURCES
 # Their sentences have several clauses, and so are too long for a plot or to be joined by ";".
-IN_CLAUSES = Basis.PEERS, Basis.REST_OF_ROW, Basis.DETERMINED, Basis.SOURCES
+IN_CLAUSES = Basis.PEERS, Basis.REST_OF_ROW, Basis.KEY_MAJORITY, Basis.SOURCES
 
 
 @dataclass(frozen=True)
@@ -155,7 +155,7 @@ def comparison(reason: Reason) -> str:
     value, expected, peers = shown_value(reason), shown_expectation(reason), reason.peers
     if reason.word is None:
         return value
-    if reason.basis in (Basis.ITS_TIME, Basis.RISE):
+    if reason.basis in (Basis.TIME_CONTEXT, Basis.RISE):
         return _in_its_time(reason, value, expected)
     if reason.basis is Basis.SPELLING and peers:
         return f"{value} ({rows_text(peers.rows)} have {expected or 'another spelling'})"

@@ -11,8 +11,8 @@ from Orange.data import Table
 
 from ..columns.encoding.currency_units import AmountColumns
 from ..columns.encoding.preparation import Preparation
-from ..columns.formatting.wording import rows_text
-from ..columns.reading import fetch, quoted
+from ..columns.formatting.wording import quoted, rows_text
+from ..columns.lookup import fetch
 from ..columns.roles import guesses
 from ..columns.roles.choice import (
     A_DATE,

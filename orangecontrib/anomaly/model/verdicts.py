@@ -9,7 +9,8 @@ from Orange.data import ContinuousVariable, StringVariable, Table, TimeVariable,
 
 from ..columns.digests import digest, new_salt, spellings
 from ..columns.encoding.times import as_seconds
-from ..columns.reading import as_numbers, fetch, find
+from ..columns.lookup import fetch, find
+from ..columns.parsing.amounts import as_numbers
 from ..estimators.checks import DataError
 from ..estimators.copies import majority
 from ..estimators.corrections import overruled

@@ -12,9 +12,10 @@ from ..columns.encoding.categories import Categories
 from ..columns.encoding.encoder import EncodedColumn, Encoder
 from ..columns.encoding.numbers import Numbers
 from ..columns.encoding.preparation import Preparation
-from ..columns.encoding.prepared import Prepared
+from ..columns.encoding.prepared import PreparedRows
 from ..columns.encoding.times import Times
-from ..columns.reading import Column, canonical
+from ..columns.parsing.canonical import canonical
+from ..columns.parsing.texts import Column
 from ..estimators.blocks import Constant
 from ..estimators.corrections import Corrections
 from ..model.anomaly_model import AnomalyModel
@@ -57,7 +58,7 @@ class ByEncodedRow(Scorer):
     novelty: NoveltyScorer
     with_cells: bool
 
-    def score(self, prepared: Prepared, before: np.ndarray) -> np.ndarray:
+    def score(self, prepared: PreparedRows, before: np.ndarray) -> np.ndarray:
         # π stood for a blank, since NaN is not equal to itself.
         cells = np.nan_to_num(prepared.cells[:, : None if self.with_cells else 0], nan=np.pi)
         rows = np.column_stack([prepared.X, self.novelty.novelty(prepared), cells])

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..estimators.detectors.isolation import depth_tree
 from ..estimators.trees import Tree
-from .tags import ARGUMENTS, BUILDERS, STORED_NAMES
+from .tags import ARGUMENTS, BUILDERS
 
 # The old classes whose attributes are today's arguments.
 UNCHANGED = {

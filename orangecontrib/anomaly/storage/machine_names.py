@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from ..columns.digests import CONCEALED, concealed_text, stands_for
-from ..columns.reading import canonical
+from ..columns.parsing.canonical import canonical
 
 ABSENT = "Another machine"
 

@@ -35,7 +35,7 @@ from ..estimators.pu.baselines import lpu, spy_em
 from ..estimators.svm import boundary, kernels
 from ..estimators.unexpected import category_check, cells, halves, linear, number_check, peers
 from ..logs.estimators import baseline, relations, seasonal_trend, stalls
-from ..logs.estimators.views import ControlLimits
+from ..logs.estimators.control_limits import ControlLimits
 from ..logs.model import LogModel
 from ..logs.scorer import LogReader, LogScorer
 from ..model import anomaly_model as model
@@ -137,7 +137,7 @@ CLASSES: dict[str, type] = {
     "column watch": baseline.ColumnBaseline,
     "course": seasonal_trend.SeasonalTrend,
     "fences": ControlLimits,
-    "stalls": stalls.Stalls,
+    "stalls": stalls.StallLimits,
     "relation": relations.Relation,
     # Review.
     "taught": FeedbackScorer,
@@ -153,7 +153,7 @@ CLASSES: dict[str, type] = {
     "pu set column": labels.ComputeKnown,
     "known normal": labels.KnownNormal,
     "known rows": labels.KnownRows,
-    "revealed": labels.Revealed,
+    "revealed": labels.RevealedShare,
 }
 # Orange pickles these. All other parts lie within one of them.
 OUTERMOST = (

@@ -11,9 +11,10 @@ from ..columns.added import users_variables
 from ..columns.digests import copy_groups
 from ..columns.encoding.currency_units import AmountColumns
 from ..columns.encoding.features import features, preparation_notes, updated_uses
-from ..columns.encoding.preparation import Encoding, Preparation, check_cells
-from ..columns.encoding.prepared import Prepared
-from ..columns.reading import fetch, quoted
+from ..columns.encoding.preparation import EncodingOptions, Preparation, check_cells
+from ..columns.encoding.prepared import PreparedRows
+from ..columns.formatting.wording import quoted
+from ..columns.lookup import fetch
 from ..columns.roles.choice import (
     CODES,
     LABELS,
@@ -45,7 +46,9 @@ class Features:
 
     uses: list[ColumnUse]
     roles: dict[Variable, str]
-    encoding: Encoding = field(default_factory=lambda: Encoding(category_columns=True))
+    encoding: EncodingOptions = field(
+        default_factory=lambda: EncodingOptions(category_columns=True)
+    )
     # The cells are kept for a table of up to this many rows and columns.
     cell_limit: tuple[int, int] = FOR_PEERS
     money: AmountColumns = field(default_factory=AmountColumns)
@@ -87,7 +90,7 @@ class Training:
     table: Table
     uses: list[ColumnUse]
     preparation: Preparation
-    prepared: Prepared
+    prepared: PreparedRows
     # For each row of the table.
     known: np.ndarray
     # Whether it counts towards the threshold, which copies do although only one of them trains.
@@ -170,7 +173,7 @@ def prepare(
     encoding = replace(chosen.encoding, zero_fillers=zeros, money=chosen.money)
     most_rows, most_columns = chosen.cell_limit
 
-    def fitted(used: np.ndarray) -> tuple[Preparation, Prepared, bool]:
+    def fitted(used: np.ndarray) -> tuple[Preparation, PreparedRows, bool]:
         preparation = Preparation.fitted(chosen.roles, tables, trusted, in_tables(used), encoding)
         keep = len(table) <= most_rows and 0 < len(preparation.encoders) <= most_columns
         return preparation, preparation.apply(table, cells=keep), keep
@@ -224,7 +227,7 @@ def _surplus_copies(table: Table, chosen: Features) -> np.ndarray:
 
 
 def _surplus_near_copies(
-    preparation: Preparation, prepared: Prepared, used: np.ndarray
+    preparation: Preparation, prepared: PreparedRows, used: np.ndarray
 ) -> np.ndarray:
     surplus = np.zeros(len(used), bool)
     measurements = prepared.X[np.ix_(used, ~preparation.ready_scaled)]

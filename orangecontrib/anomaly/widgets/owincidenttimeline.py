@@ -10,7 +10,7 @@ from Orange.data import Table
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Msg, Output
 
-from ..columns.reading import cell_text
+from ..columns.formatting.cell_text import cell_text_at
 from ..estimators.checks import DataError
 from ..logs.timeline.request import Stretch
 from ..logs.timeline.result import Timeline
@@ -149,6 +149,6 @@ class OWIncidentTimeline(LogOptions):
             self.report_paragraph(escape(omitted))
         if self.timeline is not None and len(table := self.timeline.table):
             variables, rows = listed_columns(table), range(min(len(table), MOST_REPORTED))
-            lines = [[cell_text(table, row, var) for var in variables] for row in rows]
+            lines = [[cell_text_at(table, row, var) for var in variables] for row in rows]
             title = "Incidents" if len(lines) == len(table) else f"The first {len(lines)} incidents"
             self.report_rows(title, [[var.name for var in variables], *lines])

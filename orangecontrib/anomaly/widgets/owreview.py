@@ -16,7 +16,7 @@ from .base.labels import OptionalLabels
 from .base.options import FEEDBACK, KNOWN, Choice, Flag
 from .fitting.detector import RULES, threshold_options
 from .fitting.widget import LearnerOutputs
-from .review.job import Reviewing, review
+from .review.job import ReviewResult, review
 from .review.widget import MODES, ReviewingInputs, ReviewingOutputs, ReviewingWidget
 
 
@@ -112,10 +112,10 @@ class OWReview(ReviewingWidget):
         self._is_reordered |= "findings_first" in values
         super().set_options(**values)
 
-    def draw(self, result: Reviewing | None) -> None:
+    def draw(self, result: ReviewResult | None) -> None:
         if self._is_reordered:
             self.review.row, self._is_reordered = None, False
-        self.show_desk(result.desk if result else None, self.mode == "review")
+        self.show_state(result.review_state if result else None, self.mode == "review")
         if result and self.mode == "column":
             self.review.card.say("A column is answering. Choose 'I answer here' to take over.")
             self.review.show_found(np.fromiter(result.fit.simulated.values(), bool))

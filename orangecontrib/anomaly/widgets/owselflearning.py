@@ -164,7 +164,7 @@ class OWSelfLearning(ReviewingWidget, PUWidget):
 
     def draw(self, result: Any) -> None:
         super().draw(result)
-        self.show_desk(result and result.review_state, self.mode == "review")
+        self.show_state(result and result.review_state, self.mode == "review")
         is_boosted = result is not None and not np.isnan(result.steps.get_column("Weight")).all()
         self.show_tab(self.weights, is_boosted)
         if result is None:

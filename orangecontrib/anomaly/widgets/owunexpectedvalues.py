@@ -22,7 +22,7 @@ from .base.column_list import ColumnList
 from .base.options import EXPERT, FEATURES, Flag
 from .cleaning.correcting import CorrectingPanel
 from .cleaning.decisions import DecisionsPanel
-from .cleaning.job import Checked, CorrectionRequest, check_values
+from .cleaning.job import CorrectionRequest, UnexpectedValuesFit, check_values
 from .cleaning.suggestions import TITLES, group_line
 from .fitting.detector import DETECTOR_RULES, false_alarm_rate_option, threshold_options
 from .fitting.widget import FittingWidget, LearnerOutputs
@@ -116,7 +116,7 @@ class OWUnexpectedValues(FittingWidget):
         request = CorrectionRequest(self.decisions, self._salt, self.to_numbers, settings)
         return partial(check_values, self.learner(), self.data, self.earlier_result(), request)
 
-    def draw(self, result: Checked | None) -> None:
+    def draw(self, result: UnexpectedValuesFit | None) -> None:
         self.checked, resolution = result, result.resolution if result else None
         if result and result.listing and resolution and resolution.decisions is not self.decisions:
             resolution = result.listing.resolver.resolve(self.decisions)

@@ -72,7 +72,7 @@ class TestEveryScorer:
         assert len(reports) > 100
 
 
-class Cancelled(Exception):
+class JobCancelled(Exception):
     pass
 
 
@@ -87,9 +87,9 @@ def test_a_listener_cancels_at_once(method, after):
     def listener(done):
         reports.append(done)
         if len(reports) >= after:
-            raise Cancelled
+            raise JobCancelled
 
-    with listening(listener), pytest.raises(Cancelled):
+    with listening(listener), pytest.raises(JobCancelled):
         method().fit(TABLE.X, TABLE.known)
     assert len(reports) == after
 

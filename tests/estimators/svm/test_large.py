@@ -18,7 +18,7 @@ from orangecontrib.anomaly.estimators.svm.kernels import Kernel
 from .reference import assert_optimal, weights
 
 
-class Cancelled(Exception):
+class JobCancelled(Exception):
     pass
 
 
@@ -75,10 +75,10 @@ def test_a_crowded_fit_polls_often_and_can_be_cancelled(model, monkeypatch):
     def listener(done):
         polls.append(len(sizes))
         if max(sizes, default=0) > solver.WORKING_SET / 2:
-            raise Cancelled
+            raise JobCancelled
 
     monkeypatch.setattr(solver, "cho_factor", counted)
-    with listening(listener), pytest.raises(Cancelled):
+    with listening(listener), pytest.raises(JobCancelled):
         model.fit(X)
     assert np.diff(polls).max() == 1
     assert sum(size > solver.WORKING_SET / 2 for size in sizes) == 1

@@ -21,8 +21,8 @@ from pandas.util import hash_array
 from ...answers.cells import DigestedColumn
 from ...answers.finder import NOWHERE, Match, RowFinder
 from ...columns.digests import cell_keys, row_keys, spellings, text_keys
-from .meanings import Respelling
 from .readings import Reading, readings_of
+from .respelling import Respelling
 from .sealing import blinded, blinded_digests, packed, unpacked
 
 FEW_ROWS, SAMPLE_ROWS = 12, 5

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 
-NUMBER = re.compile(r"(\d+(?:[.,]\d+)*)")
+from ...columns.parsing.number_grammar import FRACTION
+
+NUMBER = re.compile(rf"(\d+(?:{FRACTION})*)")
 # What stands before, between and after the numbers: in the text, and in its correction.
 Pattern = Sequence[Sequence[str]]
 

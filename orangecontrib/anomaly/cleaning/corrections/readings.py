@@ -9,7 +9,7 @@ from Orange.data import Domain, StringVariable, Table, Variable
 
 from ...columns.parsing.date_spellings import ORDERS
 from ...estimators.progress import checkpoint
-from .meanings import Respelling
+from .respelling import Respelling
 from .values import values_at
 
 

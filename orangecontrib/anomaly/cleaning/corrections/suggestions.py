@@ -10,7 +10,7 @@ import pandas as pd
 from Orange.data import Table, Variable
 
 from ...columns.parsing import amounts
-from ...columns.reading import distinct_texts
+from ...columns.parsing.texts import distinct_texts
 from ...estimators.progress import checkpoint
 from ...model.reasons import Basis, Reason
 from .patterns import NUMBER, Pattern, pattern_of, pattern_title
@@ -23,7 +23,7 @@ NARROW, CLEAR = 0.1, 0.8
 SCATTERED = {
     Basis.SPELLING: "Rare spellings",
     Basis.FORMAT: "Other formats",
-    Basis.DETERMINED: "At odds with another column",
+    Basis.KEY_MAJORITY: "At odds with another column",
     Basis.SOURCES: "At odds with other sources",
     Basis.PEERS: "Unlike peers",
     Basis.REST_OF_ROW: "Unlikely for their rows",

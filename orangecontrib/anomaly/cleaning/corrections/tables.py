@@ -21,7 +21,9 @@ from Orange.data import (
 from ...columns.added import added_columns
 from ...columns.formatting.all_digits import with_all_digits
 from ...columns.formatting.wording import never_a_formula
-from ...columns.reading import BLANKS, all_variables
+from ...columns.lookup import all_variables
+from ...columns.parsing.number_grammar import NOT_A_CODE, SIGN
+from ...columns.parsing.placeholders import BLANKS
 from ...estimators.progress import checkpoint
 from .decisions import ACCEPT, DONE
 from .effects import each_distinct
@@ -29,7 +31,7 @@ from .resolution import Resolution
 from .values import BLANK, as_text, values_at
 
 # A code with a leading zero, or with more digits than a number keeps, stays text.
-PLAIN_NUMBER = re.compile(r"[-+]?(?!0\d)(?=\.?\d)(?!(\.?\d){16})\d*\.?\d*", re.ASCII)
+PLAIN_NUMBER = re.compile(rf"{SIGN}?{NOT_A_CODE}(?=\.?\d)\d*\.?\d*", re.ASCII)
 TEXTS = "Column", "Old value", "New value", "Reason"
 
 

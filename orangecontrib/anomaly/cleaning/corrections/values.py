@@ -10,7 +10,7 @@ from Orange.data import Table, Variable
 
 from ...columns.formatting.cell_text import cell_text, exact_number
 from ...columns.parsing import amounts
-from ...columns.reading import BLANKS
+from ...columns.parsing.placeholders import BLANKS
 from ...estimators.checks import DataError
 
 Value = float | str

@@ -1,6 +1,6 @@
 """The decisions, and how they stand, in words."""
 
-from ...columns.reading import quoted
+from ...columns.formatting.wording import quoted
 from .decisions import DONE
 from .effects import Effect
 from .resolution import Resolution

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from Orange.data import TimeVariable
 
-from ..reading import Column
+from ..parsing.texts import Column
 from .comparison import EARLY, LATE, CellComparison, CellValue
 from .encoder import Aspect, EncodedColumn
 from .times import DAY, Times

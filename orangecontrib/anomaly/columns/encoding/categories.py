@@ -12,15 +12,16 @@ from pandas.api.types import union_categoricals
 
 from ..digests import digest, new_salt
 from ..formatting.cell_text import label_text
-from ..reading import Column, as_labels, as_numbers, canonical, fetch, find
-from ..roles.choice import CATEGORY
+from ..lookup import fetch, find
+from ..parsing.amounts import as_numbers
+from ..parsing.canonical import canonical
+from ..parsing.texts import Column, as_labels
+from ..roles.choice import CATEGORY, RARITY
 from .comparison import NEW, RARE, UNEXPECTED, CellComparison, CellValue
 from .encoder import Aspect, EncodedColumn, Encoder, ValueSummary
 
 # A value's own column fades out between these shares, so that no value stands at a cliff.
 FADED, FULL = 0.025, 0.125
-# In SD, for each factor of e by which a value is rarer than the usual one.
-RARITY = 1.0
 # Past this many rows with a value, an almost blank column no longer lifts them above all others.
 FEW_FILLED = 10
 SAME = {"true": "1", "false": "0", "1": "true", "0": "false"}

@@ -13,7 +13,9 @@ from Orange.data.util import get_unique_names
 
 from ...estimators.checks import DataError
 from ..derived import sealed
-from ..reading import Column, as_labels, canonical, fetch, find
+from ..lookup import fetch, find
+from ..parsing.canonical import canonical
+from ..parsing.texts import Column, as_labels
 from .categories import ComputeCodes, hidden_label
 from .preparation import Preparation
 from .sparse import sparse_values

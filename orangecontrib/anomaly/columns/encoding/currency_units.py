@@ -11,7 +11,9 @@ from typing import Self
 import numpy as np
 from Orange.data import Table, Variable
 
-from ..reading import as_labels, as_numbers, find
+from ..lookup import find
+from ..parsing.amounts import as_numbers
+from ..parsing.texts import as_labels
 from ..roles.choice import AMOUNT, CATEGORY, MONEY, OVERRIDDEN, ColumnUse
 from ..roles.currencies import currency_columns, names_its_currency
 from ..roles.guesses import name_words

@@ -7,7 +7,7 @@ from typing import ClassVar, Self
 import numpy as np
 from Orange.data import ContinuousVariable, Table, Variable
 
-from ..reading import Column
+from ..parsing.texts import Column
 from .comparison import CellComparison, CellValue
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from Orange.data import Domain, StringVariable, Table, Variable
 
 from ...estimators.checks import DataError
-from ..reading import quoted
+from ..formatting.wording import quoted
 from ..roles.choice import AMOUNT, MONEY, ColumnUse, natural_role
 from .preparation import Preparation
 

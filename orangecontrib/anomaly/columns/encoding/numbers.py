@@ -9,9 +9,11 @@ from Orange.data import Variable
 from ...estimators.heaps import STRAY_SD, without_strays
 from ..formatting.wording import value_text
 from ..parsing import amounts
-from ..reading import Column, as_numbers, number_texts
+from ..parsing.amounts import as_numbers
+from ..parsing.texts import Column, number_texts
 from ..roles.choice import AMOUNT
 from ..roles.fillers import find_fillers
+from ..roles.skew import SKEW, are_skewed_amounts, positive_sample
 from .categories import presence
 from .comparison import WRONG_SIGN, CellComparison, CellValue, beside_negative_range, beside_range
 from .currency_units import one_currency, typical_sizes, units_by_row
@@ -20,11 +22,6 @@ from .times import as_seconds
 
 # Values beyond this, inf included, take no part in a column's mean and spread.
 HUGE = 1e30
-# Amounts are skewed if their upper tail is this many times as long as the lower.
-SKEW = 2.0
-FEWEST_AMOUNTS = 10
-# Some zeros and refunds do not stop a column from being one of positive amounts.
-MOST_NOT_POSITIVE = 0.1
 MOST_DECIMALS = 6
 
 
@@ -302,28 +299,12 @@ def _decimals(values: np.ndarray) -> int | None:
     return next(fitting, None)
 
 
-def are_skewed_amounts(values: np.ndarray) -> bool:
-    """Whether the values are positive amounts that logarithms make much less skewed."""
-    positive = _positive_sample(values)
-    if len(np.unique(positive)) < FEWEST_AMOUNTS or np.mean(values <= 0) > MOST_NOT_POSITIVE:
-        return False
-    low, middle, high = np.quantile(positive, [0.1, 0.5, 0.9])
-    if not low < middle < high:
-        return False
-    skew, log_skew = (high - middle) / (middle - low), np.log(high / middle) / np.log(middle / low)
-    return bool(skew >= SKEW and high >= 2 * middle and abs(np.log(log_skew)) <= np.log(skew))
-
-
 def ratio_floor(values: np.ndarray) -> float:
     """0, unless the values are skewed amounts with a long tail."""
     if not are_skewed_amounts(values):
         return 0.0
-    least, low, high, most = np.quantile(_positive_sample(values), [0.01, 0.1, 0.9, 0.99])
+    least, low, high, most = np.quantile(positive_sample(values), [0.01, 0.1, 0.9, 0.99])
     # Ends that scatter alike are two levels, such as night and day.
     if (low - least) / SKEW < most - high < (low - least) * SKEW:
         return 0.0
     return float(least / (2 if np.mean(values <= 0) > 0.01 else 100))
-
-
-def _positive_sample(values: np.ndarray) -> np.ndarray:
-    return values[values > 0][:: len(values) // 50_000 + 1]

@@ -12,7 +12,7 @@ from ...estimators.checks import DataError
 from ...estimators.filling import Filling
 from ...estimators.heaps import FEW_STRAYS
 from ...estimators.progress import checkpoint
-from ..reading import fetch, require
+from ..lookup import fetch, require
 from ..roles.choice import CATEGORY, MONEY, TIME, TIME_ROLES, is_wide_sparse
 from ..roles.currencies import CURRENCIES
 from .calendar import with_calendars
@@ -20,7 +20,7 @@ from .categories import Categories
 from .currency_units import AmountColumns
 from .encoder import Encoder
 from .numbers import Numbers, RowCurrencies
-from .prepared import Prepared
+from .prepared import PreparedRows
 from .safeguards import Origin, Safeguard, Twin, fingerprint, named_by
 from .sparse import SparseBlock
 from .times import Times
@@ -30,7 +30,7 @@ TYPICAL = (0.05, 0.95)
 
 
 @dataclass(frozen=True)
-class Encoding:
+class EncodingOptions:
     """The choices in a preparation that depend on the method, or on the table as a whole."""
 
     # Whether a common category gets a column to itself, or is known by its rarity alone.
@@ -62,7 +62,7 @@ class Preparation:
         tables: list[Table],
         trusted: np.ndarray,
         scaling: np.ndarray,
-        encoding: Encoding,
+        encoding: EncodingOptions,
     ) -> Self:
         """Fit to the rows of all the tables, of which only the `scaling` ones set a number's scale.
 
@@ -154,14 +154,14 @@ class Preparation:
         revealed = tuple(encoder.revealed_by(table) for encoder in encoders)
         return replace(self, encoders=revealed, safeguards=safeguards)
 
-    def apply(self, table: Table, *, cells: bool = False) -> Prepared:
+    def apply(self, table: Table, *, cells: bool = False) -> PreparedRows:
         prepared, gaps = self.unfilled(table, cells)
         if self.filling:
             self.filling.fill(prepared.X, gaps)
         np.add(prepared.X, self.shift, out=prepared.X)
         return prepared
 
-    def unfilled(self, table: Table, with_cells: bool) -> tuple[Prepared, np.ndarray]:
+    def unfilled(self, table: Table, with_cells: bool) -> tuple[PreparedRows, np.ndarray]:
         """With typical values in the gaps, and a mask of those."""
         spans, rows = self.spans, len(table)
         # If every column is constant, one column of zeros lets the estimators say "all equal".
@@ -194,7 +194,7 @@ class Preparation:
         usually_filled = sum(not e.is_mostly_blank for e in self.encoders) + bool(self.sparse)
         blanks /= max(usually_filled, 1)
         parts = X, novelty, blanks, empty, cells, table, np.arange(rows)
-        return Prepared(self.encoders, *parts), gaps
+        return PreparedRows(self.encoders, *parts), gaps
 
 
 def _where_novel(novelty: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -208,7 +208,7 @@ def _fitted_encoders(
     tables: list[Table],
     trusted: np.ndarray,
     scaling: np.ndarray,
-    encoding: Encoding,
+    encoding: EncodingOptions,
 ) -> tuple[tuple[Encoder, ...], list[Twin], tuple[int, ...]]:
     """The encoders, the columns that only copy another, and the `table_order`.
 

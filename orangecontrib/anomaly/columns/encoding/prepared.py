@@ -11,7 +11,7 @@ from .encoder import Encoder
 
 
 @dataclass(frozen=True)
-class Prepared:
+class PreparedRows:
     """A table's rows as a preparation encodes them, with all that scorers read."""
 
     encoders: tuple[Encoder, ...]

@@ -8,7 +8,8 @@ import numpy as np
 from Orange.data import Table, Variable
 
 from ..derived import revealed
-from ..reading import canonical, fetch, find, sources
+from ..lookup import fetch, find, sources
+from ..parsing.canonical import canonical
 from .categories import hidden_label, level_codes, value_spelling
 from .comparison import NEW, CellComparison
 from .encoder import Encoder

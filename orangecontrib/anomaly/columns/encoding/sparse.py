@@ -11,7 +11,7 @@ from sklearn.utils.extmath import randomized_svd
 from ...estimators.contract import LARGEST_VALUE
 from ...estimators.progress import checkpoint
 from ..derived import revealed
-from ..reading import find, require
+from ..lookup import find, require
 
 COMPONENTS = 30
 SAMPLE_ROWS = 10_000

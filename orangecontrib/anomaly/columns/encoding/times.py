@@ -10,8 +10,8 @@ from Orange.data import TimeVariable, Variable
 from ..digests import digest
 from ..parsing.date_spellings import DAY, ORDERS
 from ..parsing.dates import FEWEST_SECONDS, Dates
+from ..parsing.texts import Column
 from ..parsing.zones import utc_offset
-from ..reading import Column
 from ..roles.choice import TIME
 from .encoder import Aspect, EncodedColumn, Encoder
 

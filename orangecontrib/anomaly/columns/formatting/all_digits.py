@@ -31,7 +31,10 @@ EXACT = ExactFormat("%g")
 
 
 def with_all_digits(table: Table, but: Collection[str] = ()) -> Table:
-    """Orange compares variables by name and origin, so the copies stand in for the originals."""
+    """The table, with exact formats for its numeric columns, except those named in `but`.
+
+    Orange compares variables by name and origin, so the copies stand in for the originals.
+    """
     domain = table.domain
     parts = [
         _exact_variables(domain.attributes, table.X, but),
@@ -55,14 +58,16 @@ def _exact_variables(
             continue
         if variable.format_str is EXACT:
             continue
-        if variable.format_str == "%g" or not _fit(values, at, variable.number_of_decimals):
+        if variable.format_str == "%g" or not _has_at_most_decimals(
+            values, at, variable.number_of_decimals
+        ):
             exact[at] = variable.copy(compute_value=variable.compute_value)
             exact[at].format_str = EXACT
     return exact
 
 
-def _fit(values: Any, at: int, decimals: int) -> bool:
-    """Whether the numbers in that column have no more decimals."""
+def _has_at_most_decimals(values: Any, at: int, decimals: int) -> bool:
+    """Whether no number in column `at` has more than so many decimals."""
     is_sparse = sp.issparse(values)
     column = values.data[slice(*values.indptr[at : at + 2])] if is_sparse else values[:, at]
     numbers = column.astype(float)

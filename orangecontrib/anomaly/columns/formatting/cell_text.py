@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from Orange.data import Variable
+from Orange.data import Table, Variable
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -29,6 +29,11 @@ def cell_text(variable: Variable, value: Any) -> str:
     if variable.format_str != "%g" and float(padded := variable.format_str % number) == number:
         return padded if abs(number) < 1e16 else exact_number(number)
     return exact_number(number)
+
+
+def cell_text_at(table: Table, row: int, variable: Variable) -> str:
+    """The text of one of a table's cells, with "?" for a blank."""
+    return cell_text(variable, table[row : row + 1].get_column(variable)[0]) or "?"
 
 
 def label_text(variable: Variable, value: Any) -> str:

@@ -1,6 +1,7 @@
-"""Numbers as people read them."""
+"""Numbers and names as people read them."""
 
 import math
+from collections.abc import Iterable
 from functools import lru_cache
 
 from Orange.data import Variable
@@ -45,12 +46,19 @@ def rounded_outwards(low: float, high: float, digits: int = 2) -> tuple[float, f
     return ends[0], ends[1]
 
 
+def quoted(names: Iterable[str], most: int = 6) -> str:
+    """Names in quotation marks, for a message. Those beyond `most` are only counted."""
+    names = list(names)
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(f"'{name}'" for name in names[:most]) + rest
+
+
 def rows_text(count: int) -> str:
     return f"{count:,} row{'s' * int(count != 1)}"
 
 
 def never_a_formula(text: str) -> str:
-    """Save Data would write it as one. Orange's readers drop the space again."""
+    """Put a space before text that Save Data would write as a formula. Orange's readers drop it."""
     return " " * text.startswith(("=", "{=")) + text
 
 

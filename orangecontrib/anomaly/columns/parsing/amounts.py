@@ -1,55 +1,116 @@
 """Numbers written with currency signs, per cent signs or separators."""
 
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
+from Orange.data import Variable
 
-CURRENCY = r"(?:[A-Z]{1,2})?[$¢£¤¥\u20a0-\u20bf]"
-SIGN = re.compile(f"{CURRENCY}|%")
-# A notation is its decimal mark. Thousands are set off by the other mark, a space or an apostrophe.
-GROUPING = {".": ",", ",": "."}
+from ...estimators.checks import DataError
+from ..formatting.wording import quoted
+from . import number_grammar as grammar
+from .number_grammar import DECIMAL_MARKS, GROUP_MARK_FOR
+from .texts import DistinctTexts, factorize_texts, number_texts, without_placeholders
+
+# A currency or per cent sign.
+SIGN = re.compile(grammar.UNIT_SIGN)
+# `pd.to_numeric` can crash Python on an exponent beyond 32 bits, as in the key 81e3104049863b72.
+HUGE_EXPONENT = re.compile(rf"[eE]{grammar.SIGN}?\d{{10}}")
+
+
+def parse_numbers(name: str, cells: np.ndarray, mark: str | None = None) -> np.ndarray:
+    """Strings as numbers, read with the decimal `mark` or, without one, in the only possible way.
+
+    Blanks and placeholders become NaN. Any other text is refused, under the column's `name`.
+    """
+    return _read(name, without_placeholders(*factorize_texts(cells)), mark)
+
+
+def as_numbers(variable: Variable, values: np.ndarray, mark: str | None = None) -> np.ndarray:
+    """As `parse_numbers`, for a column of any type."""
+    if variable.is_continuous:
+        return values.astype(float)
+    return _read(variable.name, number_texts(variable, values), mark)
+
+
+def _read(name: str, distinct: DistinctTexts, mark: str | None) -> np.ndarray:
+    places, texts = distinct
+    if mark != ",":
+        with suppress(ValueError):
+            return np.append(texts.to_numpy().astype(float), np.nan)[places]
+    if not len(texts):
+        return np.full(len(places), np.nan)
+    marks = notations(texts) if mark is None else [mark]
+    bad = unreadable(texts, marks[0] if marks else ".")
+    if len(marks) == 1 and bad.empty and len(signs(texts)) < 2:
+        return np.append(parsed(texts, marks[0]), np.nan)[places]
+    if not bad.empty:
+        problem = f"'{bad.iloc[0]}'. Correct the value, or set the decimal mark in CSV File Import"
+    elif len(marks) > 1:
+        problem = "marks that may be decimal or set off thousands. Set them in CSV File Import"
+    else:
+        problem = f"the signs {quoted(signs(texts))}. Convert them to one"
+    raise DataError(f"Column '{name}' should hold numbers, but has {problem}.")
+
+
+def plain_numbers(texts: Iterable[str]) -> np.ndarray:
+    """The texts that need no notation, such as -12.5 or 1e6, as numbers. The others are NaN."""
+    safe = np.array(["" if HUGE_EXPONENT.search(str(text)) else text for text in texts], object)
+    return np.asarray(pd.to_numeric(safe, errors="coerce"), float)
+
+
+def are_plain(texts: pd.Series) -> np.ndarray:
+    return ~np.isnan(plain_numbers(texts))
 
 
 def _bare(texts: pd.Series) -> pd.Series:
-    """Without the sign, and with an accountant's brackets or trailing minus as a leading minus."""
+    """Drop unit signs and group spaces, and make accountants' negatives a leading minus."""
     texts = texts.str.replace(SIGN, "", regex=True).str.normalize("NFKC").str.strip()
     texts = texts.str.replace(r"^\((.*)\)$|^(.*\d)-$", r"-\1\2", regex=True)
-    texts = texts.str.replace(r"^[-−] *", "-", regex=True)
-    return texts.str.replace(r"(?<=\d)[ '’](?=\d{3}(?!\d))", "", regex=True)
+    texts = texts.str.replace(f"^[{grammar.MINUS_SIGNS}] *", "-", regex=True)
+    between_groups = rf"(?<=\d){grammar.GROUP_SPACE}(?={grammar.THREE_DIGITS})"
+    return texts.str.replace(between_groups, "", regex=True)
 
 
 def _fits(bare: pd.Series, mark: str) -> pd.Series:
-    grouped = rf"[1-9]\d{{0,2}}([{GROUPING[mark]}]\d{{2,3}})*[{GROUPING[mark]}]\d{{3}}"
-    return bare.str.fullmatch(rf"[-+]?(({grouped}|\d+)([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?")
+    return bare.str.fullmatch(grammar.number(mark))
 
 
 def signs(texts: pd.Series) -> list[str]:
+    """The different currency and per cent signs in the texts."""
     return sorted(set(SIGN.findall(" ".join(texts))))
 
 
 def notations(texts: pd.Series) -> list[str]:
     """The decimal marks with which all the texts are numbers. Two mean that they are ambiguous."""
     found = signs(texts)
-    if len(found) > 1 or not any(_fits(_bare(texts.head(20)), mark).all() for mark in GROUPING):
+    if len(found) > 1 or not any(_fits(_bare(texts.head(20)), m).all() for m in DECIMAL_MARKS):
         return []
     bare = _bare(texts)
-    marks = [mark for mark in GROUPING if _fits(bare, mark).all()]
+    marks = [mark for mark in DECIMAL_MARKS if _fits(bare, mark).all()]
     if len(marks) < 2:
         return marks
-    used = [mark for mark in GROUPING if bare.str.contains(mark, regex=False).any()]
+    used = [mark for mark in DECIMAL_MARKS if bare.str.contains(mark, regex=False).any()]
     if not used:
         return ["."]
     # Money does not come in thousandths, so a mark before three digits sets off thousands.
-    return [GROUPING[used[0]]] if found and found != ["%"] else marks
+    return [GROUP_MARK_FOR[used[0]]] if found and found != ["%"] else marks
 
 
 def unreadable(texts: pd.Series, mark: str) -> pd.Series:
+    """The texts that are no numbers with this decimal mark."""
     return texts[~_fits(_bare(texts), mark)]
 
 
+def best_mark(texts: pd.Series, marks: Iterable[str] = DECIMAL_MARKS) -> tuple[str, pd.Series]:
+    """The first decimal mark that reads the most texts, and the texts that it does not read."""
+    return min(((mark, unreadable(texts, mark)) for mark in marks), key=lambda pair: len(pair[1]))
+
+
 def parsed(texts: pd.Series, mark: str) -> np.ndarray:
-    """The texts must be readable with this decimal mark."""
-    bare = _bare(texts).str.replace(GROUPING[mark], "", regex=False)
+    """The numbers of texts that are all readable with this decimal mark."""
+    bare = _bare(texts).str.replace(GROUP_MARK_FOR[mark], "", regex=False)
     # Python's own float, so that a number is the same to the last digit with and without a sign.
     return bare.str.replace(mark, ".", regex=False).to_numpy(object).astype(float)

@@ -19,7 +19,7 @@ DAY_FIRST, MONTH_FIRST, YEAR_FIRST = ORDERS = "day first", "month first", "year 
 MONTHS = ["jan|ene|gen", "f[eé][bv]", "m[aä]r|mrz|mrt|maa", "a[pbv]r", "ma[yigj]|mei"]
 MONTHS += ["jun|juin|giu", "jul|juil|lug", "aug|ago|ao[uû]", "se[pt]", "o[ckut]t"]
 MONTHS += ["nov", "d[eéi][cz]"]
-# In hours. Any other name leaves the clock as it is.
+# Offsets from UTC, in hours. Any other name leaves the clock as it is.
 ZONE_NAMES = {"bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "jst": 9, "aest": 10, "aedt": 11}
 ZONE_NAMES |= {
     "est": -5,
@@ -33,6 +33,7 @@ ZONE_NAMES |= {
 }
 # A year of two digits from this one on is of the 1900s, as in C and Python.
 PIVOT = 69
+# A text with more characters is no date.
 LONGEST = 64
 
 _NAME, _DAY, _YEAR = r"[^\W\d_]{3,10}\.?", r"00?(?:st|nd|rd|th|\.)?", "(?:0000|00)"
@@ -54,7 +55,7 @@ _CLOCKS = (
     r"(?<= )00?(?=\s?[ap]\.?m)",
 )
 # Matches a text in which every digit has been made 0.
-LAYOUT = re.compile(
+DATE_AND_TIME = re.compile(
     r"(?:(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
     rf"(?P<date>{'|'.join(_DATES)})(?:,? +| at |[t:_]|$|(?<=00000000)))?"
     rf"(?:(?P<clock>{'|'.join(_CLOCKS)})"
@@ -68,9 +69,9 @@ _ZEROED = str.maketrans("123456789", "0" * 9)
 
 @dataclass(frozen=True)
 class ParsedDates:
-    """An entry for each text. What cannot be read is unknown."""
+    """The day, the time of day and the zone's offset of each text; NaN for an unreadable one."""
 
-    # Since 1970, in a column for each of `ORDERS`. A time of day alone is on day 0.
+    # Days since 1970, in a column for each of `ORDERS`. A time of day alone is on day 0.
     days: np.ndarray
     seconds_of_day: np.ndarray
     # In seconds; unknown where no zone is written.
@@ -87,14 +88,14 @@ class ParsedDates:
         codes, shapes = pd.factorize(_shapes(cells))
         by_shape = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes)))
         for shape, places in zip(shapes, by_shape, strict=False):
-            layout = LAYOUT.fullmatch(shape) if 0 < len(shape) <= LONGEST else None
-            if layout is None:
+            match = DATE_AND_TIME.fullmatch(shape) if 0 < len(shape) <= LONGEST else None
+            if match is None:
                 continue
             alike = cells[places].tolist()
-            days[places] = _part(alike, layout, "date", _days, 0.0)
-            needs_order[places] = bool(layout["mark"])
-            seconds[places] = _seconds_of_day(alike, layout)
-            offsets[places] = _part(alike, layout, "zone", _offsets, np.nan)
+            days[places] = _part(alike, match, "date", _days, 0.0)
+            needs_order[places] = bool(match["mark"])
+            seconds[places] = _seconds_of_day(alike, match)
+            offsets[places] = _part(alike, match, "zone", _offsets, np.nan)
         days[np.isnan(seconds)] = np.nan
         return cls(days, seconds, offsets, needs_order)
 
@@ -104,6 +105,7 @@ class ParsedDates:
 
 
 def _shapes(texts: np.ndarray) -> np.ndarray:
+    """The texts with 0 for every digit. Texts of one shape have their parts in the same places."""
     # One long text is translated many times faster than its pieces.
     shapes = "\0".join(texts).translate(_ZEROED).split("\0")
     if len(shapes) != len(texts):
@@ -113,14 +115,15 @@ def _shapes(texts: np.ndarray) -> np.ndarray:
 
 def _part(
     texts: list[str],
-    layout: re.Match[str],
+    match: re.Match[str],
     name: str,
     parse: Callable[[np.ndarray], np.ndarray],
     absent: float,
 ) -> np.ndarray | float:
-    if not layout[name]:
+    """Parse the group `name` of texts that share a shape, or return `absent` if they lack it."""
+    if not match[name]:
         return absent
-    start, end = layout.span(name)
+    start, end = match.span(name)
     codes, distinct = pd.factorize(np.array([text[start:end] for text in texts], object))
     return parse(distinct)[codes]
 
@@ -154,8 +157,8 @@ def _day(year: str, month: str, day: str) -> float:
     return first.ordinal + int(day) - 1 if int(day) <= first.days_in_month else np.nan
 
 
-def _seconds_of_day(texts: list[str], layout: re.Match[str]) -> np.ndarray | float:
-    clock = layout["clock"] or ""
+def _seconds_of_day(texts: list[str], match: re.Match[str]) -> np.ndarray | float:
+    clock = match["clock"] or ""
     mark = clock.strip("0")[:1]
     fields = clock.count(mark) + 1 if mark else max(len(clock) // 2, 1)
     form = mark.join(["%H", "%M", "%S"][:fields])
@@ -165,11 +168,11 @@ def _seconds_of_day(texts: list[str], layout: re.Match[str]) -> np.ndarray | flo
         # A clock without a date is put on the first day of 1900.
         return (moments - pd.Timestamp("1900")).total_seconds().to_numpy()
 
-    seconds = _part(texts, layout, "clock", parse, 0.0)
-    if half := (layout["half"] or "").lower():
+    seconds = _part(texts, match, "clock", parse, 0.0)
+    if half := (match["half"] or "").lower():
         seconds = seconds % (DAY / 2) + DAY / 2 * ((half == "p") | (seconds >= 13 * 3600))
-    scale = 10 ** len(layout["fraction"] or "")
-    return seconds + _part(texts, layout, "fraction", lambda part: part.astype(float) / scale, 0.0)
+    scale = 10 ** len(match["fraction"] or "")
+    return seconds + _part(texts, match, "fraction", lambda part: part.astype(float) / scale, 0.0)
 
 
 def _offsets(zones: np.ndarray) -> np.ndarray:

@@ -1,30 +1,27 @@
-"""Dates in a column of text, categories or numbers: whether it has them, and in which order."""
+"""Dates in a column of text, categories or numbers, and the order of their day and month."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
-from Orange.data import StringVariable, Variable
+from Orange.data import Variable
 
 from ...estimators.checks import DataError
-from ..reading import Column, distinct_texts, quoted
-from ..roles import guesses
+from ..formatting.wording import quoted
+from .amounts import plain_numbers
 from .date_spellings import DAY, DAY_FIRST, ORDERS, YEAR_FIRST, ParsedDates
+from .texts import Column, are_few, distinct_texts, factorize_texts
 
 # Numbers between these are seconds since 1970. Smaller ones are dates or Excel's serials.
 FEWEST_SECONDS, MOST_SECONDS = 1e8, 1e11
 # The years 1900 to 2100, as days since 1970 and as the start of a date in digits.
 USUAL_DAYS, USUAL_DIGITS = (-25_567, 47_847), (1900, 2101)
-# Of the rows, or else of the distinct values.
-MOST_UNREADABLE = 0.1
-SAMPLE = 1_000
 FEWEST_FOR_YEAR_FIRST = 5
-NUMBERING_WORDS = {"id", "no", "nr", "num", "number", "code", "ref", "invoice", "order", "batch"}
-DATE_WORDS = {"date", "timestamp", "datetime", "datum", "fecha"}
-TIME_WORDS = DATE_WORDS | {"day", "time", "dt", "data"}
 # Excel's numbers for the days of 1982 to 2064.
 USUAL_SERIALS = 30_000, 60_000
+# Excel's number for the first day of 1970.
+SERIAL_OF_1970 = 25_569
 
 
 @dataclass(frozen=True)
@@ -35,50 +32,67 @@ class Dates:
     # Each row's place among the texts, which is −1 for a blank.
     places: np.ndarray
     texts: np.ndarray
-    spelt: ParsedDates
+    parsed: ParsedDates
 
     @classmethod
     def of(cls, variable: Variable, values: np.ndarray, epoch: bool = True) -> Self:
-        """With `epoch`, a large number counts seconds, or milliseconds, since 1970."""
+        """Parse a column. With `epoch`, a large number counts seconds or milliseconds from 1970."""
         if variable.is_continuous:
             places, numbers = pd.factorize(values.astype(float))
-            texts = np.array([f"{number:.17g}" for number in numbers.tolist()], object)
+            texts = pd.Series([f"{number:.17g}" for number in numbers.tolist()], dtype=object)
         else:
-            places, distinct = distinct_texts(variable, values)
-            texts = distinct.to_numpy()
-        spelt = ParsedDates.of(texts)
-        if len(rest := np.flatnonzero(np.isnan(spelt.days).all(axis=1))) and epoch:
-            _read_numbers(
-                spelt, rest, np.asarray(pd.to_numeric(texts[rest], errors="coerce"), float)
-            )
-        return cls(variable.name, places, texts, spelt)
+            places, texts = distinct_texts(variable, values)
+        return cls._of_distinct(variable.name, places, texts.to_numpy(), epoch)
+
+    @classmethod
+    def of_texts(cls, name: str, cells: np.ndarray, epoch: bool = True) -> Self:
+        """As `of`, for a plain array of strings. Messages call the column by its `name`."""
+        places, texts = factorize_texts(cells)
+        return cls._of_distinct(name, places, texts.to_numpy(), epoch)
 
     @classmethod
     def of_all(cls, columns: list[Column]) -> Self:
-        """Of the same column in several tables."""
+        """The dates of the same column in several tables, one table after the other."""
         parts = [cls.of(*column) for column in columns]
         if len(parts) == 1:
             return parts[0]
         texts = np.concatenate([part.by_row(part.texts, "") for part in parts])
-        return cls.of(StringVariable(parts[0].name), texts)
+        return cls.of_texts(parts[0].name, texts)
+
+    @classmethod
+    def _of_distinct(cls, name: str, places: np.ndarray, texts: np.ndarray, epoch: bool) -> Self:
+        parsed = ParsedDates.of(texts)
+        if len(rest := np.flatnonzero(np.isnan(parsed.days).all(axis=1))) and epoch:
+            _read_numbers(parsed, rest, plain_numbers(texts[rest]))
+        return cls(name, places, texts, parsed)
+
+    def with_serials(self) -> Self:
+        """The same, with numbers such as 45718 read as Excel's dates, without their time of day."""
+        numbers, (low, high) = plain_numbers(self.texts), USUAL_SERIALS
+        is_serial = (low <= numbers) & (numbers <= high)
+        days = np.where(
+            is_serial[:, None], np.floor(numbers)[:, None] - SERIAL_OF_1970, self.parsed.days
+        )
+        seconds = np.where(is_serial, 0, self.parsed.seconds_of_day)
+        return replace(self, parsed=replace(self.parsed, days=days, seconds_of_day=seconds))
 
     def by_row(self, entries: np.ndarray, blank: object = np.nan) -> np.ndarray:
+        """Spread an entry for each distinct text over the rows."""
         return np.append(entries, np.array([blank], entries.dtype))[self.places]
 
     def unreadable(self, order: str | None) -> np.ndarray:
-        """Marks texts. Without an order, those too that would need one."""
-        days = self.spelt.days
+        """Marks the texts that are no dates in this order or, without one, that need an order."""
+        days = self.parsed.days
         if order:
             return np.isnan(days[:, ORDERS.index(order)])
-        return np.isnan(days[:, 0]) | (self.spelt.needs_order & (days[:, 0] != days[:, 1]))
+        return np.isnan(days[:, 0]) | (self.parsed.needs_order & (days[:, 0] != days[:, 1]))
 
     def are_few(self, marked: np.ndarray) -> bool:
-        rows = marked[self.places[self.places >= 0]]
-        return not marked.any() or min(marked.mean(), rows.mean()) <= MOST_UNREADABLE
+        return are_few(marked, self.places)
 
     def possible_orders(self) -> list[str]:
-        """Those that read the most dates, the likeliest first. None if no date needs an order."""
-        days = self.spelt.days[self.spelt.needs_order]
+        """The orders that read the most dates, the likeliest first. Empty if no date needs one."""
+        days = self.parsed.days[self.parsed.needs_order]
         counts = np.array([len(np.unique(day[~np.isnan(day)])) for day in days.T])
         if not counts.any():
             return []
@@ -87,7 +101,7 @@ class Dates:
             order for order, count in zip(ORDERS, counts, strict=True) if count == max(counts)
         ]
         # Where dots part a date, the day comes first. Elsewhere, exports leave few days out.
-        if "." not in self.texts[self.spelt.needs_order.argmax()][:3]:
+        if "." not in self.texts[self.parsed.needs_order.argmax()][:3]:
             orders.sort(key=gaps.__getitem__)
         # Most dates with a short year could begin with it, and few do.
         if orders[0] != YEAR_FIRST or max(counts) < FEWEST_FOR_YEAR_FIRST:
@@ -104,15 +118,16 @@ class Dates:
     def clock(self, order: str | None) -> np.ndarray:
         """For each row, seconds since 1970 on the clock in the file."""
         return self.by_row(
-            np.where(self.unreadable(order), np.nan, self.spelt.clock(order or DAY_FIRST))
+            np.where(self.unreadable(order), np.nan, self.parsed.clock(order or DAY_FIRST))
         )
 
     def instants(self, order: str | None) -> np.ndarray:
-        return self.clock(order) - self.by_row(np.nan_to_num(self.spelt.offsets))
+        """For each row, seconds since 1970 in UTC."""
+        return self.clock(order) - self.by_row(np.nan_to_num(self.parsed.offsets))
 
     def fault(self, place: int, order: str | None) -> str:
         """Why a text cannot be read, and the remedy."""
-        if np.isnan(self.spelt.days[place]).all():
+        if np.isnan(self.parsed.days[place]).all():
             return (
                 "is not a time such as 2025-03-01 14:30. Correct or empty the cell or, in Excel, "
                 "give the column a date format"
@@ -140,11 +155,11 @@ class Dates:
             self.refuse(unreadable, order)
 
     def cautions(self, chosen_order: str | None, where: str) -> list[str]:
-        """`where` is the place at which the user can choose the order."""
+        """Warnings of a doubtful order and of unreadable cells. The order is chosen at `where`."""
         orders = [chosen_order] if chosen_order else self.possible_orders()
         order, cautions = next(iter(orders), None), []
         if len(orders) > 1:
-            days = self.spelt.days[:, ORDERS.index(orders[0])]
+            days = self.parsed.days[:, ORDERS.index(orders[0])]
             first, last = (np.datetime64(int(end(days)), "D") for end in (np.nanmin, np.nanmax))
             cautions.append(
                 f"The dates in '{self.name}' may have the day or the month first. They are read "
@@ -161,19 +176,20 @@ class Dates:
         return cautions
 
 
-def _read_numbers(spelt: ParsedDates, places: np.ndarray, numbers: np.ndarray) -> None:
-    in_digits = _may_be_digits(numbers)
+def _read_numbers(parsed: ParsedDates, places: np.ndarray, numbers: np.ndarray) -> None:
+    """Fill in the entries at `places` whose numbers are dates in digits or Unix times."""
+    in_digits = may_be_date_digits(numbers)
     written = ParsedDates.of([f"{number:.0f}" for number in numbers[in_digits]])
-    spelt.days[places[in_digits]] = written.days
-    spelt.seconds_of_day[places[in_digits]] = written.seconds_of_day
+    parsed.days[places[in_digits]] = written.days
+    parsed.seconds_of_day[places[in_digits]] = written.seconds_of_day
     seconds = np.where((numbers >= 1e12) & (numbers < 1e13), numbers / 1000, numbers)
     counted = (seconds >= FEWEST_SECONDS) & (seconds < MOST_SECONDS)
-    days, spelt.seconds_of_day[places[counted]] = np.divmod(seconds[counted], DAY)
-    spelt.days[places[counted]] = days[:, None]
+    days, parsed.seconds_of_day[places[counted]] = np.divmod(seconds[counted], DAY)
+    parsed.days[places[counted]] = days[:, None]
 
 
-def _may_be_digits(numbers: np.ndarray) -> np.ndarray:
-    """Such as 20250301, 202503011430 and 20250301143000."""
+def may_be_date_digits(numbers: np.ndarray) -> np.ndarray:
+    """Marks numbers such as 20250301, 202503011430 and 20250301143000."""
     low, high = USUAL_DIGITS
     fits = [(low * unit <= numbers) & (numbers < high * unit) for unit in (1e4, 1e8, 1e10)]
     return np.any(fits, axis=0) & (numbers == np.floor(numbers))
@@ -181,44 +197,3 @@ def _may_be_digits(numbers: np.ndarray) -> np.ndarray:
 
 def _longest_gap(days: np.ndarray) -> float:
     return float(np.diff(np.unique(days[~np.isnan(days)])).max(initial=0))
-
-
-def holds_dates(variable: Variable, values: np.ndarray) -> bool:
-    """Whether a column that Orange did not take for times has them, judged from a sample."""
-    filled = values[values != ""] if variable.is_string else values[~np.isnan(values.astype(float))]
-    sample = filled[:: len(filled) // SAMPLE + 1]
-    if variable.is_continuous and not _may_be_digits(sample.astype(float)).any():
-        return False
-    dates = Dates.of(variable, sample, epoch=False)
-    days, (low, high) = dates.spelt.days, USUAL_DAYS
-    unusual = np.count_nonzero((low <= days) & (days <= high), axis=1) == 0
-    if unusual.all() or not dates.are_few(unusual):
-        return False
-    if not all(text.isdigit() for text in dates.texts[~unusual]):
-        return True
-    return unusual.mean() <= MOST_UNREADABLE and not _is_numbering(variable, dates, filled)
-
-
-def holds_serials(variable: Variable, values: np.ndarray) -> bool:
-    """Whether Excel's dates lost their format. By the values alone, they might be salaries."""
-    if not (variable.is_continuous and guesses.name_words(variable) & DATE_WORDS):
-        return False
-    filled, (low, high) = values[pd.notna(values)], USUAL_SERIALS
-    return len(filled) > 0 and bool(np.mean((filled < low) | (filled > high)) <= MOST_UNREADABLE)
-
-
-def serials_caution(name: str) -> str:
-    return (
-        f"'{name}' is left out, since it seems to hold Excel's numbers for dates, such as 45718. "
-        "Give the column a date format in Excel, and reload the file."
-    )
-
-
-def _is_numbering(variable: Variable, dates: Dates, filled: np.ndarray) -> bool:
-    """Invoices 20250101 to 20250128 all read as dates, so here the name has a say."""
-    words = guesses.name_words(variable)
-    if words & TIME_WORDS:
-        return False
-    steps = np.diff(np.sort(pd.to_numeric(dates.texts, errors="coerce")))
-    counts_rows = len(dates.texts) == len(filled) and (steps == 1).all()
-    return bool(counts_rows or words & NUMBERING_WORDS or len(dates.texts) == 1)

@@ -1,22 +1,23 @@
 """Time zones. Orange keeps times in UTC, and one zone on the variable to show them in."""
 
 import zoneinfo
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from datetime import UTC, timedelta, timezone, tzinfo
 
 import numpy as np
 import pandas as pd
 from Orange.data import TimeVariable, Variable
+
+from ..formatting.cell_text import EPOCH
 
 # A named zone changes its offset on a quarter of an hour.
 QUARTER = 900
 # Windows converts no time before 1970, nor any in the far future.
 KNOWN_TIMES = 86_400, 9e9
 MOST_COMPARED = 200
-EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def utc_offset(variable: Variable | None, seconds: np.ndarray | float = 0.0) -> np.ndarray:
-    """In seconds: what turns a column's values into the clock times that Orange shows."""
+    """The seconds to add to a column's values to get the clock times that Orange shows."""
     zone = variable.timezone if variable is not None and variable.is_time else UTC
     if (fixed := zone.utcoffset(None)) is not None:
         return np.full(np.shape(seconds), fixed.total_seconds())
@@ -28,13 +29,13 @@ def utc_offset(variable: Variable | None, seconds: np.ndarray | float = 0.0) -> 
 
 
 def zoned(variable: TimeVariable, zone: tzinfo) -> TimeVariable:
-    """For a new variable, or a copy: Orange's `copy` drops the zone."""
+    """Set the zone of a new variable or of a copy, since Orange's `copy` drops it."""
     variable.timezone = zone
     return variable
 
 
 def zone_of(instants: np.ndarray, offsets: np.ndarray) -> tzinfo:
-    """One that shows these instants with these offsets or, failing that, with the commonest."""
+    """A zone that has these offsets at these instants or, failing that, the commonest offset."""
     known = ~np.isnan(instants + offsets)
     if not known.any():
         return UTC
@@ -55,13 +56,13 @@ def zone_of(instants: np.ndarray, offsets: np.ndarray) -> tzinfo:
 
 
 def zone_name(zone: tzinfo) -> str | float:
-    """A fixed zone goes by its offset in seconds."""
+    """What is stored of a zone: its name or, for a fixed one, its offset in seconds."""
     fixed = zone.utcoffset(None)
     return str(zone) if fixed is None else fixed.total_seconds()
 
 
 def named_zone(name: str | float) -> tzinfo:
-    """UTC shows the same instants, should this computer not know the name."""
+    """The inverse of `zone_name`. A name that this computer does not know gives UTC."""
     if not isinstance(name, str):
         return timezone(timedelta(seconds=name))
     try:

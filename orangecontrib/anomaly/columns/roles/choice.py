@@ -11,10 +11,14 @@ from Orange.data import ContinuousVariable, Table, Variable
 from ...estimators.checks import DataError, check_choice
 from ...estimators.progress import checkpoint
 from ..added import added_columns
+from ..formatting.wording import quoted
+from ..lookup import all_variables, find
+from ..parsing.amounts import as_numbers
 from ..parsing.date_spellings import DAY_FIRST, MONTH_FIRST
-from ..parsing.dates import Dates, holds_dates, holds_serials, serials_caution
-from ..reading import all_variables, as_labels, as_numbers, find, quoted
+from ..parsing.dates import Dates
+from ..parsing.texts import as_labels
 from . import guesses
+from .date_columns import holds_dates, holds_serials, serials_caution
 
 # A sparse table with more columns than this is never looked at column by column.
 WIDE_SPARSE = 100
@@ -25,12 +29,16 @@ AMOUNT, MONEY, CATEGORY, TIME = "amount", "money", "category", "time"
 # The last two also state the order of day and month.
 TIME_ROLES = TIME, DAY_FIRST, MONTH_FIRST
 ROLES = AMOUNT, MONEY, CATEGORY, *TIME_ROLES
+# How far out a category lies, in SD, for each factor of e by which it is rarer than the usual one.
+RARITY = 1.0
 # True uses a column in its guessed role, and False ignores it.
 Overrides = Mapping[str, bool | str]
 
 
 @dataclass(frozen=True)
 class ColumnUse:
+    """Whether a column is used, in which role, and why."""
+
     name: str
     used: bool
     why: str
@@ -46,7 +54,7 @@ class ColumnUse:
 
 
 class UnusableColumns(DataError):
-    """Carries the verdicts, so that a widget can offer to override them."""
+    """A table has too few usable columns. `uses` lets a widget offer to override the guesses."""
 
     uses: list[ColumnUse]
 
@@ -61,7 +69,7 @@ def choose_columns(
     overrides: Overrides | None = None,
     with_times: bool = False,
 ) -> list[ColumnUse]:
-    """A verdict for every column. `labels` names the label columns in use."""
+    """Decide the use of every column. `labels` names the label columns in use."""
     domain, overrides = table.domain, overrides or {}
     unseen = {var.name for var in domain.attributes} if is_wide_sparse(table) else set()
     label_variables = [find(domain, name) for name in labels]
@@ -92,7 +100,7 @@ def natural_role(variable: Variable) -> str:
 
 
 def holds_times(table: Table, variable: Variable) -> bool:
-    """Whether Orange made times of them, or text, categories or numbers."""
+    """Whether a column holds times, be it as a time variable or as text, categories or numbers."""
     return variable.is_time or holds_dates(variable, table.get_column(variable))
 
 
@@ -113,7 +121,7 @@ def _with_dates_checked(use: ColumnUse, table: Table, variable: Variable) -> Col
 
 
 def guessed_role(table: Table, variable: Variable) -> str:
-    """For a column that is to be used, whatever the guess about that."""
+    """The role of a column that is to be used, even if it would be left out by default."""
     if holds_times(table, variable):
         return TIME
     values = table.get_column(variable)
@@ -164,7 +172,7 @@ def _guess(table: Table, variable: Variable, with_times: bool) -> ColumnUse:
 
 
 def _guess_numbers_in_text(variable: Variable, values: np.ndarray, ids: np.ndarray) -> ColumnUse:
-    """As in a clean file, they may be IDs or codes."""
+    """Numbers that came as text may be IDs or codes, as they may in a numeric column."""
     quantities = ColumnUse(variable.name, True, "numbers read from text")
     if guesses.has_signs(variable, values):
         return quantities
@@ -191,7 +199,7 @@ def _guess_typed(variable: Variable, values: np.ndarray, ids: np.ndarray) -> Col
 
 
 def misread_message(uses: list[ColumnUse]) -> str | None:
-    """Each column is named beside its own cause and remedy."""
+    """Name each column that was misread, with the cause and the remedy."""
     by_cause: dict[str, list[ColumnUse]] = {}
     for use in uses:
         if use.misread:
@@ -205,7 +213,7 @@ def misread_message(uses: list[ColumnUse]) -> str | None:
 
 
 def spelling_notes(table: Table, uses: list[ColumnUse]) -> list[str]:
-    """Of the first column of categories in which a closing full stop makes two values of one."""
+    """A note on the first categorical column in which a closing full stop splits one value."""
     for variable in (table.domain[u.name] for u in uses if u.used and u.role == CATEGORY):
         values = None if variable.is_continuous else table.get_column(variable)
         if values is not None and (pair := guesses.alike_but_for_a_stop(variable, values)):

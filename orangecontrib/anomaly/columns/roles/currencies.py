@@ -7,8 +7,11 @@ import pandas as pd
 from Orange.data import Table, Variable
 
 from .. import added
-from ..parsing import amounts
-from ..reading import PLACEHOLDERS, all_variables, as_labels, canonical, number_texts
+from ..lookup import all_variables
+from ..parsing.canonical import canonical
+from ..parsing.number_grammar import CURRENCY
+from ..parsing.placeholders import PLACEHOLDERS
+from ..parsing.texts import as_labels, number_texts
 from .guesses import name_words
 
 # The ISO 4217 codes in common use, and signs; in lower case, as labels are compared.
@@ -22,16 +25,16 @@ srd ssp stn syp szl thb tjs tmt tnd top try ttd twd tzs uah ugx usd uyu uzs ves 
 xof xpf yer zar zmw zwg $ us$ € £ ¥ ₹ kr
 """
 CURRENCIES = frozenset(_CODES.split())
-# The share of a column's filled cells that must be currencies. The rest may be slips.
+# The share of a column's filled cells that must be currencies. The rest may be mistakes.
 LEAST_SHARE = 0.95
 # Codes that are also words or abbreviations, and so say nothing in a column's name.
 _WORDS = "all amd ang bam bob cup gel kgs kr mad mop pen sos top try"
-# Under such a title, currencies may be spelt out, or have more slips among them.
+# Under such a title, currencies may be spelt out, or have more mistakes among them.
 TITLE = re.compile(r"(currency|\bccy|währung|waehrung|devise|moneda|moeda|valuta)( code| name)?$")
-# Only those that leave no doubt: many countries have a dollar or a krona.
+# Other names of a currency, but only those that leave no doubt: many countries have a dollar.
 SAME = {"€": "EUR", "EURO": "EUR", "EUROS": "EUR", "US$": "USD", "₹": "INR", "RMB": "CNY"}
 _CAPITALS = "|".join(code.upper() for code in _CODES.split() if code.isalpha())
-_IN_AMOUNT = re.compile(rf"{amounts.CURRENCY}|(?<![^\W\d])(?:{_CAPITALS}|kr\.?)(?![^\W\d])")
+_IN_AMOUNT = re.compile(rf"{CURRENCY}|(?<![^\W\d])(?:{_CAPITALS}|kr\.?)(?![^\W\d])")
 # The sign for any currency, which `amounts` reads.
 ANY_SIGN = "¤"
 
@@ -57,7 +60,7 @@ def currency_columns(table: Table, fewest: int = 2) -> list[Variable]:
 
 
 def names_its_currency(amount: Variable) -> bool:
-    """Such as "Amount EUR", which is all in one currency, whatever another column says."""
+    """Whether the column is named like "Amount EUR", and so is all in one currency."""
     return bool(name_words(amount) & CURRENCIES - set(_WORDS.split()))
 
 

@@ -11,7 +11,9 @@ from sklearn.metrics import f1_score
 from sklearn.tree import DecisionTreeClassifier
 
 from ...estimators.heaps import LARGEST_HEAP
-from ..reading import as_labels, as_numbers, fetch
+from ..lookup import fetch
+from ..parsing.amounts import as_numbers
+from ..parsing.texts import as_labels
 from .choice import AMOUNT
 
 FILLER = re.compile(r"-?9{2,}(\.9+)?|-9|-1")

@@ -7,7 +7,11 @@ import pandas as pd
 from Orange.data import Variable
 
 from ..parsing import amounts
-from ..reading import are_placeholders, canonical, distinct_texts
+from ..parsing import number_grammar as grammar
+from ..parsing.canonical import canonical
+from ..parsing.number_grammar import DIGITS_AND_MARKS, FRACTION, MINUS_SIGNS
+from ..parsing.placeholders import are_placeholders
+from ..parsing.texts import distinct_texts
 
 MIN_ID_ROWS = 10
 # A name that ends in one of these is that of an ID or, if its values repeat, of a code.
@@ -29,11 +33,15 @@ MOST_LABEL_VALUES = 4
 MOST_STRAYS = 2
 # With a larger share of leading zeros, a column holds identifiers.
 MOST_PADDED = 0.01
-# Digits with separators, perhaps with a sign, a currency or a short unit.
-NUMBER_LIKE = re.compile(r"[$€£]? ?[-+−]?(\d[\d.,' ]*|[.,]\d+)(e[-+]?\d+)? ?(%|[$€£]|°?[a-z]{0,3})")
+# In canonical spelling: digits with separators, perhaps with a sign, a currency or a short unit.
+NUMBER_LIKE = re.compile(
+    rf"(?i:{grammar.CURRENCY})? ?[{MINUS_SIGNS}+]?({DIGITS_AND_MARKS}|{FRACTION})"
+    rf"({grammar.EXPONENT})? ?((?i:{grammar.UNIT_SIGN})|°?[a-z]{{0,3}})"
+)
 # A bare number, a date, or a number with decimals in any unit. A code such as B-204 is none.
 QUANTITY = re.compile(
-    r"[-+−(]?\d[\d.,' ]*[-)]?|\d+[-/]\d+[-/]\d+.*|\D{0,12}\d[\d.,' ]*[.,]\d+\D{0,12}"
+    rf"[{MINUS_SIGNS}+(]?{DIGITS_AND_MARKS}[-)]?|\d+[-/]\d+[-/]\d+.*"
+    rf"|\D{{0,12}}{DIGITS_AND_MARKS}{FRACTION}\D{{0,12}}"
 )
 LEAST_QUANTITIES = 0.2
 
@@ -106,12 +114,9 @@ def are_codes_in_text(variable: Variable, values: np.ndarray, ids: np.ndarray) -
     places, texts = distinct_texts(variable, values)
     if len(texts) < MIN_ID_ROWS or len(texts) > 0.9 * np.count_nonzero(places >= 0):
         return False
-    strays, mark = min(
-        ((amounts.unreadable(texts, mark), mark) for mark in amounts.GROUPING),
-        key=lambda pair: len(pair[0]),
-    )
+    mark, strays = amounts.best_mark(texts)
     # Plain digits are text because the user chose so.
-    if len(strays) > MOST_STRAYS or pd.to_numeric(texts, errors="coerce").notna().all():
+    if len(strays) > MOST_STRAYS or amounts.are_plain(texts).all():
         return False
     numbers, readable = np.full(len(texts) + 1, np.nan), texts.drop(strays.index)
     numbers[readable.index] = amounts.parsed(readable, mark)
@@ -119,20 +124,25 @@ def are_codes_in_text(variable: Variable, values: np.ndarray, ids: np.ndarray) -
     return is_code(variable, by_row) and not is_running_number(variable, by_row, ids)
 
 
+def are_zero_padded(texts: pd.Series) -> bool:
+    """Whether enough of the texts have leading zeros, as in 007, to make them codes."""
+    return bool(texts.str.fullmatch(grammar.ZERO_PADDED).mean() > MOST_PADDED)
+
+
 def is_amount(variable: Variable, values: np.ndarray) -> bool:
-    """Text that is numbers in only one way, but for signs, separators or placeholders."""
+    """Whether text has only one reading as numbers, given its signs, separators and blanks."""
     texts = distinct_texts(variable, values)[1]
     numbers = texts[~are_placeholders(texts)]
     if len(numbers) < 3 or is_named_code(variable) or len(amounts.notations(numbers)) != 1:
         return False
-    if numbers.str.fullmatch(r"0\d+").mean() > MOST_PADDED:
+    if are_zero_padded(numbers):
         return False
     # Plain digits are text because the user chose so.
-    return bool(pd.to_numeric(texts, errors="coerce").isna().any())
+    return not amounts.are_plain(texts).all()
 
 
 def has_signs(variable: Variable, values: np.ndarray) -> bool:
-    """A currency or per cent sign, which no code has."""
+    """Whether some cell has a currency or per cent sign, which no code has."""
     return not variable.is_continuous and bool(amounts.signs(distinct_texts(variable, values)[1]))
 
 
@@ -145,7 +155,7 @@ def is_many_valued(variable: Variable, values: np.ndarray) -> bool:
 
 
 def has_few_values(values: np.ndarray) -> bool:
-    """The first rows spare most columns a full count."""
+    """Whether a column has as few values as labels do. The first rows settle most columns."""
     return all(len(pd.unique(part)) <= MOST_LABEL_VALUES for part in (values[:200], values))
 
 
@@ -159,6 +169,7 @@ def alike_but_for_a_stop(variable: Variable, values: np.ndarray) -> tuple[str, s
 
 
 def is_name_list(labels: pd.Categorical) -> bool:
+    """Whether nearly every row has a category of its own."""
     filled = np.count_nonzero(labels.codes >= 0)
     return bool(filled >= MIN_ID_ROWS and len(labels.categories) > 0.9 * filled)
 
@@ -195,10 +206,11 @@ def is_label(variable: Variable, labels: pd.Categorical) -> bool:
     return bool(named or normal_values(variable, labels))
 
 
-def _are_identifiers(texts: pd.Series, stubborn: pd.Series) -> bool:
+def _are_identifiers(texts: pd.Series, strays: pd.Series) -> bool:
     """No quantity has a leading zero, or letters among its digits in many different ways."""
-    mixed = stubborn[stubborn.str.contains(r"[^\W\d].*\d|\d-\d")]
-    return bool(mixed.nunique() >= MIN_ID_ROWS or texts.str.match(r"0\d").mean() > MOST_PADDED)
+    mixed = strays[strays.str.contains(r"[^\W\d].*\d|\d-\d")]
+    is_padded = texts.str.match(grammar.LEADING_ZERO)
+    return bool(mixed.nunique() >= MIN_ID_ROWS or is_padded.mean() > MOST_PADDED)
 
 
 def holds_quantities(variable: Variable, values: np.ndarray) -> bool:
@@ -226,16 +238,16 @@ def misreading(variable: Variable, values: np.ndarray) -> str | None:
         return None
     filled = pd.Series(values if variable.is_string else sorted(texts), dtype=object)
     filled = filled[~filled.isin(["", "?"]) & ~are_placeholders(filled)]
-    unreadable = filled[pd.to_numeric(filled, errors="coerce").isna()]
+    unreadable = filled[~amounts.are_plain(filled)]
     if unreadable.empty:
         return None  # Codes that the user chose to keep as text.
     # The values that no notation reads show the cause best.
-    stubborn = min((amounts.unreadable(unreadable, mark) for mark in ".,"), key=len)
-    if len(texts) < 100 and stubborn.nunique() >= 3:
+    strays = amounts.best_mark(unreadable)[1]
+    if len(texts) < 100 and strays.nunique() >= 3:
         return None  # Names such as 1, 2, A, B and 2b.
-    if _are_identifiers(filled, stubborn):
+    if _are_identifiers(filled, strays):
         return None
-    example = str((unreadable if stubborn.empty else stubborn).iloc[0])
+    example = str((unreadable if strays.empty else strays).iloc[0])
     if canonical(example) in numeric:
         if len(signs := amounts.signs(filled)) > 1:
             return (
@@ -244,8 +256,7 @@ def misreading(variable: Variable, values: np.ndarray) -> str | None:
         if len(amounts.notations(filled)) > 1 or "," in example:
             return (
                 f"they may have decimal commas or thousands separators, as in '{example}'. "
-                "Load the "
-                "file with CSV File Import and set its number separators"
+                "Load the file with CSV File Import and set its number separators"
             )
         # Categories such as "2xl" or "1st" are not measurements with a unit.
         return (
@@ -253,7 +264,7 @@ def misreading(variable: Variable, values: np.ndarray) -> str | None:
             if variable.is_discrete
             else (f"they have units or separators, as in '{example}'. Remove these in the file")
         )
-    if canonical(example) == first and len(stubborn) == 1:
+    if canonical(example) == first and len(strays) == 1:
         return (
             f"their first row holds text ('{example}'). Correct that cell, or delete a row of "
             "units. If a title row stands above the header, delete it or skip it in CSV File Import"

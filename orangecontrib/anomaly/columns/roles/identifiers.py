@@ -4,7 +4,8 @@ import numpy as np
 from Orange.data import Table, Variable
 
 from ..added import role
-from ..reading import all_variables, quoted
+from ..formatting.wording import quoted
+from ..lookup import all_variables
 from . import guesses
 
 # From here on, Orange's floats skip whole numbers.
@@ -14,7 +15,7 @@ LONG = 1e11
 
 
 def is_identifier(table: Table, variable: Variable, is_amount: bool = False) -> bool:
-    """`is_amount` says that the column is in use as one, which only long numbers overrule."""
+    """Whether a numeric column names things. If it `is_amount` by use, only long numbers do."""
     if not variable.is_continuous or variable.is_time or role(variable):
         return False
     column = table.get_column(variable).astype(float)

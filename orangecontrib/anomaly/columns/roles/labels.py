@@ -12,7 +12,10 @@ from Orange.data.variable import MISSING_VALUES
 from ...estimators.checks import DataError, check_number
 from ..added import ANSWER, added_columns, role
 from ..formatting.cell_text import label_text
-from ..reading import all_variables, as_labels, canonical, find, quoted
+from ..formatting.wording import quoted
+from ..lookup import all_variables, find
+from ..parsing.canonical import canonical
+from ..parsing.texts import as_labels
 from . import guesses
 from .choice import is_wide_sparse
 
@@ -92,7 +95,7 @@ class KnownMask:
 
 
 @dataclass(frozen=True)
-class Revealed:
+class RevealedShare:
     """For experiments: reveal this share of the class's normal rows and hide every other label."""
 
     share: float = DEFAULT_REVEALED
@@ -102,20 +105,20 @@ class Revealed:
         return f"{self.share:.0%} of the class's normal rows"
 
     def in_table(self, table: Table) -> str:
-        """Names the value that is taken as normal there."""
+        """The description for a report, with the class value that is normal in this table."""
         class_var = table.domain.class_var
         normal = class_var.values[normal_index(table, self.normal_value)]
         return f"a random {self.share:.0%} of the rows where '{class_var.name}' is '{normal}'"
 
 
-Source = KnownNormal | KnownRows | KnownMask | Revealed
+Source = KnownNormal | KnownRows | KnownMask | RevealedShare
 
 
 def as_source(known_normal: Source | float | None, normal: str | None) -> Source | None:
     if known_normal is None or isinstance(known_normal, Source):
         return known_normal
     check_number("known_normal, if not a KnownNormal or a Table,", known_normal, 0, 1)
-    return Revealed(known_normal, normal)
+    return RevealedShare(known_normal, normal)
 
 
 def known_rows(source: Source, table: Table) -> tuple[np.ndarray, Table | None]:
@@ -162,7 +165,7 @@ class ComputeKnown:
 
 
 def review_caution(source: Source | None, table: Table) -> str | None:
-    """If the known-normal rows are those that a review dismissed."""
+    """A warning, if the known-normal rows are those that a review dismissed."""
     if isinstance(source, KnownRows):
         column = find(source.rows.domain, ANSWER)
         answers = [] if column is None else as_labels(column, source.rows.get_column(column))

@@ -8,7 +8,8 @@ from Orange.data import Table, Variable
 from scipy.stats import binom
 
 from ...estimators.progress import checkpoint
-from ..reading import as_labels, find
+from ..lookup import find
+from ..parsing.texts import as_labels
 from .choice import OVERRIDDEN, ColumnUse, is_wide_sparse
 from .labels import Source, known_rows
 
@@ -21,7 +22,7 @@ CHANCE = 1e-3
 
 
 def without_leaks(table: Table, uses: list[ColumnUse], source: Source) -> list[ColumnUse]:
-    """The user's own choices stand, and so does the last column."""
+    """Leave out the columns that give the labels away, unless the user chose them or all do."""
     if is_wide_sparse(table):
         return uses
     known, outside = known_rows(source, table)
@@ -56,7 +57,10 @@ def _states(
 
 
 def _leaks(known: np.ndarray, unlabeled: np.ndarray) -> bool:
-    """By the known rows' commonest state, as of a status; or by lacking that of the others."""
+    """Whether far too few unlabeled rows are in the state that marks the known ones.
+
+    That is the known rows' commonest state, or any state but the unlabeled rows' commonest.
+    """
     if not (len(known) and len(unlabeled)):
         return False
     checked, unchecked = (np.bincount(codes).argmax() for codes in (known, unlabeled))

@@ -11,6 +11,8 @@ CENT, MOST_ROUNDING = 0.01, 1e-4
 
 
 class Sums:
+    """A column's running sums, which show whether a row adds up a run or a group of others."""
+
     def __init__(self, values: np.ndarray) -> None:
         """`values` has 0 for a blank. Rows are always given in ascending order."""
         self.values = values

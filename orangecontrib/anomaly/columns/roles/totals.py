@@ -17,8 +17,10 @@ from Orange.data import Table, Variable
 from ...estimators.checks import DataError
 from ...estimators.progress import checkpoint
 from ..added import added_columns
+from ..lookup import all_variables
+from ..parsing.amounts import as_numbers
 from ..parsing.dates import Dates
-from ..reading import BLANKS, all_variables, as_numbers
+from ..parsing.placeholders import BLANKS
 from .guesses import is_amount
 from .sums import Sums
 
@@ -71,12 +73,15 @@ def totals_note(totals: np.ndarray) -> str | None:
 
 
 class _Column:
+    """A column in the file's order, with its blanks and whether it holds amounts or labels."""
+
     def __init__(self, variable: Variable, values: np.ndarray) -> None:
         checkpoint()
         self.variable, self.values = variable, values
         self.blank = pd.isna(values)
         if variable.is_string:
             self.blank |= pd.Series(values, dtype=object).isin(BLANKS).to_numpy()
+        # Whether most rows have a value here.
         self.is_usual = self.blank.mean() < 0.5
         if variable.is_continuous:
             self.holds_amounts = not variable.is_time
@@ -118,10 +123,12 @@ class _Column:
         dates = Dates.of(self.variable, self.values[rows], epoch=False)
         # Digits alone are as likely a document's number.
         is_written = np.array([not text.isdigit() for text in dates.texts], bool)
-        return dates.by_row(is_written & ~np.isnan(dates.spelt.days).all(axis=1), False)
+        return dates.by_row(is_written & ~np.isnan(dates.parsed.days).all(axis=1), False)
 
 
 class _Sheet:
+    """The columns of a table together, in which rows that look alike are tested as totals."""
+
     def __init__(self, columns: list[_Column]) -> None:
         self.rows = np.arange(len(columns[0].values))
         self.usual = [column for column in columns if column.is_usual]
@@ -160,7 +167,7 @@ class _Sheet:
         return np.logical_or.reduce([np.zeros(len(rows), bool), *dated])
 
     def _are_full_records(self, rows: np.ndarray, labels: int) -> bool:
-        """With no blank, a date, and more than so many other cells that describe them."""
+        """Whether the rows have no blank, a date, and more describing cells than `labels`."""
         describing = sum(not (c.holds_amounts or c.is_constant) for c in self.usual)
         if self.blanks[rows].any() or describing <= labels + 1:
             return False
@@ -241,5 +248,5 @@ class _Sheet:
 
 
 def _evidence(sums: Sums, rows: np.ndarray, terms: np.ndarray) -> int:
-    """The terms of the sums. Small counts add up by chance, but other rows have that value too."""
+    """How many values the sums add up. Common values, which add up by chance, do not count."""
     return int((terms - 1)[(terms > 1) & sums.is_rare(rows)].sum()) + 1

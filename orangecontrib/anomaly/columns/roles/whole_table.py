@@ -6,11 +6,12 @@ import numpy as np
 from Orange.data import Table, Variable
 
 from ...estimators.progress import checkpoint
-from ..encoding.numbers import are_skewed_amounts
 from ..parsing import amounts
-from ..reading import as_numbers, distinct_texts
+from ..parsing.amounts import as_numbers
+from ..parsing.texts import distinct_texts
 from . import codes, guesses
 from .choice import AMOUNT, CATEGORY, CODES, MONEY, OVERRIDDEN, ColumnUse, guessed_role
+from .skew import are_skewed_amounts
 
 MONEY_WORDS = {"amount", "amt", "paid", "payment", "charge", "debit", "cost", "spend"}
 MONEY_WORDS |= {"betrag", "montant", "importe", "importo", "bedrag", "belopp", "kwota", "valor"}
@@ -18,7 +19,7 @@ SAMPLE_ROWS, MOST_EXAMINED = 20_000, 50
 
 
 def with_table_roles(table: Table, uses: list[ColumnUse]) -> list[ColumnUse]:
-    """The verdicts on single columns, revised. The user's own choices stand."""
+    """Revise the roles that were guessed from single columns. The user's own choices stand."""
     numbers = [use for use in uses if use.used and use.role == AMOUNT]
     if table.is_sparse() or len(numbers) > MOST_EXAMINED:
         return uses
@@ -26,7 +27,7 @@ def with_table_roles(table: Table, uses: list[ColumnUse]) -> list[ColumnUse]:
     for use in (use for use in numbers if use.why != OVERRIDDEN):
         checkpoint()
         variable = table.domain[use.name]
-        if _may_be_code(table, variable) and codes.is_code(table, variable):
+        if _may_be_code(table, variable) and codes.acts_as_code(table, variable):
             revised[use.name] = replace(use, why=CODES, role=CATEGORY)
         elif _may_be_code(table, variable) and codes.are_states(table, variable):
             revised[use.name] = replace(use, why=f"{CODES} for a few states", role=CATEGORY)
@@ -45,11 +46,11 @@ def with_table_roles(table: Table, uses: list[ColumnUse]) -> list[ColumnUse]:
 
 
 def named_role(table: Table, variable: Variable, is_group: bool) -> str:
-    """For a column that the user has picked to check, or to compare within."""
+    """The role of a column that the user has picked to check, or to compare within."""
     role = guessed_role(table, variable)
     if role != AMOUNT:
         return role
-    is_code = codes.can_group if is_group else codes.is_code
+    is_code = codes.can_group if is_group else codes.acts_as_code
     if _may_be_code(table, variable) and is_code(table, variable):
         return CATEGORY
     return MONEY if not is_group and _money_evidence(table, variable, True) else AMOUNT

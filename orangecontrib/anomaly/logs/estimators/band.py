@@ -4,8 +4,8 @@ import numpy as np
 from scipy.ndimage import binary_opening, uniform_filter1d
 
 from .baseline import Evidence, MachineBaseline
+from .control_limits import NEIGHBOURS, local_level
 from .detection import LONGEST_SPIKE
-from .views import NEIGHBOURS, local_level
 
 
 def expected_band(baseline: MachineBaseline, evidence: Evidence, index: int) -> np.ndarray:

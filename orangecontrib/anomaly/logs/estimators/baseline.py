@@ -10,11 +10,11 @@ from typing import Self
 import numpy as np
 
 from ...estimators.progress import checkpoint, progress_range
+from .control_limits import STATIONARY, ControlLimits
 from .relations import Relation, relations
 from .seasonal_trend import SeasonalTrend
 from .series import Series
-from .stalls import Stalls
-from .views import STATIONARY, ControlLimits
+from .stalls import StallLimits
 
 FEWEST_READINGS = 10
 # A meter falls in at most this share of its steps, and rises in at least this share.
@@ -29,7 +29,7 @@ class ColumnBaseline:
     meter_interval: float
     seasonal_trend: SeasonalTrend
     limits: ControlLimits
-    stalls: Stalls
+    stalls: StallLimits
     # The first and the last time of the training readings, and their 1st and 99th percentile.
     training_period: tuple[float, float]
     usual_range: tuple[float, float]
@@ -47,7 +47,7 @@ class ColumnBaseline:
             series.times[[0, -1]].tolist(),
             np.quantile(series.values, [0.01, 0.99]),
         )
-        stalls = Stalls.fitted(series, is_known_normal)
+        stalls = StallLimits.fitted(series, is_known_normal)
         ranges = (*training_period,), (*usual_range.tolist(),)
         return cls(meter_interval, seasonal_trend, limits, stalls, *ranges), residuals
 
@@ -158,7 +158,7 @@ class MachineBaseline:
         return Evidence(values, expected, departure, stuck, gap, is_off_trend, breaks_relation)
 
 
-def _gaps(stalls: Stalls, series: Series, places: np.ndarray) -> np.ndarray:
+def _gaps(stalls: StallLimits, series: Series, places: np.ndarray) -> np.ndarray:
     """A column's gap ratios, up to the last row. One within its limit needs a blank row."""
     ends, found = np.union1d(places[-1], len(series) - 1), np.zeros(len(series))
     ends = np.r_[places[:-1], ends]

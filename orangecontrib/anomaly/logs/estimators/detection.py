@@ -6,11 +6,11 @@ import numpy as np
 
 from ...estimators.progress import checkpoint
 from .baseline import ColumnBaseline, Evidence, MachineBaseline
+from .control_limits import local_level
 from .incident import GAP, NEAR, RHYTHM, SHIFT, SPIKE, STUCK, Incident, merged_runs
 from .series import Series, runs
 from .silences import Silence
 from .stalls import FEWEST, FLATTENING
-from .views import local_level
 
 # An incident's weight rises by this share of its score for each doubling of its length.
 DOUBLING = 0.2

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .views import ControlLimits
+from .control_limits import ControlLimits
 
 SAMPLE, MOST_COLUMNS = 20_000, 100
 # The others must bring a column's spread down to this share, with this many readings for each.

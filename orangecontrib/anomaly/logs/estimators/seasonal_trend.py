@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ...estimators.progress import checkpoint
+from .control_limits import STATIONARY, persistence, usual_peak
 from .series import DAY, FIRST_MONDAY, WEEK, Series
-from .views import STATIONARY, persistence, usual_peak
 
 # Weekdays with the same number share a profile: all do, working days and weekends do, or none.
 DAY_GROUPS = (0, 0, 0, 0, 0, 0, 0), (0, 0, 0, 0, 0, 1, 1), (0, 1, 2, 3, 4, 5, 6)

@@ -7,7 +7,7 @@ import numpy as np
 
 from .baseline import MachineBaseline
 from .series import Series
-from .stalls import Stalls
+from .stalls import StallLimits
 
 # With fewer readings, a machine has shown no sampling interval.
 FEWEST_FOR_AN_INTERVAL = 3
@@ -41,7 +41,7 @@ def silences(
         if column:
             stalls, since = column.stalls, column.training_period[0]
         elif not any(baseline.columns) and len(readings) >= FEWEST_FOR_AN_INTERVAL:
-            stalls, since = Stalls.fitted(readings, False), readings.times[0]
+            stalls, since = StallLimits.fitted(readings, False), readings.times[0]
         else:
             continue
         spans = [(first, last, True, True)]

@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
+from .control_limits import usual_peak
 from .series import DAY, FIRST_MONDAY, HOUR, WEEK, Series
-from .views import usual_peak
 
 # A stall counts from this many readings on, and this many times an ordinary block's longest.
 FEWEST, TIMES_USUAL = 10, 4.0
@@ -18,7 +18,7 @@ FLATTENING = 0.1
 
 
 @dataclass(frozen=True)
-class Stalls:
+class StallLimits:
     """The hours in which a column is active, and how long a gap or a flat line may last in them."""
 
     # By hour of the week, or one value for all: whether readings come, and whether they change.

@@ -9,9 +9,9 @@ import numpy as np
 from Orange.data import Table, Variable
 
 from ...columns.added import FLAG, SCORE, added_column, added_columns, users_variables
-from ...columns.parsing.dates import holds_serials, serials_caution
-from ...columns.reading import all_variables, find
+from ...columns.lookup import all_variables, find
 from ...columns.roles.choice import holds_times
+from ...columns.roles.date_columns import holds_serials, serials_caution
 from ...findings.ranking import Ranking
 from ..estimators.incident import NEAR
 from ..guesses import guessed_machines, guessed_time, no_time_error

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from Orange.data import Table, Variable
 
-from ...columns.reading import find
+from ...columns.lookup import find
 from ...estimators.checks import DataError
 
 MOST_PLOTTED = 4

@@ -2,7 +2,7 @@
 
 from Orange.data import Table
 
-from ...columns.reading import find
+from ...columns.lookup import find
 from ...estimators.checks import DataError
 from ...findings.score_sources import by_column, by_model
 from ...model.anomaly_model import AnomalyModel, model_behind

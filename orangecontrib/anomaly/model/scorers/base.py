@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 import numpy as np
 from Orange.data import Table, Variable
 
-from ...columns.encoding.prepared import Prepared
+from ...columns.encoding.prepared import PreparedRows
 from ...estimators.blocks import RowFunction
 from ..inspection import Inspection
 from ..reasons import Reason
@@ -49,7 +49,7 @@ class Scorer:
         """The score that far rows crowd under, if there is one."""
         return None
 
-    def score(self, prepared: Prepared, before: np.ndarray) -> np.ndarray:
+    def score(self, prepared: PreparedRows, before: np.ndarray) -> np.ndarray:
         """The rows' new scores, given those of the scorers before it."""
         raise NotImplementedError
 

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from ...columns.encoding.comparison import HIGH, LOW, UNEXPECTED
-from ...columns.encoding.prepared import Prepared
+from ...columns.encoding.prepared import PreparedRows
 from ...columns.roles.choice import AMOUNT
 from ...estimators.unexpected.cells import ODD, USUAL, CellModel, CellVerdicts
 from ...estimators.unexpected.peers import WHOLE_TABLE, Grouping
@@ -39,7 +39,7 @@ class CellScorer(Scorer):
     def beside_a_method(cls, model: CellModel) -> Self:
         return cls(model, START + float(np.log(len(model.checks) or 1)), WEIGHT)
 
-    def score(self, prepared: Prepared, before: np.ndarray) -> np.ndarray:
+    def score(self, prepared: PreparedRows, before: np.ndarray) -> np.ndarray:
         return before + self.bonus(CellLayout(prepared.encoders).matrix(prepared.cells))
 
     def bonus(self, matrix: np.ndarray) -> np.ndarray:

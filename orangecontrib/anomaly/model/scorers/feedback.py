@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.special import expit
 
-from ...columns.encoding.prepared import Prepared
+from ...columns.encoding.prepared import PreparedRows
 from ...estimators.active.feedback import FeedbackModel
 from ...estimators.calibration import Calibration
 from .base import Scorer, TableScores
@@ -51,7 +51,7 @@ class FeedbackScorer(Scorer):
             sides.append((new, old, float(low), float(high)))
         return cls(feedback, tuple(sides), threshold, added_above)
 
-    def score(self, prepared: Prepared, before: np.ndarray) -> np.ndarray:
+    def score(self, prepared: PreparedRows, before: np.ndarray) -> np.ndarray:
         return self.placed(self.feedback(prepared.X, before), before)
 
     def before_answers(self, earlier: TableScores) -> TableScores | None:

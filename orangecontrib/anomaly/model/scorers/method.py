@@ -9,7 +9,7 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import pairwise_distances
 
-from ...columns.encoding.prepared import Prepared
+from ...columns.encoding.prepared import PreparedRows
 from ...estimators.blocks import RowFunction, single_threaded_blas
 from ...estimators.contract import apply_function
 from ...estimators.progress import progress_range
@@ -60,7 +60,7 @@ class MethodScorer(Scorer):
     def with_method(self, function: RowFunction) -> Self:
         return replace(self, function=function)
 
-    def score(self, prepared: Prepared, before: np.ndarray) -> np.ndarray:
+    def score(self, prepared: PreparedRows, before: np.ndarray) -> np.ndarray:
         return before + self.weight * apply_function(self.function, prepared.X)
 
     def explain(

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from ...columns.encoding.comparison import WRONG_SIGN
-from ...columns.encoding.prepared import Prepared
+from ...columns.encoding.prepared import PreparedRows
 from ...estimators.blocks import map_blocks
 from ...estimators.unexpected.cells import BLOCK_ROWS, CellModel
 from ..cell_layout import CellLayout
@@ -39,7 +39,7 @@ class MoneyScorer(Scorer):
         checks = tuple(check for check, column in pairs if column in money[:1])
         return (cls(replace(model, checks=checks), WEIGHT),) if checks else ()
 
-    def score(self, prepared: Prepared, before: np.ndarray) -> np.ndarray:
+    def score(self, prepared: PreparedRows, before: np.ndarray) -> np.ndarray:
         layout = CellLayout(prepared.encoders)
         return before + self.bonus(layout, layout.matrix(prepared.cells))
 

@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from ...columns.encoding.comparison import BEYOND_RANGE, NEW
-from ...columns.encoding.prepared import Prepared
+from ...columns.encoding.prepared import PreparedRows
 from ..inspection import Inspection
 from ..reasons import CELL_ERRORS, Reason
 from .base import Explainer, Scorer
@@ -25,12 +25,12 @@ class NoveltyScorer(Scorer):
     def saturation(self, before: float | None) -> float | None:
         return before
 
-    def novelty(self, prepared: Prepared) -> np.ndarray:
+    def novelty(self, prepared: PreparedRows) -> np.ndarray:
         if not (len(self.columns) and prepared.novelty.nnz):
             return np.zeros(len(prepared))
         return prepared.novelty[:, self.columns].max(axis=1).toarray().ravel()
 
-    def score(self, prepared: Prepared, before: np.ndarray) -> np.ndarray:
+    def score(self, prepared: PreparedRows, before: np.ndarray) -> np.ndarray:
         novelty = self.novelty(prepared)
         lift = np.minimum(novelty, 1) * np.maximum(self.ceiling - before, 0)
         return before + lift + self.spread * _tamed(novelty)

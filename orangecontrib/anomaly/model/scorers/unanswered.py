@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...columns.encoding.prepared import Prepared
+from ...columns.encoding.prepared import PreparedRows
 from ...estimators.corrections import overruled
 from .base import Scorer, TableScores
 
@@ -26,7 +26,7 @@ class UnansweredScorer(Scorer):
     def before_answers(self, earlier: TableScores) -> TableScores:
         return self.first
 
-    def score(self, prepared: Prepared, before: np.ndarray) -> np.ndarray:
+    def score(self, prepared: PreparedRows, before: np.ndarray) -> np.ndarray:
         was_flagged = self.first(prepared.table)[prepared.rows] > self.first_threshold
         lifted = overruled(before, was_flagged, self.threshold)
         return np.where(was_flagged & (before <= self.threshold), lifted, before)

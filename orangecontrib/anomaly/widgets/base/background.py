@@ -41,7 +41,7 @@ class Outcome:
 Job = Callable[[], Outcome]
 
 
-class Cancelled(Exception):
+class JobCancelled(Exception):
     """Ends a job at its next checkpoint, after the user has cancelled it."""
 
     pass
@@ -52,7 +52,7 @@ def listener_of(state: TaskState) -> Callable[[float | None], None]:
 
     def listener(done: float | None) -> None:
         if state.is_interruption_requested():
-            raise Cancelled
+            raise JobCancelled
         if done is not None:
             state.set_progress_value(100 * done)
 

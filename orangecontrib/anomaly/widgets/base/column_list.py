@@ -8,7 +8,7 @@ from Orange.data import Variable
 
 from ...columns.added import added_columns
 from .controls import tick_list
-from .options import Changed, Option, lacking
+from .options import OnChange, Option, lacking
 
 MOST_LISTED = 1000
 
@@ -24,7 +24,7 @@ class ColumnList(Option):
         """Whether the list includes this column."""
         return True
 
-    def control(self, changed: Changed) -> QWidget:
+    def control(self, changed: OnChange) -> QWidget:
         view = tick_list()
         view.setMaximumHeight(130)
         view.itemChanged.connect(

@@ -7,7 +7,7 @@ from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QGridLayout, QLabel, QToolButton, QWidget
 from Orange.widgets import gui
 
-from ...columns.reading import quoted
+from ...columns.formatting.wording import quoted
 from .controls import plain_label
 from .options import EXPERT, GROUPS, Flag, Option
 

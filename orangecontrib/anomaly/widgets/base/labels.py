@@ -7,10 +7,11 @@ from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QListWidgetItem, QVBoxLayout, QWidget
 from Orange.data import Table
 
-from ...columns.reading import all_variables, canonical
+from ...columns.lookup import all_variables
+from ...columns.parsing.canonical import canonical
 from ...columns.roles.labels import ColumnValues, commonest_values
 from .controls import combo_box, fill, tick_list
-from .options import Changed, Option, lacking
+from .options import OnChange, Option, lacking
 
 # Keys of the combo box. A space keeps them apart from the names of columns.
 GUESS, OTHER = " guess", " other"
@@ -44,7 +45,7 @@ class Labels(Option):
         super().__init__(default, label, tip, **options)
         self.kind, self.guess, self.other = kind, guess, other
 
-    def control(self, changed: Changed) -> QWidget:
+    def control(self, changed: OnChange) -> QWidget:
         return LabelPicker(changed)
 
     def value(self, widget: Any) -> Any:
@@ -81,7 +82,7 @@ class OptionalLabels(Labels):
 class LabelPicker(QWidget):
     """A combo box of columns above a list in which to tick that column's values."""
 
-    def __init__(self, changed: Changed) -> None:
+    def __init__(self, changed: OnChange) -> None:
         super().__init__()
         self._changed = changed
         self._listed: tuple[Table | None, str | None] = None, None

@@ -7,7 +7,7 @@ from typing import Any
 from AnyQt.QtWidgets import QCheckBox, QWidget
 from Orange.widgets.settings import Setting
 
-from ...columns.reading import find
+from ...columns.lookup import find
 from ...estimators.limits import LIMITS
 from .controls import SliderBox, SpinBox, combo_box, fill, line_edit
 
@@ -29,7 +29,7 @@ GROUPS = (
     TRUTH := "Judge against the truth",
     EXPERT := "Expert settings",
 )
-Changed = Callable[[Any], None]
+OnChange = Callable[[Any], None]
 
 
 def lacking(widget: Any, names: Iterable[str]) -> list[str]:
@@ -76,7 +76,7 @@ class Option(Setting):
         self.when, self.argument, self.refits = when, argument, refits
         self.position = last, next(self._declared)
 
-    def control(self, changed: Changed) -> QWidget:
+    def control(self, changed: OnChange) -> QWidget:
         raise NotImplementedError
 
     def display(self, control: Any, widget: Any) -> None:
@@ -117,7 +117,7 @@ class Choice(Option):
     def _choices(self, widget: Any) -> Mapping[str, str]:
         return self.choices(widget) if callable(self.choices) else self.choices
 
-    def control(self, changed: Changed) -> QWidget:
+    def control(self, changed: OnChange) -> QWidget:
         combo = combo_box()
         combo.currentIndexChanged.connect(lambda row: changed(combo.itemData(row)))
         return combo
@@ -175,7 +175,7 @@ class Number(Option):
         # The lowest value above 0 that the control can show.
         return 0 if self.zero or not low else max(low, 10**-self.decimals), high
 
-    def control(self, changed: Changed) -> QWidget:
+    def control(self, changed: OnChange) -> QWidget:
         spin = SpinBox(self.span(), self.decimals, "%" if isinstance(self, Percent) else "")
         spin.setSpecialValueText(self.zero)
         spin.valueChanged.connect(lambda value: changed(value if self.decimals else int(value)))
@@ -206,7 +206,7 @@ class Flag(Option):
 
     wide = True
 
-    def control(self, changed: Changed) -> QWidget:
+    def control(self, changed: OnChange) -> QWidget:
         box = QCheckBox(self.label)
         box.toggled.connect(changed)
         return box
@@ -221,7 +221,7 @@ class Flag(Option):
 class Text(Option):
     """A line of text, which is empty for automatic."""
 
-    def control(self, changed: Changed) -> QWidget:
+    def control(self, changed: OnChange) -> QWidget:
         edit = line_edit("Automatic")
         edit.editingFinished.connect(lambda: changed(edit.text().strip()))
         return edit

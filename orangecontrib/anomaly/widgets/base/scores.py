@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...columns.reading import all_variables
+from ...columns.lookup import all_variables
 from ...findings.score_sources import guess_score_column
 from .options import SCORES, Choice
 

@@ -7,15 +7,15 @@ from AnyQt.QtWidgets import QVBoxLayout, QWidget
 from Orange.data import Table
 
 from ...cleaning.corrections.values import as_text, values_at, visible
-from ...columns.reading import as_labels
+from ...columns.parsing.texts import as_labels
 from ...model.reasons import Basis, Reason
 from ..base.controls import plain_label
-from .job import PEER_ROWS, Checked
+from .job import PEER_ROWS, UnexpectedValuesFit
 from .peers_plot import PeersPlot
 
 COMMONEST = 4
 # Their peers are the rows that share a value in another column.
-WITHIN_A_VALUE = Basis.DETERMINED, Basis.SOURCES
+WITHIN_A_VALUE = Basis.KEY_MAJORITY, Basis.SOURCES
 
 
 class CellDetail(QWidget):
@@ -41,7 +41,7 @@ class CellDetail(QWidget):
         self.peers.show_nothing(text)
 
     def show_cell(
-        self, checked: Checked, cell: tuple[int, str], reason: Reason | None, state: str
+        self, checked: UnexpectedValuesFit, cell: tuple[int, str], reason: Reason | None, state: str
     ) -> None:
         (row, column), table = cell, checked.finder.table
         self.state.setText(state)
@@ -54,7 +54,7 @@ class CellDetail(QWidget):
         else:
             self.peers.show_nothing("Training had no value like it.")
 
-    def _show_peers(self, checked: Checked, row: int, cell: Reason) -> None:
+    def _show_peers(self, checked: UnexpectedValuesFit, row: int, cell: Reason) -> None:
         values, group = checked.peers_of(row, cell), cell.peers and cell.peers.group
         name = f"{cell.column} {f'where {group}' if group else 'in all rows'}"
         if isinstance(cell.value, float):

@@ -17,7 +17,7 @@ from ..panels.rows import fit_columns, row_view
 from .cell_detail import CellDetail
 from .cell_editor import CellEditor
 from .cell_grid import LEADING, OUTLIER, REASON, Cell, CellGrid
-from .job import Checked
+from .job import UnexpectedValuesFit
 from .keyed import KeyedButtons
 from .suggestions import GroupsModel, groups_view
 
@@ -117,7 +117,9 @@ class CorrectingPanel(QSplitter):
         selected, resolution = self.group_list.selectionModel().selectedRows(), self.grid.resolution
         return resolution.suggestions.groups[selected[0].row()] if resolution and selected else None
 
-    def show_checked(self, checked: Checked | None, resolution: Resolution | None) -> None:
+    def show_checked(
+        self, checked: UnexpectedValuesFit | None, resolution: Resolution | None
+    ) -> None:
         """While only the decisions change, the grid stays as it is."""
         grid, earlier = self.grid, self.grid.resolution
         if resolution and earlier and resolution.suggestions is earlier.suggestions:

@@ -52,7 +52,7 @@ class Listing:
 
 
 @dataclass(frozen=True)
-class Checked(Fit):
+class UnexpectedValuesFit(Fit):
     """A fit of Unexpected Values, with its odd cells and what the user has decided about them."""
 
     # Row indices, the highest score first.
@@ -78,7 +78,7 @@ class Checked(Fit):
 def check_values(
     learner: UnexpectedValuesLearner,
     table: Table,
-    earlier: Checked | None,
+    earlier: UnexpectedValuesFit | None,
     request: CorrectionRequest,
 ) -> Outcome:
     if earlier and earlier.listing and earlier.listing.settings == request.settings:
@@ -93,13 +93,13 @@ def check_values(
     return replace(outcome, then=partial(_with_cells, checked, learner, data, request))
 
 
-def _train(learner: UnexpectedValuesLearner, table: Table) -> Checked:
+def _train(learner: UnexpectedValuesLearner, table: Table) -> UnexpectedValuesFit:
     fit = learner.train(table)
     sample = table[fit.training.rows[:: len(table) // PEER_ROWS + 1]]
     order = np.argsort(-fit.scores, kind="stable")
     inspection, finder = fit.model.inspect(sample), CellFinder(table)
     text_errors = fit.model.cell_errors(table)
-    return Checked(
+    return UnexpectedValuesFit(
         **vars(fit),
         order=order,
         cells={},
@@ -109,7 +109,7 @@ def _train(learner: UnexpectedValuesLearner, table: Table) -> Checked:
     )
 
 
-def _explained(checked: Checked, count: int) -> Checked:
+def _explained(checked: UnexpectedValuesFit, count: int) -> UnexpectedValuesFit:
     """With the odd cells of at least the first `count` rows."""
     rows = checked.order[len(checked.cells) : count]
     new = odd_cells(checked.model, checked.training.table, rows)
@@ -117,7 +117,10 @@ def _explained(checked: Checked, count: int) -> Checked:
 
 
 def _with_cells(
-    checked: Checked, learner: UnexpectedValuesLearner, data: Table, request: CorrectionRequest
+    checked: UnexpectedValuesFit,
+    learner: UnexpectedValuesLearner,
+    data: Table,
+    request: CorrectionRequest,
 ) -> Outcome:
     flagged = int(np.count_nonzero(checked.scores > checked.model.threshold))
     rows = checked.order[: min(flagged, MOST_EXPLAINED)].tolist()
@@ -144,7 +147,9 @@ def _with_cells(
     return _corrected(checked, listing, request)
 
 
-def _corrected(checked: Checked, listing: Listing, request: CorrectionRequest) -> Outcome:
+def _corrected(
+    checked: UnexpectedValuesFit, listing: Listing, request: CorrectionRequest
+) -> Outcome:
     resolution, found = listing.resolver.resolve(request.decisions), listing.outcome
     changes = corrections(resolution)
     outputs = {

@@ -12,7 +12,7 @@ from Orange.widgets.widget import Input, Output
 
 from ...columns.added import carried_choices, with_choices
 from ...columns.formatting.wording import number_text, percent
-from ...columns.reading import all_variables
+from ...columns.lookup import all_variables
 from ...columns.roles.choice import ColumnUse, Overrides, UnusableColumns
 from ...columns.roles.labels import KnownRows, normal_index, truth_class
 from ...estimators.threshold import BREAK

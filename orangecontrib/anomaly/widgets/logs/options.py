@@ -6,7 +6,7 @@ from Orange.data import Table, Variable
 from Orange.widgets.settings import Setting
 
 from ...columns.added import SCORE, added_columns, feature_score_roles, with_role
-from ...columns.reading import all_variables, find
+from ...columns.lookup import all_variables, find
 from ...columns.roles.choice import DAY_FIRST, MONTH_FIRST
 from ...findings.score_sources import guess_score_column
 from ...logs.learner import ROW_ORDER

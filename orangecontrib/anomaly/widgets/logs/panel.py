@@ -8,7 +8,7 @@ from AnyQt.QtCore import Qt
 from AnyQt.QtCore import pyqtSignal as Signal
 from AnyQt.QtWidgets import QHBoxLayout, QPushButton, QSplitter, QVBoxLayout, QWidget
 
-from ...columns.reading import canonical
+from ...columns.parsing.canonical import canonical
 from ...logs.timeline.request import Stretch
 from ...logs.timeline.result import Timeline
 from ..base.controls import combo_box, plain_label

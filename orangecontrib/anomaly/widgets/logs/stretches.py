@@ -6,7 +6,7 @@ from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QGridLayout, QListWidget, QPushButton, QWidget
 
 from ...storage.machine_names import with_names
-from ..base.options import Changed, Option
+from ..base.options import OnChange, Option
 
 VISIBLE_STRETCHES = 3
 
@@ -16,7 +16,7 @@ class StretchesOption(Option):
 
     wide = True
 
-    def control(self, changed: Changed) -> QWidget:
+    def control(self, changed: OnChange) -> QWidget:
         return StretchList(changed)
 
     def display(self, control: Any, widget: Any) -> None:
@@ -40,7 +40,7 @@ class StretchesOption(Option):
 class StretchList(QWidget):
     """The list of the marked stretches, with the buttons that unmark them."""
 
-    def __init__(self, changed: Changed) -> None:
+    def __init__(self, changed: OnChange) -> None:
         super().__init__()
         self._changed = changed
         self._stretches: list[Any] = []

@@ -35,7 +35,7 @@ HOW_TO_EDIT = "Click a column's role to change it, or untick it to leave it out.
 FIXED = "The model came with these roles. Change them in the widget that fits it."
 MOST_REPORTED, MOST_WRAPPED = 50, 200
 WIDEST_NAME, ROLE_WIDTH = 200, 150
-Changed = Callable[[Overrides], None]
+OnChange = Callable[[Overrides], None]
 
 
 def _cells(use: ColumnUse, choice: bool | str = True) -> list[str]:
@@ -46,7 +46,7 @@ def _cells(use: ColumnUse, choice: bool | str = True) -> list[str]:
 class ColumnsModel(QAbstractTableModel):
     """The table model of the Columns tab: each column's name, role and the reason for it."""
 
-    def __init__(self, changed: Changed | None) -> None:
+    def __init__(self, changed: OnChange | None) -> None:
         super().__init__()
         self.uses: list[ColumnUse] = []
         self.choices: Overrides = {}
@@ -117,7 +117,7 @@ class RolePicker(QStyledItemDelegate):
 class ColumnsPanel(QWidget):
     """The Columns tab. It is read-only unless it gets a function to call with the choices."""
 
-    def __init__(self, changed: Changed | None = None) -> None:
+    def __init__(self, changed: OnChange | None = None) -> None:
         super().__init__()
         self.model = ColumnsModel(changed)
         self.view = row_view(self.model)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...columns.formatting.wording import percent
-from ...columns.roles.labels import KnownNormal, Revealed, Source, guess_known_normal
+from ...columns.roles.labels import KnownNormal, RevealedShare, Source, guess_known_normal
 from ...learners.pu_chain import Chain
 from ...training.table import Training
 from ..base.labels import Labels
@@ -59,7 +59,7 @@ def label_options() -> tuple[Labels, Percent]:
 
 
 def label_source(widget: Any) -> Source:
-    revealed = Revealed(widget.revealed / 100, widget.normal_value or None)
+    revealed = RevealedShare(widget.revealed / 100, widget.normal_value or None)
     return widget.chain.source or widget.form.value("known") or revealed
 
 
@@ -87,7 +87,7 @@ def _setting_text(name: str, value: Any) -> str:
 def labels_line(training: Training, source: Source) -> str:
     known = int(training.X_known.sum())
     unlabeled = len(training.X_known) - known
-    which = source.in_table(training.table) if isinstance(source, Revealed) else source
+    which = source.in_table(training.table) if isinstance(source, RevealedShare) else source
     return f"Known normal: {known:,} ({which}). Unlabeled: {unlabeled:,}."
 
 

@@ -14,7 +14,7 @@ from ...answers.sheet import imported_answers
 from ...estimators import BoostedPU
 from ...findings import outputs as results
 from ...findings.ranking import Ranking
-from ...learners.session import holding
+from ...learners.session import keeping_flags
 from ...model.quality import count_cautions
 from ...training.fit import Fit
 from ..base.background import Outcome
@@ -73,7 +73,7 @@ class SelfLearningExtension(Extension):
         first, listed = self._cut(self.unanswered[0]), self.answered.listed(str(self.false_alarms))
         verdicts = np.where(np.isnan(ledger.verdicts), _from_columns(fit), ledger.verdicts)
         held = listed.rows(self.answered.answers)
-        fit = holding(fit, first, verdicts, held)
+        fit = keeping_flags(fit, first, verdicts, held)
         self.note = listed.note(newly_flagged(fit, first) & ~held & np.isnan(verdicts))
         return RankedFit.of(fit)
 

@@ -4,7 +4,7 @@ import numpy as np
 from Orange.data import Table
 
 from ...columns.added import exact_variable
-from ...columns.roles.labels import Revealed, class_anomalies, guess_truth
+from ...columns.roles.labels import RevealedShare, class_anomalies, guess_truth
 from ...estimators.contract import apply_function
 from ...findings.outputs import steps_table
 from ...training.fit import Fit
@@ -27,7 +27,7 @@ def steps_with_f1(fit: Fit, learner: AnomalyLearner) -> Table:
     flags = [apply_function(stage.score, training.X[rows]) > stage.threshold for stage in earlier]
     flags.append(fit.training_scores[rows] > fit.model.threshold)
     anomaly, blank = np.zeros(len(rows), bool), np.ones(len(rows), bool)
-    read_truth = class_anomalies if isinstance(learner.source(), Revealed) else guess_truth
+    read_truth = class_anomalies if isinstance(learner.source(), RevealedShare) else guess_truth
     if truth := read_truth(training.table, learner.normal_value):
         anomaly, blank = (mask[training.table_rows(rows)] for mask in truth.read(training.table))
     columns = {

@@ -6,7 +6,7 @@ from Orange.base import Model
 from Orange.widgets.settings import Setting
 
 from ...columns.added import added_columns
-from ...columns.reading import all_variables, find
+from ...columns.lookup import all_variables, find
 from ...columns.roles.labels import KnownAnomaly, guess_truth
 from ...estimators.threshold import BREAK, FALSE_ALARM_RATE, SHARE
 from ...findings.aside_limits import AsideLimits

@@ -13,8 +13,9 @@ from Orange.widgets.utils.concurrent import TaskState
 
 from ...columns.added import STAKE
 from ...columns.formatting.wording import number_text
+from ...columns.parsing.amounts import as_numbers, plain_numbers
+from ...columns.parsing.texts import as_labels, distinct_texts
 from ...columns.parsing.zones import utc_offset
-from ...columns.reading import as_labels, as_numbers, distinct_texts
 from ...estimators.checks import DataError
 from ...findings.flagged import Findings
 from ...findings.kinds import Kind, varied
@@ -250,7 +251,7 @@ def _matches(variable: Variable, values: np.ndarray, wanted: str) -> np.ndarray:
         seconds = values.astype(float) + utc_offset(variable, values)
         return (low <= seconds) & (seconds < high)
     if variable.is_continuous:
-        return values == pd.to_numeric(wanted.replace(",", ""), errors="coerce")
+        return values == plain_numbers([wanted.replace(",", "")])[0]
     codes, texts = distinct_texts(variable, values)
     return np.append([wanted in text.casefold() for text in texts], False).astype(bool)[codes]
 

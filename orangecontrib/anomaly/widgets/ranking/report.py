@@ -3,8 +3,8 @@
 import numpy as np
 
 from ...columns.added import STAKE
+from ...columns.formatting.cell_text import cell_text_at
 from ...columns.formatting.wording import number_text
-from ...columns.reading import cell_text
 from ...columns.roles.identifiers import identifier_text
 from ...findings.flagged import Findings
 
@@ -45,7 +45,7 @@ def top_lines(findings: Findings) -> list[list[str]]:
         cells = (
             identifier_text(identifiers[name][row])
             if name in identifiers
-            else cell_text(ranking.table, row, variables[name])
+            else cell_text_at(ranking.table, row, variables[name])
             for name in names
         )
         figures = number_text(ranking.ranks[row]), f"{row + 1:,}", number_text(ranking.scores[row])

@@ -8,13 +8,13 @@ from Orange.data import Table
 
 from ... import registry
 from ...answers.records import ANOMALY, NORMAL, SKIP, Answer
-from ...answers.upkeep import kept_up
+from ...answers.upkeep import renewed_answers
 from ...columns.formatting.wording import rows_text
 from ...estimators.progress import progress_range
 from ...findings.outputs import highest_first, scored
 from ...findings.ranking import Ranking
 from ...learners.active import ActiveDetectorLearner
-from ...learners.session import Reviewed, Session
+from ...learners.session import ReviewFit, Session
 from ...learners.upstream import upstream_of
 from ..base.background import Outcome
 from ..fitting.widget import NO_BREAK, fit_outcome
@@ -29,7 +29,7 @@ from .state import (
 
 
 @dataclass(frozen=True)
-class Begun:
+class ReviewStart:
     """A review's first ranking and imported answers, which no later answer changes."""
 
     session: Session
@@ -41,12 +41,12 @@ class Begun:
 
 
 @dataclass(frozen=True)
-class Reviewing:
+class ReviewResult:
     """The result of Review's job: its start, the fit with the answers, and the panel's state."""
 
-    begun: Begun
-    fit: Reviewed
-    desk: ReviewState
+    review_start: ReviewStart
+    fit: ReviewFit
+    review_state: ReviewState
 
     @property
     def training(self) -> Any:
@@ -56,19 +56,21 @@ class Reviewing:
 def review(
     learner: ActiveDetectorLearner,
     table: Table,
-    earlier: Reviewing | None,
+    earlier: ReviewResult | None,
     findings_first: bool = True,
 ) -> Outcome:
     with progress_range(0, 0 if earlier else 0.7):
-        begun = earlier.begun if earlier else _begin(learner, table)
-    learner.start = begun.start
-    teaching = learner.teaching_columns(begun.session)
-    answered = MatchedAnswers.of(begun.session.finder, teaching, begun.imported, learner.answers)
+        review_start = earlier.review_start if earlier else _begin(learner, table)
+    learner.start = review_start.start
+    teaching = learner.teaching_columns(review_start.session)
+    answered = MatchedAnswers.of(
+        review_start.session.finder, teaching, review_start.imported, learner.answers
+    )
     learner.answers, learner.sheet, ledger = answered.answers, None, answered.ledger
-    listed, first = answered.listed(), begun.session.first
+    listed, first = answered.listed(), review_start.session.first
     held = listed.rows(answered.answers)
     with progress_range(0 if earlier else 0.7, 1):
-        fit = learner.taught(begun.session, ledger, held)
+        fit = learner.taught(review_start.session, ledger, held)
     note = listed.note(newly_flagged(fit, first) & ~held & np.isnan(fit.verdicts))
     fit.model.learner = answered.for_testing(learner)
     outcome = fit_outcome(fit, fit.model.learner, scored(fit), [])
@@ -78,7 +80,7 @@ def review(
     outcome.outputs["Confirmed"] = highest_first(
         outcome.outputs["Data"], fit.scores, np.where(codes < SKIP, codes, fit.verdicts) == ANOMALY
     )
-    outcome.summary[:] = _summary(fit, begun.source)
+    outcome.summary[:] = _summary(fit, review_start.source)
     any_flagged = bool(len(outcome.outputs["Outliers"]))
     outcome.summary.extend(filter(None, [fit.omissions.sentence(any_flagged)]))
     if any(case.is_finding for case in ledger.cases):
@@ -87,16 +89,16 @@ def review(
     if not any_flagged:
         outcome.summary.append(NO_BREAK)
     outcome.notes.extend(absent_notes(ledger, fit.outside))
-    leading = begun.ranking.carried if findings_first else []
+    leading = review_start.ranking.carried if findings_first else []
     questions = np.concatenate([*(source.rows for source in leading), fit.questions])
     for source in leading:
         waiting = len(np.unique(source.numbers[source.covers & np.isnan(codes)]))
         outcome.summary.append(f"Findings of {source.name} come first. Unanswered: {waiting:,}.")
-    desk = ReviewState(begun.ranking, questions, answered, note)
-    return replace(outcome, result=Reviewing(begun, fit, desk))
+    review_state = ReviewState(review_start.ranking, questions, answered, note)
+    return replace(outcome, result=ReviewResult(review_start, fit, review_state))
 
 
-def _begin(learner: ActiveDetectorLearner, table: Table) -> Begun:
+def _begin(learner: ActiveDetectorLearner, table: Table) -> ReviewStart:
     upstream = upstream_of(table)
     if upstream and upstream.learner and upstream.model is None:
         # Beside a plain column of scores, the columns say which rows are alike.
@@ -106,11 +108,13 @@ def _begin(learner: ActiveDetectorLearner, table: Table) -> Begun:
     ranking = Ranking(first.training.table, first.scores, first.model)
     start = (upstream.learner or upstream.model) if upstream else None
     source = upstream.source if upstream else "Automatic"
-    imported = kept_up(learner.imported(session), session.finder, learner.teaching_columns(session))
-    return Begun(session, ranking, imported, start, source)
+    imported = renewed_answers(
+        learner.imported(session), session.finder, learner.teaching_columns(session)
+    )
+    return ReviewStart(session, ranking, imported, start, source)
 
 
-def _summary(fit: Reviewed, source: str) -> list[str]:
+def _summary(fit: ReviewFit, source: str) -> list[str]:
     anomalies, normal = ((fit.verdicts == code).sum() for code in (ANOMALY, NORMAL))
     if not (anomalies or normal or fit.outside):
         return [f"The first ranking is from {source}. It learns from your answers."]

@@ -46,7 +46,7 @@ class ReviewPanel(QWidget):
         # The row on the card. It stays until it is answered, whatever a new ranking says.
         self.row: int | None = None
         self.hidden: Collection[str] = ()
-        self._desk: ReviewState | None = None
+        self._review_state: ReviewState | None = None
         self._ledger = Ledger([], 0)
         self._codes = np.empty(0)
         self._kind: Kind | None = None
@@ -87,15 +87,15 @@ class ReviewPanel(QWidget):
         self.buttons[name] = self._keys[getattr(Qt, f"Key_{key}")] = button
         return button
 
-    def show_desk(self, desk: ReviewState | None, ledger: Ledger) -> None:
+    def show_state(self, review_state: ReviewState | None, ledger: Ledger) -> None:
         """`ledger` may have answers that the ranking has not seen yet."""
-        self._desk, self._ledger, self._codes = desk, ledger, ledger.codes
-        if desk is None:
+        self._review_state, self._ledger, self._codes = review_state, ledger, ledger.codes
+        if review_state is None:
             self.row = None
         elif self.row is None:
-            waiting = desk.questions[np.isnan(self._codes[desk.questions])]
+            waiting = review_state.questions[np.isnan(self._codes[review_state.questions])]
             self.row = int(waiting[0]) if len(waiting) else None
-        self.show_found(ledger.found if desk else None)
+        self.show_found(ledger.found if review_state else None)
         self._show_card()
 
     def show_found(self, found: np.ndarray | None) -> None:
@@ -105,20 +105,20 @@ class ReviewPanel(QWidget):
     def _show_card(self) -> None:
         for name in ("Normal", "Anomaly", "Skip"):
             self.buttons[name].setEnabled(self.row is not None)
-        if self._desk is None or self.row is None:
+        if self._review_state is None or self.row is None:
             self._offer_kind(None)
-            self.card.say("No row is left to ask about." * bool(self._desk))
+            self.card.say("No row is left to ask about." * bool(self._review_state))
             return
         self._offer_kind(self._kind if self._kind and self.row in self._kind.rows else None)
         title = f"Row {self.row + 1:,}"
-        (copies,) = self._desk.answered.finder.copies_of([self.row])
+        (copies,) = self._review_state.answered.finder.copies_of([self.row])
         if len(group := self._group()) > len(copies):
             title += f" and {len(group) - 1:,} more of its finding (one answer)"
         elif others := len(copies) - 1:
             title += f" and {others:,} exact {'copies' if others > 1 else 'copy'} (one answer)"
         for case in (case for case in self._ledger.cases if self.row in case.rows):
             title += f", answered {case.answer['answer'].title()}"
-        self.card.look_at(title, self._desk.ranking, self.row, self._ledger, self.hidden)
+        self.card.look_at(title, self._review_state.ranking, self.row, self._ledger, self.hidden)
 
     def _open_rows(self, kind: Kind | None) -> list[int]:
         return kind.rows[np.isnan(self._codes[kind.rows])].tolist() if kind else []
@@ -139,8 +139,8 @@ class ReviewPanel(QWidget):
 
     def _kind_scope(self) -> str:
         """Which rows the kind is sought among. Some findings need no threshold."""
-        assert self._desk is not None and self.row is not None
-        ranking = self._desk.ranking
+        assert self._review_state is not None and self.row is not None
+        ranking = self._review_state.ranking
         if ranking.model is None or not ranking.follows_threshold[self.row]:
             return ""
         is_flagged = ranking.scores[self.row] > ranking.model.threshold
@@ -154,8 +154,8 @@ class ReviewPanel(QWidget):
 
     def _group(self) -> list[int]:
         """The rows of the card's finding, if it has several."""
-        assert self._desk is not None and self.row is not None
-        return self._desk.ranking.source_of(self.row).answered_with(self.row).tolist()
+        assert self._review_state is not None and self.row is not None
+        return self._review_state.ranking.source_of(self.row).answered_with(self.row).tolist()
 
     def _dismiss_kind(self) -> None:
         assert self._kind is not None

@@ -13,7 +13,7 @@ from ...answers.ledger import Ledger
 from ...answers.listed import ListedRows
 from ...answers.records import Answer, salt_of
 from ...answers.sheet import to_sheet
-from ...answers.upkeep import kept_up
+from ...answers.upkeep import renewed_answers
 from ...findings.outputs import outliers, with_answers
 from ...findings.ranking import Ranking
 from ...training.fit import Fit
@@ -42,7 +42,9 @@ class MatchedAnswers:
         imported: list[Answer],
         stored: Sequence[Answer],
     ) -> Self:
-        imported, kept = (kept_up(answers, finder, teaching) for answers in (imported, stored))
+        imported, kept = (
+            renewed_answers(answers, finder, teaching) for answers in (imported, stored)
+        )
         ledger = Ledger.of(finder, [*imported, *kept])
         # The window's thread makes and lists answers, and must find the columns read.
         _ = finder.rewritable, finder.in_findings, [finder.values_of(a) for a in (*imported, *kept)]

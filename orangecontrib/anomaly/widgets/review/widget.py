@@ -90,7 +90,7 @@ class ReviewingWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
 
     def __init__(self) -> None:
         self.answers_table: Table | None = None
-        self.desk: ReviewState | None = None
+        self.review_state: ReviewState | None = None
         # By the id of an answer. The GUI thread never searches the table.
         self._matches: dict[int, Match] = {}
         self._undo_stack = UndoStack[Answer]()
@@ -166,13 +166,15 @@ class ReviewingWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
         else:
             super().on_done(result)
 
-    def show_desk(self, desk: ReviewState | None, is_asking: bool) -> None:
-        self.desk = desk if is_asking else None
-        if desk is None:
+    def show_state(self, review_state: ReviewState | None, is_asking: bool) -> None:
+        self.review_state = review_state if is_asking else None
+        if review_state is None:
             self._matches, self._undo_stack = {}, UndoStack()
         else:
-            self._matches |= {id(match.answer): match for match in desk.answered.ledger.matches}
-            self._store(desk.answered.updates)
+            self._matches |= {
+                id(match.answer): match for match in review_state.answered.ledger.matches
+            }
+            self._store(review_state.answered.updates)
         self._refresh_review()
 
     def _store(self, updates: list[tuple[Answer, Answer]]) -> None:
@@ -183,35 +185,39 @@ class ReviewingWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
             self._ranked_with = self.answers if is_ranked else None
 
     def _match(self, answer: Answer) -> Match:
-        return (self.desk and self._matches.get(id(answer))) or Match(answer)
+        return (self.review_state and self._matches.get(id(answer))) or Match(answer)
 
     def _refresh_review(self) -> None:
-        desk = self.desk
-        answers = [*(desk.answered.imported if desk else ()), *self.answers]
-        size = len(desk.ranking.table) if desk else 0
+        review_state = self.review_state
+        answers = [*(review_state.answered.imported if review_state else ()), *self.answers]
+        size = len(review_state.ranking.table) if review_state else 0
         self.ledger = Ledger.grouped(list(map(self._match, answers)), size)
         self.review.hidden = () if self.show_truth else self.truth_columns()
-        self.review.show_desk(desk, self.ledger)
+        self.review.show_state(review_state, self.ledger)
         self.review.buttons["Undo"].setEnabled(any(map(self._is_from_here, self.answers)))
-        self.review.buttons["Redo"].setEnabled(bool(desk and self._undo_stack.can_redo))
-        self.answers_list.show_ledger(self.ledger, desk.answered.finder if desk else None)
+        self.review.buttons["Redo"].setEnabled(bool(review_state and self._undo_stack.can_redo))
+        self.answers_list.show_ledger(
+            self.ledger, review_state.answered.finder if review_state else None
+        )
 
     def _is_from_here(self, answer: Answer) -> bool:
         """Whether it was given on this table. A longer export has last month's rows too."""
         return bool(len(self._match(answer).rows)) and answer.get("table_rows") == self.ledger.size
 
     def _answered(self, rows: list[int], code: int, details: dict[str, Any]) -> None:
-        assert self.desk is not None
-        finder, teaching = self.desk.answered.finder, self.desk.answered.teaching
+        assert self.review_state is not None
+        finder, teaching = self.review_state.answered.finder, self.review_state.answered.teaching
         date = f"{datetime.now():%Y-%m-%d %H:%M:%S}"
         if "kind" not in details:
             # An answer marks a row's copies by itself.
             firsts = np.unique(finder.copy_groups[rows], return_index=True)[1]
             rows = [rows[at] for at in sorted(firsts)]
-        salt = salt_of([*self.answers, {"salt": self.desk.answered.salt}])
+        salt = salt_of([*self.answers, {"salt": self.review_state.answered.salt}])
         new = make_answers(finder.table, rows, teaching, code, salt, finder, date=date, **details)
-        if self.desk.listed and all(a.get("listed") != self.desk.listed for a in self.answers):
-            new[0]["listed"] = self.desk.listed
+        if self.review_state.listed and all(
+            a.get("listed") != self.review_state.listed for a in self.answers
+        ):
+            new[0]["listed"] = self.review_state.listed
         for answer, copies in zip(new, finder.copies_of(rows), strict=True):
             answer["copies"] = len(copies)
             self._matches[id(answer)] = Match(answer, copies)
@@ -243,7 +249,7 @@ class ReviewingWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
         self._changed(self._undo_stack.redo(self.answers))
 
     def _reopen(self, row: int) -> None:
-        if self.desk is not None:
+        if self.review_state is not None:
             self.review.row = row
             self._refresh_review()
             self.tabs.setCurrentWidget(self.review)
@@ -260,7 +266,7 @@ class ReviewingWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
 
     def send_report(self) -> None:
         super().send_report()
-        if self.desk is not None and self.ledger.cases:
+        if self.review_state is not None and self.ledger.cases:
             self.report_paragraph(progress_text(self.ledger.found))
             self.answers_list.fill()
             self.report_rows("Latest answers", [list(TITLES), *self.answers_list.texts[:50]])

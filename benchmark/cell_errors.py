@@ -1,4 +1,4 @@
-"""Suggestions on clean tables: python -m benchmark.slips DATA_DIR"""
+"""Suggestions on clean tables: python -m benchmark.cell_errors DATA_DIR"""
 
 import sys
 
@@ -14,16 +14,16 @@ def main(folder: str) -> None:
     results = {}
     for name, frame in real_tables(folder):
         fit = UnexpectedValuesLearner().train(table := opened(frame))
-        flagged, slips = (
+        flagged, errors = (
             np.flatnonzero(fit.scores > fit.model.threshold),
             fit.model.cell_errors(table),
         )
-        groups = Suggestions.of(table, slips | odd_cells(fit.model, table, flagged)).groups
+        groups = Suggestions.of(table, errors | odd_cells(fit.model, table, flagged)).groups
         results[name] = {
             "cells": frame.size,
             "listed": sum(len(group.rows) for group in groups),
             "with a suggestion": sum(len(g.rows) for g in groups if g.has_suggestions),
-            "slips": sum(map(len, slips.values())),
+            "slips": sum(map(len, errors.values())),
         }
     print_table(results, mean=False)
 

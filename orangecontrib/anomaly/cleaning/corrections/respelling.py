@@ -22,9 +22,10 @@ from ...columns.digests import spelling
 from ...columns.formatting.cell_text import EPOCH, exact_number
 from ...columns.parsing.date_spellings import DAY, DAY_FIRST, MONTH_FIRST, ParsedDates
 from ...columns.parsing.dates import Dates
+from ...columns.parsing.number_grammar import DECIMAL_MARKS, NOT_A_CODE, SIGN, SPACES
 
 # A code with a leading zero, or with more digits than a number keeps, is no number.
-NUMBER = r"[-+]?(?!0\d)(?!(?:\D*\d){16})[\d.,' \u00a0\u202f]*\d(?:[eE][-+]\d\d)?"
+NUMBER = rf"{SIGN}?{NOT_A_CODE}[\d{DECIMAL_MARKS}'{SPACES}]*\d(?:[eE]{SIGN}\d\d)?"
 # Of the years 1 to 9999.
 FIRST_SECOND, LAST_SECOND = -62_135_596_800, 253_402_300_800
 YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(?:\d\d){1,2}\b")
@@ -61,7 +62,7 @@ class Respelling:
 
     def seconds(self, order: str) -> np.ndarray:
         """Each text as seconds since 1970, or NaN where it is no time."""
-        return np.where(np.isnan(self.numbers), _instants(self.dates.spelt, order), np.nan)
+        return np.where(np.isnan(self.numbers), _instants(self.dates.parsed, order), np.nan)
 
     def respelt(self, order: str, to_minutes: bool) -> np.ndarray:
         """For each text, the spelling of the number or time that it stands for, or else None."""
@@ -95,7 +96,7 @@ class Respelling:
             date = forms[0][2].join([*parts, year])
         colons = max(text.count(":") for text in texts)
         clock = clock if number % 60 or colons > 1 else clock[:5]
-        if np.nanmax(np.abs(self.dates.spelt.days)) == 0:
+        if np.nanmax(np.abs(self.dates.parsed.days)) == 0:
             return clock
         return f"{date} {clock}" if number % DAY or colons else date
 

@@ -6,13 +6,15 @@ from enum import Enum, auto
 from Orange.data import Variable
 
 from ..columns.encoding.times import Times
-from ..columns.reading import sources
+from ..columns.lookup import sources
 from ..columns.roles.choice import AMOUNT
 from ..model.anomaly_model import AnomalyModel
 from ..model.time_columns import time_readers
 
 
 class Content(Enum):
+    """What the cells of an input's column are read as."""
+
     NUMBERS = auto()
     # Categories that were all numbers in training, such as vendor numbers.
     CODES = auto()
@@ -23,7 +25,9 @@ class Content(Enum):
 
 
 @dataclass(frozen=True)
-class Wanted:
+class ColumnSpec:
+    """How to read one column of an input for the model."""
+
     variable: Variable
     content: Content
     # The decimal mark of the training table, if its numbers came as text.
@@ -36,26 +40,26 @@ class Wanted:
     order: str | None = None
 
 
-def wanted_columns(model: AnomalyModel, matched: dict[str, Variable]) -> dict[str, Wanted]:
-    """By the role that a column has in the model, which its type in training may not show."""
+def column_specs(model: AnomalyModel, matched: dict[str, Variable]) -> dict[str, ColumnSpec]:
+    """A spec for each matched column, by its role in the model, which its type may not show."""
     roles, marks = model.roles, model.decimal_marks
     times = time_readers(model)
     written = {var.name for var in model.text_columns if not var.is_continuous}
     # Orange's transformations need their inputs in the original type.
     transformed = {source for var in model.columns if var.compute_value for source in sources(var)}
 
-    def wanted(variable: Variable) -> Wanted:
+    def spec(variable: Variable) -> ColumnSpec:
         role = None if variable in transformed else roles.get(variable)
         if variable.name in written:
-            return Wanted(variable, Content.LABELS)
+            return ColumnSpec(variable, Content.LABELS)
         if role and variable in times:
-            return Wanted(variable, Content.TIMES, times=times[variable])
+            return ColumnSpec(variable, Content.TIMES, times=times[variable])
         if variable.is_time:
-            return Wanted(variable, Content.TIMES_OR_NUMBERS)
+            return ColumnSpec(variable, Content.TIMES_OR_NUMBERS)
         if role == AMOUNT:
-            return Wanted(variable, Content.NUMBERS, marks.get(variable.name))
+            return ColumnSpec(variable, Content.NUMBERS, marks.get(variable.name))
         if not variable.is_continuous:
-            return Wanted(variable, Content.LABELS)
-        return Wanted(variable, Content.NUMBERS if role is None else Content.CODES)
+            return ColumnSpec(variable, Content.LABELS)
+        return ColumnSpec(variable, Content.NUMBERS if role is None else Content.CODES)
 
-    return {name: wanted(variable) for name, variable in matched.items()}
+    return {name: spec(variable) for name, variable in matched.items()}
