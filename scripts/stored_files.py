@@ -20,6 +20,7 @@ from orangecanvas.scheme.readwrite import scheme_to_ows_stream
 from orangecontrib.anomaly import learners
 from orangecontrib.anomaly.answers.records import ANOMALY, NORMAL, SKIP, make_answers
 from orangecontrib.anomaly.logs.learner import ROW_ORDER
+from orangecontrib.anomaly.storage.tags import ARGUMENTS
 from scripts import stored_jobs
 from support.canvas import Canvas
 from support.ows import Sketch

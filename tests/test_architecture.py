@@ -32,8 +32,9 @@ CORE = ["columns", "answers", "model", "training", "findings"]
 # A package imports only those in earlier layers.
 LAYERS = [
     ["estimators"],
+    ["columns"],
     ["files"],
-    *([name] for name in CORE),
+    *([name] for name in CORE[1:]),
     FEATURES,
     ["storage"],
     ["learners"],
@@ -133,7 +134,7 @@ def test_nobody_probes_an_encoder_or_a_scorer():
 
 # "log" alone is also the logarithm, and "correction" is a member of every reason.
 FEATURE_WORDS = re.compile(
-    r"(?<![a-z])(audit\w*|incidents?|logs|(?:a|the|its|whole) log|log_(?:model|reader|scorer)"
+    r"(?<![a-z])(audit\w*|incidents?|logs|(?:a|the|its|whole) log(?!-)|log_(?:model|reader|scorer)"
     r"|cleaning|slips?|typos?|unexpected values|working.paper)(?![a-z])"
 )
 
