@@ -23,6 +23,7 @@ from ..columns.roles.labels import (
 )
 from ..estimators.contract import OutlierEstimator, apply_function
 from ..estimators.pu.cautions import UNREPRESENTATIVE
+from ..model.anomaly_model import AnomalyModel
 from ..model.classifier import OrangeClassifier, unusable_base
 from ..training.fit import Scoring, method_scorer
 from ..training.learner import AnomalyLearner, EstimatorLearner
@@ -33,6 +34,17 @@ def cautions_for(source: Source, estimator: Any) -> tuple[str, ...]:
     """Rows that are revealed from the class are a random draw, and so represent it."""
     is_random = isinstance(source, RevealedShare)
     return tuple(c for c in estimator.cautions_ if not (is_random and c == UNREPRESENTATIVE))
+
+
+def has_learnt_from_answers(model: AnomalyModel | None) -> bool:
+    """Self-Learning is fitted anew with the answers; a review adds a scorer or overrules rows."""
+    if model is None:
+        return False
+    learner, pipeline = model.learner, model.pipeline
+    is_refitted = isinstance(learner, BoostedPULearner) and (learner.feedback or learner.answers)
+    return bool(
+        is_refitted or pipeline.verdicts or any(s.follows_answers for s in pipeline.scorers)
+    )
 
 
 class PULearner(EstimatorLearner):
@@ -171,7 +183,8 @@ class BoostedPULearner(SelfLearningPULearner):
             if np.isnan(truth[rows]).any():
                 # A blank cell cannot answer, so the budget goes to rows that are filled in.
                 filled = rows[~np.isnan(truth[rows])]
-                drawn = np.random.default_rng(0).permutation(filled)[: self.params["budget"]]
+                budget = self.new_estimator().budget_for(len(rows))
+                drawn = np.random.default_rng(0).permutation(filled)[:budget]
                 verdicts = verdicts.copy()
                 verdicts[drawn] = truth[drawn]
                 notes = [f"The answer column has blanks; {len(drawn):,} filled rows were used."]

@@ -67,3 +67,13 @@ def test_only_the_double_hinge_needs_cvxpy(monkeypatch):
     ConvexPU(0.9).fit(X, known)
     with pytest.raises(ImportError):
         ConvexPU(0.9, loss="double-hinge").fit(X, known)
+
+
+@pytest.mark.parametrize("columns", [3, 210])
+def test_the_coefficients_are_the_slopes_of_the_score(columns):
+    X = np.random.default_rng(0).normal(size=(60, columns))
+    X[-10:, 0] += 6
+    model = ConvexPU(0.8, "raw").fit(X, np.arange(60) < 20)
+    slopes = model.outlier_score(np.eye(columns)) - model.outlier_score(np.zeros((1, columns)))
+    np.testing.assert_allclose(model.coef_, slopes, atol=1e-6)
+    assert model.coef_.argmax() == 0

@@ -2,11 +2,15 @@
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from orangecontrib.anomaly.estimators.pu import BoostedPU, SelfLearningPU
 from orangecontrib.anomaly.estimators.pu.classifier import Trainer
 from orangecontrib.anomaly.estimators.pu.estimate import Estimate
-from orangecontrib.anomaly.estimators.pu.published import boosting_weights, ranked_share
+from orangecontrib.anomaly.estimators.pu.published import boosting_weights, paced, ranked_share
+from orangecontrib.anomaly.estimators.pu.rounds import Plan
+from orangecontrib.anomaly.estimators.questions import Analyst
 
 from .tables import PUBLISHED, blobs
 
@@ -116,3 +120,42 @@ def test_an_overturned_label_shows_at_both_of_its_steps():
     overturned = np.setdiff1d(seeding["Reliable anomaly"], first["Reliable anomaly"])
     assert len(overturned) == model.steps_[1].corrected > 0
     assert set(overturned) <= set(first["Just labelled"]) & set(first["Asked about"])
+
+
+def test_k_and_r_on_paper():
+    # r = 0.875 is 7 of the 8 anomalies, so after the 4 seeds K = 2 takes a whole step and a half.
+    # The normal rows keep pace: two thirds of 10.5, and then the rest.
+    settings = ON_PAPER | {"step_size": 2, "labelled_share": 0.875, "steps": 9}
+    model = SelfLearningPU(classifier=Midpoint(), **settings).fit(LINE, KNOWN)
+    assert just_labelled(model) == [
+        [17, 18, 19, 20],
+        [1, 2, 3, 4, 5, 6, 7, 15, 16],
+        [8, 9, 10, 14],
+        [11, 12, 13],
+    ]
+
+
+@given(
+    st.floats(0.01, 1), st.integers(1, 10**6), st.floats(0, 1), st.floats(0, 1), st.integers(1, 999)
+)
+def test_any_k_and_r_give_a_plan_that_ends(prior, unlabeled, reliable_share, share, size):
+    start = Plan(4, reliable_share, False, False, Analyst())
+    plan, cautions = paced(start, Estimate(prior, prior, prior), unlabeled, share, size)
+    assert 2 <= plan.steps == len(plan.done) <= 100
+    assert (plan.done[0], plan.done[-1]) == (0, 1) and (np.diff(plan.done) > 0).all()
+    anomalies = max(share - reliable_share, 0) * unlabeled * (1 - prior)
+    assert any("Raise K" in caution for caution in cautions) == (anomalies > 99 * size)
+    assert any("Raise r" in caution for caution in cautions) == (share < reliable_share)
+
+
+@pytest.mark.parametrize("share", [0, 0.2, 1])
+def test_p_takes_the_place_of_the_budget(share):
+    settings = ON_PAPER | {"asked_share": share, "labelled_share": 1}
+    model = BoostedPU(1, classifier=Midpoint(), **settings)
+    assert len(model.fit(LINE, KNOWN, lambda rows: LINE[rows, 0] > 12).answers_) == 20 * share
+
+
+@pytest.mark.parametrize("wrong", [{"asked_share": 20}, {"step_size": 0}, {"labelled_share": 85}])
+def test_p_k_and_r_are_checked(wrong):
+    with pytest.raises(ValueError, match=next(iter(wrong))):
+        BoostedPU(**wrong).fit(LINE, KNOWN)

@@ -38,6 +38,10 @@ class RawBasis:
     def __call__(self, X: np.ndarray) -> np.ndarray:
         return X if self.components is None else X @ self.components.T
 
+    def by_column(self, weights: np.ndarray) -> np.ndarray:
+        """The weights of the columns that come to the same as these weights of the bases."""
+        return weights if self.components is None else weights @ self.components
+
 
 def gaussian_bases(rows: np.ndarray, count: int, seed: int) -> list[GaussianBasis]:
     """One candidate for each width, centred on `count` of the rows."""

@@ -27,6 +27,8 @@ class BoostedPU(SelfLearningPU):
         The most rows that `feedback` is asked about.
     questions : {"informative", "random"}
         Ask about the rows in most doubt, or about random ones as in the paper.
+    asked_share : float or None
+        The paper's p: this share of the unlabeled rows is asked about, in place of `budget`.
 
     Attributes
     ----------
@@ -61,12 +63,26 @@ class BoostedPU(SelfLearningPU):
         classifier: Any = None,
         procedure: str = "auto",
         random_state: int | None = 0,
+        step_size: int | None = None,
+        labelled_share: float | None = None,
+        asked_share: float | None = None,
     ) -> None:
         super().__init__(
-            prior, seeding, basis, loss, reliable_share, steps, classifier, procedure, random_state
+            prior,
+            seeding,
+            basis,
+            loss,
+            reliable_share,
+            steps,
+            classifier,
+            procedure,
+            random_state,
+            step_size,
+            labelled_share,
         )
         self.budget = budget
         self.questions = questions
+        self.asked_share = asked_share
 
     def fit(  # type: ignore[override]
         self,
@@ -80,18 +96,25 @@ class BoostedPU(SelfLearningPU):
     ) -> Self:
         """`feedback(rows)` returns True for each anomaly. `answers` are outside the budget."""
         rows = self._start(X, known)
-        budget = 0 if feedback is None else self.budget
-        run, learned = self._learn(
-            rows, answers, reported, Analyst(feedback, budget, self.questions == "random"), earlier
-        )
+        run, learned = self._learn(rows, answers, reported, feedback, earlier)
         answered = run.labels.answered
         asked = run.sample.rows[answered].tolist(), run.labels.anomaly[answered].tolist()
         self.answers_ = checked_answers(answers, len(rows)) | dict(zip(*asked, strict=True))
         self.review_order_ = self._review_order(rows, run.sample, learned.doubt)
         return self
 
+    def budget_for(self, unlabeled: int) -> int:
+        """The most questions about a table with this many unlabeled rows."""
+        return self.budget if self.asked_share is None else round(self.asked_share * unlabeled)
+
+    def _analyst(self, feedback: Feedback | None, unlabeled: int) -> Analyst:
+        budget = 0 if feedback is None else self.budget_for(unlabeled)
+        return Analyst(feedback, budget, self.questions == "random")
+
     def _check_settings(self) -> None:
         super()._check_settings()
+        if self.asked_share is not None:
+            check_setting("asked_share", self.asked_share)
         check_setting("budget", self.budget)
         check_choice("questions", self.questions, ("informative", "random"))
 

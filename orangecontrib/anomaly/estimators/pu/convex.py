@@ -1,13 +1,16 @@
 """The paper's pretraining: the convex PU model of du Plessis, Niu and Sugiyama 2015."""
 
+from typing import cast
+
 import numpy as np
 
 from ..checks import check_choice
 from ..limits import check_setting
 from ..progress import progress_range
 from .backed import DistanceBacked
+from .basis_functions import RawBasis
 from .cautions import estimate_cautions
-from .convex_risk import fit_convex
+from .convex_risk import LinearModel, fit_convex
 from .estimator import PUEstimator, cut_for_count
 from .prior import check_prior, estimate_prior, share_to_flag
 from .sample import Sample
@@ -50,6 +53,8 @@ class ConvexPU(PUEstimator):
         Flags the expected number of anomalies, |U|·(1 − π), among the unlabeled rows.
     reliable_threshold_ : float
         The cut above which the s·|U|·(1 − π) rows of `reliable_` lie.
+    coef_ : ndarray or None
+        What a unit of each column adds to the outlier score. Gaussian bases have none.
 
     Examples
     --------
@@ -88,6 +93,10 @@ class ConvexPU(PUEstimator):
         with progress_range(0.6, 1):
             self.score_function_, note = pretrain(sample, self.prior_, self.basis, self.loss)
         self._approximated(note)
+        model = cast(LinearModel, self.score_function_.model)
+        self.coef_ = (
+            cast(RawBasis, model.basis).by_column(-model.a) if self.basis == "raw" else None
+        )
 
     def _finish(self, sample: Sample) -> None:
         scores = self.training_scores_[~self.known_]

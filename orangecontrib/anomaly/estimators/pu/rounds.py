@@ -30,6 +30,10 @@ class Plan:
     revise_prior: bool  # whether the count of anomalies may depart from the prior's
     boosting: bool
     analyst: Analyst
+    # Only the published procedure has these: the share r that is labelled by rank, and the part
+    # of that work which is done after each step before the last.
+    labelled_share: float = 1.0
+    done: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True)

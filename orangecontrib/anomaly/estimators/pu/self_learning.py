@@ -12,7 +12,7 @@ from ..corrections import Corrected, Corrections
 from ..limits import check_setting
 from ..progress import progress_range
 from ..quality import QualityCurve
-from ..questions import Analyst, checked_answers
+from ..questions import Analyst, Feedback, checked_answers
 from ..stage import Stage
 from .belief import plausible_truths
 from .cautions import estimate_cautions, labelled_cautions
@@ -26,7 +26,7 @@ from .guided import guided
 from .history import History
 from .labelling import KNOWN
 from .prior import estimate_prior
-from .published import as_published
+from .published import as_published, paced
 from .rounds import Plan, Rounds, RunResult
 from .sample import Sample, checked_known
 
@@ -56,6 +56,11 @@ class SelfLearningPU(PUEstimator):
     procedure : {"auto", "published"}
         "published" follows the paper's algorithms. Its whole pipeline also has
         `prior="penalised-l1", seeding="convex", basis="raw"`.
+    step_size : int or None
+        As published only: K, the anomalies that a step adds. It takes the place of `steps`.
+    labelled_share : float or None
+        As published only: r, the share of each class that is labelled by rank before the last
+        step. None takes it from the prior's interval.
 
     Attributes
     ----------
@@ -69,6 +74,7 @@ class SelfLearningPU(PUEstimator):
     feature_importances_ : ndarray
     precision_, recall_ : float
         Estimates for the flags among the unlabeled rows; nan if there is nothing to divide by.
+        Answered rows count, so after answers these are higher than they would be on new rows.
     chances_ : ndarray
         Each unlabeled row's estimated chance of being an anomaly; nan outside the fitted sample.
     doubtful_ : ndarray
@@ -96,6 +102,8 @@ class SelfLearningPU(PUEstimator):
         classifier: Any = None,
         procedure: str = "auto",
         random_state: int | None = 0,
+        step_size: int | None = None,
+        labelled_share: float | None = None,
     ) -> None:
         self.prior = prior
         self.seeding = seeding
@@ -106,6 +114,8 @@ class SelfLearningPU(PUEstimator):
         self.classifier = classifier
         self.procedure = procedure
         self.random_state = random_state
+        self.step_size = step_size
+        self.labelled_share = labelled_share
 
     def fit(
         self,
@@ -122,15 +132,16 @@ class SelfLearningPU(PUEstimator):
         Answers that all say anomaly count as such. `earlier` has answered rows from outside X,
         and a mask of the anomalies among them.
         """
-        self._learn(self._start(X, known), answers, reported, Analyst(), earlier)
+        self._learn(self._start(X, known), answers, reported, None, earlier)
         return self
 
     def _check_settings(self) -> None:
         check_pretraining(self.prior, self.basis, self.loss, self.reliable_share)
         check_choice("seeding", self.seeding, ("auto", "convex"))
         check_choice("procedure", self.procedure, tuple(PROCEDURES))
-        if self.steps is not None:
-            check_setting("steps", self.steps)
+        for name in ("steps", "step_size", "labelled_share"):
+            if (value := getattr(self, name)) is not None:
+                check_setting(name, value)
         if self.classifier is not None and not (
             hasattr(self.classifier, "fit") and hasattr(self.classifier, "predict_proba")
         ):
@@ -141,7 +152,7 @@ class SelfLearningPU(PUEstimator):
         rows: np.ndarray,
         answers: Mapping[int, bool] | None,
         reported: Collection[int],
-        analyst: Analyst,
+        feedback: Feedback | None,
         earlier: Earlier | None,
     ) -> tuple[Rounds, RunResult]:
         self.earlier_ = earlier or (rows[:0], np.zeros(0, bool))
@@ -151,6 +162,7 @@ class SelfLearningPU(PUEstimator):
         checked_known(self.known_, len(rows))
         verdicts = {row: anomaly for row, anomaly in verdicts.items() if not self.known_[row]}
         sample = self._sample(rows, verdicts)
+        analyst = self._analyst(feedback, int(sample.unlabeled.sum()))
         with fitting():
             run = self._start_run(
                 sample, verdicts, verdicts if all(verdicts.values()) else reported, analyst
@@ -166,6 +178,9 @@ class SelfLearningPU(PUEstimator):
         self._record(run, learned)
         return run, learned
 
+    def _analyst(self, feedback: Feedback | None, unlabeled: int) -> Analyst:
+        return Analyst()
+
     def _start_run(
         self, sample: Sample, verdicts: dict[int, bool], reported: Collection[int], analyst: Analyst
     ) -> Rounds:
@@ -179,6 +194,10 @@ class SelfLearningPU(PUEstimator):
             self._approximated(f"The classifier is trained on {MAX_DRAWS:,} rows at each step.")
         steps = self.steps or (STEPS if analyst.budget or self.procedure == "published" else 1)
         plan = Plan(steps, self.reliable_share, self.prior == "auto", self._boosting, analyst)
+        if self.procedure == "published":
+            unlabeled = int(sample.unlabeled.sum())
+            plan, cautions = paced(plan, estimate, unlabeled, self.labelled_share, self.step_size)
+            self.cautions_ += cautions
         run = Rounds(sample, estimate, trainer, plan)
         answered = np.flatnonzero(np.isin(sample.rows, list(verdicts)))
         run.labels.answer(answered, np.array([verdicts[r] for r in sample.rows[answered]], bool), 0)
