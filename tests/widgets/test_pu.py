@@ -82,7 +82,7 @@ def test_the_second_input_outranks_a_column(drive):
     assert np.flatnonzero(known(driven["Data"])).tolist() == list(range(25))
     driven.send("Known Normal", to_table(readings()[:30]))
     later = drive(OWSelfLearning, driven["Data"])
-    assert "Known normal: 30 " in later.summary
+    assert "Known normal: 30 " in later.details
     assert len(later["Data"]) == 120
 
 
@@ -115,7 +115,7 @@ def test_one_wire_carries_labels_settings_and_columns(drive, tmp_path):
     expected = {"prior": "best-bin", "loss": "double-hinge", "reliable_share": 0.5}
     assert expected.items() <= last["Learner"].params.items()
     assert features(last["Model"]) == ["heat", "load"]
-    assert "upstream: the known-normal rows; the prior's method (Best bin)" in last.summary
+    assert "upstream: the known-normal rows; the prior's method (Best bin)" in last.details
 
     last.widget.data.save(str(tmp_path / "chain.tab"))
     reloaded = drive(OWSelfLearning, Table(str(tmp_path / "chain.tab")))
@@ -142,25 +142,26 @@ def test_as_published_is_one_choice(drive):
 
 def test_steps_are_recorded(drive):
     driven = drive(OWSelfLearning, to_table(with_truth(readings()), "truth"), mode="column")
-    driven.widget.controls.budget.setValue(12)
+    driven.widget.controls.budget.setValue(4)
     steps, data = driven["Steps"], driven["Data"]
     at = data.get_column("Labelled at step").astype(float)
     assert np.isnan(at).sum() == 38
     added = steps.get_column("Anomalies added") + steps.get_column("Normals added")
     np.testing.assert_array_equal(added, np.bincount(at[~np.isnan(at)].astype(int), minlength=5))
     answers = data.get_column("Review answer").astype(float)
-    assert 0 < steps.get_column("Questions").sum() == np.isfinite(answers).sum() <= 12
+    assert 0 < steps.get_column("Questions").sum() == np.isfinite(answers).sum() <= 4
     assert set(np.flatnonzero(answers == 1)) <= set(PLANTED)
     assert set(driven.widget.features.names) == set(FEATURES)
     assert driven.widget.taken.is_drawn
     assert driven.widget.f1.is_drawn
-    true = f1_score(np.isin(np.arange(120), PLANTED)[~np.isnan(at)], flags_of(data)[~np.isnan(at)])
+    rest = ~np.isnan(at) & np.isnan(answers)
+    true = f1_score(np.isin(np.arange(120), PLANTED)[rest], flags_of(data)[rest])
     assert steps.get_column("True F1")[-1] == pytest.approx(true)
     assert steps.get_column("Estimated F1")[-1] == pytest.approx(true, abs=0.2)
-    assert "there is no boosting" in driven.summary
+    assert "there is no boosting" in driven.details
     assert np.isnan(steps.get_column("Weight")).all()
     assert not driven.widget.weights.is_drawn
-    assert "Algorithm 2" in driven.pick("procedure", "As published").summary
+    assert "Algorithm 2" in driven.pick("procedure", "As published").details
     assert driven.widget.weights.is_drawn
 
 
@@ -168,7 +169,7 @@ def test_a_base_learner(drive):
     driven = drive(OWSelfLearning, to_table(readings())).send(
         "Learner", LogisticRegressionLearner()
     )
-    assert "Base learner: logistic regression" in driven.summary
+    assert "Base learner: logistic regression" in driven.details
     message = driven.send("Learner", LinearRegressionLearner()).messages("Error")
     assert "Connect a classifier" in message
 

@@ -9,6 +9,8 @@ from .base.background import Outcome
 from .base.options import METHOD
 from .fitting.top_rows import RankedFit
 from .fitting.widget import LearnerOutputs
+from .plots.bars import Bars
+from .pu.coefficients import NO_COEFFICIENTS, coefficient_bars
 from .pu.options import pretraining_options
 from .pu.widget import Extension, PUWidget, expected_line
 
@@ -47,7 +49,16 @@ class OWPUPretraining(PUWidget):
     def extension(self) -> Extension:
         return ReliableAnomaliesExtension()
 
+    def build(self) -> None:
+        super().build()
+        self.coefficients = self.add_plot(
+            Bars("Size of the standardised coefficient"), "Coefficients"
+        )
+
     def draw(self, result: RankedFit | None) -> None:
         super().draw(result)
-        if result is not None:
+        if result is None:
+            self.coefficients.show_bars({})
+        else:
+            self.coefficients.show_bars(coefficient_bars(result), NO_COEFFICIENTS)
             self.histogram.mark("Reliable above", result.estimator.reliable_threshold_)

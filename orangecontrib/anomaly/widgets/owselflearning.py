@@ -11,7 +11,7 @@ from ..findings import outputs as results
 from ..learners import BoostedPULearner, SelfLearningPULearner
 from ..training.fit import Fit
 from .base.false_alarms import FALSE_ALARMS, false_alarms_option
-from .base.options import EXPERT, FEEDBACK, THRESHOLD, Choice, Number
+from .base.options import EXPERT, FEEDBACK, THRESHOLD, Choice, Number, Option, Percent
 from .fitting.widget import LearnerOutputs
 from .plots.bars import Bars
 from .plots.frame import BLUE, GREEN, GREY, VERMILION
@@ -24,7 +24,7 @@ from .review.widget import MODES, ReviewingInputs, ReviewingOutputs, ReviewingWi
 
 
 class OWSelfLearning(ReviewingWidget, PUWidget):
-    """The widget for self-learning, which becomes Boosted PU when it gets answers."""
+    """The widget for self-learning, which as published and with answers is Boosted PU."""
 
     name = "Self-Learning / Boosted PU"
     description = "Learn from known-normal and unlabeled rows, and from your answers."
@@ -48,10 +48,36 @@ class OWSelfLearning(ReviewingWidget, PUWidget):
         "Automatic is the most accurate. As published is the paper's; see the manual for details.",
         {"auto": "Automatic", "published": "As published"},
     )
+    step_size = Number(
+        0,
+        "Step size (K)",
+        "How many anomalies a step adds; normal rows are added in proportion. Automatic divides "
+        "them equally among the Steps of Expert settings.",
+        zero="Automatic",
+        when=lambda widget: widget.is_published(),
+    )
+    labelled_share = Percent(
+        0,
+        "Labelled by rank (r)",
+        "This share of each class is labelled from the ends of the ranking, and the last step "
+        "splits the rest. Automatic takes it from how sure the prior is.",
+        zero="Automatic",
+        when=lambda widget: widget.is_published(),
+    )
+    asked_share = Percent(
+        0,
+        "Share asked about (p)",
+        "This share of the unlabeled rows is asked about, in place of a number of questions. The "
+        "paper's p is 20%.",
+        zero="Not set",
+        group=FEEDBACK,
+        when=lambda widget: widget.is_published() and widget.mode == "column",
+        last=True,
+    )
     mode = Choice(
         "none",
         "",
-        "Answers about a few rows improve the model (boosting).",
+        "Answers teach the model. As published, they also weight its classifiers (boosting).",
         {"none": "None"} | MODES,
         group=FEEDBACK,
         argument=None,
@@ -114,12 +140,12 @@ class OWSelfLearning(ReviewingWidget, PUWidget):
         self.build_review()
         super().build()
         page = QWidget()
-        self.taken = self.add_plot(StepBars("Rows taken", ",.0f"), "Steps", page)
+        self.taken = self.add_plot(StepBars("Rows", ",.0f"), "Steps", page)
         self.f1 = self.add_plot(StepBars("F1", ".2f"), "Steps", page)
         layout = QVBoxLayout(page)
         layout.addWidget(self.taken)
         layout.addWidget(self.f1)
-        self.weights = self.add_plot(StepBars("Classifier", ".2f"), "Weights")
+        self.weights = self.add_plot(StepBars("Weight and error", ".2f"), "Weights")
         self.features = self.add_plot(Bars("Importance (%)"), "Features")
         self._show_review_tabs()
 
@@ -136,6 +162,11 @@ class OWSelfLearning(ReviewingWidget, PUWidget):
     def is_published(self) -> bool:
         return self.procedure == "published"
 
+    def applies(self, option: Option) -> bool:
+        """The paper's K and p, once set, take the place of the counts of steps and questions."""
+        is_replaced = {"steps": self.step_size, "budget": self.asked_share}.get(option.name)
+        return super().applies(option) and not (self.is_published() and is_replaced)
+
     def create_learner(self, **arguments: Any) -> SelfLearningPULearner:
         arguments["classifier"] = self.base_learner
         learner: SelfLearningPULearner
@@ -144,7 +175,10 @@ class OWSelfLearning(ReviewingWidget, PUWidget):
             learner = SelfLearningPULearner(**arguments)
         else:
             learner = BoostedPULearner(**arguments)
-        learner.name += " (as published)" * self.is_published()
+        if self.is_published():
+            learner.name += " (as published)"
+        elif self.mode != "none":
+            learner.name = "Self-Learning PU (with answers)"
         return learner
 
     def label_source(self) -> Source:
@@ -174,11 +208,16 @@ class OWSelfLearning(ReviewingWidget, PUWidget):
             return
         column = result.steps.get_column
         normals, anomalies = column("Normals added"), column("Anomalies added")
-        self.taken.show_steps({"As normal": (normals, BLUE), "As anomaly": (anomalies, VERMILION)})
-        self.f1.show_steps(
-            {ESTIMATED_F1: (column(ESTIMATED_F1), GREY), TRUE_F1: (column(TRUE_F1), GREEN)}
+        self.taken.show_steps(
+            {"Taken as normal": (normals, BLUE), "Taken as anomaly": (anomalies, VERMILION)}
         )
-        weights = {"Weight": (column("Weight"), GREEN), "Error": (column("Estimated error"), GREY)}
+        rows = " on unanswered rows" * bool(result.estimator.history_.snapshots[-1].answered.any())
+        f1 = {ESTIMATED_F1: GREY, TRUE_F1: GREEN}
+        self.f1.show_steps({name + rows: (column(name), colour) for name, colour in f1.items()})
+        weights = {
+            "Weight in the vote": (column("Weight"), GREEN),
+            "Error on the answers": (column("Estimated error"), GREY),
+        }
         self.weights.show_steps(weights if is_boosted else {})
         importances = results.column_importances(result)
         self.features.show_bars({name: 100 * value for name, value in importances.items()})

@@ -14,6 +14,7 @@ from ...answers.sheet import imported_answers
 from ...estimators import BoostedPU
 from ...findings import outputs as results
 from ...findings.ranking import Ranking
+from ...findings.truth import ANSWERS_COUNT
 from ...learners.session import keeping_flags
 from ...model.quality import count_cautions
 from ...training.fit import Fit
@@ -107,13 +108,16 @@ class SelfLearningExtension(Extension):
             count_cautions(flagged, len(unlabeled) * (1 - fit.estimator.prior_))
         )
         expected = expected_line(fit)
+        quality = fit.model.quality.on(fit.scores).sentence(fit.model.threshold)
         if is_boosted:
+            quality += f" {ANSWERS_COUNT}" * bool(fit.estimator.answers_)
             used = [*fit.estimator.answers_.values(), *fit.estimator.earlier_[1]]
             expected += f" Answers used: {len(used):,} ({sum(used):,} say anomaly)."
-        quality = fit.model.quality.on(fit.scores).sentence(fit.model.threshold)
-        outcome.summary[1:1] = quality, expected, procedure_line(fit)
+        headline, *rest = outcome.summary
+        outcome.summary[:] = headline, quality
+        outcome.details.extend([expected, procedure_line(fit), *rest])
         if (classifier := outputs["Learner"].params["classifier"]) is not None:
-            outcome.summary.append(f"Base learner: {classifier.name}.")
+            outcome.details.append(f"Base learner: {classifier.name}.")
         questions = NOWHERE
         if self.in_review:
             outcome.notes.extend(absent_notes(ledger, len(fit.estimator.earlier_[1])))

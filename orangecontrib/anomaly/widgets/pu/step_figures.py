@@ -6,6 +6,7 @@ from Orange.data import Table
 from ...columns.added import exact_variable
 from ...columns.roles.labels import RevealedShare, class_anomalies, guess_truth
 from ...estimators.contract import apply_function
+from ...estimators.copies import row_keys
 from ...findings.outputs import steps_table
 from ...training.fit import Fit
 from ...training.learner import AnomalyLearner
@@ -14,15 +15,18 @@ ESTIMATED_F1, TRUE_F1, CORRECTED = "Estimated F1", "True F1", "Labels overturned
 
 
 def f1(flags: np.ndarray, chances: np.ndarray) -> float:
-    """From each row's chance of being an anomaly; the truth is chances of 0 and 1."""
+    """From each row's chance of being an anomaly; the truth is chances of 0 and 1.
+
+    It is unknown where no row is flagged and not even one anomaly is expected.
+    """
     total = flags.sum() + chances.sum()
-    return float(2 * chances[flags].sum() / total) if total else np.nan
+    return float(2 * chances[flags].sum() / total) if total >= 1 else np.nan
 
 
 def steps_with_f1(fit: Fit, learner: AnomalyLearner) -> Table:
-    """F1 is among the unlabeled rows of the fit, at each step's threshold."""
+    """F1 at each step's threshold, among the unlabeled rows that no step has an answer for."""
     estimator, training = fit.estimator, fit.training
-    rows = np.flatnonzero(~np.isnan(estimator.chances_))
+    rows = _never_answered(fit)
     *earlier, _ = estimator.stages(training.X)
     flags = [apply_function(stage.score, training.X[rows]) > stage.threshold for stage in earlier]
     flags.append(fit.training_scores[rows] > fit.model.threshold)
@@ -39,6 +43,13 @@ def steps_with_f1(fit: Fit, learner: AnomalyLearner) -> Table:
     for name, values in columns.items():
         table = table.add_column(exact_variable(name), np.array(values, float))
     return table
+
+
+def _never_answered(fit: Fit) -> np.ndarray:
+    """A row with the same numbers as an answered one is as good as answered."""
+    rows = np.flatnonzero(~np.isnan(fit.estimator.chances_))
+    X, answered = fit.training.X, fit.estimator.history_.snapshots[-1].answered
+    return rows[~np.isin(row_keys(X[rows]), row_keys(X[answered]))]
 
 
 def procedure_line(fit: Fit) -> str:
