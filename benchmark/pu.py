@@ -11,9 +11,11 @@ import pandas as pd
 from benchmark import pu_peers as peers
 from benchmark.data import adbench_table, print_table
 from benchmark.pu_ablation import ablation
+from benchmark.pu_boosting import repair
 from benchmark.pu_large import cost, sampling
 from benchmark.pu_splits import (
     PAPER_SETTINGS,
+    PUBLISHED,
     SMALL_KINDS,
     Split,
     adbench_splits,
@@ -35,7 +37,6 @@ from orangecontrib.anomaly.estimators.pu import (
 )
 
 ANSWERS = 100
-PUBLISHED = {"prior": "penalised-l1", "seeding": "convex", "basis": "raw", "procedure": "published"}
 
 
 def f1(model: Any, split: Split, **fit_arguments: Any) -> float:
@@ -203,6 +204,7 @@ def main() -> None:
         flags,
         trust,
         boosting,
+        repair,
         ablation,
         sampling,
         cost,

@@ -18,6 +18,7 @@ from support.uci import uci
 MAX_TRAINING_ROWS = 4000
 # Training rows and the share of them that is known normal, from Table I of Zhang et al.
 PAPER_SETTINGS = {"shuttle": (32_732, 0.15), "satellite": (3_717, 0.27)}
+PUBLISHED = {"prior": "penalised-l1", "seeding": "convex", "basis": "raw", "procedure": "published"}
 SMALL_KINDS: dict[str, tuple[Any, ...]] = {
     "600 rows": (600, 0.1),
     "150 rows": (150, 0.1),
