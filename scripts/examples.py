@@ -3,6 +3,7 @@
 tests/test_examples.py checks what each annotation claims.
 """
 
+from scripts.boosting_example import wrong_prior
 from scripts.paper_examples import FOLDER, SELF_LEARNING, compare, overlap, paint, table_two
 from support.ows import Sketch
 
@@ -53,13 +54,15 @@ def review() -> Sketch:
         "Anomaly 5: Answer the model's questions",
         "Can a few answers improve a ranking, with no labels or with some normal rows known?",
         "Open Outlier Score and note F1. Open Review and play the expert: the card shows the true "
-        "diagnosis. Press N or A for 50 rows. Then do the same in Boosted PU, by the 'status'.",
-        "F1 rises in both. Review hunts for anomalies, and its curve goes flat when few are left. "
-        "Boosted PU asks about rows near the line instead. The answers are saved with the "
-        "workflow.",
+        "diagnosis. Press N or A for 50 rows. Then do the same in Self-Learning, by "
+        "'status'. Both have the card's truth switched on; all else is at its default.",
+        "F1 with the answered rows rises in both, but the model was told those. F1 among the "
+        "unanswered rows is its own, and may fall, since other rows are left. Review hunts for "
+        "anomalies, and its curve goes flat when few are left. Self-Learning asks about rows near "
+        "the line instead. The answers are saved with the workflow.",
     )
     review = flow.add("Review", 1.2, 0.3, show_truth=True)
-    learning = flow.add(SELF_LEARNING, 1.2, 1.8, "Boosted PU", mode="review", show_truth=True)
+    learning = flow.add(SELF_LEARNING, 1.2, 1.8, "Self-Learning", mode="review", show_truth=True)
     tumours = flow.file("data/tumours.tab", 0.3, "Tumours")
     pixels = flow.file("data/satellite.tab", 1.8, "Satellite pixels")
     flow.chain(tumours, review, flow.add("Outlier Score", 2.4, 0.3))
@@ -179,6 +182,7 @@ EXAMPLES = {
     "clean-penguins": cleaning,
     "sensor-incidents": incidents,
     "vendor-payments": payments,
+    "wrong-prior": wrong_prior,
 }
 
 if __name__ == "__main__":

@@ -47,6 +47,8 @@ def _arc(count: int) -> list[tuple[float, float]]:
 def _tested(
     flow: Sketch, file: int, learners: list[int], place: tuple, anomaly: str, **sampling: int
 ) -> int:
+    # Unless it is stored, Test and Score samples as it last did, which may be on the training rows.
+    sampling = {"resampling": 0} | sampling
     test = flow.add("Test and Score", *place, class_selection=anomaly, **sampling)
     flow.link(file, test)
     for learner in learners:

@@ -81,8 +81,8 @@ def main() -> None:
     canvas.close()
 
     canvas = Canvas(EXAMPLES[4])
-    answer(canvas, "Boosted PU", "status", "anomaly", 8)
-    save(canvas, "Boosted PU", "self-learning")
+    answer(canvas, "Self-Learning", "status", "anomaly", 8)
+    save(canvas, "Self-Learning", "self-learning")
     answer(canvas, "Review", "diagnosis", "malignant", 16)
     save(canvas, "Review", "review")
     canvas.close()

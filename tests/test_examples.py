@@ -46,7 +46,7 @@ def swap_in_invoices(canvas, folder):
 
 
 def test_orange_lists_the_examples():
-    assert len(EXAMPLES) == 12
+    assert len(EXAMPLES) == 13
     assert set(map(str, EXAMPLES)) <= {found.abspath() for found in workflows(Config())}
 
 
@@ -106,7 +106,7 @@ def test_pu_comparison(example):
 
 def test_review(example, qtbot):
     canvas = example(5)
-    scored = {"Review": "Outlier Score", "Boosted PU": "Outlier Score (PU)"}
+    scored = {"Review": "Outlier Score", "Self-Learning": "Outlier Score (PU)"}
 
     def f1(title):
         return f1_score(canvas[title].data.Y == 0, flags_of(canvas.output(scored[title], "Data")))
@@ -123,6 +123,7 @@ def test_review(example, qtbot):
             canvas.settle()
         assert len(widget.answers) == 50
         assert f1(title) > before
+        assert "among the unanswered rows" in canvas[scored[title]].summary.text()
         qtbot.waitUntil(lambda review=widget.review: review.card.card is not None)
         assert f"{widget.data.domain.class_var.name}: " in widget.review.card.title.text()
 

@@ -60,6 +60,10 @@ class Driven:
     def summary(self):
         return self.wait().summary.text()
 
+    @property
+    def details(self):
+        return self.wait().details.label.text()
+
     def settings(self):
         return self.widget.settingsHandler.pack_data(self.wait())
 

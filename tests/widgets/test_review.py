@@ -104,7 +104,7 @@ def test_answers_survive_saving_sorting_settings_and_absence(reviewing, drive, k
     assert answers_in(reopened["Data"]) == {119 - row: "Anomaly"}
     reopened.send("Data", to_table(readings().drop(row)))
     assert "not in this data: 1. They still teach" in reopened.messages("Information")
-    assert kind is OWReview or "Answers used: 1 (1 say anomaly)" in reopened.summary
+    assert kind is OWReview or "Answers used: 1 (1 say anomaly)" in reopened.details
     assert len(reopened.send("Data", None)["Answers"]) == 1
     assert answers_in(reopened.send("Data", to_table(readings()))["Data"]) == {row: "Anomaly"}
 

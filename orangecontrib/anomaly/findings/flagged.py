@@ -244,7 +244,9 @@ class Findings:
         meaning, model = "The higher the score, the more unusual the row", self.ranking.model
         if model and model.money_column and (column := self.ranking.money_column):
             meaning += f", and a large {column} counts for more"
-        middle = number_text(self.ranking.median_score)
+        # Beside the threshold, a score that only breaks a tie is as good as 0.
+        median = self.ranking.median_score
+        middle = number_text(0 if abs(median) < 1e-4 * abs(self.threshold) else median)
         return f"{meaning}. An ordinary row scores about {middle}."
 
     def aside_lines(self) -> list[str]:

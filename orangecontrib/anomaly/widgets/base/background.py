@@ -18,6 +18,7 @@ from ...estimators.checks import DataError
 from ...estimators.progress import listening
 from ...storage.workflows import SETTINGS_VERSION, upgrade_settings
 from .controls import plain_label
+from .details import Details
 from .form import Form
 from .options import Option
 from .tasks import TaskMixin
@@ -36,6 +37,8 @@ class Outcome:
     result: Any = None
     # More work. This outcome is shown meanwhile, and is sent if the rest is cancelled.
     then: Callable[[], "Outcome"] | None = None
+    # Lines that follow the summary, folded away.
+    details: list[str] = field(default_factory=list)
 
 
 Job = Callable[[], Outcome]
@@ -113,9 +116,10 @@ class BackgroundWidget(OWWidget, TaskMixin, ConcurrentWidgetMixin, openclass=Tru
         self._plots: list[QWidget] = []
         self._guesses: dict[Callable[[Table], Any], Any] = {}
 
-        self.summary = plain_label()
+        self.summary, self.details = plain_label(), Details()
         self.tabs = QTabWidget(tabBarAutoHide=True)
         self.mainArea.layout().addWidget(self.summary)
+        self.mainArea.layout().addWidget(self.details)
         self.mainArea.layout().addWidget(self.tabs, 1)
         self.form = Form(self)
         self.cancel_button = gui.button(
@@ -264,6 +268,7 @@ class BackgroundWidget(OWWidget, TaskMixin, ConcurrentWidgetMixin, openclass=Tru
     def _show(self, outcome: Outcome) -> None:
         self.summary.setText("\n".join(outcome.summary))
         self.summary.setVisible(bool(outcome.summary))
+        self.details.show_lines(outcome.details)
         try:
             self.draw(outcome.result)
         except Exception as error:
@@ -279,7 +284,7 @@ class BackgroundWidget(OWWidget, TaskMixin, ConcurrentWidgetMixin, openclass=Tru
     def send_report(self) -> None:
         self.report_items([(name, escape(text)) for name, text in self.form.report_lines()])
         outcome = self.outcome or Outcome()
-        for line in (*outcome.summary, *outcome.cautions, *outcome.notes):
+        for line in (*outcome.summary, *outcome.details, *outcome.cautions, *outcome.notes):
             self.report_paragraph(escape(line))
         if outcome.result is not None:
             for plot in self._plots:

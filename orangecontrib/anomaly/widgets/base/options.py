@@ -194,11 +194,11 @@ class Number(Option):
 class Percent(Number):
     """A number that is shown and stored in percent. The learner gets it as a share."""
 
-    def value(self, widget: Any) -> float:
-        return self.stored(widget) / 100
+    def value(self, widget: Any) -> Any:
+        return None if super().value(widget) is None else self.stored(widget) / 100
 
     def text(self, widget: Any) -> str:
-        return f"{super().text(widget)}%"
+        return super().text(widget) + "%" * (self.value(widget) is not None)
 
 
 class Flag(Option):

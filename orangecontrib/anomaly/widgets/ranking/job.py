@@ -17,7 +17,8 @@ from ...findings.flagged import Findings
 from ...findings.money import MoneyFilter
 from ...findings.quantities import by_currency
 from ...findings.ranking import MOST_EXPLAINED, Ranking, with_unreviewed
-from ...findings.truth import Truth
+from ...findings.truth import ANSWERS_COUNT, Truth
+from ...learners.positive_unlabeled import has_learnt_from_answers
 from ...training.fit import ALL_EQUAL
 from ..base.background import Outcome
 from ..fitting.widget import NO_BREAK, headline
@@ -111,14 +112,12 @@ class RankingResult:
 
     def summary(self, threshold: float) -> list[str]:
         lines = [headline(self.ranking.scores, threshold, self.ranking.omissions)]
+        warning = f" {ANSWERS_COUNT}" * has_learnt_from_answers(self.ranking.model)
         if self.ranking.quality is not None:
-            lines.append(self.ranking.quality.sentence(threshold))
+            lines.append(self.ranking.quality.sentence(threshold) + warning)
         if self.truth is not None:
-            precision, recall, f1 = self.truth.precision_recall_f1(threshold)
-            lines.append(
-                f"For the {len(self.truth.anomalies):,} true anomalies: precision {precision:.2f}, "
-                f"recall {recall:.2f}, F1 {f1:.2f}."
-            )
+            # Without the column of answers, their rows cannot be left out.
+            lines.append(self.truth.sentence(threshold) + warning * (not self.truth.answered))
         return lines
 
 
