@@ -4,13 +4,16 @@ import numpy as np
 import pytest
 from AnyQt.QtCore import QPointF, Qt
 from Orange.classification import MajorityLearner
+from Orange.data import Table
 from orangecanvas.gui.test import mouseMove
+from sklearn.metrics import f1_score
 
 from orangecontrib.anomaly import learners
 from orangecontrib.anomaly.learners.surfaces import Plane, surfaces
 from tests.tables import (
     CHECKED,
     LEARNERS,
+    SAMPLES,
     flags_of,
     make,
     readings,
@@ -47,7 +50,8 @@ def legend(widget):
 def test_play_steps_through_the_stages(plotting, qtbot):
     widget = plotting.widget
     assert "fitted here on 'heat' and 'load' alone" in plotting.summary
-    assert {"Support vector", "Discarded", "Known normal", "Reliable anomaly"} <= legend(widget)
+    assert {"Support vector", "Discarded", "Labelled earlier"} <= legend(widget)
+    assert not widget.controls.show_truth.isEnabled()
     widget.player.speed.setCurrentText("Fast")
     assert (widget.speed, widget.player.timer.interval()) == ("Fast", 500)
     widget.player.timer.setInterval(1)
@@ -55,20 +59,43 @@ def test_play_steps_through_the_stages(plotting, qtbot):
     titles = [panel.titleLabel.text for panel in widget.plot.panels]
     assert "Round 1" in titles[0]
     assert "Seeding" in titles[1]
-    assert "Unlabeled" in legend(widget)
+    assert {"Unlabeled", "Known normal", "Now labelled anomaly"} <= legend(widget)
+    assert not {"Discarded", "Labelled earlier"} & legend(widget)
     qtbot.waitUntil(lambda: not widget.player.play.isChecked())
     assert "Step 4" in widget.plot.panels[1].titleLabel.text
     widget.player.slider.setValue(4)
     widget.player.back.click()
     assert "Self-Learning PU, step 3: Added" in widget.story.text()
     assert "step 3: Added" in plotting.report()
-    assert "Just labelled" in legend(widget)
+    assert "Now labelled normal" in legend(widget)
     widget.player.forward.click()
     assert "step 4: Split the rest" in widget.story.text()
     widget.player.slider.setValue(widget.player.slider.maximum())
     widget.player.forward.click()
     assert "round 1: Fitted to all rows" in widget.story.text()
     assert not widget.player.back.isEnabled()
+
+
+@pytest.mark.parametrize("asking", [learners.BoostedPULearner, learners.ActiveDetectorLearner])
+def test_the_true_f1_leaves_out_every_known_or_answered_row(drive, asking, small_forests):
+    table = Table(str(SAMPLES / "overlap.tab"))[1600::4]
+    asker = asking(budget=20, feedback="class", known_normal=CHECKED)
+    driven = drive(OWBoundaryPlot, table, show_truth=True)
+    driven.send("Learners", learners.EtaOCSVMLearner(contamination=0.1), 1)
+    widget = driven.send("Learners", asker, 2).wait()
+    answered = widget.comparison.stages[1][-1].answered
+    assert (answered & ~CHECKED.read(table)[0]).sum() == 20
+    rows = ~answered & ~CHECKED.read(table)[0]
+    for panel, stages in zip(widget.plot.panels, widget.comparison.stages, strict=True):
+        expected = f1_score(table.Y[rows] == 0, stages[-1].flagged[rows])
+        assert f"True F1 {expected:.2f}" in panel.titleLabel.text
+    assert {"Anomaly missed", "Answered, not counted"} <= legend(widget)
+    assert "Support vector" not in legend(widget)
+    assert f"judged on {rows.sum()} rows" in driven.report()
+    # Review takes the known-normal rows for answers too.
+    assert f"the {answered.sum()} answered rows" in driven.report()
+    widget.controls.show_truth.click()
+    assert "Support vector" in legend(widget) and "Anomaly missed" not in legend(widget)
 
 
 def test_zoom_is_linked(plotting):

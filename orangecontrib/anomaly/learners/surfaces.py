@@ -11,6 +11,7 @@ from ..columns.formatting.wording import percent
 from ..columns.lookup import all_variables
 from ..estimators.blocks import Constant
 from ..estimators.checks import DataError
+from ..estimators.copies import row_keys
 from ..estimators.progress import progress_range
 from ..estimators.stage import Stage
 from ..estimators.svm.one_class import BOUNDARY
@@ -76,6 +77,9 @@ class Surface:
     # Masks over the drawn rows.
     flagged: np.ndarray
     roles: dict[str, np.ndarray]
+    known: np.ndarray
+    # At any stage.
+    answered: np.ndarray
 
 
 def line_name(learner: AnomalyLearner) -> str:
@@ -99,6 +103,8 @@ def surfaces(learner: AnomalyLearner, table: Table, plane: Plane) -> list[Surfac
     pipeline, training = fit.model.pipeline, fit.training
     grid, drawn = pipeline.prepared(plane.grid()), table[plane.drawn]
     points, known = pipeline.prepared(drawn), training.known[plane.drawn]
+    # An answer also gives away the rows that lie on the same spot.
+    answered = np.isin(row_keys(plane.points[plane.drawn]), row_keys(plane.points[fit.answered]))
 
     def at_stage(stage: Stage) -> Pipeline:
         scorers = tuple(scorer.with_method(stage.score) for scorer in pipeline.scorers)
@@ -110,13 +116,8 @@ def surfaces(learner: AnomalyLearner, table: Table, plane: Plane) -> list[Surfac
             role: np.isin(plane.drawn, training.table_rows(rows))
             for role, rows in stage.roles.items()
         }
-        if "Known normal" in roles:
-            roles["Taken as normal"] = roles["Known normal"] & ~known
-        roles["Known normal"] = known
-        flagged = at_points > threshold
-        return Surface(
-            stage.name, stage.story, on_grid.reshape(GRID, GRID), threshold, flagged, roles
-        )
+        masks = at_points > threshold, roles, known, answered
+        return Surface(stage.name, stage.story, on_grid.reshape(GRID, GRID), threshold, *masks)
 
     with progress_range(0.8, 0.8):
         finished = [Stage("Fitted", Constant(0.0), fit.model.threshold)]

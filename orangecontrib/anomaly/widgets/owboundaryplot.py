@@ -23,6 +23,8 @@ from .boundaries.surfaces import SurfaceGrid
 
 MOST_LEARNERS = 6
 OTHER_EDITS = "Points that you edited in another table are kept, and return with that table."
+SHOWS_TRUTH = "Marks the anomalies that were found, those that were missed, and the false alarms."
+NEEDS_TRUTH = "This needs a class that tells the anomalies from the normal rows."
 
 
 def _axis_option(label: str, axis: int) -> Choice:
@@ -55,6 +57,7 @@ class OWBoundaryPlot(BackgroundWidget):
     y_feature = _axis_option("Up", 1)
     speed = Setting("Medium", schema_only=True)
     editing = Setting(False, schema_only=True)
+    show_truth = Setting(False, schema_only=True)
     # For each table's checksum, its edits in the order in which they were made.
     edits = Setting({}, schema_only=True)
 
@@ -119,6 +122,7 @@ class OWBoundaryPlot(BackgroundWidget):
         box.layout().addWidget(plain_label("Drag over rows to select them.\nScroll to zoom."))
         # Beside the panels, where a longer sentence does not move them.
         box = gui.vBox(None, "What this step did")
+        gui.checkBox(box, self, "show_truth", "Show true anomalies", callback=self._show_stage)
         box.layout().addWidget(self.story)
         self.controlArea.layout().insertWidget(2, box)
 
@@ -199,6 +203,9 @@ class OWBoundaryPlot(BackgroundWidget):
         self.player.set_steps(max(map(len, result.stages)) if result else 0)
         for button in (self.undo_button, self.reset_button):
             button.setEnabled(bool(self.edits_here()))
+        has_truth = result is not None and result.truth is not None
+        self.controls.show_truth.setEnabled(has_truth)
+        self.controls.show_truth.setToolTip(SHOWS_TRUTH if has_truth else NEEDS_TRUTH)
         if result is None:
             self.plot.clear_panels()
             self.story.clear()
@@ -215,13 +222,10 @@ class OWBoundaryPlot(BackgroundWidget):
     def _show_stage(self) -> None:
         if (comparison := self.comparison) is None:
             return
-        shown = comparison.at(self.player.step)
-        titles = [
-            (name, f"{surface.stage}: {surface.flagged.sum():,} flagged", f"Line: {line}")
-            for name, surface, line in zip(comparison.names, shown, comparison.lines, strict=True)
-        ]
-        self.plot.show_surfaces(titles, shown)
-        self.story.setText("\n\n".join(comparison.stories(self.player.step)))
+        step, truth = self.player.step, comparison.truth if self.show_truth else None
+        self.plot.show_surfaces(comparison.titles(step, truth), comparison.at(step), truth)
+        stories = comparison.true_stories(step, truth) if truth else comparison.stories(step)
+        self.story.setText("\n\n".join(stories))
 
     def select(self, area: QRectF) -> None:
         if self.comparison is None:

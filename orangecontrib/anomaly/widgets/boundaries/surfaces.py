@@ -1,6 +1,6 @@
 """Score surfaces side by side, with linked zoom."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from html import escape
 from typing import Any
 
@@ -12,27 +12,14 @@ from AnyQt.QtGui import QColor, QFont, QFontMetrics
 from Orange.widgets.visualize.utils.plotutils import GraphicsView, PlotItem
 from scipy.stats import rankdata
 
-from ..plots.frame import BLUE, GREEN, GREY, VERMILION, YELLOW, Legend, swatch, translucent
+from ...learners.surfaces import Surface
+from ..plots.frame import BLUE, VERMILION, YELLOW, Legend
+from .marks import INK, MARKS, Mark, marked_rows
 from .pointer import PointerViewBox, Points
+from .truth import TrueClasses
 
 PANELS_A_ROW = 3
-PURPLE = "#B0479B"
-# Each role's symbol, and its colour while the row is not flagged.
-STYLES = {
-    "Known normal": ("s", GREEN),
-    "Unlabeled": ("o", GREY),
-    "Taken as normal": ("d", BLUE),
-    "Reliable anomaly": ("t1", GREY),
-    "Discarded": ("x", BLUE),
-}
-# Marks that are drawn over a row's symbol: their shape, size and colour, if not the text's.
-MARKS = {
-    "Support vector": ("o", 12, None),
-    "Just labelled": ("o", 11, PURPLE),
-    "Asked about": ("s", 14, None),
-    "Centre": ("star", 22, PURPLE),
-}
-TITLE_HEIGHT, AXIS_WIDTH, KEY_ENTRY_WIDTH = 50, 70, 150
+TITLE_HEIGHT, AXIS_WIDTH, KEY_ENTRY_WIDTH = 50, 70, 170
 
 
 def shading(grid: np.ndarray, threshold: float) -> np.ndarray:
@@ -168,16 +155,14 @@ class SurfaceGrid(GraphicsView):
         for panel in self.panels:
             panel.setRange(xRange=ranges[0], yRange=ranges[1], padding=0)
 
-    def show_surfaces(self, titles: Sequence[Sequence[str]], surfaces: Sequence[Any]) -> None:
-        """A surface has a `grid` of scores, a `threshold`, and masks `flagged` and `roles`."""
-        contour = pg.mkPen(self.ink, width=2)
-        entries: dict[str, Any] = {
-            "Low score": swatch(translucent(BLUE, 90)),
-            "High score": swatch(translucent(VERMILION, 90)),
-            "Threshold": pg.PlotDataItem(pen=contour),
-            "Not flagged": self._dots(brush=BLUE),
-            "Flagged": self._dots(brush=VERMILION, pen=self.ink, size=9),
-        }
+    def show_surfaces(
+        self,
+        titles: Sequence[Sequence[str]],
+        surfaces: Sequence[Surface],
+        truth: TrueClasses | None = None,
+    ) -> None:
+        """With `truth`, the marks show the hits and misses instead of what the step did."""
+        contour, in_use = pg.mkPen(self.ink, width=2), set()
         self._titles = titles
         self._show_titles()
         parts = zip(self.panels, self._highlights, self._moving_points, surfaces, strict=True)
@@ -187,34 +172,18 @@ class SurfaceGrid(GraphicsView):
             image.setRect(QRectF(*self._extent[:, 0], *np.ptp(self._extent, axis=1)))
             panel.addItem(image)
             pg.IsocurveItem(surface.grid, surface.threshold, contour).setParentItem(image)
-            entries |= self._add_points(panel, surface.flagged, surface.roles)
+            for name, rows in marked_rows(surface, truth).items():
+                panel.addItem(self._marks(MARKS[name], rows))
+                in_use.add(name)
             panel.addItem(highlight)
             panel.addItem(moving_point)
-        self._entries = entries
+        self._entries = {name: self._marks(mark) for name, mark in MARKS.items() if name in in_use}
         self._show_key()
 
-    def _add_points(
-        self, panel: PlotItem, flagged: np.ndarray, roles: Mapping[str, np.ndarray]
-    ) -> dict[str, Any]:
-        entries = {}
-        role_of = np.full(len(flagged), "", object)
-        for role in filter(roles.__contains__, STYLES):
-            role_of[roles[role]] = role
-        for role, (symbol, usual) in {"": ("o", BLUE), **STYLES}.items():
-            rows = role_of == role
-            panel.addItem(self._dots(rows & ~flagged, symbol=symbol, brush=usual))
-            panel.addItem(
-                self._dots(rows & flagged, symbol=symbol, brush=VERMILION, pen=self.ink, size=10)
-            )
-            if role and rows.any():
-                colour = VERMILION if role == "Reliable anomaly" else usual
-                entries[role] = self._dots(symbol=symbol, brush=colour, size=9)
-        for role, (symbol, size, outline) in MARKS.items():
-            if role in roles and roles[role].any():
-                pen = pg.mkPen(outline or translucent(self.ink.name(), 190), width=1.4)
-                panel.addItem(self._dots(roles[role], symbol=symbol, size=size, pen=pen))
-                entries[role] = self._dots(symbol=symbol, size=min(size, 14), pen=pen)
-        return entries
+    def _marks(self, mark: Mark, rows: np.ndarray | None = None) -> Points:
+        fill, outline = (self.ink if c == INK else c for c in (mark.fill, mark.outline))
+        pen = None if outline is None else pg.mkPen(outline, width=mark.width)
+        return self._dots(rows, symbol=mark.symbol, size=mark.size, brush=fill, pen=pen)
 
     def _dots(self, rows: np.ndarray | None = None, **style: Any) -> Points:
         dots = Points(**{"size": 7, "pen": None, "brush": None} | style)
