@@ -63,7 +63,8 @@ def compare() -> Sketch:
         "the rows that they were fitted to, and none reads the diagnosis. Then open ROC Analysis.",
         "Every method has an AUC above 0.85. Of the SVMs Eta leads and Robust is last, but the "
         "gaps are small. As on the slides, Eta needs the fewest support vectors and the standard "
-        "SVM the most: connect the File to them to see the counts.",
+        "SVM the most: connect the File to them to see the counts. Robust's F1 is 0: with the "
+        "authors' tiny λ, no score stands out and nothing is flagged. Set λ to 1.",
     )
     file = flow.file("data/tumours.tab", 0.1)
     gamma = {"gamma_from": "published"}
@@ -130,7 +131,8 @@ def paint() -> Sketch:
         "whole cloud.",
         "Each line is the model's own boundary. The standard SVM stretches out to the outliers "
         "and takes most of them for normal. Robust stays around its centre and flags all six. Eta "
-        "is stretched in round 1, then discards them and flags all six.",
+        "is stretched in round 1, then discards them and flags all six. All this needs a smooth "
+        "boundary, so γ is set by hand.",
     )
     rng = np.random.default_rng(0)
     points = np.r_[rng.normal(0.4, 0.1, (150, 2)), rng.normal(0.85, 0.025, (6, 2))].round(3)
@@ -153,13 +155,13 @@ def overlap() -> Sketch:
         "Anomaly 7: Overlap and the prior",
         "A fifth of the unlabeled rows are anomalies. How does the PU paper find them, and what "
         "if they resemble the normal rows, or if the prior is wrong?",
-        "Press Play in Boundary Plot, and open the Steps tab of both learners. In Select Rows, "
-        "change the overlap from 'little' to 'much' and 'some'. Then set the normal share by hand "
-        "to 95% in Class-Prior Estimation.",
+        "Press Play in Boundary Plot, then tick Show true anomalies. In Select Rows, change the "
+        "overlap from 'little' to 'much' and 'some'. Then set the normal share by hand to 95% in "
+        "Class-Prior Estimation.",
         "The steps label the surest rows first, and none takes a third of them. With little "
-        "overlap the estimate is close to 20% and F1 is above 0.9; more overlap lowers F1. With "
-        "the wrong share, Self-Learning misses most anomalies at every step, while the 100 "
-        "answers of Boosted PU lift its true F1 by 0.15 or more.",
+        "overlap the estimate is close to 20% and F1 is above 0.9. More overlap lowers F1, and so "
+        "does the wrong share. On the rows that it did not ask about, Boosted PU gains next to "
+        "nothing from its 100 answers here; example 13 shows where it does.",
     )
     file, rows = (
         flow.file("data/overlap.tab", 1.5),

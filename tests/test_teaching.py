@@ -6,7 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from AnyQt.QtCore import QPointF
-from Orange.evaluation import AUC
+from Orange.evaluation import AUC, F1
+from sklearn.metrics import f1_score
+
+from orangecontrib.anomaly.learners import EtaOCSVMLearner, RobustOCSVMLearner
+from tests.tables import flags_of
 
 PAGE = (Path(__file__).parents[1] / "doc/teaching.md").read_text("utf-8")
 OUTLIERS = slice(150, 156)
@@ -31,6 +35,8 @@ def test_outliers_stretch_the_standard_svm_alone(example):
         assert (eta[-1].flagged & eta[-1].roles["Discarded"])[OUTLIERS].all()
 
     check()
+    vectors = [stages[-1].roles["Support vector"] for stages in plot.comparison.stages]
+    assert [mask[OUTLIERS].sum() for mask in vectors] == [3, 1, 0]
     assert plot.editing and plot.player.play.isEnabled()
     assert set(plot.comparison.lines) == {"the model's boundary"}
     for row, (x, y) in enumerate(plot.data.X[OUTLIERS], OUTLIERS.start):
@@ -54,6 +60,21 @@ def test_the_svms_settings(example):
         assert (flags.sum(), flags[OUTLIERS].sum()) == (int(flagged), int(outliers)), setting
 
 
+def test_where_eta_starts(example):
+    canvas = example(6)
+    plot, eta = canvas["Boundary Plot"], canvas["Eta OCSVM"]
+    for start, gamma, *expected in page_table("First round"):
+        eta.controls.first_round.setCurrentText(start)
+        eta.controls.gamma_from.setCurrentText(gamma)
+        canvas.settle()
+        rounds = plot.comparison.stages[2]
+        flags = rounds[-1].flagged
+        assert [len(rounds), flags.sum(), flags[OUTLIERS].sum()] == list(map(int, expected))
+    assert "one round is enough" in plot.story.text()
+    model = EtaOCSVMLearner()(plot.data)
+    assert np.flatnonzero(flags_of(model.annotate(plot.data))).tolist() == list(range(150, 156))
+
+
 def test_the_slides_comparison(example):
     canvas = example(3)
     results = canvas.output("Test and Score", "Evaluation Results")
@@ -65,6 +86,11 @@ def test_the_slides_comparison(example):
         assert auc[name] == pytest.approx(float(area), abs=0.006)
         fit = canvas.output(name, "Learner").train(canvas["File"].data)
         assert len(fit.estimator.support_) == pytest.approx(int(vectors), abs=2)
+    data = canvas["File"].data
+    malignant = data.domain.class_var.values.index("malignant")
+    assert F1(results, target=malignant)[results.learner_names.index("Robust OCSVM")] == 0
+    flags = flags_of(RobustOCSVMLearner(gamma="published")(data).annotate(data))
+    assert f1_score(malignant == data.Y, flags) == pytest.approx(0.6, abs=0.05)
     assert canvas["Test and Score"].class_selection == "malignant"
     assert canvas["ROC Analysis"].target_cb.currentText() == "malignant"
 
@@ -79,7 +105,7 @@ def test_overlap_and_a_wrong_prior(example):
         return canvas.output(title, "Steps").get_column(name)
 
     (estimate,) = canvas.output("Class-Prior Estimation", "Prior")
-    assert estimate["Anomaly share"] == pytest.approx(0.2, abs=0.02)
+    assert estimate["Anomaly share"] == pytest.approx(0.18, abs=0.01)
     added = np.c_[
         column("Self-Learning", "Anomalies added"), column("Self-Learning", "Normals added")
     ]
@@ -89,20 +115,20 @@ def test_overlap_and_a_wrong_prior(example):
     alone, boosted = plot.comparison.stages
     assert [s.roles["Just labelled"].sum() for s in alone] == added.sum(axis=1).tolist()
     assert [s.roles["Asked about"].sum() for s in boosted] == [0, 25, 25, 25, 25]
-    # From here on, the plot would only repeat the learners' fits.
-    canvas.scheme.remove_node(canvas.node("Boundary Plot"))
 
     overlaps = rows.cond_list.cellWidget(0, 2)
+    plot.controls.show_truth.click()
     for overlap, share, *expected in page_table("Overlap"):
         if overlaps.currentText() != overlap:
             overlaps.setCurrentText(overlap)
             rows.conditions_changed()
         if share != "estimated":
             prior.set_options(manual=True, prior=float(share.rstrip("%")))
-        alone, boosted = column("Self-Learning", "True F1"), column("Boosted PU", "True F1")
-        assert [alone[-1], boosted[-1]] == pytest.approx(list(map(float, expected)), abs=0.06)
-    assert alone.max() < 0.55
-    assert boosted[-1] > max(alone[-1], boosted[0]) + 0.15
-    assert column("Self-Learning", "Estimated F1")[-1] > alone[-1] + 0.15
-    assert column("Boosted PU", "Labels overturned").sum() > 0
+        canvas.settle()
+        titles = "".join(panel.titleLabel.text for panel in plot.plot.panels)
+        alone, boosted = map(float, re.findall(r"True F1 (\d\.\d\d)", titles))
+        assert [alone, boosted] == pytest.approx(list(map(float, expected)), abs=0.06)
+        assert abs(boosted - alone) < 0.06
+        assert "judged on 400 rows" in plot.story.text()
+    assert column("Self-Learning", "Estimated F1")[-1] > column("Self-Learning", "True F1")[-1]
     assert canvas.errors() == []

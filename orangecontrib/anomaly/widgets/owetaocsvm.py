@@ -20,14 +20,16 @@ class OWEtaOCSVM(DetectorWidget):
     beta = Percent(
         60.0,
         "Expected normal share (β)",
-        "The model is fitted to this share of the rows. Too low a share is safer than too high.",
+        "The model is fitted to this share of the rows. Too low a share is safer than too high. "
+        "With the model's boundary as the threshold, about all the others are flagged.",
         decimals=1,
         slider=True,
     )
     first_round = Choice(
         "central",
         "First round",
-        "The paper starts from all rows. Starting near the centre is faster and more accurate.",
+        "The paper starts from all rows, and may then keep a group of outliers that hide each "
+        "other. Starting near the centre is faster and more accurate.",
         {"central": "Rows near the centre", "all": "All rows, as published"},
         group=EXPERT,
         argument="start",

@@ -42,6 +42,8 @@ def eta_rounds(svm: "EtaOCSVM", X: np.ndarray) -> list[Stage]:
         roles = {"Discarded": state.discarded, "Support vector": state.expansion.support}
         story = f"{_discarding(before, state.discarded, number == 1)}, and rests on "
         story += f"{_vectors(state.expansion.support)}."
+        if len(svm.rounds_) == 1 and len(state.discarded):
+            story += " The same rows fit worst, so one round is enough."
         stages.append(Stage(f"Round {number}", function, svm.cut(scores), roles, story))
         before = state.discarded
     return stages
