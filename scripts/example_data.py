@@ -50,11 +50,15 @@ def uci_sample(folder: str, name: str, size: int, checked: int, columns: dict[st
 
 
 def overlap() -> None:
-    """Two Gaussian clouds at three distances; 20% of the unlabeled rows are anomalies."""
-    rng, parts = np.random.default_rng(0), []
-    anomaly = np.arange(800) < 100
-    for name, distance in (("little", 5.0), ("some", 2.5), ("much", 1.0)):
-        points = rng.normal(size=(800, 2)) + np.outer(anomaly, [distance / np.sqrt(2)] * 2)
+    """A normal cloud and three clusters of anomalies, a fifth of the unlabeled rows.
+
+    The clusters lie on one side, since the paper's first model is a straight line.
+    """
+    parts, anomaly = [], np.arange(800) < 100
+    angles = np.radians([-20, 45, 110])[np.arange(100) % 3]
+    for name, distance in (("little", 5.0), ("some", 3.0), ("much", 1.8)):
+        points = np.random.default_rng(0).normal(size=(800, 2))
+        points[anomaly] += distance * np.c_[np.cos(angles), np.sin(angles)]
         table = pd.DataFrame(points.round(3), columns=["x", "y"])
         parts.append(with_status(table, anomaly, 300).assign(overlap=name))
     roles = STATUS | {"overlap": ("little some much", "meta")}

@@ -3,6 +3,11 @@
 tests/test_examples.py checks what each annotation claims.
 """
 
+import os
+
+from AnyQt.QtWidgets import QApplication
+
+from scripts.example_settings import with_changes
 from scripts.paper_examples import FOLDER, SELF_LEARNING, compare, overlap, paint, table_two
 from support.ows import Sketch
 
@@ -182,5 +187,7 @@ EXAMPLES = {
 }
 
 if __name__ == "__main__":
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    application = QApplication([])
     for name, sketch in EXAMPLES.items():
-        sketch().write(FOLDER / f"anomaly-{name}.ows")
+        with_changes(sketch()).write(FOLDER / f"anomaly-{name}.ows")

@@ -7,6 +7,7 @@ security prompt on opening.
 import base64
 import pickle
 from dataclasses import dataclass, field
+from html import escape
 from importlib import import_module
 from itertools import pairwise
 from pathlib import Path
@@ -58,6 +59,8 @@ class Sketch:
     question: str
     attempt: str
     expectation: str
+    # What it changes from the defaults.
+    changes: list[str] = field(default_factory=list)
     nodes: list[tuple[str, str, tuple[float, float], dict[str, Any]]] = field(default_factory=list)
     links: list[tuple[int, str, int, str]] = field(default_factory=list)
 
@@ -112,12 +115,15 @@ class Sketch:
         for number, (source, output, sink, into) in enumerate(self.links):
             _element(links, "link", id=number, source_node_id=source, sink_node_id=sink,
                      source_channel=output, sink_channel=into, enabled="true")  # fmt: skip
-        note = _element(notes, "text", id=0, type="text/html", rect=(10.0, 10.0, NOTE_WIDTH, 560.0))
+        note = _element(notes, "text", id=0, type="text/html", rect=(10.0, 10.0, NOTE_WIDTH, 680.0))
         note.set("font-size", "13")
         note.text = (
             f"<p><b>{self.question}</b></p><p><b>Try.</b> {self.attempt}</p>"
             f"<p><b>What should happen.</b> {self.expectation}</p>"
         )
+        if self.changes:
+            lines = "".join(f"<br>• {escape(line, False)}" for line in self.changes)
+            note.text += f"<p><b>Changed from the defaults</b>{lines}</p>"
         ElementTree.indent(root)
         ElementTree.ElementTree(root).write(path, encoding="utf-8", xml_declaration=True)
 

@@ -97,6 +97,7 @@ class Session:
         )
         verdicts[list(simulated)] = list(simulated.values())
         fit = self._finished(last, verdicts, held) if last.feedback_model else self.first
+        fit = replace(fit, answered=fit.answered | ~np.isnan(verdicts))
         details = {"verdicts": verdicts, "simulated": simulated, "outside": len(earlier.X)}
         return ReviewFit(**vars(fit), questions=rows[last.questions], **details)  # type: ignore[arg-type]
 
@@ -146,4 +147,5 @@ def keeping_flags(fit: Fit, first: Fit, verdicts: np.ndarray, held: np.ndarray) 
     model.pipeline, scores = with_verdicts(pipeline, training, scores, verdicts, model.threshold)
     trained_on = fit.training_scores.copy()
     trained_on[: training.counted.sum()] = scores[training.counted]
-    return Fit(model, fit.estimator, training, scores, trained_on, fit.cautions, fit.notes)
+    details = fit.cautions, fit.notes, fit.answered
+    return Fit(model, fit.estimator, training, scores, trained_on, *details)

@@ -101,4 +101,4 @@ def as_fit(model: AnomalyModel, table: Table, scores: np.ndarray | None = None) 
     training = Training(
         table, uses, preparation, prepared, nobody, ~np.isnan(scores), rows, *parts, [], [], None
     )
-    return Fit(model, None, training, scores, scores[rows], [], prepared.notes())
+    return Fit(model, None, training, scores, scores[rows], [], prepared.notes(), nobody)

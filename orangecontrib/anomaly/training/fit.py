@@ -97,6 +97,8 @@ class Fit:
     training_scores: np.ndarray
     cautions: list[str]
     notes: list[str]
+    # For each row of the table: whether the user, or a column in their place, has answered it.
+    answered: np.ndarray
 
     @property
     def saturation(self) -> float | None:
@@ -173,7 +175,8 @@ def finished_fit(
     if np.nanmax(scores, initial=-np.inf) == np.nanmin(scores, initial=np.inf):
         cautions.insert(0, ALL_EQUAL)
     notes = [*scoring.notes, *training.notes]
-    return Fit(model, scoring.estimator, training, scores, trained_on, cautions, notes)
+    answered = ~np.isnan(verdicts)
+    return Fit(model, scoring.estimator, training, scores, trained_on, cautions, notes, answered)
 
 
 def _peers(
