@@ -15,6 +15,8 @@ from threadpoolctl import ThreadpoolController
 from .progress import checkpoint
 
 THREADS = min(os.cpu_count() or 1, 8)
+# On a table of fewer rows, threads only wait for each other.
+THREADED_ROWS = 1_000
 
 RowFunction = Callable[[np.ndarray], np.ndarray]
 Task = TypeVar("Task")
@@ -89,13 +91,15 @@ def map_blocks(function: RowFunction, X: np.ndarray, block_rows: int) -> np.ndar
     return np.concatenate(map_tasks(function, blocks))
 
 
-def map_tasks(function: Callable[[Task], Result], tasks: list[Task]) -> list[Result]:
-    """Run the tasks in threads, with a checkpoint after each."""
+def map_tasks(
+    function: Callable[[Task], Result], tasks: list[Task], threaded: bool = True
+) -> list[Result]:
+    """Run the tasks, in threads unless told otherwise, with a checkpoint after each."""
     results = []
     with single_threaded_blas():
         pool = ThreadPoolExecutor(THREADS)
         try:
-            for result in pool.map(function, tasks):
+            for result in (pool.map if threaded else map)(function, tasks):
                 results.append(result)
                 checkpoint(len(results) / len(tasks))
         finally:

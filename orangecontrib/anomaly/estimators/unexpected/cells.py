@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..blocks import map_blocks, map_tasks
+from ..blocks import THREADED_ROWS, map_blocks, map_tasks
 from ..filling import Filling
 from ..sampling import spread_sample
 from .category_check import CategoryCheck
@@ -75,7 +75,7 @@ class CellModel:
             kind = CategoryCheck if sizes[column] else NumberCheck
             return kind.fitted(own, column, others, sizes)
 
-        checks = map_tasks(check, np.flatnonzero(checked).tolist())
+        checks = map_tasks(check, np.flatnonzero(checked).tolist(), len(rows) >= THREADED_ROWS)
         return replace(model, checks=tuple(filter(None, checks)))
 
     @property

@@ -97,8 +97,13 @@ def _design(dense: np.ndarray, codes: list[np.ndarray], starts: np.ndarray) -> s
 def _normal_equations(
     design: sp.csr_matrix, target: np.ndarray, weights: np.ndarray
 ) -> tuple[sp.spmatrix, np.ndarray]:
-    weighted = sp.diags(weights) @ design
-    return weighted.T @ design, weighted.T @ target
+    if sp.issparse(design):
+        # Scaling the stored values is many times quicker than a product with a diagonal matrix.
+        values = design.data * weights.repeat(np.diff(design.indptr))
+        weighted = sp.csc_matrix((values, design.indices, design.indptr), design.shape[::-1])
+    else:
+        weighted = np.multiply(design, weights[:, None], order="C").T
+    return weighted @ design, weighted @ target
 
 
 def _solve(

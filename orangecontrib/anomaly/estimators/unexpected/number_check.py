@@ -26,6 +26,8 @@ DEGREES, MATCHED = 4, 0.97
 FLOOR = 0.03
 KNOTS = np.r_[0, np.geomspace(0.1, 1e8, 150)]
 SURPRISES = -np.log(2) - stats.t.logsf(KNOTS, DEGREES)
+# The sizes that MATCHED of the scaled residuals, and 90% of them, stay within.
+WITHIN_MATCHED, WITHIN_RANGE = stats.t.ppf([0.5 + MATCHED / 2, 0.95], DEGREES)
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ class NumberCheck:
         )
         scaled = residuals[some] / check.predict(sample)[1]
         tail = np.quantile(np.abs(scaled), MATCHED)
-        unit = max(float(tail / stats.t.ppf(0.5 + MATCHED / 2, DEGREES)), 0.5)
+        unit = max(float(tail / WITHIN_MATCHED), 0.5)
         largest_residual = max(float(np.abs(without_strays(scaled)).max()) / unit, STRAY_SD)
         return replace(check, unit=unit, largest_residual=largest_residual)
 
@@ -128,7 +130,7 @@ class NumberCheck:
         surprise = np.interp(np.log1p(distance), np.log1p(KNOTS), SURPRISES)
         # Student's t forgives a long tail. Where training had none, it falls off twice as fast.
         surprise += DEGREES * np.log(np.maximum(distance / self.largest_residual, 1))
-        return surprise, expected, scale * stats.t.ppf(0.95, DEGREES)
+        return surprise, expected, scale * WITHIN_RANGE
 
 
 def _shrunk_means(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..blocks import map_tasks
+from ..blocks import THREADED_ROWS, map_tasks
 from ..progress import checkpoint
 
 USUAL = 0.05, 0.95
@@ -117,9 +117,9 @@ def _counted(
             found.append(Grouping(column, by, bins, counts, usual, not sizes[column]))
         return found
 
-    needed = list(set().union(*chosen.values()))
-    splits = dict(zip(needed, map_tasks(split, needed), strict=True))
-    return tuple(grouping for own in map_tasks(count, list(chosen)) for grouping in own)
+    needed, threaded = list(set().union(*chosen.values())), len(cells) >= THREADED_ROWS
+    splits = dict(zip(needed, map_tasks(split, needed, threaded), strict=True))
+    return tuple(grouping for own in map_tasks(count, list(chosen), threaded) for grouping in own)
 
 
 def _bins(values: np.ndarray) -> np.ndarray:
