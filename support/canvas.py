@@ -56,6 +56,12 @@ def wait_until(is_done: Callable[[], bool], seconds: float) -> bool:
     return is_done()
 
 
+def without_status_bar(widget: Any) -> Any:
+    """Spare Orange the drawing of a widget's counts of inputs and outputs, which is slow."""
+    widget.set_partial_input_summary = widget.set_partial_output_summary = lambda *_, **__: None
+    return widget
+
+
 class Canvas:
     """A workflow, with its widgets by title."""
 

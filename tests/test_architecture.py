@@ -2,6 +2,7 @@ import ast
 import re
 import subprocess
 import sys
+from functools import cache
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -17,12 +18,22 @@ def ours(*names):
     return {f"orangecontrib.anomaly.{name}" for name in names}
 
 
+@cache
+def parsed(path):
+    return ast.parse(path.read_text(encoding="utf-8"))
+
+
+@cache
+def nodes(path, *kinds):
+    return [node for node in ast.walk(parsed(path)) if isinstance(node, kinds)]
+
+
 def imports(path):
     package = ".".join(path.relative_to(ROOT.parents[1]).parts[:-1])
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+    for node in nodes(path, ast.Import, ast.ImportFrom):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
+        else:
             module = resolve_name("." * node.level + (node.module or ""), package)
             yield from (f"{module}.{alias.name}" for alias in node.names)
 
@@ -95,8 +106,8 @@ def test_no_object_uses_the_underscore_members_of_another(folder):
     used = [
         f"{path.name}: {ast.unparse(node)}"
         for path in (ROOT / folder).rglob("*.py")
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
-        if isinstance(node, ast.Attribute) and re.match("_[^_]", node.attr)
+        for node in nodes(path, ast.Attribute)
+        if re.match("_[^_]", node.attr)
         if ast.unparse(node.value) not in ("self", "cls", "super()")
     ]
     assert used == []
@@ -123,9 +134,9 @@ def test_nobody_probes_an_encoder_or_a_scorer():
     # Storage has to tell parts apart, to convert and to conceal them.
     probes = [
         f"{path.name}: {ast.unparse(node)}"
-        for path, text in sources(set(PACKAGES[1:]) - {"storage"}).items()
-        for node in ast.walk(ast.parse(text))
-        if isinstance(node, ast.Call) and (called := ast.unparse(node.func))
+        for path in sources(set(PACKAGES[1:]) - {"storage"})
+        for node in nodes(path, ast.Call)
+        if isinstance(node.func, ast.Name) and (called := node.func.id)
         if called == "hasattr"
         or (called == "isinstance" and kinds & set(re.findall(r"\w+", ast.unparse(node.args[1]))))
     ]
@@ -151,8 +162,8 @@ def test_the_core_names_no_feature():
 def test_every_class_says_what_it_is():
     silent = [
         f"{path.relative_to(ROOT)}: {node.name}"
-        for path, text in sources(PACKAGES).items()
-        for node in ast.parse(text).body
+        for path in sources(PACKAGES)
+        for node in parsed(path).body
         if isinstance(node, ast.ClassDef) and not ast.get_docstring(node)
     ]
     assert silent == []
@@ -164,13 +175,16 @@ def test_benchmarks_and_scripts_keep_apart(folder, other):
     assert texts and not [text for text in texts if re.search(f"(from|import) {other}", text)]
 
 
-def loaded_by(module):
-    code = f"import sys, {module}; print(*sys.modules)"
-    return set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+# Orange itself loads Qt when the binding is PyQt5.
+ADDED_TO_ORANGE = """
+import sys, Orange
+before = set(sys.modules)
+import orangecontrib.anomaly.learners
+print(*set(sys.modules) - before)
+"""
 
 
 def test_learners_load_neither_qt_nor_cvxpy():
-    # Orange itself loads Qt when the binding is PyQt5.
-    added = loaded_by("orangecontrib.anomaly.learners") - loaded_by("Orange")
+    added = set(subprocess.check_output([sys.executable, "-c", ADDED_TO_ORANGE], text=True).split())
     assert "orangecontrib.anomaly.estimators" in added
     assert not {"cvxpy", "Orange.widgets", "PyQt5.QtWidgets", "PyQt6.QtWidgets"} & added

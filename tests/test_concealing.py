@@ -2,6 +2,7 @@
 
 import pickle
 import struct
+from copy import deepcopy
 from functools import cache
 from pathlib import Path
 
@@ -55,7 +56,8 @@ def table():
 
 def leaks(stored):
     texts = [MARK, "1,234.5", *map(str, [*CARDS, *PHONES])]
-    found = [text for text in texts if text.encode() in stored.lower()]
+    lowered = stored.lower()
+    found = [text for text in texts if text.encode() in lowered]
     return found + [
         n for n in (*CARDS, *PHONES) for way in "<>" if struct.pack(f"{way}d", n) in stored
     ]
@@ -70,12 +72,17 @@ def saved(model):
 
 
 @cache
-def fitted(kind):
-    learner = make(kind, use_columns={"unit": "category", "clerk": "category"})
-    learner.answers = [
+def answers():
+    return [
         make_answers(table(), [row], [*FEATURES, "vendor"], verdict)[0]
         for row, verdict in ((1, ANOMALY), (118, NORMAL))
     ]
+
+
+@cache
+def fitted(kind):
+    learner = make(kind, use_columns={"unit": "category", "clerk": "category"})
+    learner.answers = deepcopy(answers())
     return learner(table())
 
 

@@ -1,6 +1,4 @@
 import re
-import subprocess
-import sys
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -41,11 +39,12 @@ def test_a_widgets_page_names_its_inputs_and_outputs(kind):
     assert sorted(rows) == sorted(["Input", "Output", *(signal.name for signal in signals)])
 
 
-def test_the_scripting_examples_run():
+def test_the_scripting_examples_run(capsys):
     blocks = re.findall(
         r"```python\n(.*?)```", (DOC / "scripting.md").read_text("utf-8"), re.DOTALL
     )
-    printed = subprocess.check_output([sys.executable, "-c", "\n".join(blocks)], text=True)
+    exec("\n".join(blocks), {})
+    printed = capsys.readouterr().out
     assert float(printed.split()[0]) == pytest.approx(1 - 25 / 300, abs=0.03)
 
 

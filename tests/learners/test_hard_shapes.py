@@ -45,14 +45,20 @@ def test_planted_rows_rank_first_and_are_flagged(kind):
 
 
 @every_learner
-def test_any_class_is_ignored_and_passed_on(kind):
+def test_classes_idle_columns_and_an_empty_row_change_no_score(kind):
+    """Any class is passed on, and the row with no values keeps its place and gets no score."""
     rng = np.random.default_rng(0)
-    frame = readings().assign(amount=rng.normal(size=120), sort=rng.choice(["a", "b", None], 120))
-    table = to_table(frame, target=["amount", "sort"])
-    result = make(kind)(table).annotate(table)
-    np.testing.assert_allclose(scores_of(result), clean_fit(kind).scores)
+    frame = readings().assign(volts=400.0, blank=np.nan, again=readings().heat)
+    frame = frame.assign(amount=rng.normal(size=120), sort=rng.choice(["a", "b", None], 120))
+    table = to_table(frame.reindex([*range(60), -1, *range(60, 120)]), target=["amount", "sort"])
+    fit = make(kind).train(table)
+    result = fit.model.annotate(table)
+    for scores in (fit.scores, scores_of(result)):
+        np.testing.assert_allclose(scores, np.insert(clean_fit(kind).scores, 60, np.nan))
+    assert "unknown score: 1." in " ".join(fit.notes)
     np.testing.assert_array_equal(result.Y, table.Y)
     np.testing.assert_array_equal(result.ids, table.ids)
+    assert flags_of(fit.model.annotate(to_table(frame[:1].assign(volts=230.0)))).all()
 
 
 @every_learner
@@ -77,11 +83,9 @@ def test_equal_rows_flag_nothing(kind):
 
 
 @every_learner
-def test_constant_blank_and_copied_columns_and_an_offset_change_nothing(kind):
+@small_forests
+def test_an_offset_hides_no_planted_row(kind):
     frame = readings().assign(volts=400.0, blank=np.nan, again=readings().heat)
-    fit = fitted(kind, frame)
-    np.testing.assert_allclose(fit.scores, clean_fit(kind).scores)
-    assert flags_of(fit.model.annotate(to_table(frame[:1].assign(volts=230.0)))).all()
     # Whole numbers survive the offset exactly.
     frame[FEATURES] = (frame[FEATURES] * 1000).round() + 1.7e9
     assert top(fitted(kind, frame).scores, 6) == PLANTED
@@ -130,14 +134,6 @@ def test_hundreds_of_categories_and_an_unseen_one(kind):
 def test_missing_columns_are_named(kind):
     with pytest.raises(ValueError, match=r"lacks columns.*'load', 'noise'"):
         clean_fit(kind).model.annotate(to_table(readings()[["heat"]]))
-
-
-@every_learner
-def test_a_row_with_no_values_keeps_its_place_and_gets_no_score(kind):
-    fit = fitted(kind, readings().reindex([*range(60), -1, *range(60, 120)]))
-    assert np.isnan(fit.scores[60])
-    np.testing.assert_allclose(np.delete(fit.scores, 60), clean_fit(kind).scores)
-    assert "unknown score: 1." in " ".join(fit.notes)
 
 
 @every_learner

@@ -2,11 +2,7 @@ import pytest
 from orangewidget.tests.base import DummySignalManager
 from orangewidget.utils.signals import notify_input_helper
 
-from support.canvas import wait_until
-
-
-def ignore(*_, **__):
-    pass
+from support.canvas import wait_until, without_status_bar
 
 
 class Driven:
@@ -87,8 +83,7 @@ def drive(qtbot, caplog, status_bar):
     def open_widget(kind, data=None, **settings):
         opened.append(Driven(kind, qtbot, settings))
         if not status_bar:
-            widget = opened[-1].widget
-            widget.set_partial_input_summary = widget.set_partial_output_summary = ignore
+            without_status_bar(opened[-1].widget)
         return opened[-1] if data is None else opened[-1].send("Data", data)
 
     yield open_widget

@@ -10,7 +10,7 @@ from Orange.data import Table
 from orangecontrib.anomaly.learners import EtaOCSVMLearner, RobustOCSVMLearner
 from orangecontrib.anomaly.widgets.base.labels import Labels
 from orangecontrib.anomaly.widgets.base.options import Choice, Flag, Number
-from support.canvas import Canvas, wait_until
+from support.canvas import Canvas, wait_until, without_status_bar
 from tests.tables import readings, to_table, with_truth
 from tests.widgets.kinds import WIDGETS, OWBoundaryPlot, OWOutlierScore
 
@@ -47,7 +47,7 @@ def test_random_actions_leave_nothing_stale_or_running(kind, qtbot, drive):
     }.get(kind)
 
     canvas = Canvas()
-    source, widget = canvas.add("Data Table"), canvas.add(kind.name)
+    source, widget = without_status_bar(canvas.add("Data Table")), canvas.add(kind.name)
     send = source.Outputs.selected_data.send
     link = canvas.link("Data Table", "Selected Data", kind.name, "Data")
     if kind is OWOutlierScore:

@@ -137,7 +137,7 @@ def test_report_image_settings_and_size(kind, ready, tmp_path):
 
 
 @every_widget
-def test_cancel_stops_the_work_and_restart_finishes_it(kind, ready, qtbot, monkeypatch):
+def test_cancel_or_a_failure_empties_the_outputs_and_says_so(kind, ready, qtbot, monkeypatch):
     table = to_table(readings())
     driven = ready(kind, table).send("Data", table)
     driven.wait()
@@ -164,12 +164,6 @@ def test_cancel_stops_the_work_and_restart_finishes_it(kind, ready, qtbot, monke
     assert driven.summary
     assert "Cancelled" not in driven.messages("Warning")
 
-
-@every_widget
-def test_a_failure_gives_a_message_and_empty_outputs(kind, ready, monkeypatch):
-    table = to_table(readings())
-    driven = ready(kind, table).send("Data", table)
-    driven.wait()
     monkeypatch.setattr(*reading_step(kind), lambda *_, **__: 1 / 0)
     assert "computation failed" in driven.send("Data", table).messages("Error")
     assert is_empty(driven)
