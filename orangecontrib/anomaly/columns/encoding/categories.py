@@ -1,6 +1,7 @@
 """Columns of categories: which value a row has, and how rare that value is."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -15,7 +16,7 @@ from ..formatting.cell_text import label_text
 from ..lookup import fetch, find
 from ..parsing.amounts import as_numbers
 from ..parsing.canonical import canonical
-from ..parsing.texts import Column, as_labels
+from ..parsing.texts import Column, as_labels, distinct_labels
 from ..roles.choice import CATEGORY, RARITY
 from .comparison import NEW, RARE, UNEXPECTED, CellComparison, CellValue
 from .encoder import Aspect, EncodedColumn, Encoder, ValueSummary
@@ -263,16 +264,20 @@ def level_codes(levels: tuple[str, ...], column: Column, salt: str = "") -> np.n
 
     With a `salt`, the levels are digests.
     """
-    labels, index = as_labels(*column), pd.Index(levels, dtype=object)
-    places = index.get_indexer(labels.categories)
+    codes, labels = distinct_labels(*column)
+    index = {level: at for at, level in enumerate(levels)}
+
+    def places_of(texts: Iterable[str]) -> np.ndarray:
+        return np.array([index.get(text, -1) for text in texts], int)
+
+    places = places_of(labels)
     if salt:
         # Only a table in the model's own domain has the digests themselves.
-        digests = [hidden_label(salt, label) for label in labels.categories]
-        places = np.maximum(index.get_indexer(digests), places)
+        places = np.maximum(places_of(hidden_label(salt, label) for label in labels), places)
     if {hidden_label(salt, label) for label in SAME}.issuperset(levels):
-        others = [hidden_label(salt, SAME.get(label, label)) for label in labels.categories]
-        places = np.where(places < 0, index.get_indexer(others), places)
-    return np.append(np.where(places < 0, len(levels), places), np.nan)[labels.codes]
+        others = places_of(hidden_label(salt, SAME.get(label) or label) for label in labels)
+        places = np.where(places < 0, others, places)
+    return np.append(np.where(places < 0, len(levels), places), np.nan)[codes]
 
 
 def value_spelling(variable: Variable, value: object) -> str:

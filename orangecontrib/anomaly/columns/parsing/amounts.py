@@ -1,8 +1,10 @@
 """Numbers written with currency signs, per cent signs or separators."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -18,6 +20,10 @@ from .texts import DistinctTexts, factorize_texts, number_texts, without_placeho
 SIGN = re.compile(grammar.UNIT_SIGN)
 # `pd.to_numeric` can crash Python on an exponent beyond 32 bits, as in the key 81e3104049863b72.
 HUGE_EXPONENT = re.compile(rf"[eE]{grammar.SIGN}?\d{{10}}")
+_ACCOUNTANTS_NEGATIVE = re.compile(r"^\((.*)\)$|^(.*\d)-$")
+_LEADING_MINUS = re.compile(f"^[{grammar.MINUS_SIGNS}] *")
+_BETWEEN_GROUPS = re.compile(rf"(?<=\d){grammar.GROUP_SPACE}(?={grammar.THREE_DIGITS})")
+_NUMBER_WITH = {mark: re.compile(grammar.number(mark)) for mark in DECIMAL_MARKS}
 
 
 def parse_numbers(name: str, cells: np.ndarray, mark: str | None = None) -> np.ndarray:
@@ -65,34 +71,34 @@ def are_plain(texts: pd.Series) -> np.ndarray:
     return ~np.isnan(plain_numbers(texts))
 
 
-def _bare(texts: pd.Series) -> pd.Series:
+# A fit asks about the same cells many times.
+@lru_cache(maxsize=2**14)
+def _bare(text: str) -> str:
     """Drop unit signs and group spaces, and make accountants' negatives a leading minus."""
-    texts = texts.str.replace(SIGN, "", regex=True).str.normalize("NFKC").str.strip()
-    texts = texts.str.replace(r"^\((.*)\)$|^(.*\d)-$", r"-\1\2", regex=True)
-    texts = texts.str.replace(f"^[{grammar.MINUS_SIGNS}] *", "-", regex=True)
-    between_groups = rf"(?<=\d){grammar.GROUP_SPACE}(?={grammar.THREE_DIGITS})"
-    return texts.str.replace(between_groups, "", regex=True)
+    text = unicodedata.normalize("NFKC", SIGN.sub("", text)).strip()
+    text = _LEADING_MINUS.sub("-", _ACCOUNTANTS_NEGATIVE.sub(r"-\1\2", text))
+    return _BETWEEN_GROUPS.sub("", text)
 
 
-def _fits(bare: pd.Series, mark: str) -> pd.Series:
-    return bare.str.fullmatch(grammar.number(mark))
+def _fitting_marks(bare: list[str]) -> list[str]:
+    return [mark for mark, number in _NUMBER_WITH.items() if all(map(number.fullmatch, bare))]
 
 
 def signs(texts: pd.Series) -> list[str]:
     """The different currency and per cent signs in the texts."""
-    return sorted(set(SIGN.findall(" ".join(texts))))
+    return sorted(set(SIGN.findall(" ".join(texts.tolist()))))
 
 
 def notations(texts: pd.Series) -> list[str]:
     """The decimal marks with which all the texts are numbers. Two mean that they are ambiguous."""
-    found = signs(texts)
-    if len(found) > 1 or not any(_fits(_bare(texts.head(20)), m).all() for m in DECIMAL_MARKS):
+    found, cells = signs(texts), texts.tolist()
+    if len(found) > 1 or not _fitting_marks(list(map(_bare, cells[:20]))):
         return []
-    bare = _bare(texts)
-    marks = [mark for mark in DECIMAL_MARKS if _fits(bare, mark).all()]
+    bare = list(map(_bare, cells))
+    marks = _fitting_marks(bare)
     if len(marks) < 2:
         return marks
-    used = [mark for mark in DECIMAL_MARKS if bare.str.contains(mark, regex=False).any()]
+    used = [mark for mark in DECIMAL_MARKS if any(mark in text for text in bare)]
     if not used:
         return ["."]
     # Money does not come in thousandths, so a mark before three digits sets off thousands.
@@ -101,7 +107,8 @@ def notations(texts: pd.Series) -> list[str]:
 
 def unreadable(texts: pd.Series, mark: str) -> pd.Series:
     """The texts that are no numbers with this decimal mark."""
-    return texts[~_fits(_bare(texts), mark)]
+    number = _NUMBER_WITH[mark]
+    return texts[np.array([not number.fullmatch(_bare(text)) for text in texts.tolist()], bool)]
 
 
 def best_mark(texts: pd.Series, marks: Iterable[str] = DECIMAL_MARKS) -> tuple[str, pd.Series]:
@@ -111,6 +118,6 @@ def best_mark(texts: pd.Series, marks: Iterable[str] = DECIMAL_MARKS) -> tuple[s
 
 def parsed(texts: pd.Series, mark: str) -> np.ndarray:
     """The numbers of texts that are all readable with this decimal mark."""
-    bare = _bare(texts).str.replace(GROUP_MARK_FOR[mark], "", regex=False)
+    bare = (_bare(text).replace(GROUP_MARK_FOR[mark], "") for text in texts.tolist())
     # Python's own float, so that a number is the same to the last digit with and without a sign.
-    return bare.str.replace(mark, ".", regex=False).to_numpy(object).astype(float)
+    return np.array([float(text.replace(mark, ".")) for text in bare])

@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 from Orange.data.variable import MISSING_VALUES
 
@@ -23,7 +24,8 @@ _EXCEL_ERROR = re.compile(r"#[a-z/]+0?[!?]")
 
 def are_placeholders(texts: pd.Series) -> pd.Series:
     """Marks the texts that can mean nothing but a blank."""
-    return texts.str.casefold().isin(NO_VALUE)
+    marked = [str(text).casefold() in NO_VALUE for text in texts.tolist()]
+    return pd.Series(np.array(marked, bool), texts.index)
 
 
 def is_no_code(text: str) -> bool:

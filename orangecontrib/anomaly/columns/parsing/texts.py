@@ -34,18 +34,19 @@ def number_texts(variable: Variable, values: np.ndarray) -> DistinctTexts:
 
 
 def without_placeholders(places: np.ndarray, texts: pd.Series) -> DistinctTexts:
-    return _without(places, texts, are_placeholders(texts))
+    return _without(places, texts.to_numpy(), are_placeholders(texts).to_numpy())
 
 
 def _trimmed(codes: np.ndarray, distinct: list[str]) -> DistinctTexts:
-    texts = pd.Series([text.strip() for text in distinct], dtype=object)
-    return _without(codes, texts, texts.isin(BLANKS))
+    texts, blanks = [text.strip() for text in distinct], set(BLANKS)
+    is_blank = np.array([text in blanks for text in texts], bool)
+    return _without(codes, np.array(texts, object), is_blank)
 
 
-def _without(codes: np.ndarray, texts: pd.Series, blank: pd.Series) -> DistinctTexts:
-    filled = ~blank.to_numpy()
+def _without(codes: np.ndarray, texts: np.ndarray, blank: np.ndarray) -> DistinctTexts:
+    filled = ~blank
     places = np.where(filled, np.cumsum(filled) - 1, -1)
-    return np.append(places, -1)[codes], texts[filled].reset_index(drop=True)
+    return np.append(places, -1)[codes], pd.Series(texts[filled], dtype=object)
 
 
 def are_few(marked: np.ndarray, places: np.ndarray) -> bool:
@@ -56,6 +57,11 @@ def are_few(marked: np.ndarray, places: np.ndarray) -> bool:
 
 def as_labels(variable: Variable, values: np.ndarray) -> pd.Categorical:
     """The values in their canonical spelling; blanks are missing."""
+    return pd.Categorical.from_codes(*distinct_labels(variable, values))
+
+
+def distinct_labels(variable: Variable, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's place among the sorted canonical spellings, −1 for a blank; and the spellings."""
     codes, distinct = pd.factorize(values)
     texts = [
         label_text(variable, value) if variable.is_discrete or variable.is_time else value
@@ -63,4 +69,4 @@ def as_labels(variable: Variable, values: np.ndarray) -> pd.Categorical:
     ]
     spellings = [None if str(text).strip() in MISSING_VALUES else canonical(text) for text in texts]
     merged, labels = pd.factorize(np.array(spellings, dtype=object), sort=True)
-    return pd.Categorical.from_codes(np.append(merged, -1)[codes], labels.astype(object))
+    return np.append(merged, -1)[codes], labels.astype(object)

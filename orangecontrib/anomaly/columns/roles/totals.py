@@ -192,7 +192,7 @@ class _Sheet:
                 if HINT.search(label):
                     yield self.rows[column.matching(HINT, self.rows)]
                 if self.detail[row] <= 2 and not column.blank[row]:
-                    for word in {*label.split()[:1], *label.split()[-1:]}:
+                    for word in dict.fromkeys(label.split()[:1] + label.split()[-1:]):
                         whole_word = re.compile(rf"(?<!\S){re.escape(word)}(?!\S)")
                         yield self.rows[column.matching(whole_word, self.rows)]
 

@@ -10,13 +10,11 @@ import numpy as np
 from sklearn import config_context
 from sklearn.tree import DecisionTreeRegressor
 
-from ..blocks import THREADS
+from ..blocks import THREADED_ROWS, THREADS
 from ..progress import checkpoint
 from ..trees import SEEDING, Tree, TreeMean
 
 MAX_DRAWS = 8_000
-# Below this many rows, threads only wait for each other.
-THREADED_ROWS = 1_000
 
 
 class TreeKind(NamedTuple):
