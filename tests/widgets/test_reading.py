@@ -1,13 +1,16 @@
 """The line that says how the columns were read, and choices that travel down the wire."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from AnyQt.QtCore import Qt
 from Orange.data import Table
 
+from orangecontrib.anomaly.audit import AuditTests
 from orangecontrib.anomaly.columns.added import carried_choices
 from orangecontrib.anomaly.columns.roles.choice import CATEGORY, DAY_FIRST, MONEY, ColumnUse
 from orangecontrib.anomaly.findings.roles import reading_line
+from orangecontrib.anomaly.widgets.owincidenttimeline import OWIncidentTimeline
 from tests.tables import readings, to_table
 from tests.widgets.kinds import (
     FITTING,
@@ -57,6 +60,17 @@ def test_choices_pass_outlier_score_a_prior_and_a_saved_file(drive, chosen, tmp_
     table = drive(OWClassPrior, drive(OWOutlierScore, chosen)["Data"])["Data"]
     table.save(str(tmp_path / "saved.tab"))
     assert carried_choices(Table(str(tmp_path / "saved.tab"))).items() >= CHOICES.items()
+
+
+def test_the_timeline_hands_on_its_time_and_order(drive):
+    frame = readings()[:60].assign(
+        opened=[f"{1 + row % 12:02}/{1 + row // 12:02}/2025" for row in range(60)],
+        closed=pd.date_range("2025-07-01", periods=60).strftime("%Y-%m-%d"),
+    )
+    table = drive(OWIncidentTimeline, to_table(frame), time="opened", date_order="month first")
+    payments = AuditTests().run(table["Data"]).payments
+    assert payments.fields["date"].name == "opened"
+    assert payments.frame["date"][1] == pd.Timestamp("2025-02-01").timestamp() / 86_400
 
 
 def test_one_column_is_the_money_and_only_text_has_date_orders(drive):

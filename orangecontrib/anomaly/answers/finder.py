@@ -17,6 +17,7 @@ from ..columns.digests import as_saved, cell_keys, copy_groups, digest, row_keys
 from ..columns.lookup import all_variables, find
 from ..columns.parsing.amounts import as_numbers, plain_numbers
 from ..columns.parsing.canonical import canonical
+from ..columns.parsing.date_spellings import DAY
 from ..columns.parsing.texts import as_labels
 from ..estimators.checks import DataError
 from .cells import DigestedColumn, Literal, meaning_digests
@@ -228,6 +229,8 @@ class RowFinder:
             is_time, column = name in answer.get("times", ()), self.meanings(name)
             if isinstance(value, str) or is_time or column.marks or column.is_time:
                 written, others = _keys_of(name, value, is_time, salt)
+                if is_time and isinstance(value, float) and column.may_lack_date:
+                    others = [*others, digest(salt, spelling(value % DAY, True))]
                 keys[name] = written, meant.get(name, others)
         if not len(rows):
             rows = self.with_values({n: value for n, value in values.items() if n not in keys})

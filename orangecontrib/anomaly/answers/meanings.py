@@ -13,7 +13,7 @@ from ..columns.parsing import amounts, number_grammar
 from ..columns.parsing.date_spellings import DAY, DAY_FIRST
 from ..columns.parsing.dates import Dates
 from ..columns.parsing.texts import distinct_texts, number_texts
-from ..columns.roles.date_columns import holds_dates, holds_serials
+from ..columns.roles.date_columns import holds_dates, holds_serials, lies_on_today
 
 # Excel's number for the first day of 1970.
 EXCEL_1970 = 25_569
@@ -41,6 +41,11 @@ class Meanings:
         return not self.variable.is_time and holds_serials(self.variable, self.values)
 
     @cached_property
+    def may_lack_date(self) -> bool:
+        """Whether it may be times of day, which will have another date tomorrow."""
+        return lies_on_today(self.variable, self.values)
+
+    @cached_property
     def marks(self) -> list[str]:
         """The decimal marks that read the most of its texts as numbers."""
         if self.variable.is_continuous:
@@ -62,6 +67,8 @@ class Meanings:
             return [dates.instants(order) for order in self.orders]
         if self.variable.is_continuous:
             numbers = cells.astype(float)
+            if self.may_lack_date:
+                return [numbers, numbers % DAY]
             return [np.round((numbers - EXCEL_1970) * DAY) if self.are_serials else numbers]
         if not self.marks:
             return []

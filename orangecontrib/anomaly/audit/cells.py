@@ -1,4 +1,4 @@
-"""Reading a column's cells as the days, amounts, parties or numbers of payments."""
+"""Reading a column's cells as the amounts, parties or numbers of payments."""
 
 import numpy as np
 import pandas as pd
@@ -6,33 +6,12 @@ from Orange.data import Table, Variable
 
 from ..columns.added import users_variables
 from ..columns.formatting.cell_text import cell_text, exact_number
-from ..columns.parsing.amounts import as_numbers, parse_numbers
-from ..columns.parsing.date_spellings import DAY
-from ..columns.parsing.dates import USUAL_DAYS, Dates
+from ..columns.parsing.amounts import as_numbers
 from ..columns.parsing.placeholders import NO_VALUE, is_no_code
 from ..columns.parsing.texts import as_labels
-from ..columns.parsing.zones import utc_offset
 from ..columns.roles import currencies
 from ..estimators.checks import DataError
 from ..findings.comparison import cell_as_text
-
-
-def read_days(
-    variable: Variable, values: np.ndarray, order: str | None = None
-) -> tuple[np.ndarray, list[str]]:
-    """Days since 1970 on the file's own clock, and cautions. 9999-12-31 counts as blank."""
-    cautions: list[str] = []
-    if variable.is_time:
-        seconds = values.astype(float)
-        seconds = seconds + utc_offset(variable, seconds)
-    else:
-        dates = Dates.of(variable, values).with_serials()
-        cautions = dates.cautions(order, "under Order of dates")
-        order = order or dates.likeliest_order()
-        dates.refuse_unless_few(order)
-        seconds = dates.clock(order)
-    days = np.floor(seconds / DAY)
-    return np.where((USUAL_DAYS[0] <= days) & (days <= USUAL_DAYS[1]), days, np.nan), cautions
 
 
 def read_amounts(
@@ -41,21 +20,9 @@ def read_amounts(
     """Each row's amount, and its currency or "". A sign in the cell goes before a column."""
     amounts, names = np.full(len(table), np.nan), _currencies_in_columns(table, variable)
     rows = np.flatnonzero(is_record)
-    values = table.get_column(variable)[rows]
-    if variable.is_continuous:
-        amounts[rows] = values
+    amounts[rows], signs = currencies.signed_numbers(variable, table.get_column(variable)[rows])
+    if signs is None:
         return amounts, names
-    signs, texts = currencies.signed_amounts(variable, values)
-    if len(set(signs) - {""}) < 2:
-        try:
-            amounts[rows] = parse_numbers(variable.name, texts)
-        except DataError:
-            # So that the message quotes a cell as it is written.
-            amounts[rows] = as_numbers(variable, values)
-        return amounts, names
-    # Each currency may have its own decimal mark.
-    for sign in sorted(set(signs)):
-        amounts[rows[signs == sign]] = parse_numbers(variable.name, texts[signs == sign])
     # A column tells one country's dollar from another's.
     names[rows] = np.where(
         np.isin(signs, ["", "$", "KR"]) & (names[rows] != ""), names[rows], signs

@@ -2,14 +2,13 @@
 
 import re
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from Orange.data import Table, Variable
 
-from ..estimators.checks import DataError
-from .cells import named_codes, number_codes, read_amounts
+from .cells import named_codes, number_codes
 
 # The share that counts as nearly all, or nearly as much.
 NEARLY = 0.8
@@ -81,20 +80,3 @@ def agreement(table: Table, variable: Variable, copies: pd.Series | None) -> flo
     later, first = codes[copies.index.to_numpy(int)], codes[copies.to_numpy(int)]
     agreeing = int(np.count_nonzero((later == first) & (later >= 0)))
     return max(agreeing - chance * len(copies), 0.0) if chance**agreeing < MOST_BY_CHANCE else 0.0
-
-
-class MoneySize(NamedTuple):
-    """What tells a payment's amount from other numbers. It sorts higher for the likelier one."""
-
-    has_cents: bool
-    total: float
-
-
-def money_size(table: Table, variable: Variable, step: int) -> MoneySize:
-    """From every `step`-th row."""
-    try:
-        sizes = np.abs(read_amounts(table, variable, np.arange(len(table)) % step == 0)[0])
-    except DataError:
-        return MoneySize(False, 0.0)
-    sizes = sizes[sizes < 1e13]
-    return MoneySize(bool(len(sizes) and np.mean(sizes % 1 > 0) > 0.1), float(sizes.sum()))

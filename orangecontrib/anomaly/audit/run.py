@@ -12,7 +12,8 @@ from Orange.data import Table, Variable
 from ..columns.lookup import find
 from ..columns.parsing.date_spellings import ORDERS
 from ..columns.parsing.texts import as_labels
-from ..columns.roles.identifiers import rounding_warning
+from ..columns.roles.damage import damage_warnings
+from ..columns.roles.reading import TableReading
 from ..estimators.checks import DataError, check_choice
 from ..estimators.progress import checkpoint, progress_range
 from ..findings.currencies import sums_text
@@ -176,9 +177,10 @@ class AuditTests:
         if table.is_sparse():
             raise DataError("Audit Tests needs a table of payments, and this one is sparse.")
         with progress_range(0, 0.15):
-            guess = guess_fields(table, {field: vars(self)[field] for field in FIELDS})
+            reading = TableReading(table)
+            guess = guess_fields(reading, {field: vars(self)[field] for field in FIELDS})
         with progress_range(0.15, 0.4):
-            payments = read_payments(table, guess.fields, self.date_order)
+            payments = read_payments(reading, guess.fields, self.date_order)
         lacking, is_known = self._lacking(payments), _known_parties(payments, earlier)
         step = 0.5 / (1 + len(guess.rivals))
         with progress_range(0.4, 0.4 + step):
@@ -201,7 +203,7 @@ class AuditTests:
             is_known is not None,
             omissions_of(payments, guess.unfit, lacking),
             [rival for rival in rivals if rival and (rival.lost or rival.gained)],
-            [*guess.cautions, *filter(None, [rounding_warning(table)])],
+            [*guess.cautions, *damage_warnings(table)],
         )
 
     def _findings(
@@ -229,7 +231,7 @@ class AuditTests:
         assert chosen is not None
         try:
             with progress_range(0, 0.3):
-                other = read_payments(payments.table, fields, self.date_order, payments.is_total)
+                other = read_payments(payments.reading, fields, self.date_order, payments.is_total)
             with progress_range(0.3, 1):
                 theirs = self._findings(other, _known_parties(other, earlier))
         except DataError:

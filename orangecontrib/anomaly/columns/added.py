@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -30,7 +31,15 @@ KIND = "Outlier kind"
 STAKE = "Money at stake"
 ROLES = {SCORE, FLAG, RANK, REASON, PU_SET, STEP, ANSWER, NOTE, DATE, KEY, KIND, STAKE}
 FLAG_WORDS = ["no", "yes", "false", "true"]
-ROLE_ATTRIBUTE, CHOICES_ATTRIBUTE = "anomaly-role", "use_columns"
+ROLE_ATTRIBUTE = "anomaly-role"
+# What travels down the wire: the columns' chosen roles, the chosen column of dates under the key
+# "name", and the order of day and month in columns of text. Data Table hides those with an
+# underscore.
+CHOICES_ATTRIBUTE, DATE_ATTRIBUTE, ORDERS_ATTRIBUTE = CARRIED = (
+    "use_columns",
+    "_date",
+    "_date_orders",
+)
 
 
 @dataclass(frozen=True)
@@ -43,6 +52,8 @@ class ColumnSet:
     # The column that numbers its findings, and the one that scores the rows, if it has them.
     finding: str | None = None
     score: str | None = None
+    # The column that takes the reading of the table down the wire.
+    carrier: str | None = None
 
 
 def finding_roles() -> list[str]:
@@ -146,33 +157,45 @@ def with_columns(
     table: Table, columns: Sequence[tuple[Variable, np.ndarray]], drop: Collection[str] = ()
 ) -> Table:
     """The table plus these metas, which replace earlier ones of their roles or those in `drop`."""
-    return with_choices(_extended(tidied(table), columns, drop), carried_choices(table))
+    notes = {key: carried(table, key) for key in CARRIED}
+    return carrying(_extended(tidied(table), columns, drop), notes)
 
 
-def carried_choices(table: Table) -> dict[str, bool | str]:
-    """What was chosen on the Columns tabs upstream."""
+def carried(table: Table, key: str) -> dict[str, Any]:
+    """What widgets upstream have noted under one of the `CARRIED` keys."""
     carriers = filter(_is_carrier, all_variables(table.domain))
-    carried = (variable.attributes.get(CHOICES_ATTRIBUTE) for variable in carriers)
+    notes = (variable.attributes.get(key) for variable in carriers)
     # Edit Domain turns a variable's attributes into text.
-    return next((dict(choices) for choices in carried if isinstance(choices, dict)), {})
+    return next((dict(note) for note in notes if isinstance(note, dict)), {})
 
 
-def with_choices(table: Table, choices: Mapping[str, bool | str] | None) -> Table:
-    """The table, whose score and `PU set` columns carry these choices down the wire."""
-    if not choices:
+def carrying(table: Table, notes: Mapping[str, Mapping[str, Any] | None]) -> Table:
+    """The table, whose added columns carry these notes down the wire. Empty ones change nothing."""
+    if not (filled := {key: dict(note) for key, note in notes.items() if note}):
         return table
     domain, metas = table.domain, list(table.domain.metas)
     for index, variable in enumerate(metas):
         if _is_carrier(variable):
             metas[index] = variable.copy(compute_value=variable.compute_value)
-            metas[index].attributes[CHOICES_ATTRIBUTE] = dict(choices)
-    carrying = table.from_table_rows(table, slice(None))
-    carrying.domain = Domain(domain.attributes, domain.class_vars, metas)
-    return carrying
+            metas[index].attributes.update(filled)
+    noted = table.from_table_rows(table, slice(None))
+    noted.domain = Domain(domain.attributes, domain.class_vars, metas)
+    return noted
+
+
+def carried_choices(table: Table) -> dict[str, bool | str]:
+    """The roles that were chosen upstream."""
+    return carried(table, CHOICES_ATTRIBUTE)
+
+
+def with_choices(table: Table, choices: Mapping[str, bool | str] | None) -> Table:
+    return carrying(table, {CHOICES_ATTRIBUTE: choices})
 
 
 def _is_carrier(variable: Variable) -> bool:
-    return (role(variable) or "").startswith((SCORE, PU_SET))
+    """Every widget that passes the data on adds one of these columns."""
+    own = (columns.carrier for columns in registry.column_sets() if columns.carrier)
+    return bool(marked_as := role(variable)) and str(marked_as).startswith((SCORE, PU_SET, *own))
 
 
 def _extended(

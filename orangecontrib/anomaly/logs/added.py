@@ -3,4 +3,4 @@
 from ..columns.added import ColumnSet
 
 INCIDENT_RANK = "Incident rank"
-LOG_COLUMNS = ColumnSet(frozenset({INCIDENT_RANK}))
+LOG_COLUMNS = ColumnSet(frozenset({INCIDENT_RANK}), carrier=INCIDENT_RANK)

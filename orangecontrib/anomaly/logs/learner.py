@@ -23,7 +23,10 @@ from ..columns.roles.choice import (
     ColumnUse,
     choose_columns,
 )
+from ..columns.roles.damage import damage_warnings
+from ..columns.roles.date_columns import idle_order_cautions
 from ..columns.roles.labels import known_rows
+from ..columns.roles.reading import TableReading
 from ..estimators.checks import DataError
 from ..estimators.contract import Estimator
 from ..estimators.progress import progress_range
@@ -33,7 +36,7 @@ from ..training.table import Training, check_table
 from .chart import CONTROL_LIMIT
 from .estimators.baseline import FEWEST_READINGS, MachineBaseline
 from .estimators.series import runs
-from .guesses import guessed_machines, guessed_time, no_time_error, reading_columns
+from .guesses import guessed_machines, guessed_time, no_time_error
 from .log import Clock, Log
 from .model import LogModel
 from .scorer import LogReader, LogReadings, LogScorer, machine_key
@@ -105,12 +108,11 @@ class LogLearner(AnomalyLearner):
         written, worded = table, worded_readings(table, _named(table, self.columns))
         table = with_numbers(written, worded)
         uses = choose_columns(table, self._label_columns(), self.use_columns, with_times=True)
-        time = self._time(table, uses)
-        chosen_orders = (
-            u.role for u in uses if u.role in TIME_ROLES[1:] and u.name in _names(time)
-        )
-        clock = Clock.of(table, time, self.date_order or next(chosen_orders, None))
-        by, readings = self._machines_and_readings(table, uses, time, clock)
+        reading = TableReading(table, self.use_columns, uses)
+        time = self._time(reading, uses)
+        order = (self.date_order or reading.order(time[0])) if time else None
+        clock = Clock.of(table, time, order)
+        by, readings = self._machines_and_readings(reading, uses, time, clock)
         if worded.keys() & _names(by):
             # Among numbered machines, a word is a name.
             table = with_numbers(written, {n: worded[n] for n in worded if n not in _names(by)})
@@ -139,6 +141,10 @@ class LogLearner(AnomalyLearner):
             )
         prepared, rows = preparation.apply(table), np.flatnonzero(counted)
         cautions = [*clock.cautions, *_misread(uses, roles), *_repeated_times(log)]
+        cautions += [
+            *(idle_order_cautions(time[0], order) if time else ()),
+            *damage_warnings(written),
+        ]
         return LogTraining(
             table,
             [_as_used(use, time, by, readings) for use in uses],
@@ -157,11 +163,12 @@ class LogLearner(AnomalyLearner):
             read,
         )
 
-    def _time(self, table: Table, uses: list[ColumnUse]) -> list[Variable]:
+    def _time(self, reading: TableReading, uses: list[ColumnUse]) -> list[Variable]:
+        table = reading.table
         if self.time == ROW_ORDER:
             return []
         ignored = [name for name, choice in (self.use_columns or {}).items() if not choice]
-        if time := _named(table, self.time) or guessed_time(table, ignored):
+        if time := _named(table, self.time) or guessed_time(reading, ignored):
             return time
         cause = "".join(f"{use.date_caution} " for use in uses if use.date_caution)
         if not cause and (
@@ -173,11 +180,14 @@ class LogLearner(AnomalyLearner):
         raise no_time_error(cause)
 
     def _machines_and_readings(
-        self, table: Table, uses: list[ColumnUse], time: list[Variable], clock: Clock
+        self, reading: TableReading, uses: list[ColumnUse], time: list[Variable], clock: Clock
     ) -> tuple[list[Variable], list[Variable]]:
+        table = reading.table
         by, named = _named(table, self.by), _named(table, self.columns)
         free = [use for use in uses if use.name not in _names([*time, *by])]
-        readings = [var for var in named if var not in (*time, *by)] or reading_columns(table, free)
+        readings = [var for var in named if var not in (*time, *by)] or list(
+            filter(reading.is_quantity, (table.domain[use.name] for use in free))
+        )
         if self.by is None:
             candidates = [
                 table.domain[use.name]

@@ -15,14 +15,13 @@ from ..columns.formatting.cell_text import EPOCH
 from ..columns.formatting.wording import quoted
 from ..columns.lookup import fetch
 from ..columns.parsing.date_spellings import DAY
-from ..columns.parsing.dates import FEWEST_SECONDS, Dates
+from ..columns.parsing.dates import Dates
 from ..columns.parsing.texts import Column
 from ..columns.parsing.zones import utc_offset, zone_of, zoned
-from ..columns.roles.date_columns import TIME_WORDS, holds_dates
-from ..columns.roles.guesses import name_words
+from ..columns.roles.date_columns import counts_seconds, holds_dates
+from ..columns.roles.stray_words import has_stray_words, read_readings
 from ..estimators.checks import DataError
 from ..estimators.progress import checkpoint
-from .text_readings import has_stray_words, read_readings
 
 MOST_MACHINES = 1_000
 # Up to the year 5000.
@@ -121,13 +120,6 @@ class Clock:
 
 def _believable(values: np.ndarray, limit: float) -> np.ndarray:
     return np.where(np.abs(values := values.astype(float)) < limit, values, np.nan)
-
-
-def counts_seconds(variable: Variable, values: np.ndarray) -> bool:
-    """Whether a column holds Unix times. Its name must say so, or they might be bytes."""
-    filled = values[pd.notna(values)]
-    is_named = bool(name_words(variable) & (TIME_WORDS | {"ts", "epoch"}))
-    return is_named and len(filled) > 0 and FEWEST_SECONDS < np.median(filled) < 1e13
 
 
 def machines_of(table: Table, variables: Sequence[Variable]) -> tuple[list[str], np.ndarray]:

@@ -10,6 +10,7 @@ import numpy as np
 from Orange.data import Table
 
 from ..columns.lookup import find
+from ..columns.roles.stray_words import read_readings
 from ..estimators.checks import DataError
 from ..model.anomaly_model import AnomalyModel
 from ..model.inspection import Inspection
@@ -20,7 +21,7 @@ from ..model.scorers.base import Explainer
 from .chart import ControlChart
 from .incident_table import NOT_CHECKED, incidents_table
 from .scorer import LogReader, LogScorer, machine_key
-from .text_readings import read_readings, with_numbers
+from .text_readings import with_numbers
 
 
 class LogModel(AnomalyModel):

@@ -12,6 +12,7 @@ from ..columns.encoding.encoder import Encoder
 from ..columns.encoding.prepared import PreparedRows
 from ..columns.lookup import fetch, find, sources
 from ..columns.parsing.canonical import canonical
+from ..columns.roles.stray_words import read_readings
 from ..estimators.progress import progress_range
 from ..model.inspection import Inspection
 from ..model.reasons import Reason
@@ -22,7 +23,6 @@ from .estimators.clock_changes import ElapsedSeries
 from .estimators.series import Series
 from .estimators.silences import silences
 from .log import Clock, Log
-from .text_readings import read_readings
 
 # Far enough for any incident, and near enough for sums of squares.
 LARGEST_READING = 1e100

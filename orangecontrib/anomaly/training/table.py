@@ -18,7 +18,6 @@ from ..columns.lookup import fetch
 from ..columns.roles.choice import (
     CODES,
     LABELS,
-    OVERRIDDEN,
     ColumnUse,
     Overrides,
     check_usable,
@@ -27,6 +26,7 @@ from ..columns.roles.choice import (
     misread_message,
     spelling_notes,
 )
+from ..columns.roles.damage import damage_warnings
 from ..columns.roles.fillers import unmeasured_zeros
 from ..columns.roles.labels import Source, is_partial, known_rows, review_caution
 from ..columns.roles.leaks import without_leaks
@@ -76,7 +76,7 @@ class Features:
     @property
     def guessed(self) -> dict[Variable, str]:
         """The roles that the user has not chosen."""
-        chosen = {use.name for use in self.uses if use.why == OVERRIDDEN}
+        chosen = {use.name for use in self.uses if use.is_chosen}
         return {var: role for var, role in self.roles.items() if var.name not in chosen}
 
 
@@ -198,7 +198,10 @@ def prepare(
 
     uses = updated_uses(chosen.uses, preparation)
     cautions = [
-        *filter(None, [misread_message(uses), _class_caution(table), review_caution(source, table)])
+        *filter(
+            None, [misread_message(uses), _class_caution(table), review_caution(source, table)]
+        ),
+        *damage_warnings(table),
     ]
     notes = [*_left_out(uses), *spelling_notes(table, chosen.uses)]
     notes += [*preparation_notes(preparation), *row_notes]

@@ -16,12 +16,10 @@ from ..parsing.amounts import as_numbers
 from ..parsing.texts import as_labels
 from ..roles.choice import AMOUNT, CATEGORY, MONEY, OVERRIDDEN, ColumnUse
 from ..roles.currencies import currency_columns, names_its_currency
-from ..roles.guesses import name_words
+from ..roles.names import AMOUNT_WORDS, name_words
 
 # Fewer rows do not show what is typical of a currency, so their amounts are not checked.
 FEWEST_ROWS = 5
-AMOUNT_WORDS = {"amount", "paid", "cost", "price", "total", "subtotal", "tax", "vat", "fee"}
-AMOUNT_WORDS |= {"net", "gross", "balance", "discount", "debit", "credit", "salary", "revenue"}
 # Any other number is an amount if its typical size differs by this factor between currencies.
 LEAST_FACTOR = 2.0
 NAMES_CURRENCY = "the amounts' currency"

@@ -17,12 +17,14 @@ from ..parsing.amounts import as_numbers
 from ..parsing.date_spellings import DAY_FIRST, MONTH_FIRST
 from ..parsing.dates import Dates
 from ..parsing.texts import as_labels
-from . import guesses
-from .date_columns import holds_dates, holds_serials, serials_caution
+from . import guesses, read_as
+from .carried import carried_order
+from .date_columns import holds_dates, holds_serials, idle_order_cautions, serials_caution
 
 # A sparse table with more columns than this is never looked at column by column.
 WIDE_SPARSE = 100
 OVERRIDDEN, CODES, LIKE_AN_ID = "your choice", "looks like codes", "looks like an ID"
+ON_LOADING = "your choice in Import Spreadsheet"
 A_META, A_DATE = "a meta column", "a date or time"
 HOLDS_LABELS, LIKE_LABELS = LABELS = "holds the labels", "looks like labels"
 AMOUNT, MONEY, CATEGORY, TIME = "amount", "money", "category", "time"
@@ -51,6 +53,10 @@ class ColumnUse:
     role: str = AMOUNT
     # What is doubtful or unreadable in a column of dates, and the remedy.
     date_caution: str | None = None
+
+    @property
+    def is_chosen(self) -> bool:
+        return self.why in (OVERRIDDEN, ON_LOADING)
 
 
 class UnusableColumns(DataError):
@@ -105,10 +111,14 @@ def holds_times(table: Table, variable: Variable) -> bool:
 
 
 def _with_dates_checked(use: ColumnUse, table: Table, variable: Variable) -> ColumnUse:
-    if variable.is_time:
-        return use
-    dates = Dates.of(variable, table.get_column(variable))
     chosen_order = None if use.role == TIME else use.role
+    if variable.is_time:
+        return replace(
+            use, date_caution=" ".join(idle_order_cautions(variable, chosen_order)) or None
+        )
+    dates = Dates.of(variable, table.get_column(variable))
+    if not chosen_order and (carried := carried_order(table, dates)) in TIME_ROLES:
+        use, chosen_order = replace(use, role=carried), carried
     order = chosen_order or dates.likeliest_order()
     if use.why != OVERRIDDEN and not dates.are_few(dates.unreadable(order)):
         caution = (
@@ -127,7 +137,7 @@ def guessed_role(table: Table, variable: Variable) -> str:
     values = table.get_column(variable)
     if not (variable.is_continuous or guesses.is_amount(variable, values)):
         return CATEGORY
-    if guesses.has_signs(variable, values):
+    if read_as.chosen_type(variable) or guesses.has_signs(variable, values):
         return AMOUNT
     return CATEGORY if guesses.is_code(variable, as_numbers(variable, values)) else AMOUNT
 
@@ -153,6 +163,8 @@ def _guess(table: Table, variable: Variable, with_times: bool) -> ColumnUse:
         return ColumnUse(name, False, "has no values", guessed=True)
     if holds_times(table, variable):
         return ColumnUse(name, with_times, A_DATE, guessed=not with_times, role=TIME)
+    if read_as.is_settled(variable):
+        return _as_noted(variable, values)
     if holds_serials(variable, values):
         return ColumnUse(
             name, False, "dates as Excel's numbers", date_caution=serials_caution(name)
@@ -168,7 +180,20 @@ def _guess(table: Table, variable: Variable, with_times: bool) -> ColumnUse:
         if guesses.are_codes_in_text(variable, values, table.ids):
             return ColumnUse(name, True, CODES, role=CATEGORY)
         return ColumnUse(name, False, A_META)
+    if read_as.noted_type(variable) == read_as.MONEY:
+        return ColumnUse(name, True, "numbers")
     return _guess_typed(variable, values, table.ids)
+
+
+def _as_noted(variable: Variable, values: np.ndarray) -> ColumnUse:
+    name, noted = variable.name, read_as.noted_type(variable)
+    if noted == read_as.TEXT:
+        return ColumnUse(name, False, "text")
+    if noted != read_as.CODE:
+        return ColumnUse(name, True, ON_LOADING, role=natural_role(variable))
+    if guesses.are_ids_in_text(variable, values):
+        return ColumnUse(name, False, LIKE_AN_ID, guessed=True)
+    return ColumnUse(name, True, CODES, role=CATEGORY)
 
 
 def _guess_numbers_in_text(variable: Variable, values: np.ndarray, ids: np.ndarray) -> ColumnUse:
@@ -238,3 +263,10 @@ def check_usable(uses: list[ColumnUse]) -> None:
     )
     error.uses = uses
     raise error
+
+
+def combined_choices(earlier: Overrides, later: Overrides) -> dict[str, bool | str]:
+    """The later ones win. Only one column is the money, so an earlier one becomes a number."""
+    if MONEY in later.values():
+        earlier = {name: AMOUNT if role == MONEY else role for name, role in earlier.items()}
+    return {**earlier, **later}

@@ -6,13 +6,15 @@ import numpy as np
 import pandas as pd
 from Orange.data import Table, Variable
 
+from ...estimators.checks import DataError
 from .. import added
 from ..lookup import all_variables
+from ..parsing.amounts import as_numbers, parse_numbers
 from ..parsing.canonical import canonical
 from ..parsing.number_grammar import CURRENCY
 from ..parsing.placeholders import PLACEHOLDERS
 from ..parsing.texts import as_labels, number_texts
-from .guesses import name_words
+from .names import CURRENCY_TITLE, name_words
 
 # The ISO 4217 codes in common use, and signs; in lower case, as labels are compared.
 _CODES = """
@@ -29,8 +31,6 @@ CURRENCIES = frozenset(_CODES.split())
 LEAST_SHARE = 0.95
 # Codes that are also words or abbreviations, and so say nothing in a column's name.
 _WORDS = "all amd ang bam bob cup gel kgs kr mad mop pen sos top try"
-# Under such a title, currencies may be spelt out, or have more mistakes among them.
-TITLE = re.compile(r"(currency|\bccy|währung|waehrung|devise|moneda|moeda|valuta)( code| name)?$")
 # Other names of a currency, but only those that leave no doubt: many countries have a dollar.
 SAME = {"€": "EUR", "EURO": "EUR", "EUROS": "EUR", "US$": "USD", "₹": "INR", "RMB": "CNY"}
 _CAPITALS = "|".join(code.upper() for code in _CODES.split() if code.isalpha())
@@ -48,7 +48,7 @@ def currency_columns(table: Table, fewest: int = 2) -> list[Variable]:
         values = table.get_column(variable)
         # The first rows spare most columns a full reading.
         first = _filled(variable, values[:200])
-        title = TITLE.search(canonical(variable.name.replace("_", " ")))
+        title = CURRENCY_TITLE.search(canonical(variable.name.replace("_", " ")))
         is_titled = bool(title) and not any(map(str.isdigit, "".join(first)))
         if len(first) and not (is_titled or first.isin([*CURRENCIES]).any()):
             continue
@@ -91,3 +91,21 @@ def signed_amounts(variable: Variable, values: np.ndarray) -> tuple[np.ndarray, 
     names = [_name(sign.group()) if sign else "" for sign in signs]
     plain = [_IN_AMOUNT.sub(ANY_SIGN, text) for text in texts]
     return np.array([*names, ""], object)[places], np.array([*plain, ""], object)[places]
+
+
+def signed_numbers(variable: Variable, values: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+    """The amounts and, if the cells name several currencies, each one's currency or ""."""
+    if variable.is_continuous:
+        return values.astype(float), None
+    signs, texts = signed_amounts(variable, values)
+    if len(set(signs) - {""}) < 2:
+        try:
+            return parse_numbers(variable.name, texts), None
+        except DataError:
+            # So that the message quotes a cell as it is written.
+            return as_numbers(variable, values), None
+    # Each currency may have its own decimal mark.
+    amounts = np.full(len(values), np.nan)
+    for sign in sorted(set(signs)):
+        amounts[signs == sign] = parse_numbers(variable.name, texts[signs == sign])
+    return amounts, signs

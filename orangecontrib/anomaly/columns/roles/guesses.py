@@ -12,22 +12,15 @@ from ..parsing.canonical import canonical
 from ..parsing.number_grammar import DIGITS_AND_MARKS, FRACTION, MINUS_SIGNS
 from ..parsing.placeholders import are_placeholders
 from ..parsing.texts import distinct_texts
+from . import names, read_as
+from .names import LABEL_NAMES, TRUTH_NAMES, name_words
 
 MIN_ID_ROWS = 10
-# A name that ends in one of these is that of an ID or, if its values repeat, of a code.
-ID_WORDS = {"id", "uid", "uuid", "guid", "key", "idx", "row", "serial", "nr", "no", "number"}
-CODE_WORDS = ID_WORDS | {"code", "postcode", "zip", "zipcode", "card", "account", "mcc", "sku"}
-CODE_WORDS |= {"phone", "iban", "ssn", "ean", "ref", "reference", "num"}
-# Exports in capitals run words together, as in CARDNUM.
-CODE_ENDINGS = "code", "num", "number", "zip"
 NORMAL_WORDS = {"ok", "okay", "normal", "good", "benign", "healthy", "pass", "passed", "inlier"}
 NORMAL_WORDS |= {"legit", "legitimate", "genuine", "valid", "fine", "known normal"}
 ANOMALY_WORDS = {"anomaly", "anomalous", "outlier", "abnormal", "bad", "fault", "faulty", "fraud"}
 ANOMALY_WORDS |= {"fail", "failed", "failure", "defect", "defective", "malignant", "attack", "nok"}
 UNKNOWN_WORDS = {"unknown", "unlabeled", "unlabelled", "unchecked", "not checked", "n/a", "-"}
-LABEL_NAMES = {"label", "labels", "labeled", "labelled", "checked", "known", "verified", "normal"}
-LABEL_NAMES |= {"reviewed", "inspected", "confirmed", "ok"}
-TRUTH_NAMES = {"anomaly", "outlier", "fraud", "truth"}
 YES_WORDS = {"1", "yes", "y", "true", "x"}
 MOST_LABEL_VALUES = 4
 MOST_STRAYS = 2
@@ -46,22 +39,11 @@ QUANTITY = re.compile(
 LEAST_QUANTITIES = 0.2
 
 
-def _words(variable: Variable) -> list[str]:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", variable.name)
-    return re.findall(r"[^\W_]+", canonical(spaced)) or [""]
-
-
-def name_words(variable: Variable) -> set[str]:
-    return set(_words(variable))
-
-
 def is_named_code(variable: Variable) -> bool:
-    words = _words(variable)
-    return (
-        words[-1] in CODE_WORDS
-        or words[-1].endswith(CODE_ENDINGS)
-        or words in (["index"], ["row", "index"])
-    )
+    """Whether its name or the file's reader calls it a code, unless the user said otherwise."""
+    if read_as.is_settled(variable) and (variable.is_continuous or not names.is_code(variable)):
+        return read_as.noted_type(variable) == read_as.CODE
+    return names.is_code(variable)
 
 
 def _are_whole(values: np.ndarray) -> bool:
@@ -131,6 +113,8 @@ def are_zero_padded(texts: pd.Series) -> bool:
 
 def is_amount(variable: Variable, values: np.ndarray) -> bool:
     """Whether text has only one reading as numbers, given its signs, separators and blanks."""
+    if read_as.is_settled(variable):
+        return False
     texts = distinct_texts(variable, values)[1]
     numbers = texts[~are_placeholders(texts)]
     if len(numbers) < 3 or is_named_code(variable) or len(amounts.notations(numbers)) != 1:
@@ -172,6 +156,13 @@ def is_name_list(labels: pd.Categorical) -> bool:
     """Whether nearly every row has a category of its own."""
     filled = np.count_nonzero(labels.codes >= 0)
     return bool(filled >= MIN_ID_ROWS and len(labels.categories) > 0.9 * filled)
+
+
+def are_ids_in_text(variable: Variable, values: np.ndarray) -> bool:
+    """Whether codes repeat too seldom to be categories. Digits are judged as numbers are."""
+    places, texts = distinct_texts(variable, values)
+    filled, most = np.count_nonzero(places >= 0), 0.9 if texts.str.isdigit().all() else 0.5
+    return bool(filled >= MIN_ID_ROWS and len(texts) > most * filled)
 
 
 def may_hold_labels(variable: Variable, values: np.ndarray) -> bool:
@@ -256,7 +247,7 @@ def misreading(variable: Variable, values: np.ndarray) -> str | None:
         if len(amounts.notations(filled)) > 1 or "," in example:
             return (
                 f"they may have decimal commas or thousands separators, as in '{example}'. "
-                "Load the file with CSV File Import and set its number separators"
+                "Load the file with Import Spreadsheet, which asks what they mean"
             )
         # Categories such as "2xl" or "1st" are not measurements with a unit.
         return (
@@ -267,7 +258,7 @@ def misreading(variable: Variable, values: np.ndarray) -> str | None:
     if canonical(example) == first and len(strays) == 1:
         return (
             f"their first row holds text ('{example}'). Correct that cell, or delete a row of "
-            "units. If a title row stands above the header, delete it or skip it in CSV File Import"
+            "units. If a title stands above the header, load the file with Import Spreadsheet"
         )
     return (
         f"they have text such as '{example}' among the numbers. Empty those cells, or delete any "

@@ -7,6 +7,7 @@ from ..added import role
 from ..formatting.wording import quoted
 from ..lookup import all_variables
 from . import guesses
+from .read_as import chosen_type
 
 # From here on, Orange's floats skip whole numbers.
 FIRST_INEXACT = 2**53
@@ -16,7 +17,7 @@ LONG = 1e11
 
 def is_identifier(table: Table, variable: Variable, is_amount: bool = False) -> bool:
     """Whether a numeric column names things. If it `is_amount` by use, only long numbers do."""
-    if not variable.is_continuous or variable.is_time or role(variable):
+    if not variable.is_continuous or variable.is_time or role(variable) or chosen_type(variable):
         return False
     column = table.get_column(variable).astype(float)
     values = column[np.isfinite(column)]
@@ -55,6 +56,5 @@ def rounding_warning(table: Table) -> str | None:
         return None
     return (
         f"Orange rounded the long numbers in {quoted(names)} as it read the file, so different "
-        f"ones may look the same. Change the column's title in the file to 'S#{names[0]}', or set "
-        "its type to Text in CSV File Import."
+        "ones may look the same. Load the file with Import Spreadsheet, which keeps every digit."
     )

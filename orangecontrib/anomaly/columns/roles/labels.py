@@ -16,7 +16,7 @@ from ..formatting.wording import quoted
 from ..lookup import all_variables, find
 from ..parsing.canonical import canonical
 from ..parsing.texts import as_labels
-from . import guesses
+from . import guesses, names
 from .choice import is_wide_sparse
 
 DEFAULT_REVEALED = 0.5
@@ -228,7 +228,7 @@ def guess_truth(table: Table, normal_value: str | None = None) -> KnownAnomaly |
         return class_anomalies(table, normal_value)
     for variable, labels in _label_columns(table):
         values = set(labels.categories) & (guesses.ANOMALY_WORDS | guesses.YES_WORDS)
-        if values and guesses.name_words(variable) & guesses.TRUTH_NAMES:
+        if values and names.name_words(variable) & names.TRUTH_NAMES:
             return KnownAnomaly(variable.name, sorted(values))
     return None
 

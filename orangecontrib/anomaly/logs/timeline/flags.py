@@ -11,7 +11,9 @@ from Orange.data import Table, Variable
 from ...columns.added import FLAG, SCORE, added_column, added_columns, users_variables
 from ...columns.lookup import all_variables, find
 from ...columns.roles.choice import holds_times
-from ...columns.roles.date_columns import holds_serials, serials_caution
+from ...columns.roles.damage import damage_warnings
+from ...columns.roles.date_columns import holds_serials, idle_order_cautions, serials_caution
+from ...columns.roles.reading import TableReading
 from ...findings.ranking import Ranking
 from ..estimators.incident import NEAR
 from ..guesses import guessed_machines, guessed_time, no_time_error
@@ -40,6 +42,8 @@ class FlagSource:
     # The name of the column of scores.
     score: str
     notes: list[str]
+    # Warnings of what Orange did to the table as it read the file.
+    damage: list[str]
     has_baselines = False
 
     @classmethod
@@ -48,7 +52,7 @@ class FlagSource:
         table, notes, model = ranking.table, list(ranking.notes), ranking.model
         time = _time(table, request, log_model)
         in_doubt = is_order_in_doubt(table, time)
-        order = request.order if in_doubt else None
+        order = (request.order or TableReading(table).order(time[0])) if in_doubt else None
         clock = Clock.of(table, time, order or (log_model.reader.order if log_model else None))
         by = _machines(table, request, log_model, time, clock)
         log, score, is_flagged = Log.of(table, clock, by), request.score or SCORE, flags_of(ranking)
@@ -60,7 +64,7 @@ class FlagSource:
             )
         scored = ScoredLog(log, ranking, is_flagged)
         columns = LogColumns(log, _names(time), _names(by), scored.intervals, in_doubt)
-        return cls(scored, columns, table, score, notes)
+        return cls(scored, columns, table, score, notes, damage_warnings(table))
 
     def timeline(self, request: TimelineRequest) -> Timeline:
         log, ranking = self.scored.log, self.scored.ranking
@@ -72,6 +76,9 @@ class FlagSource:
         if len(merged.incidents) > MOST_EXPLAINED and ranking.model:
             notes.append(f"The first {MOST_EXPLAINED:,} incidents have a reason.")
         cautions = [*ranking.cautions, *log.clock.cautions, *_untimed(self.scored)]
+        for variable in named_columns(ranking.table, self.columns.time[:1]):
+            cautions += idle_order_cautions(variable, request.order)
+        cautions = list(dict.fromkeys([*cautions, *self.damage]))
         omissions = self._omissions()
         return Timeline(
             self,
@@ -142,7 +149,7 @@ def _time(table: Table, request: TimelineRequest, log_model: LogModel | None) ->
         return list(
             islice((v for v in timed if np.isfinite(Clock.of(table, [v]).instants).any()), 1)
         )
-    if time := guessed_time(table):
+    if time := guessed_time(TableReading(table)):
         return time
     raise no_time_error("".join(f"{caution} " for caution in _serials(table)))
 

@@ -8,6 +8,7 @@ import numpy as np
 from Orange.data import Table
 
 from ...columns.added import carried_choices
+from ...columns.roles.damage import damage_warnings
 from ...columns.roles.labels import KnownRows
 from ...estimators.progress import checkpoint, progress_range
 from ...findings.ranking import Ranking
@@ -54,7 +55,9 @@ class ReadingSource:
         if request.normal_stretches:
             model = model.with_normal_stretches(request.normal_stretches)
             chart = model.trace(table)
-        return cls._of(table, model, chart, [*chart.log.clock.cautions], chart.notes())
+        return cls._of(
+            table, model, chart, [*chart.log.clock.cautions, *damage_warnings(table)], chart.notes()
+        )
 
     @classmethod
     def _of(

@@ -10,15 +10,16 @@ from Orange.preprocess import Preprocess
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Output
 
-from ...columns.added import carried_choices, with_choices
+from ...columns.added import carried_choices
 from ...columns.formatting.wording import number_text, percent
 from ...columns.lookup import all_variables
-from ...columns.roles.choice import ColumnUse, Overrides, UnusableColumns
+from ...columns.roles.choice import ColumnUse, Overrides, UnusableColumns, combined_choices
 from ...columns.roles.labels import KnownRows, normal_index, truth_class
+from ...columns.roles.reading import TableReading
 from ...estimators.threshold import BREAK
 from ...findings.false_alarms import false_alarm_lines, odd_known_cautions
 from ...findings.outputs import outliers
-from ...findings.roles import combined_choices, reading_line
+from ...findings.roles import reading_line
 from ...learners.pu_chain import Chain
 from ...model.unchecked import Omissions
 from ...training.fit import Fit
@@ -182,7 +183,8 @@ class FittingWidget(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
 
 def fit_outcome(fit: Fit, learner: AnomalyLearner, data: Table, summary: list[str]) -> Outcome:
     """The outputs and messages that every fitted model gives."""
-    threshold, data = fit.model.threshold, with_choices(data, learner.use_columns)
+    threshold = fit.model.threshold
+    data = TableReading(data, learner.use_columns, fit.training.uses).passed_on(data)
     outputs = {"Data": data, "Outliers": outliers(data, fit)}
     outputs |= {"Learner": learner, "Model": fit.model}
     lines = [headline(fit.scores, threshold, fit.omissions), *summary, *_class_lines(fit, learner)]

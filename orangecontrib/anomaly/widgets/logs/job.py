@@ -2,6 +2,7 @@
 
 from Orange.data import Table
 
+from ...columns.roles.reading import TableReading
 from ...estimators.progress import progress_range
 from ...logs.log import Log
 from ...logs.timeline.request import Stretch, TimelineRequest
@@ -26,12 +27,23 @@ def timeline_outcome(table: Table, request: TimelineRequest, earlier: Timeline |
     if timeline.has_baselines:
         notes += _unused_marks(timeline.log, request.normal_stretches)
     return Outcome(
-        {"Data": timeline.annotated(), "Incidents": timeline.table, "Model": timeline.model},
+        {
+            "Data": _with_reading(timeline, request),
+            "Incidents": timeline.table,
+            "Model": timeline.model,
+        },
         [timeline.headline, f"{timeline.columns} {timeline.method}"],
         cautions,
         notes,
         timeline,
     )
+
+
+def _with_reading(timeline: Timeline, request: TimelineRequest) -> Table:
+    """The Data output, which takes the chosen time and order of day and month downstream."""
+    table, time = timeline.annotated(), next(iter(timeline.columns.time), None)
+    orders = {time: request.order} if time and request.order else None
+    return TableReading(table).passed_on(table, date=time if request.time else None, orders=orders)
 
 
 def _unused_marks(log: Log, stored: list[Stretch]) -> list[str]:

@@ -15,8 +15,8 @@ from ...columns.roles.choice import (
     TIME,
     ColumnUse,
     Overrides,
+    combined_choices,
 )
-from ...findings.roles import combined_choices
 from ..base.controls import TickBoxes, plain_label
 from .rows import row_view
 

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 from Orange.data import Table, Variable
 
-from ..columns.formatting.cell_text import cell_text
-from ..columns.parsing.number_grammar import DECIMAL_MARK
-from ..columns.parsing.placeholders import BLANKS, NO_VALUE
-from ..columns.roles.currencies import signed_amounts
+from ..formatting.cell_text import cell_text
+from ..parsing.number_grammar import DECIMAL_MARK
+from ..parsing.placeholders import BLANKS, NO_VALUE
+from . import read_as
+from .currencies import signed_amounts
 
 SAMPLE_ROWS, FIRST_ROWS = 20_000, 200
 CENTS = re.compile(rf"{DECIMAL_MARK}\d\d\b")
@@ -25,7 +26,7 @@ class ColumnSamples:
     def __getitem__(self, variable: Variable) -> pd.Series:
         """The column's sampled cells, with blanks and placeholders as missing."""
         if variable not in self._cells:
-            cells = pd.Series(self.table.get_column(variable)[:: self.step])
+            cells = pd.Series(self.values(variable))
             if variable.is_string:
                 cells = cells.mask(cells.isin(BLANKS) | cells.map(str).str.lower().isin(NO_VALUE))
             elif variable.is_discrete:
@@ -33,6 +34,10 @@ class ColumnSamples:
                 cells = cells.mask(cells.isin(blanks))
             self._cells[variable] = cells if variable.is_string else cells.astype(float)
         return self._cells[variable]
+
+    def values(self, variable: Variable) -> np.ndarray:
+        """The sampled cells as the table holds them."""
+        return self.table.get_column(variable)[:: self.step]
 
     def blanks(self, variable: Variable) -> float:
         """The share of blanks in steps of 2%, so that a few make no difference."""
@@ -47,9 +52,9 @@ class ColumnSamples:
         return bool(self[variable].nunique() > len(self[variable]) / 2)
 
     def has_currencies(self, variable: Variable) -> bool:
-        """Whether most cells are amounts with a currency's sign or code."""
-        if variable.is_continuous:
-            return False
+        """Whether most cells are amounts with a currency's sign or code, or were so in the file."""
+        if variable.is_continuous or read_as.is_settled(variable):
+            return read_as.noted_type(variable) == read_as.MONEY
         names, texts = signed_amounts(variable, self.table.get_column(variable)[:FIRST_ROWS])
         is_money = (names != "") & pd.Series(texts).str.fullmatch(r"[\W\d]*\d[\W\d]*").to_numpy()
         # Codes such as "PEN 4711" have no cents and only one currency's letters.
