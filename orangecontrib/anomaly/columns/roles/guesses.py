@@ -258,7 +258,7 @@ def misreading(variable: Variable, values: np.ndarray) -> str | None:
     if canonical(example) == first and len(strays) == 1:
         return (
             f"their first row holds text ('{example}'). Correct that cell, or delete a row of "
-            "units. If a title stands above the header, load the file with Import Spreadsheet"
+            "units. If a title row stands above the header, load the file with Import Spreadsheet"
         )
     return (
         f"they have text such as '{example}' among the numbers. Empty those cells, or delete any "
