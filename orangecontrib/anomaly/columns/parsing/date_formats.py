@@ -34,12 +34,12 @@ def common_date_format(texts: Sequence[str]) -> str:
         order = MONTH_FIRST if date_format.startswith("%m") else DAY_FIRST
         days = parsed.days[:, ORDERS.index(order)]
         if not np.isnan(days).any() and all(
-            _unpadded(date_text(day, date_format)) == _unpadded(text)
+            unpadded(date_text(day, date_format)) == unpadded(text)
             for day, text in zip(days, texts, strict=True)
         ):
             return date_format
     return ""
 
 
-def _unpadded(date: str) -> str:
+def unpadded(date: str) -> str:
     return re.sub(r"(?<!\d)0+", "", date.casefold())

@@ -47,6 +47,8 @@ _DATES = (
     "00000000",
     "0000-00",
     f"{_NAME}[- ]0000",
+    "0000[-/ ]?q0",
+    "q0[-/ ]0000",
 )
 _CLOCKS = (
     "00?:00(?::00)?",
@@ -134,6 +136,8 @@ def _days(dates: np.ndarray) -> np.ndarray:
 
 @lru_cache(maxsize=2**14)
 def _day_in_each_order(date: str) -> tuple[float, ...]:
+    if quarter := re.fullmatch(r"(\d{4})?\W?q(\d)\W?(\d{4})?", date.casefold()):
+        return (_day(quarter[1] or quarter[3], str(3 * int(quarter[2]) - 2), "1"),) * len(ORDERS)
     digits = [date[:4], date[4:6], date[6:]]
     numbers: list[str] = digits if date.isdigit() else re.findall("[0-9]+", date)
     if name := re.search(r"[^\W\d_]{3,}", date.casefold()):
