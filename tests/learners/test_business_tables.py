@@ -173,7 +173,7 @@ def test_written_amounts_are_read_back(cents, style):
 @pytest.mark.parametrize(
     ("write", "cause"),
     [
-        (lambda n: f"{n + 1},{n + 100}", "decimal commas or thousands.*CSV File Import"),
+        (lambda n: f"{n + 1},{n + 100}", "decimal commas or thousands.*Import Spreadsheet"),
         (lambda n: f"{'$€'[n % 2]}{n}.50", "the signs '\\$ €'"),
     ],
 )

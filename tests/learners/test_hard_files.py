@@ -66,7 +66,7 @@ def test_same_scores_as_the_clean_file(kind, variant, tmp_path):
 @pytest.mark.parametrize("kind", LEARNERS)
 @pytest.mark.parametrize("cause", MISREAD)
 def test_numbers_read_as_text_name_the_cause_and_remedy(kind, cause, tmp_path):
-    with pytest.raises(ValueError, match=f"read as text in '.*{cause}.*CSV File Import"):
+    with pytest.raises(ValueError, match=f"read as text in '.*{cause}.*Import Spreadsheet"):
         make(kind)(read(tmp_path, MISREAD[cause]))
 
 

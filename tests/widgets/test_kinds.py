@@ -167,7 +167,7 @@ def test_totals_and_rounded_numbers_are_named_everywhere(drive, qtbot, tmp_path,
     shown = driven.summary + driven.messages("Warning")
     for text in (shown, driven.report(), " ".join(filter(None, summary.values()))):
         assert "Row 401 is a total" in text
-        assert "S#Beleg" in text
+        assert "Import Spreadsheet" in text
 
 
 def test_texts_are_sorted_off_the_windows_thread(driven, qtbot, monkeypatch):

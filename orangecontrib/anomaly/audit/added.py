@@ -19,7 +19,9 @@ _ALWAYS = frozenset(
 )
 # Only where a file has several currencies.
 AUDIT_CURRENCY = "Audit currency"
-AUDIT_COLUMNS = ColumnSet(_ALWAYS | {AUDIT_CURRENCY}, _ALWAYS, AUDIT_FINDING, AUDIT_SCORE)
+AUDIT_COLUMNS = ColumnSet(
+    _ALWAYS | {AUDIT_CURRENCY}, _ALWAYS, AUDIT_FINDING, AUDIT_SCORE, carrier=AUDIT_SCORE
+)
 # The attribute of the column of findings that tells how they were made. With the underscore,
 # Data Table does not show it in its header.
 RECORD = "_audit-record"

@@ -25,7 +25,7 @@ from .added import (
     encode_memberships,
 )
 from .cells import are_plain_amounts
-from .fields import AMOUNT, CURRENCY
+from .fields import AMOUNT, CURRENCY, DATE
 from .groups import KINDS, WEIGHTS
 from .money import money_variable
 from .run import Audit
@@ -48,6 +48,9 @@ def with_marks(audit: Audit) -> Table:
         others[row].append(Membership(at + 1, kinds[at]))
     also = column("", "")
     also[list(others)] = list(map(encode_memberships, others.values()))
+    amount, date, settings = payments.fields[AMOUNT], payments.fields[DATE], audit.settings
+    assert amount is not None
+    is_plain = are_plain_amounts(table, amount, ~payments.is_total)
     rank = ContinuousVariable(AUDIT_FINDING, 0)
     rank.attributes[RECORD] = {
         "rows": len(table),
@@ -57,7 +60,7 @@ def with_marks(audit: Audit) -> Table:
         "limit_currency": payments.currencies[0],
         "omissions": [asdict(omission) for omission in audit.omissions],
         "cautions": audit.cautions,
-        "has_signs": not are_plain_amounts(table, payments.fields[AMOUNT], ~payments.is_total),
+        "has_signs": not is_plain,
     }
     columns = {
         rank: column(primary["finding"] + 1),
@@ -76,4 +79,10 @@ def with_marks(audit: Audit) -> Table:
         currency = DiscreteVariable(AUDIT_CURRENCY, payments.currencies)
         columns[currency] = payments.frame[CURRENCY].where(payments.frame[AMOUNT].notna())
     marks = [(added.marked(variable), cells) for variable, cells in columns.items()]
-    return added.with_columns(table, marks, drop=[AUDIT_CURRENCY])
+    return payments.reading.passed_on(
+        added.with_columns(table, marks, drop=[AUDIT_CURRENCY]),
+        # A model cannot read amounts that name several currencies.
+        amount.name if settings.amount and is_plain else None,
+        date.name if date and settings.date else None,
+        {date.name: settings.date_order} if date and settings.date_order else None,
+    )

@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 from Orange.data import Table
 
+from ..columns.roles.date_columns import idle_order_cautions, read_days
+from ..columns.roles.reading import TableReading
 from ..columns.roles.totals import totals_rows
 from ..estimators.checks import DataError
 from ..estimators.progress import checkpoint
 from ..findings.currencies import sums_text
-from .cells import named_codes, number_codes, read_amounts, read_days
+from .cells import named_codes, number_codes, read_amounts
 from .fields import AMOUNT, CURRENCY, DATE, NUMBER, PARTY, PAYER, Fields
 from .money import DECIMALS, decimals_for
 
@@ -25,7 +27,7 @@ NO_CURRENCY = "(no currency)"
 class Payments:
     """A table's rows as payments, with a party, payer, date, number, amount and currency."""
 
-    table: Table
+    reading: TableReading
     fields: Fields
     # A line for each row of the table. Party, payer and number are codes, and −1 if blank. The
     # date is in days since 1970. The currency is a code too, and 0 for the commonest.
@@ -36,6 +38,10 @@ class Payments:
     # A mask of the payments that a credit has cancelled.
     is_reversed: np.ndarray
     cautions: list[str]
+
+    @property
+    def table(self) -> Table:
+        return self.reading.table
 
     @property
     def population(self) -> pd.DataFrame:
@@ -79,9 +85,13 @@ class Payments:
 
 
 def read_payments(
-    table: Table, fields: Fields, date_order: str | None, is_total: np.ndarray | None = None
+    reading: TableReading,
+    fields: Fields,
+    date_order: str | None,
+    is_total: np.ndarray | None = None,
 ) -> Payments:
     """`is_total` spares a second reading the search for totals rows."""
+    table = reading.table
     if (amount := fields[AMOUNT]) is None:
         raise DataError("No column of amounts was found. Choose one under Amount.")
     is_total = totals_rows(table) if is_total is None else is_total
@@ -91,7 +101,10 @@ def read_payments(
         raise DataError(f"'{amount.name}' has no amounts. Choose another column under Amount.")
     days, cautions = np.full(len(table), np.nan), list[str]()
     if date := fields[DATE]:
-        days[~is_total], cautions = read_days(date, table.get_column(date)[~is_total], date_order)
+        order = date_order or reading.order(date)
+        days[~is_total], dates = read_days(date, table.get_column(date)[~is_total], order)
+        cautions = dates.cautions(order, "under Order of dates") if dates else []
+        cautions += idle_order_cautions(date, order)
     frame, texts = pd.DataFrame({AMOUNT: amounts.round(DECIMALS), DATE: days}), {}
     frame[CURRENCY], texts[CURRENCY] = _currency_codes(currencies, ~np.isnan(amounts))
     for done, (field, read) in enumerate(
@@ -106,7 +119,7 @@ def read_payments(
             "Most amounts are negative, and count as credits. If they are the payments, turn "
             "their sign with the Formula widget."
         )
-    return Payments(table, fields, frame, texts, is_total, _reversed(frame), cautions)
+    return Payments(reading, fields, frame, texts, is_total, _reversed(frame), cautions)
 
 
 def _currency_codes(names: np.ndarray, has_amount: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

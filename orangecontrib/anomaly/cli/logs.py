@@ -11,13 +11,13 @@ from Orange.data import StringVariable, Table
 
 from ..columns.parsing.dates import Dates
 from ..columns.parsing.texts import Column
+from ..columns.roles.stray_words import read_readings
 from ..estimators.checks import DataError
 from ..estimators.contract import Estimator
 from ..logs.chart import ControlChart
 from ..logs.incident_table import incidents_table
 from ..logs.model import as_log_model
 from ..logs.summary import found_text
-from ..logs.text_readings import read_readings
 from ..model.anomaly_model import AnomalyModel
 from .cells import TEXT, CellReader, NotPlain, time_variable
 from .column_specs import ColumnSpec, Content

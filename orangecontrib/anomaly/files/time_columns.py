@@ -14,8 +14,8 @@ from ..columns.parsing.placeholders import PLACEHOLDERS
 from ..columns.parsing.texts import factorize_texts
 from ..columns.parsing.zones import zone_of, zoned
 from ..columns.roles import read_as
-from ..columns.roles.date_columns import DATE_WORDS, TIME_WORDS, holds_dates
-from ..columns.roles.guesses import name_words
+from ..columns.roles.date_columns import holds_dates
+from ..columns.roles.names import DATE_WORDS, TIME_WORDS, name_words
 from .messages import Choice, Question
 from .number_columns import MISSING
 from .sheet import Sheet

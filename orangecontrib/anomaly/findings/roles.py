@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..columns.roles.choice import AMOUNT, CATEGORY, MONEY, TIME_ROLES, ColumnUse, Overrides
+from ..columns.roles.choice import AMOUNT, CATEGORY, MONEY, TIME_ROLES, ColumnUse
 
 HEADINGS = {"Amount": (MONEY,), "Date": TIME_ROLES, "Groups": (CATEGORY,), "Numbers": (AMOUNT,)}
 MOST_NAMED, LONGEST_NAME = 3, 24
@@ -22,10 +22,3 @@ def _listed(names: list[str]) -> str:
     short = (name[:LONGEST_NAME] + "…" * (len(name) > LONGEST_NAME) for name in shown)
     more = len(names) - len(shown)
     return ", ".join(short) + f" and {more:,} more" * bool(more)
-
-
-def combined_choices(earlier: Overrides, later: Overrides) -> dict[str, bool | str]:
-    """The later ones win. Only one column is the money, so an earlier one becomes a number."""
-    if MONEY in later.values():
-        earlier = {name: AMOUNT if role == MONEY else role for name, role in earlier.items()}
-    return {**earlier, **later}

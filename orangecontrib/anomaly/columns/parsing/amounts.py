@@ -47,9 +47,9 @@ def _read(name: str, distinct: DistinctTexts, mark: str | None) -> np.ndarray:
     if len(marks) == 1 and bad.empty and len(signs(texts)) < 2:
         return np.append(parsed(texts, marks[0]), np.nan)[places]
     if not bad.empty:
-        problem = f"'{bad.iloc[0]}'. Correct the value, or set the decimal mark in CSV File Import"
+        problem = f"'{bad.iloc[0]}'. Correct the value, or load the file with Import Spreadsheet"
     elif len(marks) > 1:
-        problem = "marks that may be decimal or set off thousands. Set them in CSV File Import"
+        problem = "marks that may be decimal or set off thousands. Set them in Import Spreadsheet"
     else:
         problem = f"the signs {quoted(signs(texts))}. Convert them to one"
     raise DataError(f"Column '{name}' should hold numbers, but has {problem}.")
