@@ -1,4 +1,4 @@
-"""A ledger of payments, with one case for each audit test."""
+"""A ledger of payments, with one case for most audit tests."""
 
 from functools import cache
 
@@ -44,7 +44,7 @@ CASES = {
     "just under the limit": [("Close", 7 * at, f"C{at}", 4990.5 - at) for at in range(6)],
     "round amounts": [("Round", 7 * at, f"R{at}", 100 * (at + 3)) for at in range(6)],
     "weekends": [("Sunday", 7 * at + 6, f"S{at}", 50.5 + at) for at in range(6)],
-    "new or one-off party": [("Once", 50, "X1", 30_000.75)],
+    "new or one-off party": [("Once", 50, "X1", 4999.75)],
 }
 
 

@@ -37,7 +37,7 @@ def audit():
 
 def test_each_case_is_found_and_nothing_else(audit):
     assert sorted((g.kind, sorted(g.rows)) for g in audit.groups()) == sorted(ledger()[1].items())
-    # By money alone, the one-off party would be first and the duplicate fourth.
+    # By money alone, the split would be second and the duplicate fifth.
     assert [group.kind for group in audit.groups()[:2]] == ["just under the limit", "duplicate"]
 
 
@@ -178,7 +178,10 @@ def test_a_card_export_is_read_as_it_comes(tmp_path):
     unset, audit = AuditTests().run(table), AuditTests(2500).run(table)
     assert unset.suggested_limit == 2500
     assert unset.lacking["split"] == "Needs the approval limit"
-    assert audit.lacking == {"duplicate": "Needs the number"}
+    assert audit.lacking == {
+        "duplicate": "Needs the number",
+        "paid in an earlier period": "Needs the earlier data",
+    }
     assert [list(g.rows) for g in audit.groups() if g.kind == "split"] == [[530, 531]]
     assert "Party: 'MERCHNAME'. Payer: 'CARDNUM'. Date: 'DATE'." in account(audit)["Settings"]
     assert "from 2010-07-01 to 2010-07-28" in account(audit)["Population"]

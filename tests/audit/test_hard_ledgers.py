@@ -188,7 +188,7 @@ def test_no_warning_is_said_only_of_what_was_checked():
         "None.",
     )
     for heading in ("What the tests found", "Warnings"):
-        assert "Not checked: split, just under the limit (needs the approval" in part[heading]
+        assert "Not checked: split, just under the limit, over the limit (needs" in part[heading]
 
 
 @settings(max_examples=10, derandomize=True)

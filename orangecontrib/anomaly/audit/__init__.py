@@ -1,6 +1,7 @@
 """An auditor's tests over groups of payments. Nothing is fitted."""
 
 from .groups import Group
-from .run import Audit, AuditTests
+from .result import Audit
+from .run import AuditTests
 
 __all__ = ["Audit", "AuditTests", "Group"]

@@ -9,8 +9,9 @@ from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
 from ..estimators.progress import checkpoint
-from .fields import AMOUNT, DATE, NUMBER, PARTY, PAYER
+from .fields import AMOUNT, DATE, LINE, NUMBER, PARTY, PAYER
 from .groups import DUPLICATE, MEDIUM, NEAR_DUPLICATE, STRONG, WEAK, members
+from .invoices import CHARGE, NEXT_YEAR
 
 # More equal payments than this at once are a batch of standard charges rather than an error.
 MOST_COPIES = 4
@@ -19,6 +20,7 @@ MOST_FOR_SWAPS = 12
 SHORTEST_TELLING, LONGEST_NUMBER = 4, 40
 # In days: the shortest rhythm of a regular payment, and how far apart one invoice is paid twice.
 SHORTEST_RHYTHM, LONGEST_WAIT = 6, 90
+MONTH_APART = 26, 35
 # How many pairs on one day a party's other payments of the amount may be expected to give.
 MOST_BY_CHANCE = 0.25
 
@@ -32,19 +34,38 @@ _AFFIXES = (
 
 
 def duplicates(paid: pd.DataFrame, numbers: np.ndarray) -> pd.DataFrame:
-    rows, group = _repeated(paid[paid[NUMBER] >= 0], [PARTY, NUMBER, AMOUNT])
+    rows, group = _repeated(paid[paid[NUMBER] >= 0], [PARTY, NUMBER, AMOUNT, CHARGE])
     size = group.groupby(group).transform("size")
-    is_word = [not any(map(str.isdigit, text)) for text in numbers[rows[NUMBER]]]
-    doubts = [_is_regular(rows, group), np.array(is_word, bool), size > MOST_COPIES]
-    remarks = [", at regular intervals", ", but the number is a word", ", many times"]
-    reason = "The same party, number and amount" + np.select(doubts, remarks, "").astype(object)
-    evidence = np.select(doubts, [WEAK, MEDIUM, MEDIUM], STRONG)
+    is_word = np.array([not any(map(str.isdigit, text)) for text in numbers[rows[NUMBER]]], bool)
+    gaps = rows[DATE].groupby(group).diff().groupby(group)
+    shortest = gaps.transform("min")
+    weak = {
+        ", at regular intervals": _is_regular(rows, group),
+        ", but the number is a word, a month apart": is_word & shortest.between(*MONTH_APART),
+    }
+    medium = {
+        ", but the number is a word": is_word,
+        ", many times": size > MOST_COPIES,
+        ", but about a year or more apart": shortest >= NEXT_YEAR,
+        ", but on different lines": rows[LINE].groupby(group).transform("nunique") == size,
+        ", but perhaps lines of one invoice": (gaps.transform("max") == 0) & _has_lines(rows, paid),
+    }
+    doubts = [np.asarray(is_doubted, bool) for is_doubted in (weak | medium).values()]
+    remark = np.select(doubts, list(weak | medium), "").astype(object)
+    evidence = np.select(doubts, [WEAK] * len(weak) + [MEDIUM] * len(medium), STRONG)
+    reason = "The same party, number and amount" + remark
     return members(DUPLICATE, rows, group, evidence, reason, group.duplicated())
+
+
+def _has_lines(rows: pd.DataFrame, paid: pd.DataFrame) -> pd.Series:
+    """Marks the `rows` with no line number whose invoice has other amounts too."""
+    invoices = paid[paid[NUMBER].isin(rows[NUMBER])].groupby([PARTY, NUMBER])[AMOUNT]
+    return (invoices.transform("nunique").loc[rows.index] > 1) & (rows[LINE] < 0)
 
 
 def retyped(paid: pd.DataFrame, numbers: np.ndarray) -> pd.DataFrame:
     """`paid` has no exact duplicates. Numbers are looked up, and never compared in pairs."""
-    rows, price = _repeated(paid[paid[NUMBER] >= 0], [PARTY, AMOUNT])
+    rows, price = _repeated(paid[paid[NUMBER] >= 0], [PARTY, AMOUNT, CHARGE])
     sizes = price.groupby(price).transform("size").tolist()
     links = np.array(list(_links(price.tolist(), sizes, numbers[rows[NUMBER]])), int).reshape(-1, 3)
     graph = coo_matrix((np.ones(len(links)), (links[:, 0], links[:, 1])), (len(rows) + 1,) * 2)
@@ -103,7 +124,7 @@ def other_party(paid: pd.DataFrame, numbers: np.ndarray) -> pd.DataFrame:
     users = numbered[numbered[NUMBER].isin(rows[NUMBER])].groupby(NUMBER)[PARTY].nunique()
     rows = rows[rows[NUMBER].map(users) == 2]
     is_telling = [sum(map(str.isdigit, n)) >= SHORTEST_TELLING for n in numbers[rows[NUMBER]]]
-    rows, group = _repeated(rows[np.array(is_telling, bool)], [NUMBER, AMOUNT])
+    rows, group = _repeated(rows[np.array(is_telling, bool)], [NUMBER, AMOUNT, CHARGE])
     dates = rows[DATE].groupby(group)
     is_kept = ~(dates.transform("max") - dates.transform("min") > LONGEST_WAIT)
     rows, group = rows[is_kept], group[is_kept]
@@ -114,7 +135,7 @@ def other_party(paid: pd.DataFrame, numbers: np.ndarray) -> pd.DataFrame:
 def same_day(paid: pd.DataFrame) -> pd.DataFrame:
     """Unless the amount is a price that this party often charges, or often twice a day."""
     dated = paid[paid[DATE].notna()]
-    rows, group = _repeated(dated, [PARTY, PAYER, AMOUNT, DATE])
+    rows, group = _repeated(dated, [PARTY, PAYER, AMOUNT, DATE, CHARGE])
     size = group.groupby(group).transform("size")
     others = dated.groupby([PARTY, AMOUNT])[AMOUNT].transform("size")[rows.index] - size
     days = (~group.duplicated()).groupby([rows[PARTY], rows[AMOUNT]]).transform("sum")

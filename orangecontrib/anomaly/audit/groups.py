@@ -12,7 +12,8 @@ from .payments import Payments
 DUPLICATE, NEAR_DUPLICATE, SPLIT = "duplicate", "near duplicate", "split"
 JUST_UNDER, ROUND, WEEKEND = "just under the limit", "round amounts", "weekends"
 RELATIVE_SIZE, NEW_PARTY = "relative size", "new or one-off party"
-LIMIT = "approval limit"
+OVER_LIMIT, PAID_EARLIER = "over the limit", "paid in an earlier period"
+LIMIT, EARLIER = "approval limit", "earlier data"
 # The tests, and what each cannot do without.
 NEEDS = {
     DUPLICATE: (PARTY, NUMBER),
@@ -23,6 +24,8 @@ NEEDS = {
     WEEKEND: (PARTY, DATE),
     RELATIVE_SIZE: (PARTY,),
     NEW_PARTY: (PARTY,),
+    OVER_LIMIT: (LIMIT,),
+    PAID_EARLIER: (PARTY, EARLIER),
 }
 KINDS = tuple(NEEDS)
 STRONG, MEDIUM, WEAK = "strong", "medium", "weak"
@@ -60,18 +63,20 @@ def members(
     return found.rename_axis("row").reset_index()
 
 
-def rank_findings(
-    results: list[pd.DataFrame], payments: Payments
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+def joined(results: list[pd.DataFrame]) -> pd.DataFrame:
+    """The tests' results as one, in which `test` is the place of each."""
+    nothing = members("", pd.DataFrame({AMOUNT: np.empty(0)}), 0, "", "", False)
+    parts = [part.assign(test=at) for at, part in enumerate(results) if len(part)]
+    return pd.concat(parts or [nothing.assign(test=0)], ignore_index=True)
+
+
+def rank_findings(lines: pd.DataFrame, payments: Payments) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The findings, the first in rank first; and their members, by finding.
 
     Of the findings that list a row, one is its primary finding, and its money counts only there.
     A finding's rows share a currency.
     """
-    nothing = members("", pd.DataFrame({AMOUNT: np.empty(0)}), 0, "", "", False)
-    parts = [part.assign(test=at) for at, part in enumerate(results) if len(part)]
-    lines = pd.concat(parts or [nothing.assign(test=0)], ignore_index=True)
-    lines["currency"] = payments.currency_of(lines["row"])
+    lines = lines.assign(currency=payments.currency_of(lines["row"]))
     lines["finding"] = lines.groupby(["test", "group"], sort=False).ngroup()
     findings = lines.groupby("finding").agg(
         kind=("kind", "first"),
@@ -84,7 +89,9 @@ def rank_findings(
     )
     weight = findings["evidence"].map(WEIGHTS).astype(float)
     # An exact repeat is a fact, whatever its cause, so it keeps its rows.
-    claims = np.lexsort((findings["test"], -weight, findings["kind"] != DUPLICATE))
+    kinds = findings["kind"]
+    is_exact = (kinds == DUPLICATE) | ((kinds == PAID_EARLIER) & (findings["evidence"] == STRONG))
+    claims = np.lexsort((findings["test"], -weight, ~is_exact))
     lines = lines.iloc[np.argsort(np.argsort(claims)[lines["finding"]], kind="stable")]
     lines = lines.assign(is_primary=~lines["row"].duplicated())
     lines["counted"] = lines["stake"].where(lines["is_primary"], 0.0)
@@ -98,7 +105,7 @@ def rank_findings(
     lines["finding"] = np.argsort(order)[lines["finding"]]
     lines = lines.sort_values("finding", kind="stable", ignore_index=True)
     return (
-        findings.iloc[order].drop(columns="test").reset_index(drop=True),
+        findings.iloc[order].reset_index(drop=True),
         lines[["finding", "row", "stake", "is_primary", "counted"]],
     )
 

@@ -42,7 +42,9 @@ class FieldGuess:
 def guess_fields(reading: TableReading, named: Mapping[str, str | bool | None]) -> FieldGuess:
     """In `named`, None asks for a guess and False for no column."""
     table = reading.table
-    fields: Fields = {f: _named(table, f, name) for f, name in named.items() if name is not None}
+    fields: Fields = {
+        f: named_column(table, f, name) for f, name in named.items() if name is not None
+    }
     chosen = [variable.name for variable in fields.values() if variable]
     if len(set(chosen)) < len(chosen):
         twice = max(chosen, key=chosen.count)
@@ -69,7 +71,7 @@ def guess_fields(reading: TableReading, named: Mapping[str, str | bool | None]) 
     return FieldGuess(fields, rivals, columns.unfit(named), columns.cautions)
 
 
-def _named(table: Table, field: str, name: str | bool) -> Variable | None:
+def named_column(table: Table, field: str, name: str | bool) -> Variable | None:
     if name is False:
         return None
     if (variable := find(table.domain, str(name))) is None:

@@ -4,8 +4,9 @@ import pandas as pd
 from scipy.stats import binom
 
 from ..columns.formatting.wording import percent
-from .fields import AMOUNT, DATE
+from .fields import AMOUNT, CURRENCY, DATE
 from .groups import JUST_UNDER, MEDIUM, ROUND, WEAK, WEEKEND, members
+from .limits import Limit
 from .splits import MARGIN
 
 # The chance that a test lists any party of a file in which all behave alike.
@@ -14,10 +15,10 @@ FEWEST, LEAST_RATIO = 3, 2
 ROUND_UNIT = 100
 
 
-def just_under(paid: pd.DataFrame, who: str, limit: float) -> pd.DataFrame:
+def just_under(paid: pd.DataFrame, who: str, limit: Limit) -> pd.DataFrame:
     """Judged among payments of some size, or every supplier of costly things would be listed."""
-    rows = paid[paid[AMOUNT] >= limit / 10]
-    is_hit = (rows[AMOUNT] >= (1 - MARGIN) * limit) & (rows[AMOUNT] < limit)
+    rows = paid[paid[AMOUNT] >= limit.amount / 10]
+    is_hit = _is_just_under(rows, limit)
     what = "larger payments are just under the limit"
     return _surplus(JUST_UNDER, rows, is_hit, who, [AMOUNT, DATE], what, MEDIUM)
 
@@ -30,9 +31,32 @@ def round_amounts(paid: pd.DataFrame, who: str) -> pd.DataFrame:
 
 def weekends(paid: pd.DataFrame, who: str) -> pd.DataFrame:
     rows = paid[paid[DATE].notna()]
+    what = "days with payments are weekends"
+    return _surplus(WEEKEND, rows, _is_weekend(rows), who, [DATE], what, WEAK)
+
+
+def plain_counts(paid: pd.DataFrame, limit: Limit | None, whom: str) -> dict[str, str]:
+    """By test, how many such payments there are in all, and what it takes to be listed."""
+    counts = {
+        WEEKEND: ("on weekends", _is_weekend(paid)),
+        ROUND: ("in whole hundreds", paid[AMOUNT] % ROUND_UNIT == 0),
+    }
+    if limit:
+        is_close = _is_just_under(paid, limit) & (paid[CURRENCY] == 0)
+        counts[JUST_UNDER] = f"within {MARGIN:.0%} of it", is_close
+    return {
+        kind: f"Payments {what}: {is_hit.sum():,}. Lists only a {whom} with far more than the rest"
+        for kind, (what, is_hit) in counts.items()
+    }
+
+
+def _is_just_under(rows: pd.DataFrame, limit: Limit) -> pd.Series:
+    return (rows[AMOUNT] >= (1 - MARGIN) * limit.amount) & limit.allows(rows[AMOUNT])
+
+
+def _is_weekend(rows: pd.DataFrame) -> pd.Series:
     # 1970 began on a Thursday.
-    is_hit = (rows[DATE] + 3) % 7 >= 5
-    return _surplus(WEEKEND, rows, is_hit, who, [DATE], "days with payments are weekends", WEAK)
+    return (rows[DATE] + 3) % 7 >= 5
 
 
 def _surplus(

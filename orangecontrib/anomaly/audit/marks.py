@@ -28,7 +28,7 @@ from .cells import are_plain_amounts
 from .fields import AMOUNT, CURRENCY, DATE
 from .groups import KINDS, WEIGHTS
 from .money import money_variable
-from .run import Audit
+from .result import Audit
 
 
 def with_marks(audit: Audit) -> Table:
@@ -59,6 +59,9 @@ def with_marks(audit: Audit) -> Table:
         "lacking": audit.lacking,
         "limit_currency": payments.currencies[0],
         "omissions": [asdict(omission) for omission in audit.omissions],
+        "scope": [asdict(exclusion) for exclusion in audit.scope],
+        "earlier": audit.earlier,
+        "notes": audit.notes,
         "cautions": audit.cautions,
         "has_signs": not is_plain,
     }

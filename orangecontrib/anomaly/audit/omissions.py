@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from ..columns.formatting.wording import rows_text
 from .fields import AMOUNT, CURRENCY, DATE, NUMBER, PARTY, PAYER
-from .groups import JUST_UNDER, LIMIT
+from .groups import EARLIER, LIMIT, OVER_LIMIT
 from .payments import NO_CURRENCY, Payments
+from .scope import SWITCHED_OFF
 
 ROWS, COLUMN, TEST = "rows", "column", "test"
 
@@ -55,7 +56,7 @@ def omissions_of(
         for name, why in unfit.items()
     ]
     rows = list(_rows(payments))
-    if payments.has_currencies and JUST_UNDER not in lacking:
+    if payments.has_currencies and OVER_LIMIT not in lacking:
         rows.append(_beyond_the_limit(payments))
     return [*_tests(payments, lacking), *columns, *(omission for omission in rows if omission.rows)]
 
@@ -67,7 +68,10 @@ def _tests(payments: Payments, lacking: Mapping[str, str]) -> Iterator[Omission]
     if PARTY in absent:
         caution = "No column names who was paid, and most tests need one. Choose the Party."
     for kind, why in lacking.items():
-        yield Omission(TEST, kind, why.lower(), caution=caution * bool(absent))
+        # Without Earlier Data, no other period is part of the audit.
+        if why != f"Needs the {EARLIER}":
+            is_lacking = bool(absent) and why != SWITCHED_OFF
+            yield Omission(TEST, kind, why[0].lower() + why[1:], caution=caution * is_lacking)
 
 
 def _rows(payments: Payments) -> Iterator[Omission]:
@@ -75,6 +79,7 @@ def _rows(payments: Payments) -> Iterator[Omission]:
     yield Omission(ROWS, "", "of totals", int(payments.is_total.sum()))
     yield Omission(ROWS, "", "with a credit or zero amount", int((frame[AMOUNT] <= 0).sum()))
     yield Omission(ROWS, "", "that a credit reversed", int(payments.is_reversed.sum()))
+    yield Omission(ROWS, "", "of parties left out", int(payments.is_left_out.sum()))
     blanks = {field: tested[field] < 0 for field in (PARTY, PAYER, NUMBER)}
     blanks |= {DATE: tested[DATE].isna(), AMOUNT: frame[AMOUNT].isna() & ~payments.is_total}
     for field, is_blank in blanks.items():

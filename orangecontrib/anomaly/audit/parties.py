@@ -8,7 +8,7 @@ from ..columns import added
 from ..columns.parsing.texts import as_labels
 from .fields import AMOUNT, CURRENCY
 from .groups import MEDIUM, STRONG, WEAK
-from .run import Audit
+from .result import Audit
 
 # What a finding counts as. A row that the score flags counts as a weak one.
 POINTS = {STRONG: 1.0, MEDIUM: 0.5, WEAK: 0.2}

@@ -5,10 +5,10 @@ import pandas as pd
 from scipy.stats import binom
 
 from ..estimators.progress import checkpoint
-from ..findings.currencies import money_text
 from .fields import AMOUNT, DATE, PARTY, PAYER
 from .groups import MEDIUM, SPLIT, WEAK, members
-from .money import DECIMALS, decimals_for
+from .limits import Limit
+from .money import DECIMALS
 
 # A party with more payments than this in a day bills in batches. Only its larger ones, from this
 # share of the limit, can be pieces.
@@ -21,8 +21,8 @@ MARGIN = 0.05
 ROUND_FIGURES = np.outer(10.0 ** np.arange(1, 10), [1, 1.5, 2, 2.5, 3, 4, 5, 7.5]).ravel()
 
 
-def splits(paid: pd.DataFrame, limit: float, days: int) -> pd.DataFrame:
-    rows = paid[paid[DATE].notna() & (paid[AMOUNT] < limit)]
+def splits(paid: pd.DataFrame, approval: Limit, days: int) -> pd.DataFrame:
+    rows, limit = paid[paid[DATE].notna() & approval.allows(paid[AMOUNT])], approval.amount
     in_batch = rows.groupby([PARTY, PAYER, DATE])[AMOUNT].transform("size") > MOST_PIECES
     rows, group = _runs(rows[~in_batch | (rows[AMOUNT] >= SMALLEST_IN_BATCH * limit)], limit, days)
     is_habit = group.groupby([rows[PARTY], rows[PAYER]]).transform("nunique") > MOST_OCCASIONS
@@ -31,7 +31,7 @@ def splits(paid: pd.DataFrame, limit: float, days: int) -> pd.DataFrame:
     is_habit = rows["is_habit"].to_numpy(bool)
     is_close = rows[AMOUNT].groupby(group).transform("median").to_numpy() >= CLOSE * limit
     reason = (
-        f"Each under {money_text(limit, decimals_for(np.array([limit])))}, and together over it"
+        f"Each {'at most' if approval.is_allowed else 'under'} {approval}, and together over it"
     )
     reasons = np.where(is_habit, f"{reason}, as often with this party", reason)
     return members(SPLIT, rows, group, np.where(is_habit & ~is_close, WEAK, MEDIUM), reasons, True)

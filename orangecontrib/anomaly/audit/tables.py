@@ -8,7 +8,7 @@ from ..columns.formatting.wording import never_a_formula
 from .fields import CURRENCY, PARTY
 from .groups import KINDS, WEIGHTS
 from .money import money_variable
-from .run import Audit
+from .result import Audit
 
 
 def findings_table(audit: Audit) -> Table:

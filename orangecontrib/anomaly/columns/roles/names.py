@@ -63,6 +63,12 @@ DATE = re.compile(r"(?<!man)(?<!candi)date(?!d)|datum|fecha|timestamp")
 MAYBE_DATE = re.compile(r"\b(data|dt|day|posted)\b")
 # These dates are not when something was bought or paid.
 DEADLINE = re.compile(r"due|valid|expir|\bend\b|until|fällig|gültig")
+# The number of a line within its invoice.
+LINE = re.compile(
+    r"^(inv\w* |doc\w* )?(line ?(item)?|pos|position|zeile|ligne)\W*(no|nr|num|number|id)?\W*$"
+)
+# Under such a title, "Credit" is a kind of card and no refund.
+MEANS_OF_PAYMENT = re.compile(r"card|method|mode|tender|funding|pay\w* ?type|paid (by|with)")
 # These describe a party or an invoice, and do not identify it.
 DESCRIBING = re.compile(
     "state|zip|postcode|postal|city|country|region|addr|categ|type|group|class|mcc|status|terms|"
