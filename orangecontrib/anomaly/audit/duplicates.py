@@ -9,7 +9,7 @@ from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
 from ..estimators.progress import checkpoint
-from .fields import AMOUNT, DATE, LINE, NUMBER, PARTY, PAYER
+from .fields import AMOUNT, DATE, LINE, NUMBER, PARTY, PAYER, ROUNDED
 from .groups import DUPLICATE, MEDIUM, NEAR_DUPLICATE, STRONG, WEAK, members
 from .invoices import CHARGE, NEXT_YEAR
 
@@ -39,16 +39,19 @@ def duplicates(paid: pd.DataFrame, numbers: np.ndarray) -> pd.DataFrame:
     is_word = np.array([not any(map(str.isdigit, text)) for text in numbers[rows[NUMBER]]], bool)
     gaps = rows[DATE].groupby(group).diff().groupby(group)
     shortest = gaps.transform("min")
+    is_one_day = gaps.transform("max") == 0
     weak = {
+        ", but the number is rounded and proves nothing": rows[ROUNDED] & ~is_one_day,
         ", at regular intervals": _is_regular(rows, group),
         ", but the number is a word, a month apart": is_word & shortest.between(*MONTH_APART),
     }
     medium = {
+        ", on one day, but the number is rounded": rows[ROUNDED],
         ", but the number is a word": is_word,
         ", many times": size > MOST_COPIES,
         ", but about a year or more apart": shortest >= NEXT_YEAR,
         ", but on different lines": rows[LINE].groupby(group).transform("nunique") == size,
-        ", but perhaps lines of one invoice": (gaps.transform("max") == 0) & _has_lines(rows, paid),
+        ", but perhaps lines of one invoice": is_one_day & _has_lines(rows, paid),
     }
     doubts = [np.asarray(is_doubted, bool) for is_doubted in (weak | medium).values()]
     remark = np.select(doubts, list(weak | medium), "").astype(object)
@@ -65,7 +68,7 @@ def _has_lines(rows: pd.DataFrame, paid: pd.DataFrame) -> pd.Series:
 
 def retyped(paid: pd.DataFrame, numbers: np.ndarray) -> pd.DataFrame:
     """`paid` has no exact duplicates. Numbers are looked up, and never compared in pairs."""
-    rows, price = _repeated(paid[paid[NUMBER] >= 0], [PARTY, AMOUNT, CHARGE])
+    rows, price = _repeated(_numbered(paid), [PARTY, AMOUNT, CHARGE])
     sizes = price.groupby(price).transform("size").tolist()
     links = np.array(list(_links(price.tolist(), sizes, numbers[rows[NUMBER]])), int).reshape(-1, 3)
     graph = coo_matrix((np.ones(len(links)), (links[:, 0], links[:, 1])), (len(rows) + 1,) * 2)
@@ -119,7 +122,7 @@ def _swaps(number: str, places: int) -> Iterator[str]:
 
 def other_party(paid: pd.DataFrame, numbers: np.ndarray) -> pd.DataFrame:
     """A number that more than two parties use, such as a date, does not name one invoice."""
-    numbered = paid[paid[NUMBER] >= 0]
+    numbered = _numbered(paid)
     rows, _ = _repeated(numbered, [NUMBER, AMOUNT])
     users = numbered[numbered[NUMBER].isin(rows[NUMBER])].groupby(NUMBER)[PARTY].nunique()
     rows = rows[rows[NUMBER].map(users) == 2]
@@ -147,6 +150,10 @@ def same_day(paid: pd.DataFrame) -> pd.DataFrame:
         is_numbered, ", under a new number", ""
     ).astype(object)
     return members(NEAR_DUPLICATE, rows, group, MEDIUM, reason, group.duplicated())
+
+
+def _numbered(paid: pd.DataFrame) -> pd.DataFrame:
+    return paid[(paid[NUMBER] >= 0) & ~paid[ROUNDED]]
 
 
 def _repeated(rows: pd.DataFrame, keys: list[str]) -> tuple[pd.DataFrame, pd.Series]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,6 +27,8 @@ MONTH, SLACK = 30.44, 4
 class Earlier:
     """An earlier period, in the codes of the period under audit."""
 
+    # Its "name", its number of "rows", and its "first" and "last" date, which may be empty.
+    described: dict[str, Any]
     # By code, whether the party occurs in it.
     is_known: np.ndarray
     # Its payments, or None if they cannot be compared. Row 0 has the index −1, and so on down.
@@ -46,7 +49,8 @@ def read_earlier(payments: Payments, table: Table | None, date_order: str | None
             "with Edit Domain, or disconnect Earlier Data."
         )
     known = party_labels(variable, table.get_column(variable)).categories
-    earlier = Earlier(payments.labels(PARTY).isin(known))
+    described = {"name": table.name, "rows": len(table), "first": "", "last": ""}
+    earlier = Earlier(described, payments.labels(PARTY).isin(known))
     if absent := [var.name for f, var in payments.fields.items() if var and not fields[f]]:
         return replace(earlier, lacking=f"Needs the column '{absent[0]}' in Earlier Data")
     reading = TableReading(table)
@@ -54,7 +58,8 @@ def read_earlier(payments: Payments, table: Table | None, date_order: str | None
     try:
         before = read_payments(reading, fields, date_order, marker)
     except DataError as error:
-        raise DataError(f"In Earlier Data: {error}") from error
+        lacking = "Needs usable dates and amounts in Earlier Data"
+        return replace(earlier, lacking=lacking, cautions=(f"In Earlier Data: {error}",))
     paid, numbers = _recoded(before, payments)
     is_shared = _is_in_both(paid, payments.tested)
     cautions = [f"In Earlier Data: {caution}" for caution in before.cautions]
@@ -64,7 +69,9 @@ def read_earlier(payments: Payments, table: Table | None, date_order: str | None
             "count as paid once. Keep only the earlier period with Select Rows."
         )
     paid = paid[~is_shared & (paid[PARTY] >= 0)]
-    return replace(earlier, paid=paid, numbers=numbers, cautions=tuple(cautions))
+    days = before.population[DATE]
+    period = {"first": date_text(days.min()), "last": date_text(days.max())}
+    return Earlier(described | period, earlier.is_known, paid, numbers, "", tuple(cautions))
 
 
 def _recoded(before: Payments, now: Payments) -> tuple[pd.DataFrame, np.ndarray]:
@@ -105,7 +112,7 @@ def paid_earlier(paid: pd.DataFrame, earlier: Earlier, currency: int) -> Iterato
     for test in (duplicates.duplicates, duplicates.retyped, duplicates.other_party):
         found = test(both, earlier.numbers)
         yield (listed := _across(found[found["evidence"] != WEAK], both))
-        # One row of each period stays for the next rule, unless it is listed.
+        # The next rule sees one copy of each invoice, and no row that is matched already.
         is_copy = found.assign(is_now=found["row"] >= 0).duplicated(["group", "is_now"])
         is_settled = (found["row"] >= 0) & found["group"].isin(found["group"][found["row"] < 0])
         both = both.drop(found["row"][is_copy | is_settled].tolist())

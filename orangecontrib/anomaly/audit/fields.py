@@ -7,8 +7,8 @@ from ..columns.roles import names
 PARTY, PAYER, DATE, NUMBER, AMOUNT = FIELDS = "party", "payer", "date", "number", "amount"
 # Not a field to choose: it is known by its values.
 CURRENCY = "currency"
-# Nor is the number of a line within its invoice.
-LINE = "line"
+# Nor are the number of a line within its invoice, and whether the invoice's has lost digits.
+LINE, ROUNDED = "line", "rounded"
 Fields = dict[str, Variable | None]
 # What the column of each field stands for.
 MEANINGS = {

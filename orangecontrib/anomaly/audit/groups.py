@@ -88,9 +88,10 @@ def rank_findings(lines: pd.DataFrame, payments: Payments) -> tuple[pd.DataFrame
         money=("stake", "sum"),
     )
     weight = findings["evidence"].map(WEIGHTS).astype(float)
-    # An exact repeat is a fact, whatever its cause, so it keeps its rows.
-    kinds = findings["kind"]
-    is_exact = (kinds == DUPLICATE) | ((kinds == PAID_EARLIER) & (findings["evidence"] == STRONG))
+    # An exact repeat is a fact, so it keeps its rows unless it has a harmless cause.
+    kinds, evidence = findings["kind"], findings["evidence"]
+    is_exact = (kinds == DUPLICATE) & (evidence != WEAK)
+    is_exact |= (kinds == PAID_EARLIER) & (evidence == STRONG)
     claims = np.lexsort((findings["test"], -weight, ~is_exact))
     lines = lines.iloc[np.argsort(np.argsort(claims)[lines["finding"]], kind="stable")]
     lines = lines.assign(is_primary=~lines["row"].duplicated())

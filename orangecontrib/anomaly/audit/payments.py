@@ -18,7 +18,7 @@ from ..estimators.checks import DataError
 from ..estimators.progress import checkpoint
 from ..findings.currencies import sums_text
 from .cells import named_codes, number_codes, party_labels, read_amounts
-from .fields import AMOUNT, CURRENCY, DATE, LINE, NUMBER, PARTY, PAYER, Fields
+from .fields import AMOUNT, CURRENCY, DATE, LINE, NUMBER, PARTY, PAYER, ROUNDED, Fields
 from .invoices import are_rounded, line_column
 from .money import DECIMALS, decimals_for
 from .signs import signed
@@ -65,20 +65,26 @@ class Payments:
         paid = self.frame[(self.frame[AMOUNT] > 0) & ~self.is_reversed & ~self.is_left_out]
         return paid.sort_values(DATE, kind="stable")
 
+    def party_codes(self, names: Collection[str]) -> list[int]:
+        """Each party's code, by its name or that name's digest; −1 if the table lacks it."""
+        for name in (name for name in names if name not in self._party_codes):
+            stored = canonical(name)
+            found = (at for at, own in enumerate(self._party_labels) if stands_for(stored, own))
+            self._party_codes[name] = next(found, -1)
+        return [self._party_codes[name] for name in names]
+
     @cached_property
-    def left_out_codes(self) -> dict[str, int]:
-        """The code of each party in `left_out`, or −1 if the table lacks it."""
-        labels = self.labels(PARTY).tolist() if self.left_out else []
+    def _party_codes(self) -> dict[str, int]:
+        return {}
 
-        def code(stored: str) -> int:
-            return next((at for at, name in enumerate(labels) if stands_for(stored, name)), -1)
-
-        return {stored: code(canonical(stored)) for stored in self.left_out}
+    @cached_property
+    def _party_labels(self) -> list[str]:
+        return self.labels(PARTY).tolist()
 
     @cached_property
     def is_left_out(self) -> np.ndarray:
         """A mask of the payments that would be tested but for their party."""
-        codes = [code for code in self.left_out_codes.values() if code >= 0]
+        codes = [code for code in self.party_codes(self.left_out) if code >= 0]
         is_paid = (self.frame[AMOUNT] > 0) & ~self.is_reversed
         return (is_paid & self.frame[PARTY].isin(codes)).to_numpy()
 
@@ -157,14 +163,14 @@ def read_payments(
         frame[field], texts[field] = -1, np.empty(0, object)
         if variable := fields[field]:
             frame[field], texts[field] = read(variable, table.get_column(variable))
-    frame[LINE] = -1
+    frame[LINE], frame[ROUNDED] = -1, False
     if number := fields[NUMBER]:
         is_rounded = np.append(are_rounded(texts[NUMBER], number), False)[frame[NUMBER]]
-        frame.loc[is_rounded, NUMBER] = -1
+        frame[ROUNDED] = is_rounded
         if is_rounded.any():
             cautions.append(
                 f"In {rows_text(int(is_rounded.sum()))}, '{number.name}' has been rounded, as "
-                "Excel does with long numbers, and counts as blank. Export it again as text."
+                "Excel does with long numbers, and proves no duplicate. Export it again as text."
             )
         if line := line_column(reading):
             frame[LINE] = named_codes(line, table.get_column(line))[0]

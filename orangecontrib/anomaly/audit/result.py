@@ -32,7 +32,7 @@ class Audit:
     lacking: dict[str, str]
     digits: FirstDigits
     suggested_limit: float | None
-    # The "name" and the number of "rows" of Earlier Data, if it was used.
+    # See `Earlier.described`. None without Earlier Data.
     earlier: dict[str, Any] | None
     # The rows, columns and tests that were left out.
     omissions: list[Omission]

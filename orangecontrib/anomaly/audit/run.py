@@ -151,7 +151,7 @@ class AuditTests:
             lacking,
             FirstDigits.of(tested[AMOUNT].reindex(payments.frame.index).to_numpy()),
             suggested_limit(tested),
-            {"name": earlier.name, "rows": len(earlier)} if before and earlier else None,
+            before.described if before else None,
             omissions_of(payments, guess.unfit, lacking),
             [rival for rival in rivals if rival and (rival.lost or rival.gained)],
             [

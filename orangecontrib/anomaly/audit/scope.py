@@ -62,7 +62,7 @@ def party_exclusions(payments: Payments) -> list[Exclusion]:
 
 def absent_parties(payments: Payments) -> list[str]:
     """A caution, if some of the parties to leave out are not in the table."""
-    count = sum(code < 0 for code in payments.left_out_codes.values())
+    count = payments.party_codes(payments.left_out).count(-1)
     caution = f"Parties to leave out that are not in this data: {count:,}. Check the Party column."
     return [caution] * bool(count)
 

@@ -49,6 +49,7 @@ def summary_table(audit: Audit) -> Table:
         money_variable("At stake", audit.payments.decimals): totals["counted"],
     }
     texts = {"Test": totals.index.str.capitalize(), "Not run": totals["why"]}
+    texts["Note"] = [audit.notes.get(kind, "") for kind in totals.index]
     if audit.payments.has_currencies:
         texts["Currency"] = totals["currency"]
     return _table("Summary", numbers, texts)

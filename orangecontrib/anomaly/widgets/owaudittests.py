@@ -17,12 +17,14 @@ from ..audit.run import MOST_DAYS
 from ..columns.added import users_variables
 from ..columns.formatting.wording import number_text, rows_text
 from ..columns.parsing.date_spellings import ORDERS
+from ..storage.audit_scope import keep_earlier_tests
 from .audit.job import AuditResult, run_tests
 from .audit.panels import FindingsPanel, PartiesPanel, finding_columns, lines_of_tests
 from .audit.plots import DigitsPlot
+from .audit.scope import PartyList, Switches
 from .base.background import BackgroundWidget, Job
 from .base.controls import plain_label
-from .base.options import EXPERT, PAYMENTS, TESTS, Choice, ColumnChoice, Number
+from .base.options import EXPERT, PAYMENTS, TESTS, Choice, ColumnChoice, Flag, Number
 from .panels.export import WorkbookButton
 
 # A key of the combo boxes. A space keeps it apart from the names of columns.
@@ -39,6 +41,12 @@ def _columns(field: str, widget: "OWAuditTests") -> dict[str, str]:
         automatic += f": {guess.name if guess else 'none found'}"
     names = {variable.name: variable.name for variable in widget.guessed(users_variables) or ()}
     return {"": automatic} | ({} if field == AMOUNT else {NO_COLUMN: "None"}) | names
+
+
+def _markers(widget: "OWAuditTests") -> dict[str, str]:
+    variables = widget.guessed(users_variables) or ()
+    names = {variable.name: variable.name for variable in variables if not variable.is_continuous}
+    return {"": "Automatic", NO_COLUMN: "None"} | names
 
 
 def _field(field: str, tip: str) -> Choice:
@@ -78,16 +86,23 @@ class OWAuditTests(BackgroundWidget):
     payer = _field(PAYER, "Who paid, if there are several: a card or an employee.")
     date = _field(DATE, "The date of the invoice or of the payment.")
     number = _field(NUMBER, "The number of the invoice.")
-    amount = _field(AMOUNT, "Payments are positive, and credits negative.")
+    amount = _field(AMOUNT, "The sign that most rows have is that of a payment.")
     limit = Number(
         0.0,
         "Approval limit",
-        "The amount from which a payment needs approval. Splits stay under it. Of several "
-        "currencies, it is in the one that most rows have.",
+        "Payments over it are listed, and splits stay within it. Of several currencies, it is in "
+        "the one that most rows have.",
         (0, 1e11),
         decimals=2,
         zero="None",
         group=TESTS,
+    )
+    allows_limit = Flag(
+        False,
+        "The limit itself is allowed",
+        "Tick it if a payment of exactly the limit needs no approval.",
+        group=TESTS,
+        when=lambda widget: widget.limit,
     )
     days = Number(
         1,
@@ -96,6 +111,29 @@ class OWAuditTests(BackgroundWidget):
         (0, MOST_DAYS),
         group=TESTS,
         when=lambda widget: widget.limit,
+    )
+    smallest = Number(
+        0.0,
+        "Smallest at stake",
+        "Findings with less money at stake are left out, and the working paper counts them.",
+        (0, 1e11),
+        decimals=2,
+        zero="Any",
+        group=TESTS,
+    )
+    skipped = Switches([], "Tests to run", "Untick a test to switch it off.", group=TESTS)
+    left_out = PartyList(
+        [],
+        "Parties to leave out",
+        "Their payments stay in the totals, but are not tested. Untick one to test it again.",
+        group=TESTS,
+    )
+    debit_credit = ColumnChoice(
+        "",
+        "Debit or credit",
+        "The column that marks refunds, if their amounts have no minus sign.",
+        _markers,
+        group=EXPERT,
     )
     date_order = Choice(
         "",
@@ -110,6 +148,11 @@ class OWAuditTests(BackgroundWidget):
         self.audit_result: AuditResult | None = None
         super().__init__()
 
+    @classmethod
+    def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
+        super().migrate_settings(settings, version)
+        keep_earlier_tests(settings)
+
     @Inputs.earlier
     def set_earlier(self, table: Table | None) -> None:
         self.earlier = table
@@ -123,6 +166,9 @@ class OWAuditTests(BackgroundWidget):
         self.findings.selected.connect(partial(self._select, FINDINGS))
         self.parties.switched.connect(self._switch)
         self.parties.selected.connect(lambda codes: self._select(self.parties.field, codes))
+        self.parties.leave_out.clicked.connect(
+            lambda: self.controls.left_out.leave_out(self._keys(PARTY))
+        )
         self.tabs.addTab(self.findings, "Findings")
         self.tabs.addTab(self.parties, "Parties")
         page, self.digits_note = QWidget(), plain_label()
@@ -136,7 +182,10 @@ class OWAuditTests(BackgroundWidget):
         self.suggestion.setToolTip(
             "Amounts bunch just below this figure. Check it with the policy."
         )
-        self.controls.limit.parentWidget().layout().addWidget(self.suggestion, 9, 0, 1, 2)
+        # It shows only without a limit, and the tick box only with one, so they share a place.
+        grid = self.controls.limit.parentWidget().layout()
+        place = grid.getItemPosition(grid.indexOf(self.controls.allows_limit))
+        grid.addWidget(self.suggestion, *place)
         self.workbook = WorkbookButton()
         self.controlArea.layout().addWidget(self.workbook)
         self.workbook.saved.connect(
@@ -149,7 +198,7 @@ class OWAuditTests(BackgroundWidget):
     def job(self) -> Job:
         assert self.data is not None
         arguments = self.form.arguments()
-        arguments |= {field: False for field in FIELDS if arguments[field] == NO_COLUMN}
+        arguments |= {name: False for name, value in arguments.items() if value == NO_COLUMN}
         self.workbook.offer(None)
         return partial(run_tests, AuditTests(**arguments), self.data, self.earlier)
 
@@ -181,7 +230,8 @@ class OWAuditTests(BackgroundWidget):
             len(self.audit_result.marked),
             total,
             int(audit.first_rows.sum()),
-            *self.fit_settings(),
+            # Workflows store the stamp, so it takes in no later settings.
+            *(getattr(self, name) for name in (*FIELDS, "limit", "days", "date_order")),
         ]
 
     def _keys(self, what: str) -> list[int]:
@@ -207,6 +257,7 @@ class OWAuditTests(BackgroundWidget):
 
     def _show_selection(self) -> None:
         self.findings.select(self._keys(FINDINGS))
+        self.parties.leave_out.setEnabled(bool(self._keys(PARTY)))
         self.parties.select(self._keys(self.parties.field) if self.parties.field else [])
         if self.audit_result is None:
             self.digits.show_nothing()

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from AnyQt.QtCore import QAbstractTableModel, QModelIndex, Qt
 from AnyQt.QtCore import pyqtSignal as Signal
-from AnyQt.QtWidgets import QHBoxLayout, QSplitter, QVBoxLayout, QWidget
+from AnyQt.QtWidgets import QHBoxLayout, QPushButton, QSplitter, QVBoxLayout, QWidget
 
 from ...audit import Audit
 from ...audit.fields import AMOUNT, CURRENCY, DATE, FIELDS
@@ -35,7 +35,8 @@ def lines_of_tests(audit: Audit) -> list[list[str]]:
     for kind, findings, rows, _ in audit.by_test.itertuples():
         is_partial = payments.has_currencies and kind in audit.lacking_in(1)
         only = f"Only in {payments.currencies[0]}" * is_partial
-        figures = [f"{findings:,}", f"{rows:,}", audit.stake_text(kind), only]
+        note = ". ".join(filter(None, [only, audit.notes.get(kind)]))
+        figures = [f"{findings:,}", f"{rows:,}", audit.stake_text(kind), note]
         lacking = audit.lacking.get(kind)
         lines.append([kind.capitalize(), *(["", "", "", lacking] if lacking else figures)])
     total = f"{len(audit.findings):,}", f"{audit.members['is_primary'].sum():,}", audit.stake_text()
@@ -151,7 +152,7 @@ class FindingsPanel(ListPanel):
         self.addWidget(self.tests)
         self.addWidget(self.view)
         self.add_part(self.caption, self.beside)
-        self.setSizes([215, 235, 150])
+        self.setSizes([250, 210, 140])
 
     def show_audit(self, result: AuditResult | None, kinds: list[str]) -> None:
         self._is_filling, self.result = True, result
@@ -207,11 +208,14 @@ class PartiesPanel(ListPanel):
         self.who, self.note, self.plot = combo_box(), plain_label(), PaymentsPlot()
         self.who.setToolTip("Rank those who were paid, or those who paid.")
         self.who.activated.connect(lambda: self.switched.emit(self.who.currentData()))
+        self.leave_out = QPushButton("Leave Out", autoDefault=False, enabled=False)
+        self.leave_out.setToolTip("Leave the selected parties' payments out of the tests.")
         self.caption, bar = plain_label(), QWidget()
         layout = QHBoxLayout(bar)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.who)
         layout.addWidget(self.note, 1)
+        layout.addWidget(self.leave_out)
         self.add_part(bar, self.view)
         self.add_part(self.caption, self.plot)
         self.setSizes([330, 270])
