@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from Orange.data import Table
 
-from orangecontrib.anomaly.cli import inputs, main, workbook
+from orangecontrib.anomaly.cli import inputs, main
 from orangecontrib.anomaly.estimators.checks import DataError
 from orangecontrib.anomaly.learners import RobustOCSVMLearner
 
@@ -56,9 +56,7 @@ def readings():
 
 @pytest.fixture(autouse=True)
 def small_partitions(monkeypatch, tmp_path):
-    monkeypatch.setattr(inputs, "PARTITION_BYTES", 2048)
     monkeypatch.setattr(inputs, "PARTITION_CELLS", 200)
-    monkeypatch.setattr(workbook, "PARTITION_ROWS", 50)
     monkeypatch.chdir(tmp_path)
 
 

@@ -23,6 +23,9 @@ SPELLINGS = {
 
 @pytest.fixture
 def file_of(readings):
+    # No other column is to show the decimal mark.
+    readings["drift"] = np.random.default_rng(0).integers(-99, 99, len(readings))
+
     def write(cells, name="amounts.csv"):
         readings.assign(heat=list(cells)).to_csv(name, index=False, encoding="utf-8-sig")
         return name
@@ -56,7 +59,7 @@ def test_amounts_behind_a_preprocessor(same_scores, file_of, trained_on):
     same_scores(file_of(map(SPELLINGS["dollars"], AMOUNTS)), model=model)
 
 
-@pytest.mark.parametrize("size", [512, 2**20])
+@pytest.mark.parametrize("size", [120, 2**20])
 @pytest.mark.parametrize("row", [0, 119])
 @pytest.mark.parametrize(
     ("usual", "telling"), [("1.{}", "1.234,5"), ("1,{}", "0,125"), ("1,{}", "$7"), ("1.{}", "7%")]
@@ -64,7 +67,7 @@ def test_amounts_behind_a_preprocessor(same_scores, file_of, trained_on):
 def test_one_cell_settles_the_mark_for_every_partition(
     same_scores, same_refusal, file_of, monkeypatch, size, row, usual, telling
 ):
-    monkeypatch.setattr(inputs, "PARTITION_BYTES", size)
+    monkeypatch.setattr(inputs, "PARTITION_CELLS", size)
     cells = [usual.format(100 + number) for number in range(120)]
     cells[row] = telling
     if telling == "7%":
@@ -77,7 +80,7 @@ def test_the_option_or_the_model_settles_an_unclear_mark(
     same_scores, same_refusal, file_of, trained_on
 ):
     unclear = file_of(f"1,{100 + number}" for number in range(120))
-    assert "row 1, column 'heat': '1,100' has a mark" in same_refusal(unclear)
+    assert "For '1,100', set --decimal to '.' (1100) or ',' (1.1)" in same_refusal(unclear)
     plain = Table(file_of(range(1100, 1220), "plain.csv"))
     same_scores(unclear, plain, options=["--decimal", "."])
     same_scores(unclear, model=trained_on(map(SPELLINGS["euros"], AMOUNTS)))
@@ -92,7 +95,7 @@ def test_partitions_that_disagree_are_refused(same_refusal, file_of, last, fault
 
 
 def test_plain_numbers_are_read_once(score, clock_model, readings, monkeypatch):
-    partitions, reads = inputs.CsvInput.partitions, []
+    partitions, reads = inputs.SheetInput.partitions, []
 
     def counted(source):
         reads.append(sizes := [])
@@ -100,7 +103,7 @@ def test_plain_numbers_are_read_once(score, clock_model, readings, monkeypatch):
             sizes.append(len(rows))
             yield rows, share
 
-    monkeypatch.setattr(inputs.CsvInput, "partitions", counted)
+    monkeypatch.setattr(inputs.SheetInput, "partitions", counted)
     assert score(readings, model=clock_model).status == 0
     # The first partition shows how the dates are written.
     glance, whole = reads

@@ -7,6 +7,7 @@ from Orange.data import Table
 
 from orangecontrib.anomaly.cli import inputs, main
 from orangecontrib.anomaly.estimators.contract import Estimator
+from orangecontrib.anomaly.files import read_table
 from orangecontrib.anomaly.learners import KNNLearner, LogLearner
 from orangecontrib.anomaly.model.reasons import sentence
 from tests.plant import faulty_rows, week
@@ -52,9 +53,11 @@ def score(tmp_path, *more, files=("new.csv",)):
     [*((name, "2025-03-24") for name in SPELLINGS), ("offset that File reads", "2025-04-07")],
 )
 def test_a_file_is_scored_whole_as_on_the_canvas(tmp_path, monkeypatch, spelling, start):
-    monkeypatch.setattr(inputs, "PARTITION_BYTES", 2_000)
+    monkeypatch.setattr(inputs, "PARTITION_CELLS", 200)
     model = saved(tmp_path, SPELLINGS[spelling], start=start)
-    table = Table(str(tmp_path / "new.csv"))
+    # File drops the zone where the offset changes.
+    read = read_table if (spelling, start) == ("offset that File reads", "2025-03-24") else Table
+    table = read(str(tmp_path / "new.csv"))
     assert score(tmp_path, "--reasons", "--incidents", tmp_path / "incidents.csv") == 0
     output, rows = pd.read_csv(tmp_path / "out.csv"), faulty_rows()
     np.testing.assert_allclose(output["Outlier score"], model.score(table))

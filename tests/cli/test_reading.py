@@ -39,8 +39,9 @@ def test_quoted_line_breaks_across_partitions(scored, readings):
         lambda frame: "\n" + as_csv(frame, lineterminator="\n\n"),
         lambda frame: as_csv(frame, lineterminator="\n  \n"),
         lambda frame: "\ufeff" + as_csv(frame, quoting=1),
+        lambda frame: "Pump readings,,,,,\n" + as_csv(frame, lineterminator="\n,,,,,\n"),
     ],
-    ids=["cr", "no last line end", "empty lines", "lines of spaces", "bom and quotes"],
+    ids=["cr", "no last line end", "empty lines", "lines of spaces", "bom and quotes", "title"],
 )
 def test_spellings_of_a_file(scored, readings, spelling):
     assert scored(spelling(readings)).equals(scored(readings))
@@ -118,8 +119,7 @@ def test_a_point_beside_decimal_commas_is_not_guessed(refusal, readings):
     ("spoil", "cause"),
     [
         (lambda text: "", "is empty"),
-        (lambda text: text.replace(",", ";").replace("id;", "id, old;"), "--separator ';'"),
-        (lambda text: "Pump readings,,,,,\n" + text, "no title"),
+        (lambda text: text.partition("\n")[2], "--header-row"),
         (lambda text: text.replace("id,", "heat,", 1), "'heat' more than once"),
         (lambda text: text.encode("cp1252"), "--encoding"),
         (lambda text: text.encode("utf-16"), "--encoding"),
@@ -151,7 +151,7 @@ def test_what_is_no_table_is_refused(refusal, name, cause):
     assert cause in refusal(Path(name))
 
 
-@pytest.mark.parametrize("filler", ["", "c"])
+@pytest.mark.parametrize("filler", ["c", "s"])
 def test_first_rows_that_look_like_an_orange_header_are_kept(scored, model, readings, filler):
     readings.loc[:1] = ""
     readings.loc[:1, ["id", "site"]] = filler

@@ -16,7 +16,7 @@ def model():
 
 @pytest.mark.parametrize("layout", sorted(set(LAYOUTS) - {"no blank", "subtotals with no blank"}))
 def test_totals_get_no_score_as_on_the_canvas(layout, scored, model, monkeypatch):
-    monkeypatch.setattr(inputs, "PARTITION_BYTES", 2**16)
+    monkeypatch.setattr(inputs, "PARTITION_CELLS", 10_000)
     frame = pd.concat(LAYOUTS[layout], ignore_index=True)
     is_total = frame.pop("is total").notna()
     scores = scored(frame, model=model)[SCORE].replace("", "nan").astype(float)

@@ -67,9 +67,9 @@ def test_serials_in_a_date_format(same_scores, clock_model, readings, date_1904,
     same_scores("in.xlsx", model=clock_model)
 
 
-@pytest.mark.parametrize("serial", [2025, 45718, 45740, 45718.5, 100_001])
+@pytest.mark.parametrize("serial", [2025, 100_001])
 @pytest.mark.parametrize("name", ["in.xlsx", "in.csv"])
-def test_bare_serials(same_refusal, clock_model, readings, serial, name):
+def test_numbers_that_are_no_likely_dates(same_refusal, clock_model, readings, serial, name):
     readings["time"] = serial
     saved(readings)
     readings.to_csv("in.csv", index=False, encoding="utf-8-sig")
@@ -77,12 +77,13 @@ def test_bare_serials(same_refusal, clock_model, readings, serial, name):
     assert f"row 1, column 'time': '{serial}' is not a time" in same_refusal(name, clock_model)
 
 
-@pytest.mark.parametrize("serial", [45718, 45740])
-def test_a_bare_serial_among_dates_is_not_taken_for_a_year(refusal, readings, serial):
-    readings.loc[100:, "time"] = serial
-    message = refusal(Path(saved(readings)))
-    assert f"row 101, column 'time': '{serial}' is not a time" in message
-    assert "date format" in message
+@pytest.mark.parametrize("first_row", [0, 100])
+def test_bare_serials_are_dates(same_scores, clock_model, readings, first_row):
+    readings.loc[first_row:, "time"] = "2025-03-02 12:00:00"
+    clean = Table(saved(readings, "clean.xlsx"))
+    readings.loc[first_row:, "time"] = 45718.5
+    same_scores(saved(readings), clean)
+    same_scores("in.xlsx", clean, model=clock_model)
 
 
 def test_a_macro_workbook(same_scores, readings):
@@ -93,7 +94,7 @@ def test_an_open_chart_sheet(same_scores, score, readings):
     reader = ExcelReader(saved(readings, chart=True))
     reader.select_sheet("Rows")
     same_scores("in.xlsx", reader.read())
-    assert "only the sheet 'Rows'" in score(Path("in.xlsx")).err
+    assert "Only the sheet 'Rows'" in score(Path("in.xlsx")).err
 
 
 def test_lock_files_are_passed_over(scored, same_scores, refusal, readings):

@@ -66,7 +66,8 @@ def test_earlier_results_are_set_aside(scored, readings):
 
 
 def test_progress_and_closing_count(score, readings):
-    readings.loc[20] = ""
+    readings["note"] = "x" * 500  # Progress goes by the blocks of the file.
+    readings.loc[20, "time":] = ""
     result = score(readings)
     outliers = (pd.read_csv("out.csv")["Outlier"] == "Yes").sum()
     lines = result.out.splitlines()

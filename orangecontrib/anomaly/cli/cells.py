@@ -17,17 +17,18 @@ from Orange.data import (
 )
 
 from ..columns.encoding.times import Times
-from ..columns.parsing.amounts import parse_numbers
 from ..columns.parsing.dates import Dates
 from ..columns.parsing.texts import Column
 from ..columns.roles.totals import totals_rows
 from ..estimators.checks import DataError
+from ..files.number_columns import INFINITY, MISSING, read_numbers, stray_rows
+from ..files.time_columns import time_texts
+from ..files.typed_columns import SPACED_QUOTES
 from .column_specs import ColumnSpec, Content
-from .text import as_strings
+from .text import as_strings, may_hold
 
-# Table.from_numpy would blank inf, and so hide the row. Encoders score both alike.
-INFINITY = 1e300
-TEXT = StringVariable("text")
+# A column of nothing but such as 850 and 1.626 does not show what its points are.
+NO_SURE_POINT = r"^[-+]?([1-9]\d{0,2}\.\d{3}|\d+)$"
 
 
 class UnreadableCell(Exception):
@@ -46,9 +47,13 @@ def cell_error(path: object, row: int, name: str, cell: str, fault: str) -> Data
 class CellReader:
     """Reads the cells of one input as numbers, labels or times."""
 
-    decimal: str
-    # The texts that Orange's reader of this kind of file takes as missing.
-    blanks: tuple[str, ...]
+    chosen_decimal: str | None
+    # False for Parquet, which no spreadsheet has written.
+    doubts_points: bool
+
+    @property
+    def decimal(self) -> str:
+        return self.chosen_decimal or "."
 
     def table(self, rows: pa.RecordBatch, columns: dict[str, ColumnSpec]) -> Table:
         """A table of `columns`, under the model's names for them."""
@@ -56,10 +61,11 @@ class CellReader:
         for name, spec in columns.items():
             column, trained = rows[name], spec.variable
             if spec.content is Content.TIMES:
-                variable, values = self._times(name, column, spec)
+                variable, values = self._times(name, self.time_texts(rows, name, spec), spec)
                 read[variable] = values
             elif spec.content is not Content.LABELS:
-                read[ContinuousVariable(trained.name)] = self.numbers(column, spec.mark)
+                variable, values = self._numbers(name, column, spec)
+                read[variable] = values
             elif trained.is_discrete:
                 labels = self._labels(column).dictionary_encode()
                 variable = DiscreteVariable(trained.name, labels.dictionary.to_pylist())
@@ -78,16 +84,34 @@ class CellReader:
             if (numbers := self.plain_numbers(column)) is not None:
                 columns[ContinuousVariable(name)] = numbers
             else:
-                columns[StringVariable(name)] = _objects(self.text(column).fill_null(""))
+                columns[StringVariable(name)] = self.cells(column)
         return totals_rows(_table(columns, len(rows)), is_part)
 
-    def numbers(self, column: pa.Array, mark: str | None) -> np.ndarray:
-        """Without the `mark` that the whole column has shown, only plain numbers are read."""
-        if mark is not None:
-            return parse_numbers(TEXT.name, _objects(self.text(column).fill_null("")), mark)
-        if (values := self.plain_numbers(column)) is None:
-            raise NotPlain
-        return values
+    def _numbers(self, name: str, column: pa.Array, spec: ColumnSpec) -> Column:
+        """Without the mark that the whole file has shown, only plain numbers are read."""
+        if spec.is_plain:
+            numbers = self.plain_numbers(column)
+            is_unsettled = spec.content is Content.NUMBERS and not spec.mark
+            if numbers is None or (is_unsettled and self._has_doubtful_points(column)):
+                raise NotPlain
+            return ContinuousVariable(spec.variable.name), numbers
+        numbers = read_numbers(cells := self.cells(column), spec.mark or self.decimal)
+        if len(strays := stray_rows(cells, numbers)):
+            return self._with_strays(name, cells, numbers, strays, spec)
+        return ContinuousVariable(spec.variable.name), numbers
+
+    def _with_strays(
+        self, name: str, cells: np.ndarray, numbers: np.ndarray, rows: np.ndarray, spec: ColumnSpec
+    ) -> Column:
+        remedy = "Correct or empty the cell, or set --decimal"
+        fault = f"is not a number with the decimal mark '{spec.mark}'. {remedy}"
+        raise UnreadableCell(int(rows[0]), name, cells[rows[0]], fault)
+
+    def _has_doubtful_points(self, column: pa.Array) -> bool:
+        if self.chosen_decimal or not self.doubts_points or not may_hold(column, "."):
+            return False
+        parts = (self.text(column[:100]), self.text(column))
+        return all(not pc.match_substring_regex(part, NO_SURE_POINT).false_count for part in parts)
 
     def plain_numbers(self, column: pa.Array) -> np.ndarray | None:
         """A quick reading by Arrow. None if a cell has a sign, a thousands separator or text."""
@@ -106,33 +130,40 @@ class CellReader:
     def text(self, column: pa.Array) -> pa.Array:
         """Trimmed, with null for what is missing."""
         text = pc.utf8_trim_whitespace(as_strings(column, self.decimal))
-        return pc.if_else(pc.is_in(text, pa.array(self.blanks)), None, text)
+        return pc.if_else(pc.is_in(text, pa.array(MISSING)), None, text)
+
+    def cells(self, column: pa.Array) -> np.ndarray:
+        """As strings for the readers in `files`, with "" for what is missing."""
+        return _objects(self.text(column).fill_null(""))
 
     def _labels(self, column: pa.Array) -> pa.Array:
-        # Orange's reader allows spaces between a separator and an opening quote; Arrow's does not.
-        return self.text(pc.replace_substring_regex(as_strings(column), r'^ +"(.*)" *$', r"\1"))
+        unquoted = pc.replace_substring_regex(
+            as_strings(column), f"^{SPACED_QUOTES.pattern}$", r"\1"
+        )
+        return self.text(unquoted)
 
-    def time_texts(self, column: pa.Array) -> np.ndarray:
-        """The cells as texts for `Dates`, with a point in numbers such as 1740787200,5."""
-        text = self.text(column).fill_null("")
-        if self.decimal != ".":
-            text = pc.replace_substring_regex(text, rf"^(\d+)[{self.decimal}](\d+)$", r"\1.\2")
-        return _objects(text)
+    def time_texts(self, rows: pa.RecordBatch, name: str, spec: ColumnSpec) -> np.ndarray:
+        if spec.join:
+            return spec.join.texts({part: self.cells(rows[part]) for part in spec.join.parts})
+        return time_texts(self.cells(rows[name]))
 
-    def _times(self, name: str, column: pa.Array, spec: ColumnSpec) -> Column:
+    def _times(self, name: str, texts: np.ndarray, spec: ColumnSpec) -> Column:
         """The model parses the text itself, unless it needs Orange's type or an order."""
-        texts, times = self.time_texts(column), spec.times or Times(spec.variable)
-        dates, order = Dates.of_texts(name, texts), times.order or spec.order
+        times = spec.times or Times(spec.variable)
+        dates, order = Dates.of_texts(name, texts), spec.order or times.order
         if (refused := dates.by_row(times.refused(dates, order), False)).any():
             row = int(refused.argmax())
-            raise UnreadableCell(row, name, texts[row], dates.fault(dates.places[row], order))
+            fault = dates.fault(place := dates.places[row], order)
+            if not np.isnan(dates.parsed.days[place]).all():
+                fault += ". Or set --date-order"
+            raise UnreadableCell(row, name, texts[row], fault)
         if spec.times and not spec.order:
             return StringVariable(spec.variable.name), texts
         seconds = dates.clock(order) if times.is_local else dates.instants(order)
-        return time_variable(spec.variable), seconds
+        return _time_variable(spec.variable), seconds
 
 
-def time_variable(trained: Variable) -> TimeVariable:
+def _time_variable(trained: Variable) -> TimeVariable:
     have_date, have_time = (trained.have_date, trained.have_time) if trained.is_time else (1, 1)
     return TimeVariable(trained.name, have_date=have_date, have_time=have_time)
 

@@ -8,6 +8,7 @@ from Orange.data import Variable
 from ..columns.encoding.times import Times
 from ..columns.lookup import sources
 from ..columns.roles.choice import AMOUNT
+from ..files.time_columns import Join
 from ..model.anomaly_model import AnomalyModel
 from ..model.time_columns import time_readers
 
@@ -32,12 +33,15 @@ class ColumnSpec:
     content: Content
     # The decimal mark of the training table, if its numbers came as text.
     trained_mark: str | None = None
-    # The decimal mark of this file's column, once it has proved to hold more than plain numbers.
+    # The decimal mark of this file's column, once the whole file has been looked at.
     mark: str | None = None
+    # Whether its numbers have no currency, separators or words among them.
+    is_plain: bool = True
     # The model's reader of this column, if it goes by the hour and the weekday.
     times: Times | None = None
-    # The order of day and month that this file shows, if the model knows none.
+    # The order of day and month that the user chose or, if the model knows none, the file shows.
     order: str | None = None
+    join: Join | None = None
 
 
 def column_specs(model: AnomalyModel, matched: dict[str, Variable]) -> dict[str, ColumnSpec]:

@@ -47,12 +47,22 @@ def parser() -> argparse.ArgumentParser:
     add("--reasons", action="store_true", help="add a Reason to each flagged row")
     add("--incidents", metavar="FILE", type=Path, help="for a log's model: a new .csv or .parquet")
     add("--scheduler", metavar="ADDRESS", help="of a Dask cluster (default: use this machine)")
+    add = score.add_argument_group("CSV and Excel input").add_argument
+    add("--sheet", metavar="NAME", help="(default: the one with the table)")
+    add("--header-row", metavar="N", type=int, help="or 0 for none (default: below any title)")
+    add(
+        "--date-order",
+        metavar="ORDER",
+        choices=("day first", "month first", "year first"),
+        type=lambda text: text.replace("-", " "),
+        help="day-first, month-first or year-first (default: as the dates show)",
+    )
     add = score.add_argument_group("CSV input and output").add_argument
     add(
         "--separator",
         metavar="MARK",
         type=separator,
-        help="or 'tab' (default: as the header shows)",
+        help="or 'tab' (default: as the first lines show)",
     )
     add(
         "--decimal",
@@ -86,9 +96,13 @@ def _run(options: argparse.Namespace) -> str:
 
         return upgrade(options.old, options.new)
     _require("dask" if options.scheduler else "command")
+    from ..files import ReadError
     from .run import score_files
 
-    return score_files(options)
+    try:
+        return score_files(options)
+    except ReadError as error:
+        raise ValueError(error.naming(lambda name: f"--{name.replace('_', '-')}")) from None
 
 
 def _require(extra: str) -> None:

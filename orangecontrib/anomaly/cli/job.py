@@ -108,7 +108,8 @@ class PartitionJob:
             result = replace(result, incidents=incident_rows(chart, model.threshold, self.path))
         if chart is None:
             return result
-        unread = (name for name in rows.schema.names if name not in specs)
+        joined = {part for spec in specs.values() if spec.join for part in spec.join.parts}
+        unread = (name for name in rows.schema.names if name not in {*specs, *joined})
         notes = *chart.log.clock.cautions, *chart.notes()
         return replace(result, notes=notes, account=account(chart, model.threshold, unread))
 
@@ -118,7 +119,7 @@ class PartitionJob:
         if self.to_csv:
             return {name: as_strings(column, decimal) for name, column in columns.items()}
         for name in numbers_in_text(rows.schema, specs):
-            columns[name] = pa.array(self.reader.numbers(columns[name], None), from_pandas=True)
+            columns[name] = pa.array(self.reader.plain_numbers(columns[name]), from_pandas=True)
         return columns
 
 
@@ -128,7 +129,7 @@ def numbers_in_text(schema: pa.Schema, specs: dict[str, ColumnSpec]) -> list[str
         name
         for name, column in specs.items()
         if column.content is Content.NUMBERS
-        and not column.mark
+        and column.is_plain
         and schema.field(name).type == "string"
     ]
 

@@ -6,21 +6,22 @@ from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 from Orange.data import StringVariable, Table
 
 from ..columns.parsing.dates import Dates
-from ..columns.parsing.texts import Column
+from ..columns.parsing.texts import Column, are_few
 from ..estimators.checks import DataError
 from ..estimators.contract import Estimator
+from ..files.time_columns import time_column, time_type
 from ..logs.chart import ControlChart
 from ..logs.incident_table import incidents_table
 from ..logs.model import as_log_model
 from ..logs.summary import found_text
-from ..logs.text_readings import read_readings
 from ..model.anomaly_model import AnomalyModel
-from .cells import TEXT, CellReader, NotPlain, time_variable
-from .column_specs import ColumnSpec, Content
+from .cells import CellReader
+from .column_specs import ColumnSpec
 from .inputs import Input, Partitions
 from .output import check_output
 
@@ -51,51 +52,28 @@ class LogCellReader(CellReader):
         """No row is taken for a total: leaving one out would change its neighbours' scores."""
         return np.zeros(len(rows), bool)
 
-    def table(self, rows: pa.RecordBatch, columns: dict[str, ColumnSpec]) -> Table:
-        """Numbers with words among them go to the model as text, so that it can count those."""
-        cells, columns = dict(zip(rows.schema.names, rows.columns, strict=True)), dict(columns)
-        for name, wanted in columns.items():
-            if wanted.content is not Content.NUMBERS or self.plain_numbers(rows[name]) is not None:
-                continue
-            numbers, is_stray = self._readings(rows[name], wanted.mark or wanted.trained_mark)
-            if is_stray.any():
-                point = wanted.trained_mark or "."
-                texts = [repr(number).replace(".", point) for number in numbers.tolist()]
-                cells[name] = pa.array(np.where(is_stray, "unreadable", texts))
-                variable = StringVariable(wanted.variable.name)
-                columns[name] = replace(wanted, variable=variable, content=Content.LABELS)
-        return super().table(pa.record_batch([*cells.values()], [*cells]), columns)
+    def _with_strays(
+        self, name: str, cells: np.ndarray, numbers: np.ndarray, rows: np.ndarray, spec: ColumnSpec
+    ) -> Column:
+        """They go to the model as text, so that it can count them."""
+        # Many cells with digits are numbers in another notation.
+        garbled = rows[[any(map(str.isdigit, cell)) for cell in cells[rows]]]
+        places, distinct = pd.factorize(cells)
+        if not are_few(np.isin(np.arange(len(distinct)), places[garbled]), places):
+            super()._with_strays(name, cells, numbers, garbled, spec)
+        point = spec.trained_mark or "."
+        texts = np.array([repr(number).replace(".", point) for number in numbers.tolist()], object)
+        texts[rows] = "unreadable"
+        return StringVariable(spec.variable.name), texts
 
-    def numbers(self, column: pa.Array, mark: str | None) -> np.ndarray:
-        """A word is a missing reading."""
-        if (plain := None if mark else self.plain_numbers(column)) is not None:
-            return plain
-        numbers, is_stray = self._readings(column, mark)
-        return numbers if is_stray.any() else super().numbers(column, mark)
-
-    def _readings(self, column: pa.Array, mark: str | None) -> tuple[np.ndarray, np.ndarray]:
-        texts = self.text(column).fill_null("").to_numpy(zero_copy_only=False)
-        try:
-            return read_readings(
-                (TEXT, texts), mark or (self.decimal if self.decimal != "." else None)
-            )
-        except DataError:
-            # The survey of the whole file names the cell at fault.
-            raise NotPlain from None
-
-    def _times(self, name: str, column: pa.Array, wanted: ColumnSpec) -> Column:
-        """The model parses the text itself, and so gets the offsets as well as the instants."""
-        texts, trained = self.time_texts(column), wanted.variable
-        dates = Dates.of(TEXT, texts)
-        order = (wanted.times and wanted.times.order) or wanted.order
+    def _times(self, name: str, texts: np.ndarray, spec: ColumnSpec) -> Column:
+        """In the zone of the file's offsets, as Import Spreadsheet reads them."""
+        dates = Dates.of_texts(spec.variable.name, texts)
+        order = spec.order or (spec.times.order if spec.times else None)
         # As on the canvas, a few rows without a readable time are left out, and counted.
         if not dates.are_few(dates.unreadable(order)):
-            super()._times(name, column, wanted)
-        offsets = dates.by_row(dates.parsed.offsets)
-        if trained.is_time and len(np.unique(offsets[~np.isnan(offsets)])) > 1:
-            # File gives such a column in UTC, and the scores must be those on the canvas.
-            return time_variable(trained), dates.instants(wanted.order)
-        return StringVariable(trained.name), texts
+            super()._times(name, texts, spec)
+        return time_column(dates, order, time_type(dates))
 
 
 def whole(source: Input) -> Partitions:

@@ -9,18 +9,12 @@ from ..columns.lookup import find, sources
 from ..columns.parsing.canonical import canonical
 from ..estimators.checks import DataError
 from ..model.anomaly_model import AnomalyModel
-from .headers import TYPE_PREFIX, column_names
-from .inputs import CsvInput, Input
-
-COMMON_SEPARATORS = {",": "','", ";": "';'", "\t": "tab", "|": "'|'"}
+from .inputs import Input
 
 
 def match_columns(model: AnomalyModel, source: Input) -> dict[str, Variable]:
     """The input's columns that the model reads, each with the variable that gives its type."""
-    names = source.schema.names
-    bare = column_names([TYPE_PREFIX.sub("", name) for name in names])
-    header_names = dict(zip(bare, names, strict=True)) | {name: name for name in names}
-    header = Domain([], metas=[StringVariable(name) for name in header_names])
+    header = Domain([], metas=[StringVariable(name) for name in source.schema.names])
     matched, missing = {}, []
     for variable in model.columns:
         needed = sources(variable)
@@ -31,7 +25,7 @@ def match_columns(model: AnomalyModel, source: Input) -> dict[str, Variable]:
             continue
         for wanted in [variable] if absent else needed:
             if (column := find(header, wanted.name)) is not None:
-                matched[header_names[column.name]] = wanted
+                matched[column.name] = wanted
     if missing:
         raise DataError(
             f"{source.path} lacks columns that the model needs: {quoted(dict.fromkeys(missing))}. "
@@ -40,10 +34,10 @@ def match_columns(model: AnomalyModel, source: Input) -> dict[str, Variable]:
     # If the input has them: for the spellings, and to know the rows that were answered.
     for variable in model.text_columns:
         if (column := find(header, variable.name)) is not None:
-            matched.setdefault(header_names[column.name], variable)
+            matched.setdefault(column.name, variable)
     for variable in model.identifying_columns:
         if (column := find(header, variable.name)) is not None:
-            matched.setdefault(header_names[column.name], StringVariable(variable.name))
+            matched.setdefault(column.name, StringVariable(variable.name))
     return matched
 
 
@@ -52,11 +46,7 @@ def _likely_cause(source: Input, missing: list[str], some_found: bool) -> str:
     if repeated := [name for name in missing if times[canonical(name)] > 1]:
         return f"Its header has {quoted(repeated)} more than once; rename all but one."
     found = f"Its columns are {quoted(name[:40] for name in source.schema.names)}."
-    if some_found or not isinstance(source, CsvInput):
+    if some_found or source.sheet is None:
         return found
-    if "\0" in source.header[0]:
-        return "It seems to be in another encoding; try --encoding utf-16-le."
-    for mark, spelled in COMMON_SEPARATORS.items():
-        if mark != source.dialect.separator and any(mark in name for name in source.header):
-            return f"{found} If that is the header, try --separator {spelled}."
-    return f"{found} The header must be the first line, with no title above it."
+    option = "--sheet" if source.sheet.preview.sheets else "--separator"
+    return f"{found} If that is not the header, set --header-row or {option}."

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from ..files import ReadSettings
 from ..model.anomaly_model import AnomalyModel
 from ..model.profile import Profile
 from ..model.unchecked import Omissions
@@ -18,8 +19,7 @@ from .column_specs import ColumnSpec, column_specs
 from .console import inform, warn
 from .display import progress_bar, summary
 from .execution import on_cluster, on_this_machine
-from .headers import header_rows
-from .inputs import Input, open_inputs
+from .inputs import Input, open_inputs, tell
 from .job import PartitionJob, PartitionResult, RowCounts, numbers_in_text
 from .logs import (
     INCIDENT_SCHEMA,
@@ -44,20 +44,26 @@ def score_files(options: Namespace) -> str:
     if options.incidents:
         check_incidents(options.incidents, options.output, model)
     dialect = Dialect(options.separator, options.decimal, options.encoding)
-    inputs = open_inputs(options.inputs, dialect)
+    settings = ReadSettings.of(vars(options))
     columns = {}
-    for source in inputs:
-        matched = match_columns(model, source)
-        source.header_rows = header_rows(source.top, matched)
-        columns[source] = with_times_settled(source, column_specs(model, matched), dialect)
+    for source in open_inputs(options.inputs, settings):
+        specs = column_specs(model, match_columns(model, source))
+        reader = _reader(model, source, dialect)
+        columns[source] = with_times_settled(source, specs, reader, options.date_order)
     # Most files hold plain numbers, and are read only once.
     with suppress(NotPlain):
         return _score(model, columns, dialect, options)
-    inform("Not all numbers are plain. Checking how they are written, then starting again.")
+    inform("Checking how the numbers are written, then starting again.")
     columns = {
-        source: with_numbers_settled(source, specs, dialect) for source, specs in columns.items()
+        source: with_numbers_settled(source, specs, _reader(model, source, dialect))
+        for source, specs in columns.items()
     }
     return _score(model, columns, dialect, options)
+
+
+def _reader(model: AnomalyModel, source: Input, dialect: Dialect) -> CellReader:
+    kind = LogCellReader if model.reads_neighbours else CellReader
+    return kind(dialect.chosen_decimal, doubts_points=source.sheet is not None)
 
 
 def _score(
@@ -75,7 +81,7 @@ def _score(
         PartitionJob(
             pickle.dumps((model, specs)),
             source.path,
-            (LogCellReader if is_log else CellReader)(dialect.decimal, source.blanks),
+            _reader(model, source, dialect),
             dialect,
             output_columns,
             to_csv,
@@ -111,6 +117,10 @@ def _score(
         if options.incidents:
             _write_incidents(incidents, options.incidents, _dialect_of(options.incidents, chosen))
         show(1, counts.rows)
+    for source, specs in columns.items():
+        joins = [spec.join.note for spec in specs.values() if spec.join]
+        for remark in [*(source.sheet.notes() if source.sheet else ()), *joins]:
+            tell(source.path, remark)
     for note in notes:
         warn(note)
     for path, (tally, profile) in by_file.items():

@@ -1,131 +1,116 @@
 """Reading ahead in a file, to settle what no single partition can.
 
-Whether 1,234 is above a thousand shows in the column's other cells, as does a second currency.
+Whether 1,234 is above a thousand shows in the file's other cells, as does a second currency.
 """
 
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from ..columns.parsing import amounts
 from ..columns.parsing.dates import Dates
-from ..columns.parsing.number_grammar import DECIMAL_MARK, DECIMAL_MARKS
-from ..columns.parsing.placeholders import are_placeholders
-from ..estimators.checks import DataError
+from ..files.number_columns import (
+    NumberShapes,
+    ShapeSurvey,
+    mark_note,
+    mark_question,
+    marks_despite_strays,
+    shapes_of,
+)
+from ..files.time_columns import is_serial, joins_of
 from .cells import CellReader, cell_error
 from .column_specs import ColumnSpec, Content
-from .inputs import Input
-from .text import Dialect
+from .inputs import Input, tell
 
-# Numbers have far fewer shapes, so a column with more holds text, and will be refused.
-MOST_SHAPES = 100_000
+Specs = dict[str, ColumnSpec]
 
 
 def with_times_settled(
-    source: Input, columns: dict[str, ColumnSpec], dialect: Dialect
-) -> dict[str, ColumnSpec]:
+    source: Input, columns: Specs, reader: CellReader, chosen_order: str | None
+) -> Specs:
     """The same columns, with what the file shows about those that may hold times.
 
     A column that may hold either times or numbers holds what its first value is.
-    Where the model knows no order of day and month, the file must show one.
+    Where neither the user nor the model knows the order of day and month, the file must show it.
     """
-    reader = CellReader(dialect.decimal, source.blanks)
+    # A model that was fitted on the separate parts gets them so.
+    joins = {
+        join.name: join
+        for join in (joins_of(source.sheet) if source.sheet else ())
+        if [name for name in join.parts if name in columns] == [join.name]
+    }
 
-    def content(name: str) -> Content:
+    def content(name: str, spec: ColumnSpec) -> Content:
         for rows, _ in source.partitions():
-            filled = rows[name].filter(reader.text(rows[name]).is_valid())
-            if len(filled):
-                return (
-                    Content.TIMES if reader.plain_numbers(filled[:1]) is None else Content.NUMBERS
-                )
+            if len(first := reader.text(rows[name]).drop_null()[:1]):
+                is_date = spec.variable.have_date and is_serial(first[0].as_py())
+                is_number = reader.plain_numbers(first) is not None
+                return Content.NUMBERS if is_number and not is_date else Content.TIMES
         return Content.TIMES
 
-    def order(name: str) -> str | None:
+    def order(name: str, spec: ColumnSpec) -> str | None:
         for rows, _ in source.partitions():
-            dates = Dates.of_texts(name, reader.time_texts(rows[name]))
+            dates = Dates.of_texts(name, reader.time_texts(rows, name, spec))
             if len(dates.texts) and len(dates.possible_orders()) < 2:
                 return dates.evident_order()
         return None
 
     def settled(name: str, spec: ColumnSpec) -> ColumnSpec:
+        if name in joins and spec.content in (Content.TIMES, Content.TIMES_OR_NUMBERS):
+            spec = replace(spec, content=Content.TIMES, join=joins[name])
         if spec.content is Content.TIMES_OR_NUMBERS:
-            spec = replace(spec, content=content(name))
-        if spec.content is Content.TIMES and not (spec.times and spec.times.order):
-            spec = replace(spec, order=order(name))
+            spec = replace(spec, content=content(name, spec))
+        if spec.content is Content.TIMES and (
+            chosen_order or not (spec.times and spec.times.order)
+        ):
+            spec = replace(spec, order=chosen_order or order(name, spec))
         return spec
 
     return {name: settled(name, spec) for name, spec in columns.items()}
 
 
-def with_numbers_settled(
-    source: Input, columns: dict[str, ColumnSpec], dialect: Dialect
-) -> dict[str, ColumnSpec]:
-    """The same columns, with a way to read each that holds more than plain numbers."""
-    reader = CellReader(dialect.decimal, source.blanks)
-    numeric = [n for n, w in columns.items() if w.content in (Content.NUMBERS, Content.CODES)]
-    written = _not_plain(source, numeric, reader)
-    codes = [name for name in written if columns[name].content is Content.CODES]
-    settled = {name: replace(columns[name], content=Content.LABELS) for name in codes}
-    for name, examples in _examples(source, [n for n in written if n not in codes], reader).items():
-        mark = dialect.chosen_decimal or columns[name].trained_mark
-        settled[name] = replace(columns[name], mark=_mark(source, name, examples, mark))
-    return columns | settled
-
-
-def _not_plain(source: Input, names: list[str], reader: CellReader) -> list[str]:
-    plain = names
+def with_numbers_settled(source: Input, columns: Specs, reader: CellReader) -> Specs:
+    """The same columns, with the decimal mark of each that holds numbers."""
+    numeric = [n for n, spec in columns.items() if spec.content in (Content.NUMBERS, Content.CODES)]
+    # In a sheet, any column may show the decimal mark of another.
+    names = source.schema.names if source.sheet else numeric
+    survey, plain, samples = ShapeSurvey(names), numeric, dict[str, np.ndarray]()
     for rows, _ in source.partitions():
         plain = [name for name in plain if reader.plain_numbers(rows[name]) is not None]
-        if not plain:
-            break
-    return [name for name in names if name not in plain]
+        for name in names:
+            survey.add(name, cells := reader.cells(rows[name]))
+            if name in numeric and not any(samples.get(name, ())):
+                samples[name] = cells
+    sheet, shapes, settled = source.sheet, survey.shapes(), dict(columns)
+    for name, sample in samples.items():
+        spec = columns[name]
+        if spec.content is Content.CODES:
+            settled[name] = spec if name in plain else replace(spec, content=Content.LABELS)
+        elif sheet or name not in plain:
+            if len(shapes[name].signs) > 1:
+                _refuse_signs(source, name, reader)
+            marks = list(reader.chosen_decimal or marks_despite_strays(sheet, name, shapes, sample))
+            if len(marks) > 1 and not spec.trained_mark:
+                raise mark_question(name, _cells(source, name, reader)).error(source.path)
+            if len(marks) > 1 and spec.trained_mark:
+                marks = [spec.trained_mark]
+            elif sheet and (note := mark_note(sheet, name, shapes, sample, marks[0])):
+                tell(source.path, note)
+            is_plain = name in plain and marks == [reader.decimal]
+            settled[name] = replace(spec, mark=marks[0], is_plain=is_plain)
+    return settled
 
 
-def _examples(source: Input, names: list[str], reader: CellReader) -> dict[str, pd.Series]:
-    """For each column, the first cell of each shape, indexed by its row."""
-    firsts: dict[str, dict[str, tuple[int, str]]] = {name: {} for name in names}
-    rows_before = 0
-    for rows, _ in source.partitions() if names else ():
-        for name, by_shape in firsts.items():
-            if len(by_shape) < MOST_SHAPES:
-                text = reader.text(rows[name])
-                for row, shape in _shapes(text).dropna().drop_duplicates().items():
-                    by_shape.setdefault(shape, (rows_before + row, text[row].as_py()))
-        rows_before += len(rows)
-    return {name: pd.Series(dict(found.values()), dtype=object) for name, found in firsts.items()}
+def _cells(source: Input, name: str, reader: CellReader) -> Iterator[str]:
+    for rows, _ in source.partitions():
+        yield from reader.cells(rows[name])
 
 
-def _shapes(text: pa.Array) -> pd.Series:
-    """$1,250.75 and $3,999.10 are read alike. Of the digits, only a leading zero matters."""
-    return pc.replace_substring_regex(text, r"\B0|[2-9]", "1").to_pandas()
-
-
-def _mark(source: Input, name: str, examples: pd.Series, known_mark: str | None) -> str:
-    examples = examples[~are_placeholders(examples)]
-    texts = examples.reset_index(drop=True)
-    with suppress(DataError):
-        amounts.parse_numbers(name, texts.to_numpy(), known_mark)
-        return known_mark or (amounts.notations(texts) or ["."])[0]
-    row, fault = _fault(examples, [known_mark] if known_mark else list(DECIMAL_MARKS))
-    raise cell_error(source.path, row, name, examples[row], fault)
-
-
-def _fault(examples: pd.Series, marks: list[str]) -> tuple[int, str]:
-    """The row at which the column stops being readable, and why."""
-    stops = {mark: min(amounts.unreadable(examples, mark).index, default=np.inf) for mark in marks}
-    mark = max(marks, key=stops.__getitem__)
-    if stops[mark] < np.inf:
-        remedy = "Correct or empty the cell, or set --decimal"
-        return int(stops[mark]), f"is not a number with the decimal mark '{mark}'. {remedy}"
-    signs: set[str] = set()
-    for row, cell in examples.items():
-        signs.update(amounts.SIGN.findall(cell))
-        if len(signs) > 1:
-            listed = " and ".join(sorted(signs))
-            return row, f"mixes the signs {listed} in one column. Convert them to one"
-    row = examples.str.contains(DECIMAL_MARK).idxmax()
-    return row, "has a mark that may be decimal or set off thousands. Set --decimal"
+def _refuse_signs(source: Input, name: str, reader: CellReader) -> None:
+    shapes = set[str]()
+    for row, cell in enumerate(_cells(source, name, reader)):
+        if (shape := shapes_of([cell])[0]) not in shapes:
+            shapes.add(shape)
+            if len(signs := NumberShapes.of(shapes).signs) > 1:
+                fault = f"mixes the signs {' and '.join(signs)} in one column. Convert them to one"
+                raise cell_error(source.path, row, name, cell, fault)

@@ -163,4 +163,5 @@ def _are_units(cells: list[str], below: Records) -> bool:
                 return False
             elif cell.strip()[0] not in "[(":
                 above_words.append(cell)
-    return len(set(above_values)) > len(above_words)
+    has_no_units = {cell.strip() for cell in cells} - {""} == {"-"}
+    return has_no_units or len(set(above_values)) > len(above_words)

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -19,8 +20,9 @@ from ..columns.formatting.cell_text import exact_number
 from ..columns.parsing import amounts
 from ..columns.parsing import number_grammar as grammar
 from ..columns.parsing.placeholders import BLANKS, NO_VALUE
+from ..columns.parsing.texts import MOST_UNREADABLE
 from ..columns.roles.currencies import ANY_SIGN, CURRENCIES
-from .messages import Choice, Question
+from .messages import Choice, Note, Question
 from .sheet import Sheet
 from .workbooks import Workbook
 
@@ -28,19 +30,24 @@ from .workbooks import Workbook
 MISSING = (*BLANKS, *ExcelReader.ERRORS)
 # Numbers have far fewer shapes, so a column with more holds text.
 MOST_SHAPES = 5_000
+# Stands between cells that are joined into one string. No cell holds it.
+BETWEEN = "\0"
 MARK_LABELS = {".": "The point is the decimal mark", ",": "The comma is the decimal mark"}
+# Table.from_numpy would blank inf, and so hide the row. Encoders score both alike.
+INFINITY = 1e300
 INFINITE = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
 _FIRST_ZERO = re.compile(r"0(?<![0-9]0)")
 _ONES = str.maketrans("023456789\1", "1111111110")
 # Letters that touch a whole number, as in INR0042, make a code.
 _CURRENCY_CODE = re.compile(r"(?<![^\W\d])(?:[A-Z]{3}|kr\.?|Fr\.)(?![^\W\d]|\d+$|-\d+$)")
+_DOUBTFUL = re.compile(rf"\d{grammar.DECIMAL_MARK}{grammar.THREE_DIGITS}")
 _GROUP_SPACES = grammar.SPACES + grammar.APOSTROPHES
 
 
 def shapes_of(cells: Iterable[str]) -> list[str]:
     """The cells with 1 for every digit but a leading zero."""
     # One long text is translated many times faster than its pieces.
-    return _FIRST_ZERO.sub("\1", "\0".join(cells)).translate(_ONES).split("\0")
+    return _FIRST_ZERO.sub("\1", BETWEEN.join(cells)).translate(_ONES).split(BETWEEN)
 
 
 def is_blank(text: str) -> bool:
@@ -56,21 +63,20 @@ class NumberShapes:
     signs: tuple[str, ...]
     # Whether there were too many to gather.
     is_partial: bool
+    # The cells that were left out: blanks, and the spellings of infinity.
+    others: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, shapes: Collection[str]) -> Self:
-        kept = [
-            shape.strip()
-            for shape in sorted(shapes)
-            if not (is_blank(shape) or INFINITE.fullmatch(shape.strip()))
-        ]
+        others = {shape for shape in shapes if is_blank(shape) or INFINITE.fullmatch(shape.strip())}
+        kept = [shape.strip() for shape in sorted(shapes) if shape not in others]
         texts = pd.Series(kept, dtype=object)
         codes = {code for text in kept for code in _CURRENCY_CODE.findall(text)}
         codes = {
             code for code in codes if len(code) < 3 or code.lower() in CURRENCIES or "." in code
         }
         signs = (*sorted(codes, key=lambda code: (-len(code), code)), *amounts.signs(texts))
-        return cls(_unsigned(texts, signs), signs, len(shapes) > MOST_SHAPES)
+        return cls(_unsigned(texts, signs), signs, len(shapes) > MOST_SHAPES, tuple(others))
 
     @cached_property
     def marks(self) -> list[str]:
@@ -86,11 +92,20 @@ class NumberShapes:
         is_shown = len(marks) == 1 and self.texts.str.contains(grammar.DECIMAL_MARK).any()
         return marks[0] if is_shown else None
 
+    def read(self, cells: np.ndarray, mark: str) -> np.ndarray:
+        """The numbers of the cells that have these shapes, all of which this mark must read."""
+        if not self.others:
+            return _parsed(cells, mark, self.signs)
+        numbers, is_other = np.empty(len(cells)), pd.Series(cells, dtype=object).isin(self.others)
+        numbers[is_other] = [np.nan if is_blank(cell) else float(cell) for cell in cells[is_other]]
+        numbers[~is_other] = _parsed(cells[~is_other], mark, self.signs)
+        return numbers
+
     def are_readable(self, mark: str) -> bool:
-        return bool(self.marks) and (self.texts.empty or self.unreadable(mark).empty)
+        return bool(self.marks) and self.unreadable(mark).empty
 
     def unreadable(self, mark: str) -> pd.Series:
-        return amounts.unreadable(self.texts, mark)
+        return amounts.unreadable(self.texts, mark) if len(self.texts) else self.texts
 
 
 class ShapeSurvey:
@@ -135,19 +150,53 @@ def possible_marks(sheet: Sheet, name: str, columns: Mapping[str, NumberShapes])
         shown = {mark for other in columns.values() if (mark := other.shown_mark)}
         if len(shown) == 1:
             return list(shown)
-        if not shown and is_taken_for_decimals(sheet, shapes):
+        if not shown and _are_fixed_decimals(sheet, shapes):
             return ["."]
     return marks
 
 
-def is_taken_for_decimals(sheet: Sheet, shapes: NumberShapes) -> bool:
+def marks_despite_strays(
+    sheet: Sheet | None, name: str, columns: Mapping[str, NumberShapes], sample: np.ndarray
+) -> list[str]:
+    """As `possible_marks`, but never empty: cells that are no numbers are passed over."""
+    shapes = columns[name]
+    if not shapes.marks:
+        counts = {m: np.isfinite(read_numbers(sample, m)).sum() for m in grammar.DECIMAL_MARKS}
+        strays = shapes.unreadable(max(counts, key=counts.__getitem__))
+        shapes = NumberShapes(shapes.texts.drop(strays.index), shapes.signs[:1], False)
+    marks = possible_marks(sheet, name, {**columns, name: shapes}) if sheet else []
+    return marks or shapes.marks or ["."]
+
+
+def _are_fixed_decimals(sheet: Sheet, shapes: NumberShapes) -> bool:
     """Where commas part the cells, a point and three digits in every one are fixed decimals."""
     return sheet.settings.separator == "," and shapes.texts.str.contains(".", regex=False).all()
 
 
+def mark_note(
+    sheet: Sheet, name: str, columns: Mapping[str, NumberShapes], cells: np.ndarray, mark: str
+) -> Note | None:
+    """What to say where the column's own cells are slim evidence for its decimal `mark`."""
+    shapes, heading = columns[name], sheet.layout.headings[sheet.names.index(name)]
+    if heading.type or sheet.chosen.for_column("decimal", name) or not sheet.settings.separator:
+        return None
+    if len(shapes.marks) > 1 and (example := next(filter(_DOUBTFUL.search, cells), None)):
+        number = exact_number(read_numbers(np.array([example], object), mark)[0])
+        is_shown = any(other.shown_mark for other in columns.values())
+        why = "the file's other numbers show" if is_shown else "commas part the cells"
+        return Note(f"In '{name}', {example} is read as {number}, as {why}.", not is_shown)
+    # Among such as 70.125, one slip such as 70,5 would make thousands of all the others.
+    has_points = shapes.texts.str.contains(".", regex=False).any()
+    if mark == "," and has_points and not shapes.texts.str.contains(r"\..*[.,]").any():
+        commas, points = (sum(sign in cell for cell in cells) for sign in ",.")
+        if commas < MOST_UNREADABLE * points and not shapes.signs:
+            text = f"In '{name}', points set off thousands, since a few cells have a decimal comma."
+            return Note(f"{text} If those are slips, correct them in the file.", is_warning=True)
+    return None
+
+
 def mark_question(name: str, cells: Iterable[str]) -> Question:
-    marked = (cell.strip() for cell in cells if re.search(rf"\d{grammar.DECIMAL_MARK}\d", cell))
-    examples = tuple(dict.fromkeys(text for text, _ in zip(marked, range(3), strict=False)))
+    examples = tuple(dict.fromkeys(map(str.strip, islice(filter(_DOUBTFUL.search, cells), 3))))
     texts = np.array(examples, object)
     choices = (
         Choice(mark, label, tuple(map(exact_number, read_numbers(texts, mark))))
@@ -162,27 +211,32 @@ def read_numbers(cells: np.ndarray, mark: str) -> np.ndarray:
     numbers = np.full(len(cells), np.nan)
     if not len(cells):
         return numbers
-    each = pd.Series(shapes_of(cells), dtype=object)
-    distinct = each.unique()
-    signs = NumberShapes.of(distinct).signs
-    trimmed = pd.Series([shape.strip() for shape in distinct], dtype=object)
-    unreadable = amounts.unreadable(_unsigned(trimmed, signs), mark)
-    is_infinite = trimmed.str.fullmatch(INFINITE).to_numpy(bool)
-    if is_infinite.any():
-        rows = each.isin(distinct[is_infinite]).to_numpy()
-        numbers[rows] = cells[rows].astype(float)
-    rows = ~each.isin(distinct[unreadable.index]).to_numpy()
-    if rows.any():
-        numbers[rows] = _parsed(cells[rows], mark, signs)
+    places, distinct = pd.factorize(np.array(shapes_of(cells), object))
+    found = NumberShapes.of(distinct)
+    unsigned = _unsigned(
+        pd.Series([shape.strip() for shape in distinct], dtype=object), found.signs
+    )
+    is_stray = unsigned.isin(found.unreadable(mark)).to_numpy()[places]
+    numbers[~is_stray] = found.read(cells[~is_stray], mark)
     return numbers
 
 
+def stray_rows(cells: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    """The rows that are neither numbers nor blank."""
+    unread = np.flatnonzero(np.isnan(numbers))
+    return unread[np.array([not is_blank(cell) for cell in cells[unread]], bool)]
+
+
 def _parsed(cells: np.ndarray, mark: str, signs: Iterable[str]) -> np.ndarray:
-    text = joined = "\0".join(cells)
+    if not len(cells):
+        return np.empty(0)
+    # Most numbers are plain, and most others need only lose their signs and separators.
+    with suppress(ValueError):
+        if mark == ".":
+            return cells.astype(float)
+    text = BETWEEN.join(cells)
     for dropped in (*signs, grammar.GROUP_MARK_FOR[mark], *_GROUP_SPACES):
         text = text.replace(dropped, "")
-    text = text.replace(mark, ".")
-    # Accountants' brackets and the like need the slower way.
     with suppress(ValueError):
-        return (cells if text == joined else np.array(text.split("\0"), object)).astype(float)
+        return np.array(text.replace(mark, ".").split(BETWEEN), object).astype(float)
     return amounts.parsed(_unsigned(pd.Series(cells, dtype=object), signs), mark)

@@ -8,7 +8,6 @@ from itertools import chain
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from Orange.data import Domain, Table
 
 from ..columns.formatting.wording import quoted
@@ -18,7 +17,7 @@ from . import limits
 from .layout import Heading
 from .messages import SETTING, Note, Question, ReadError
 from .notation import Notation
-from .number_columns import ShapeSurvey
+from .number_columns import BETWEEN, ShapeSurvey
 from .settings import ByColumn, ReadSettings
 from .sheet import Preview, Sheet
 from .source import RowPlaces, Source, checksum
@@ -125,33 +124,35 @@ def _read(sheet: Sheet) -> Reading:
         sheet.file.check_size()
     before, sha256 = sheet.path.stat(), checksum(sheet.path)
     with progress_range(0, 0.5):
-        cells, survey = _cells(sheet)
+        stored = _Columns(sheet)
     after = sheet.path.stat()
     if (before.st_size, before.st_mtime_ns) != (after.st_size, after.st_mtime_ns):
         raise ReadError(f"{sheet.path} changed while it was read. Read it again, or read a copy.")
-    count, notes = len(cells[sheet.names[0]]), sheet.notes()
+    count, notes = stored.count, sheet.notes()
     if not count:
         notes.append(Note("The file has a header, but no rows.", is_warning=True))
     places = RowPlaces.of(sheet.layout.start, count, list(chain(*sheet.skipped.values())))
     fields = {name: [at] for at, name in enumerate(sheet.names)}
     joined_to: dict[str, str] = {}
     for join in joins_of(sheet):
-        cells[join.name] = join.texts(cells)
+        stored.replace(join.name, join.texts({name: stored.cells(name) for name in join.parts}))
         fields[join.name] = [sheet.names.index(name) for name in join.parts]
         joined_to |= {name: join.name for name in join.parts if name != join.name}
-        notes.append(Note(f"{quoted(join.parts)} are read as one column, '{join.name}'."))
-        survey.add(join.name, cells[join.name][:100])
+        notes.append(join.note)
     headings = [
         heading
         for heading in sheet.layout.headings
         # A separator at the end of every line makes a column with no name and no values.
-        if heading.name not in joined_to and (heading.written.strip() or any(cells[heading.name]))
+        if heading.name not in joined_to
+        and (heading.written.strip() or any(stored.cells(heading.name)))
     ]
-    typer = ColumnTyper(sheet, survey.shapes(), lambda row: int(places.records(np.array(row))) + 1)
+    typer = ColumnTyper(
+        sheet, stored.survey.shapes(), lambda row: int(places.records(np.array(row))) + 1
+    )
     typed: dict[str, TypedColumn] = {}
     for done, heading in enumerate(headings):
         checkpoint(0.5 + 0.5 * done / len(headings))
-        typed[heading.name] = typer.read(heading, cells.pop(heading.name))
+        typed[heading.name] = typer.read(heading, stored.cells(heading.name))
     columns = tuple(
         ColumnReading(name, at, read.type, read_as.TYPES, host, read.decimal, read.date_order)
         for at, name in enumerate(sheet.names)
@@ -173,24 +174,27 @@ def _read(sheet: Sheet) -> Reading:
     return replace(reading, table=table)
 
 
-def _cells(sheet: Sheet) -> tuple[dict[str, np.ndarray], ShapeSurvey]:
-    parts: dict[str, list[np.ndarray]] = {name: [np.empty(0, object)] for name in sheet.names}
-    count, survey = 0, ShapeSurvey(sheet.names)
-    # The columns whose cells repeat, and so take far less memory if equal ones are shared.
-    repeating = set(parts)
-    for batch in sheet.batches():
-        checkpoint(sheet.file.share_read())
-        limits.check_shape(sheet.path, count := count + len(batch), len(parts))
-        for name, column in zip(parts, batch.T, strict=True):
-            distinct = column = column.copy()
-            if name in repeating:
-                places, distinct = pd.factorize(column)
-                column = distinct[places]
-                if 2 * len(distinct) > len(column):
-                    repeating.remove(name)
-            survey.add(name, distinct)
-            parts[name].append(column)
-    return {name: np.concatenate(parts.pop(name)) for name in sheet.names}, survey
+class _Columns:
+    """All of a sheet's cells. Joined into long strings, they take a sixth of the memory."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        self.count, self.survey = 0, ShapeSurvey(sheet.names)
+        self._parts: dict[str, list[str]] = {name: [] for name in sheet.names}
+        for batch in sheet.batches():
+            checkpoint(sheet.file.share_read())
+            self.count += len(batch)
+            limits.check_shape(sheet.path, self.count, len(self._parts))
+            for name, cells in zip(self._parts, batch.T.tolist(), strict=True):
+                self._parts[name].append(text := BETWEEN.join(cells))
+                self.survey.add(name, [text])
+
+    def cells(self, name: str) -> np.ndarray:
+        cells = BETWEEN.join(self._parts[name]).split(BETWEEN)
+        return np.fromiter(cells, object, self.count)
+
+    def replace(self, name: str, cells: np.ndarray) -> None:
+        self._parts[name] = [BETWEEN.join(cells)]
+        self.survey.add(name, self._parts[name])
 
 
 def _table(headings: list[Heading], typed: dict[str, TypedColumn], count: int) -> Table:

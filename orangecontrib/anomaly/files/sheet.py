@@ -16,7 +16,10 @@ from .settings import ReadSettings
 from .text_files import TextFile
 from .workbooks import WORKBOOK_SUFFIXES, Workbook, is_lock_file
 
-BATCH_CELLS = 200_000
+# Few enough to stay in the processor's cache.
+BATCH_CELLS = 10_000
+# A closing row of totals is told from data only among some other rows.
+SHORTEST_BATCH = 10
 OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".zip", ".pkl", ".pkcls", ".parquet", ".pq", ".pdf")
 EMPTY, REPEATED, BELOW = "with no values", "repeating the header", "of notes below the table"
 
@@ -97,11 +100,15 @@ class Sheet:
     def names(self) -> list[str]:
         return [heading.name for heading in self.layout.headings]
 
-    def batches(self) -> Iterator[np.ndarray]:
+    def batches(self, cells: int = BATCH_CELLS) -> Iterator[np.ndarray]:
         """The rows of data, some at a time, as arrays of strings with a column for each name."""
         width = len(self.layout.headings)
-        rows, size = self._rows(width), max(BATCH_CELLS // width, 1)
-        while batch := list(islice(rows, size)):
+        rows, size = self._rows(width), max(cells // width, SHORTEST_BATCH)
+        batch = list(islice(rows, size + SHORTEST_BATCH))
+        while len(batch) == size + SHORTEST_BATCH:
+            yield _as_array(batch[:size], width)
+            batch = [*batch[size:], *islice(rows, size)]
+        if batch:
             yield _as_array(batch, width)
 
     def _rows(self, width: int) -> Iterator[list[str]]:

@@ -11,6 +11,7 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
+from statistics import median
 from typing import IO, Any
 
 from ..estimators.progress import checkpoint
@@ -22,8 +23,10 @@ from .messages import SETTING, ReadError
 SEPARATORS = "\t;|,"
 # Excel's way to state the separator, as a file's first line.
 STATED_SEPARATOR = re.compile(r'"?sep=([^\w"\r\n])"?\W*', re.IGNORECASE)
-# The sniffer's time grows with the square of its sample.
+# The sniffer is slow, and a few long lines are enough.
 SNIFFED_CHARACTERS = 20_000
+# Apostrophes and stray quotation marks too, which the sniffer would take for quoting.
+_QUOTED = re.compile(r"""(?<![^\r\n\t;|,])"(?:[^"]|"")*"|["']""")
 
 
 def _zstandard(packed: IO[bytes]) -> Any:
@@ -60,19 +63,19 @@ class TextFile:
         self.separator = separator or (stated[1] if stated else self._sniffed(top))
 
     def _sniffed(self, top: list[str]) -> str:
-        # A title, or a file of one column, has no separator to show.
-        sample = [line.rstrip("\r\n") for line in top if set(line) & set(SEPARATORS)]
-        if 2 * len(sample) <= sum(bool(line.strip()) for line in top) and len(sample) < 3:
+        # Quoted text may hold anything.
+        lines = list(filter(None, re.split("[\r\n]", _QUOTED.sub("x", "".join(top)))))
+        counts = [sum(map(line.count, SEPARATORS)) for line in lines]
+        if not any(counts):
             return ","
+        # Titles and notes have few separators, and would only hide the table's.
+        usual = median(filter(None, counts))
+        sample = [line for line, count in zip(lines, counts, strict=True) if 2 * count > usual]
         sniffer = csv.Sniffer()
         sniffer.preferred = list(SEPARATORS)
-        # Quoted text may hold anything, and a long line shows its separator early.
-        unquoted = re.sub('"[^"]*"', "x", "\n".join(sample))
         try:
-            whole_lines = unquoted[:SNIFFED_CHARACTERS].rpartition("\n")[0]
-            is_long = len(unquoted) > SNIFFED_CHARACTERS
-            shown = (whole_lines or unquoted[:SNIFFED_CHARACTERS]) if is_long else unquoted
-            return sniffer.sniff(shown, SEPARATORS).delimiter
+            shown = sample[: max(SNIFFED_CHARACTERS // len(sample[0]), 2)]
+            return sniffer.sniff("\n".join(shown), SEPARATORS).delimiter
         except csv.Error:
             raise ReadError(
                 f"{self.path}: its first lines do not show one separator, since they differ in "
@@ -132,7 +135,11 @@ class TextFile:
                 if len(line) == longest:
                     raise limits.too_large(self.path, f"{longest:,} characters in one line")
                 if "\0" in line:
-                    raise UnicodeError
+                    raise ReadError(
+                        f"{self.path} has null characters, so it is damaged or is not "
+                        f"{self.encoding} text. Export it again, or set {SETTING} to utf-16-le.",
+                        "encoding",
+                    )
                 yield line
         except UnicodeError:
             raise ReadError(

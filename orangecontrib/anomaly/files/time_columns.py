@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from Orange.data import StringVariable, TimeVariable
 
+from ..columns.formatting.wording import quoted
 from ..columns.parsing.amounts import plain_numbers
 from ..columns.parsing.date_spellings import DAY, MONTHS, ORDERS
 from ..columns.parsing.dates import SERIAL_OF_1970, USUAL_SERIALS, Dates
@@ -16,7 +17,7 @@ from ..columns.parsing.zones import zone_of, zoned
 from ..columns.roles import read_as
 from ..columns.roles.date_columns import DATE_WORDS, TIME_WORDS, holds_dates
 from ..columns.roles.guesses import name_words
-from .messages import Choice, Question
+from .messages import Choice, Note, Question
 from .number_columns import MISSING
 from .sheet import Sheet
 
@@ -42,14 +43,14 @@ def time_texts(cells: np.ndarray) -> np.ndarray:
             written[at] = ""
         elif _COUNT_WITH_COMMA.fullmatch(text):
             written[at] = text.replace(",", ".")
-        elif _is_serial(text):
+        elif is_serial(text):
             # Five decimals of a day are good to a second, and nobody writes more for less.
             seconds = round((float(text.replace(",", ".")) - SERIAL_OF_1970) * DAY)
             written[at] = str(np.datetime64(seconds, "s")).removesuffix("T00:00:00")
     return np.append(written, "")[places]
 
 
-def _is_serial(text: str) -> bool:
+def is_serial(text: str) -> bool:
     return bool(SERIAL.fullmatch(text)) and USUAL_SERIALS[0] <= int(text[:5]) <= USUAL_SERIALS[1]
 
 
@@ -58,8 +59,7 @@ def holds_times(name: str, sample: np.ndarray) -> bool | None:
     texts = factorize_texts(sample)[1]
     texts = texts[~texts.isin(MISSING)]
     variable = StringVariable(name)
-    is_serial = np.array([_is_serial(text) for text in texts], bool)
-    if not is_serial.any():
+    if not any(map(is_serial, texts)):
         return len(texts) > 0 and holds_dates(variable, sample)
     if not holds_dates(variable, time_texts(sample)):
         return False
@@ -74,7 +74,7 @@ def holds_times(name: str, sample: np.ndarray) -> bool | None:
 
 
 def serial_question(name: str, sample: np.ndarray) -> Question:
-    examples = tuple(filter(_is_serial, factorize_texts(sample)[1]))[:3]
+    examples = tuple(filter(is_serial, factorize_texts(sample)[1]))[:3]
     dates = tuple(text.replace("T", " ") for text in time_texts(np.array(examples, object)))
     choices = (
         Choice(read_as.DATE_AND_TIME, "Excel's numbers for dates", dates),
@@ -140,6 +140,10 @@ class Join:
     @property
     def type(self) -> str:
         return read_as.DATE_AND_TIME if self.has_clock else read_as.DATE
+
+    @property
+    def note(self) -> Note:
+        return Note(f"{quoted(self.parts)} are read as one column, '{self.name}'.")
 
     def texts(self, columns: Mapping[str, np.ndarray]) -> np.ndarray:
         first, second, *rest = (columns[name] for name in self.parts)

@@ -17,14 +17,16 @@ from ..columns.roles.guesses import is_named_code
 from .layout import UNIT, Heading
 from .messages import SETTING, Note, Question, ReadError
 from .number_columns import (
+    INFINITY,
     MISSING,
     NumberShapes,
-    is_blank,
-    is_taken_for_decimals,
+    mark_note,
     mark_question,
+    marks_despite_strays,
     possible_marks,
     read_numbers,
     shapes_of,
+    stray_rows,
 )
 from .sheet import Sheet
 from .time_columns import (
@@ -60,15 +62,16 @@ class TypedColumn:
     note: Note | None = None
 
 
-def label(cell: str) -> str:
-    """A cell of a column of codes, categories or text, before blanks are told from values."""
-    if cell[:1] == " " and (quoted := SPACED_QUOTES.fullmatch(cell)):
-        cell = quoted[1]
-    return cell.strip()
+def _unquoted(cell: str) -> str:
+    return (quoted[1] if (quoted := SPACED_QUOTES.fullmatch(cell)) else cell).strip()
 
 
 def spread_sample(cells: np.ndarray) -> np.ndarray:
-    filled = cells[cells != ""]
+    """Filled cells from all over the column."""
+    for part in (cells[:: len(cells) // SAMPLE + 1], cells):
+        filled = part[~pd.Series(part, dtype=object).isin(MISSING).to_numpy()]
+        if 10 * len(filled) > SAMPLE:
+            break
     return filled[:: len(filled) // SAMPLE + 1]
 
 
@@ -113,29 +116,24 @@ class ColumnTyper:
             return self._not_all_numbers(heading, cells, kind)
         if kind is None and set(shapes.texts) == {"0", "1"} and set(cells) <= {"0", "1", *MISSING}:
             return _labels(heading, cells, read_as.CATEGORY)
-        column = _number_column(name, read_numbers(cells, marks[0]), shapes, marks[0], kind)
+        column = _number_column(name, shapes.read(cells, marks[0]), shapes, marks[0], kind)
         if len(marks) > 1:
             return replace(column, question=mark_question(name, cells))
-        is_own = heading.type or self.sheet.chosen.for_column("decimal", name)
-        if len(shapes.marks) > 1 and not is_own and self.sheet.settings.separator:
-            question = mark_question(name, cells)
-            choice = next(choice for choice in question.choices if choice.value == marks[0])
-            is_alone = not any(other.shown_mark for other in self.shapes.values())
-            why = "commas part the cells" if is_alone else "the file's other numbers show"
-            text = f"In '{name}', {question.examples[0]} is read as {choice.readings[0]}, as {why}."
-            is_doubtful = is_alone and is_taken_for_decimals(self.sheet, shapes)
-            return replace(column, note=Note(text, is_doubtful))
-        return column
+        return replace(column, note=mark_note(self.sheet, name, self.shapes, cells, marks[0]))
 
     def _not_all_numbers(
         self, heading: Heading, cells: np.ndarray, kind: str | None
     ) -> TypedColumn:
         name, shapes = heading.name, self.shapes[heading.name]
         chosen_mark = self.sheet.chosen.for_column("decimal", name)
-        marks, sample = chosen_mark or grammar.DECIMAL_MARKS, spread_sample(cells)
-        share = {mark: np.mean(~np.isnan(read_numbers(sample, mark))) for mark in marks}
-        mark = max(share, key=share.__getitem__)
-        if kind is None and not (chosen_mark and shapes.marks) and share[mark] <= 0.5:
+        if chosen_mark and shapes.marks:
+            strays = stray_rows(cells, read_numbers(cells, chosen_mark))
+            if len(strays):
+                rule = f"the decimal mark '{chosen_mark}'"
+                raise self._contradicted(name, cells, strays, rule, "decimal")
+        sample = spread_sample(cells)
+        readable = (np.isfinite(read_numbers(sample, mark)) for mark in grammar.DECIMAL_MARKS)
+        if kind is None and 2 * max(map(np.sum, readable)) <= len(sample):
             return _labels(heading, cells, None)
         if len(shapes.signs) > 1:
             signs = " and ".join(shapes.signs[:3])
@@ -147,26 +145,19 @@ class ColumnTyper:
                 )
             note = Note(f"'{name}' is read as text, since it mixes the signs {signs}.", True)
             return replace(_labels(heading, cells, read_as.TEXT), note=note)
-        numbers = read_numbers(cells, mark)
-        strays = np.array(
-            [at for at in np.flatnonzero(np.isnan(numbers)) if not is_blank(cells[at])]
-        )
-        if not len(strays):
+        marks = marks_despite_strays(self.sheet, name, self.shapes, sample)
+        numbers = read_numbers(cells, mark := chosen_mark or marks[0])
+        if not len(strays := stray_rows(cells, numbers)):
             return _labels(heading, cells, None)
-        if chosen_mark and shapes.marks:
-            raise self._contradicted(name, cells, strays, f"the decimal mark '{mark}'", "decimal")
         if kind is None and not _is_totals_label(cells, strays):
             are_many = len(strays) > max(MOST_UNREADABLE * len(cells), 1)
             if are_many and not (np.modf(numbers)[0] > 0).any():
                 return _labels(heading, cells, None)  # Such as grades 1, 2, 3 and A.
             return self._left_as_text(heading, cells, strays, "number")
-        readable = NumberShapes.of(set(shapes_of(cells[~np.isnan(numbers)])))
-        others = possible_marks(self.sheet, name, {**self.shapes, name: readable})
-        if len(others) == 1 and others != [mark]:
-            numbers = read_numbers(cells, mark := others[0])
+        kept = cells[~np.isnan(numbers)]
         return replace(
-            _number_column(name, numbers, readable, mark, kind),
-            question=mark_question(name, cells[~np.isnan(numbers)]) if len(others) > 1 else None,
+            _number_column(name, numbers, NumberShapes.of(set(shapes_of(kept))), mark, kind),
+            question=mark_question(name, kept) if len(marks) > 1 else None,
             note=self._blanked(name, cells, strays, "numbers"),
         )
 
@@ -237,12 +228,14 @@ def _are_codes(name: str, shapes: NumberShapes) -> bool:
     texts = shapes.texts
     if not len(texts) or not texts.str.contains(r"\d").any():
         return False
-    has_fraction = texts.str.contains(grammar.FRACTION)
+    is_named = is_named_code(StringVariable(name))
+    # Some programs write every whole number as 2007.0.
+    has_fraction = texts.str.contains(grammar.FRACTION) & ~(texts.str.endswith(".0") & is_named)
     if shapes.marks and (shapes.signs or has_fraction.any()):
         return False
     # 12E345 may pass for a number, but quantities are written with a signed exponent or none.
     is_lossy = texts.str.fullmatch(CODE_SHAPE).any() or texts.str.fullmatch(r"\d\d+E\d+").any()
-    return bool(is_named_code(StringVariable(name)) or (is_lossy and has_fraction.mean() <= 0.5))
+    return bool(is_named or (is_lossy and has_fraction.mean() <= 0.5))
 
 
 def _number_column(
@@ -257,15 +250,14 @@ def _number_column(
         variable.attributes[UNIT] = shapes.signs[0]
     is_money = bool(shapes.signs) and shapes.signs != ("%",)
     kind = kind or (read_as.MONEY if is_money else read_as.NUMBER)
-    # Orange's tables hold no infinity, and a blank would hide the row.
-    return TypedColumn(kind, variable, np.nan_to_num(numbers, False, np.nan, 1e300, -1e300), mark)
+    return TypedColumn(kind, variable, numbers.clip(-INFINITY, INFINITY), mark)
 
 
 def _labels(heading: Heading, cells: np.ndarray, kind: str | None) -> TypedColumn:
     places, distinct = pd.factorize(cells)
-    texts = [label(cell) for cell in distinct]
+    texts = [_unquoted(cell) if cell[:1] == " " else cell.strip() for cell in distinct]
     # Among abbreviations such as EU and APAC, NA is one too.
-    others = [text for text in texts if text not in MISSING]
+    others = set(texts) - set(MISSING)
     keeps_na = others and all(re.fullmatch("[A-Z]{2,5}", text) for text in others)
     blanks = set(MISSING) - ({"NA"} if keeps_na else set())
     labels = np.array(["" if text in blanks else text for text in texts], object)

@@ -68,7 +68,7 @@ def are_plain(texts: pd.Series) -> np.ndarray:
 def _bare(texts: pd.Series) -> pd.Series:
     """Drop unit signs and group spaces, and make accountants' negatives a leading minus."""
     texts = texts.str.replace(SIGN, "", regex=True).str.normalize("NFKC").str.strip()
-    texts = texts.str.replace(r"^\((.*)\)$|^(.*\d)-$", r"-\1\2", regex=True)
+    texts = texts.str.replace(r"^\( *(.*?) *\)$|^(.*\d)-$", r"-\1\2", regex=True)
     texts = texts.str.replace(f"^[{grammar.MINUS_SIGNS}] *", "-", regex=True)
     between_groups = rf"(?<=\d){grammar.GROUP_SPACE}(?={grammar.THREE_DIGITS})"
     return texts.str.replace(between_groups, "", regex=True)
