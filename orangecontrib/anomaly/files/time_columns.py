@@ -15,17 +15,21 @@ from ..columns.parsing.placeholders import PLACEHOLDERS
 from ..columns.parsing.texts import factorize_texts
 from ..columns.parsing.zones import zone_of, zoned
 from ..columns.roles import read_as
-from ..columns.roles.date_columns import DATE_WORDS, TIME_WORDS, holds_dates
-from ..columns.roles.guesses import name_words
+from ..columns.roles.date_columns import holds_dates
+from ..columns.roles.names import (
+    CLOCK_WORDS,
+    DATE_WORDS,
+    DAY_NAMES,
+    MONTH_NAMES,
+    TIME_WORDS,
+    YEAR_NAMES,
+    name_words,
+)
 from .messages import Choice, Note, Question
 from .number_columns import MISSING
 from .sheet import Sheet
 
 TIME_TYPES = read_as.DATE, read_as.TIME_OF_DAY, read_as.DATE_AND_TIME
-CLOCK_WORDS = {"time", "clock", "at", "zeit", "uhrzeit", "heure", "hora", "ora", "tijd"}
-YEAR_NAMES = {"year", "yr", "jahr", "année", "annee", "año", "ano", "anno", "jaar"}
-MONTH_NAMES = {"month", "monat", "mois", "mes", "mês", "mese", "maand"}
-DAY_NAMES = {"day", "tag", "jour", "día", "dia", "giorno", "dag"}
 SERIAL = re.compile(r"\d{5}(?:[.,]\d+)?")
 _COUNT_WITH_COMMA = re.compile(r"\d{9,},\d+")
 _MIDNIGHT = re.compile(r"[ T]00?:00(?::00)?$")
