@@ -78,7 +78,7 @@ def spreadsheet() -> Sketch:
         "1058, 1134, 1246 and 1319. In 1246 each value is ordinary, but the power is too high "
         "for the flow, and the reason says so.",
     )
-    file, detector = flow.file("data/pumps.csv", 1), flow.add("Anomaly Detector", 1, 1)
+    file, detector = flow.spreadsheet("data/pumps.csv", 1), flow.add("Anomaly Detector", 1, 1)
     score = flow.add("Outlier Score", 2, 1, threshold_from="share", share=1.0)
     flow.chain(file, detector, score)
     flow.link(score, flow.data_table(3.2, 0.3), "Outliers", "Data")
@@ -93,13 +93,13 @@ def audit() -> Sketch:
         "is in them?",
         "Open Outlier Score, pick Value as the column to total, click a kind, and press Save "
         "Workbook. Then open Review and judge a few reports with the keys N and A. No column is "
-        "set, so you can open your own table in File.",
+        "set, so you can open your own table in Import Spreadsheet.",
         "The top reports have a quantity or a value that does not fit the rest of the report. Of "
         "those among the first 30 that the company inspected, nine in ten were frauds. Review "
         "learns from those inspections, and asks about other reports. The workbook has a summary, "
         "the kinds with their totals, and the reports in rank order.",
     )
-    file = flow.file("data/sales.tab", 1)
+    file = flow.spreadsheet("data/sales.csv", 1)
     check = flow.add("Unexpected Values", 1, 1)
     score = flow.add("Outlier Score", 2.2, 0.3, threshold_from="top", top=30)
     review = flow.add("Review", 2.2, 1.8)
@@ -120,7 +120,7 @@ def cleaning() -> Sketch:
         "feet, and a bill of 36.5 mm lost its decimal point. Each gets its true value back. The "
         "cells with no suggestion are real birds that are merely unusual: keep them.",
     )
-    file, check = flow.file("data/penguins.csv", 1), flow.add("Unexpected Values", 1.2, 1)
+    file, check = flow.spreadsheet("data/penguins.csv", 1), flow.add("Unexpected Values", 1.2, 1)
     flow.link(file, check)
     for row, output in ((0.3, "Corrected Data"), (1.7, "Changes")):
         table = flow.add("Data Table", 2.6, row, output, show_attribute_labels=False)
@@ -138,7 +138,7 @@ def incidents() -> Sketch:
         "publishers know of. At 30 only known ones are left. At 60 all four are found, with more "
         "false alarms. Data Table shows the selected incident's readings.",
     )
-    file, timeline = flow.file("data/machine.tab", 1), flow.add("Incident Timeline", 1.3, 1)
+    file, timeline = flow.spreadsheet("data/machine.csv", 1), flow.add("Incident Timeline", 1.3, 1)
     flow.chain(file, timeline)
     flow.link(timeline, flow.data_table(2.8, 1), "Selected Data", "Data")
     return flow
@@ -156,7 +156,7 @@ def payments() -> Sketch:
         "to look, not proof.",
     )
     flow.chain(
-        flow.file("data/payments.csv", 0.4),
+        flow.spreadsheet("data/payments.csv", 0.4),
         flow.add("Unexpected Values", 1, 0.4),
         flow.add("Audit Tests", 2, 1, limit=5000.0),
         flow.add("Review", 3, 1.6),

@@ -100,6 +100,7 @@ def main() -> None:
     canvas.close()
 
     canvas = Canvas(EXAMPLES[11])
+    save(canvas, "Import Spreadsheet", "import-spreadsheet")
     save(canvas, "Audit Tests", "audit-tests")
     overview(canvas)
     canvas.close()

@@ -12,13 +12,14 @@ from openpyxl import load_workbook
 from Orange.canvas.config import Config
 from Orange.evaluation import F1
 from orangecanvas.application.examples import workflows
-from orangewidget.utils.filedialogs import RecentPath
 from sklearn.metrics import f1_score
 
 from orangecontrib.anomaly.learners import BoostedPULearner, SelfLearningPULearner
 from orangecontrib.anomaly.learners.pu_chain import PUBLISHED
 from support.canvas import EXAMPLES
 from tests.tables import CHECKED, flags_of
+
+IMPORT = "Import Spreadsheet"
 
 
 def judged(canvas):
@@ -39,8 +40,7 @@ def swap_in_invoices(canvas, folder):
     }
     columns["Betrag"][7] = 90_000
     pd.DataFrame(columns).iloc[[*range(300), 3]].to_csv(folder / "own.csv", index=False)
-    canvas["File"].recent_paths.insert(0, RecentPath(str(folder / "own.csv"), None, None))
-    canvas["File"].load_data()
+    canvas[IMPORT].open_file(folder / "own.csv")
     canvas.settle()
     assert canvas.errors() == []
 
@@ -135,7 +135,7 @@ def test_messy_spreadsheet(example):
     reasons = dict(zip(*map(outliers.get_column, ("Reading no.", "Reason")), strict=True))
     assert sorted(reasons) == [1058, 1134, 1246, 1319]
     assert re.match("High Power 13.1; for Flow|Low Flow 24; for Power", reasons[1246])
-    assert flags_of(canvas["Save Model"].data.annotate(canvas["File"].data)).sum() == 4
+    assert flags_of(canvas["Save Model"].data.annotate(canvas.output(IMPORT, "Data"))).sum() == 4
 
 
 def test_sales_audit(example, qtbot, tmp_path):
@@ -183,7 +183,7 @@ def test_cleaning_the_penguins(example, qtbot):
 
 def test_incidents(example):
     canvas = example(11)
-    log = canvas["File"].data
+    log = canvas.output(IMPORT, "Data")
     known = log.get_column("Known incident").astype(float)
     windows, times = np.cumsum(np.diff(known, prepend=0) == 1) * known, log.get_column("Time")
 
