@@ -133,8 +133,8 @@ def test_messy_spreadsheet(example):
     assert left_out == {"Reading no.", "Taken at", "Checked"}
     outliers = canvas.output("Outlier Score", "Outliers")
     reasons = dict(zip(*map(outliers.get_column, ("Reading no.", "Reason")), strict=True))
-    assert sorted(reasons) == [1058, 1134, 1246, 1319]
-    assert re.match("High Power 13.1; for Flow|Low Flow 24; for Power", reasons[1246])
+    assert sorted(reasons) == ["1058", "1134", "1246", "1319"]
+    assert re.match("High Power 13.1; for Flow|Low Flow 24; for Power", reasons["1246"])
     assert flags_of(canvas["Save Model"].data.annotate(canvas.output(IMPORT, "Data"))).sum() == 4
 
 

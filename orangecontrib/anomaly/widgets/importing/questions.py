@@ -1,4 +1,4 @@
-"""A question about a file, with its cells as they are written and as each answer would read them."""
+"""A question about a file, with its cells as written and as each answer would read them."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -38,7 +38,7 @@ class QuestionPanel(QScrollArea):
         if question.examples:
             self._add_row(grid, plain_label("As written"), question.examples)
         alike = [other for other in questions if _offers(other) == _offers(question)]
-        self.for_all = QCheckBox(f"The same for all {len(alike)} columns with this doubt")
+        self.for_all = QCheckBox(f"The same for the {len(alike)} columns with this doubt")
         for choice in question.choices:
             # Qt takes a single & for a shortcut.
             button = QPushButton(self._short(choice.label).replace("&", "&&"), autoDefault=False)
