@@ -29,6 +29,7 @@ KINDS = {
     "Predictions": "Orange.widgets.evaluate.owpredictions.OWPredictions",
     "Test and Score": "Orange.widgets.evaluate.owtestandscore.OWTestAndScore",
     "ROC Analysis": "Orange.widgets.evaluate.owrocanalysis.OWROCAnalysis",
+    "Import Spreadsheet": f"{OURS}.owimportspreadsheet.OWImportSpreadsheet",
     "Anomaly Detector": f"{OURS}.owanomalydetector.OWAnomalyDetector",
     "Unexpected Values": f"{OURS}.owunexpectedvalues.OWUnexpectedValues",
     "Outlier Score": f"{OURS}.owoutlierscore.OWOutlierScore",
@@ -71,6 +72,9 @@ class Sketch:
 
     def file(self, path: str, row: float = 0, title: str = "") -> int:
         return self.add("File", 0, row, title, recent_paths=[RecentPath("", "basedir", path)])
+
+    def spreadsheet(self, path: str, row: float = 0) -> int:
+        return self.add("Import Spreadsheet", 0, row, path=path)
 
     def scatter_plot(self, column: float, row: float, x: str, y: str) -> int:
         shown = {"attr_x": x, "attr_y": y, "attr_color": "Outlier score"}

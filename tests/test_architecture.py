@@ -49,7 +49,7 @@ WIDGET_LAYERS = [
     ["panels"],
     ["fitting"],
     ["review"],
-    ["pu", "ranking", "boundaries", *FEATURES],
+    ["pu", "ranking", "boundaries", "importing", *FEATURES],
 ]
 
 

@@ -14,12 +14,12 @@ from orangecontrib.anomaly.storage.workflows import SETTINGS_VERSION
 from support.canvas import registry
 from support.ows import KINDS
 from tests.test_architecture import LAYERS
-from tests.widgets.kinds import WIDGETS
+from tests.widgets.kinds import CATEGORY
 
 DOC = Path(__file__).parents[1] / "doc"
 
 
-@pytest.mark.parametrize("kind", WIDGETS)
+@pytest.mark.parametrize("kind", CATEGORY)
 def test_f1_finds_an_installed_page_with_a_picture(kind, qtbot):
     provider = get_help_provider_for_distribution(distribution("Orange3-Anomaly"))
     qtbot.waitUntil(lambda: bool(provider.items))
@@ -32,13 +32,14 @@ def test_f1_finds_an_installed_page_with_a_picture(kind, qtbot):
     assert not re.search(r'(src|stylesheet"[^>]* href)="http', html)
 
 
-@pytest.mark.parametrize("kind", WIDGETS)
+@pytest.mark.parametrize("kind", CATEGORY)
 def test_a_widgets_page_names_its_inputs_and_outputs(kind):
     pages = [path.read_text(encoding="utf-8") for path in DOC.glob("widgets/*.md")]
     (page,) = (text for text in pages if text.startswith(f"# {kind.name}\n"))
     signals = [*kind.get_signals("inputs"), *kind.get_signals("outputs")]
+    headings = ["Input", "Output"] if kind.get_signals("inputs") else ["Output"]
     rows = re.findall(r"^\| ([^|]+) \|", page.split("## Controls")[0], re.MULTILINE)
-    assert sorted(rows) == sorted(["Input", "Output", *(signal.name for signal in signals)])
+    assert sorted(rows) == sorted([*headings, *(signal.name for signal in signals)])
 
 
 def test_the_scripting_examples_run():

@@ -3,6 +3,7 @@ from orangecontrib.anomaly.widgets.owaudittests import OWAuditTests
 from orangecontrib.anomaly.widgets.owboundaryplot import OWBoundaryPlot
 from orangecontrib.anomaly.widgets.owclassprior import OWClassPrior
 from orangecontrib.anomaly.widgets.owetaocsvm import OWEtaOCSVM
+from orangecontrib.anomaly.widgets.owimportspreadsheet import OWImportSpreadsheet
 from orangecontrib.anomaly.widgets.owincidenttimeline import OWIncidentTimeline
 from orangecontrib.anomaly.widgets.owoutlierscore import OWOutlierScore
 from orangecontrib.anomaly.widgets.owpubaselines import OWPUBaselines
@@ -17,4 +18,6 @@ PU_SCORING = [OWPUPretraining, OWSelfLearning, OWPUBaselines]
 SCORING = [*DETECTING, OWUnexpectedValues, *PU_SCORING]
 PU = [OWClassPrior, *PU_SCORING]
 FITTING = [*DETECTING, OWUnexpectedValues, OWReview, *PU]
+# Those that take a table.
 WIDGETS = [*FITTING, OWOutlierScore, OWBoundaryPlot, OWIncidentTimeline, OWAuditTests]
+CATEGORY = [OWImportSpreadsheet, *WIDGETS]

@@ -77,4 +77,5 @@ def test_a_drag_replaces_the_file_where_nothing_else_fits():
 def test_drags_from_oranges_own_widgets():
     for sink in OURS:
         assert drag("File", sink) == ("Data", "Data"), sink
+        assert drag("Import Spreadsheet", sink) == ("Data", "Data"), sink
     assert drag("Random Forest", "Self-Learning / Boosted PU") == ("Learner", "Learner")

@@ -38,6 +38,7 @@ from tests.tables import (
     top,
 )
 from tests.widgets.kinds import (
+    CATEGORY,
     FITTING,
     PU,
     SCORING,
@@ -89,8 +90,8 @@ def is_empty(driven, but=()):
 def test_orange_finds_every_widget(qapp):
     registry = WidgetRegistry()
     WidgetDiscovery(registry).process_category_package(widgets)
-    assert {found.name for found in registry.widgets("Anomaly")} == {kind.name for kind in WIDGETS}
-    for icon in (widgets.ICON, *(kind.icon for kind in WIDGETS)):
+    assert {found.name for found in registry.widgets("Anomaly")} == {kind.name for kind in CATEGORY}
+    for icon in (widgets.ICON, *(kind.icon for kind in CATEGORY)):
         assert "current-color-scheme" in (Path(widgets.__file__).parent / icon).read_text()
 
 

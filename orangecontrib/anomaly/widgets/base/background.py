@@ -152,8 +152,11 @@ class BackgroundWidget(OWWidget, TaskMixin, ConcurrentWidgetMixin, openclass=Tru
             self._guesses[guess] = guess(self.data) if self.data else None
         return self._guesses[guess]
 
+    def is_idle(self) -> bool:
+        return self.data is None
+
     def idle(self) -> Outcome:
-        """The outcome while no data is connected."""
+        """The outcome while there is nothing to work on."""
         return Outcome(notes=["Connect a table to the Data input."])
 
     def box_notes(self) -> dict[str, str]:
@@ -217,7 +220,7 @@ class BackgroundWidget(OWWidget, TaskMixin, ConcurrentWidgetMixin, openclass=Tru
         if self._fitted_with != self.fit_settings():
             self._fitted_with, self._reusable = self.fit_settings(), None
         try:
-            if self.data is None:
+            if self.is_idle():
                 self.on_done(self.idle())
                 self.cancel()
                 return

@@ -13,6 +13,7 @@ from .controls import SliderBox, SpinBox, combo_box, fill, line_edit
 
 # The boxes of the control area, from the top.
 GROUPS = (
+    READING := "Reading",
     PAYMENTS := "Columns",
     TESTS := "Tests",
     FEATURES := "Features",
