@@ -17,9 +17,7 @@ def wrong_prior() -> Sketch:
         "When do the PU paper's answers and boosting help? (Satellite pixels from Statlog, UCI "
         "Machine Learning Repository, CC BY 4.0.)",
         "Open Test and Score and compare F1, which is for the anomalies among rows that no "
-        "learner saw or asked about. Changed from the defaults: all four learners are 'As "
-        "published' and take 'checked' as known normal; the boosted ones ask the class about 20% "
-        "of the unlabeled rows (p); the test has two folds. The lower two get a normal share "
+        "learner saw or asked about. The lower two learners get a normal share "
         "(π) of 92%, which is <b>wrong on purpose</b>: the truth is 63%.",
         "With the estimated π, boosting adds next to nothing: there is nothing to repair. With the "
         "wrong π and no answers, most anomalies are missed and F1 falls by about 0.2. Boosting "

@@ -101,7 +101,8 @@ def sales(folder: str) -> None:
     table = table[table.Prod.isin(products.query("count >= 20").sample(12, random_state=0).index)]
     table = table.assign(anomaly=table.anomaly.map({0: "ok", 1: "fraud"}))
     table.columns = ["Salesperson", "Product", "Quantity", "Value", "Inspection"]
-    table.to_csv(FOLDER / "sales.csv", index=False, float_format="%.12g")
+    roles = {"Salesperson": ("d", ""), "Product": ("d", ""), "Inspection": ("d", "meta")}
+    write_tab("sales.tab", table, roles)
 
 
 def penguins(folder: str) -> None:
@@ -118,11 +119,11 @@ def penguins(folder: str) -> None:
 
 
 def temperatures(folder: str) -> None:
-    """Every third reading. The last column marks the windows of the known incidents."""
+    """Every third reading. The windows of the known incidents are a meta column."""
     table = pd.read_csv(Path(folder, "logs", "machine_temperature.csv.gz"))[::3].round(1)
     table.columns = ["Time", "Temperature", "Known incident"]
     table["Known incident"] = table["Known incident"].map({0: "no", 1: "yes"})
-    table.to_csv(FOLDER / "machine.csv", index=False)
+    write_tab("machine.tab", table, {"Time": ("t", ""), "Known incident": ("no yes", "meta")})
 
 
 def payments(folder: str) -> None:

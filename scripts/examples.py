@@ -107,7 +107,7 @@ def audit() -> Sketch:
         "learns from those inspections, and asks about other reports. The workbook has a summary, "
         "the kinds with their totals, and the reports in rank order.",
     )
-    file = flow.spreadsheet("data/sales.csv", 1)
+    file = flow.spreadsheet("data/sales.tab", 1)
     check = flow.add("Unexpected Values", 1, 1)
     score = flow.add("Outlier Score", 2.2, 0.3, threshold_from="top", top=30)
     review = flow.add("Review", 2.2, 1.8)
@@ -146,7 +146,7 @@ def incidents() -> Sketch:
         "publishers know of. At 30 only known ones are left. At 60 all four are found, with more "
         "false alarms. Data Table shows the selected incident's readings.",
     )
-    file, timeline = flow.spreadsheet("data/machine.csv", 1), flow.add("Incident Timeline", 1.3, 1)
+    file, timeline = flow.spreadsheet("data/machine.tab", 1), flow.add("Incident Timeline", 1.3, 1)
     flow.chain(file, timeline)
     flow.link(timeline, flow.data_table(2.8, 1), "Selected Data", "Data")
     return flow

@@ -72,7 +72,7 @@ def test_each_kind_is_named():
 
 
 def test_a_sentence_cites_no_range_that_holds_its_value():
-    table = Table(str(SAMPLES / "machine.csv"))
+    table = Table(str(SAMPLES / "machine.tab"))
     sentences = " ".join(map(str, LogLearner()(table).trace(table).incidents(0.7)))
     cited = re.findall(r"(?:to|near) ([\d.]+)[^;T]*; usually ([\d.]+) to ([\d.]+)", sentences)
     assert len(cited) >= 5

@@ -178,7 +178,7 @@ class ColumnTyper:
                 # Orange saves a time that has neither date nor clock as a number.
                 return self._numbers(heading, cells, None)
             if not is_stated and not _is_totals_label(cells, strays):
-                return self._left_as_text(heading, cells, strays, "date")
+                return self._left_as_text(heading, cells, strays, time_type(dates))
             note = self._blanked(name, cells, strays, "dates")
         elif len(cells) and SERIAL.fullmatch(first := cells[np.argmax(dates.places >= 0)].strip()):
             read = dates.texts[0].replace("T", " ")
