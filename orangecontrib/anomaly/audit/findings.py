@@ -34,7 +34,7 @@ from .added import (
     RECORD,
     decode_memberships,
 )
-from .fields import AMOUNT, FIELDS
+from .fields import AMOUNT, DATE, FIELDS
 from .money import decimals_for
 from .omissions import Omission, not_checked
 from .sheets import by_party, by_test, findings_sheet
@@ -180,6 +180,10 @@ class AuditFindings(CarriedFindings):
 
     def account(self) -> dict[str, str]:
         return dict(self.record.get("account", {}))
+
+    def date_columns(self) -> dict[str, str | None]:
+        variable = self.variable(DATE)
+        return {variable.name: self.record.get("date_order")} if variable else {}
 
     def review_line(self) -> str:
         stake = self.stake_text(np.flatnonzero(self.answers == ANOMALY))

@@ -10,7 +10,7 @@ import numpy as np
 from xlsxwriter import Workbook
 
 from ..files.writing import replace_file
-from .sheet_cells import Cell
+from .sheet_cells import DATE, Cell
 
 MOST_CELLS = 5_000_000
 # These lines of a summary get room to sign on.
@@ -39,14 +39,15 @@ class Book:
         sheet = self.file.add_worksheet("Summary")
         sheet.set_column(0, 0, 26, self.style(bold=True))
         sheet.set_column(1, 1, 100, self.style(text_wrap=True))
-        for row, texts in enumerate(
-            [*account.items(), ("Saved", f"{datetime.now():%Y-%m-%d %H:%M}")]
-        ):
+        for row, texts in enumerate(account.items()):
             for column, text in enumerate(texts):
                 sheet.write_string(row, column, text)
             if texts[0] in SIGNATURES:
                 sheet.set_row(row, 36)
                 sheet.write_blank(row, 1, None, self.style(bottom=1))
+        sheet.write_string(len(account), 0, "Saved")
+        moment = self.style(num_format=f"{DATE} hh:mm", align="left")
+        sheet.write_datetime(len(account), 1, datetime.now().replace(microsecond=0), moment)
 
     def add_list(self, name: str, widths: Sequence[tuple[str, int]], rows: int) -> Any:
         sheet = self.file.add_worksheet(name)

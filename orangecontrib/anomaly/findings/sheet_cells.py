@@ -1,15 +1,17 @@
 """A column's values as spreadsheet cells, with formats that hide no digit and no sign."""
 
 import numpy as np
-from Orange.data import Variable
+from Orange.data import TimeVariable, Variable
 
-from ..columns.formatting.cell_text import time_text
+from ..columns.formatting.cell_text import cell_text, time_text
 from ..columns.parsing import amounts
 from ..columns.parsing.amounts import as_numbers
 from ..columns.parsing.date_spellings import DAY
+from ..columns.parsing.dates import USUAL_SERIALS, Dates
 from ..columns.parsing.zones import utc_offset
-from ..columns.roles.choice import TIME
+from ..columns.roles.date_columns import holds_dates
 from ..columns.roles.identifiers import identifier_text
+from ..model.time_columns import time_readers
 from .flagged import Findings, decimals_of
 
 # Excel counts days from the end of 1899, and shows dates from March 1900 to 9999 correctly.
@@ -26,8 +28,8 @@ def cells_of(findings: Findings, variable: Variable, rows: np.ndarray) -> list[C
         seconds = values.astype(float)
         moments = zip(seconds.tolist(), utc_offset(variable, seconds).tolist(), strict=True)
         return [moment_cell(variable, *moment) for moment in moments]
-    if variable.is_continuous and model and model.roles.get(variable) == TIME:
-        return [(float(value), "0") for value in values]
+    if (dates := _date_cells(findings, variable, rows)) is not None:
+        return dates
     if findings.is_identifier(variable):
         return [(identifier_text(value), "") for value in values.tolist()]
     if variable.is_continuous:
@@ -42,6 +44,36 @@ def cells_of(findings: Findings, variable: Variable, rows: np.ndarray) -> list[C
         decimals = decimals_of(numbers)
         return [_signed(*cell, decimals) for cell in zip(numbers.tolist(), texts, strict=True)]
     return [(text, "") for text in texts]
+
+
+def _date_cells(findings: Findings, variable: Variable, rows: np.ndarray) -> list[Cell] | None:
+    """Dates that came as texts or numbers. None if they are none, or their order is unknown."""
+    ranking, name = findings.ranking, variable.name
+    readers = time_readers(ranking.model) if ranking.model else {}
+    used = {var.name: reader.order for var, reader in readers.items()}
+    used |= {key: order for one in ranking.sources for key, order in one.date_columns().items()}
+    column = ranking.table.get_column(variable)
+    if name not in used and (variable.is_continuous or not holds_dates(variable, column)):
+        return None
+    dates = Dates.of(variable, column)
+    if name not in used and len(dates.possible_orders()) > 1:
+        return None
+    seconds = dates.clock(used.get(name) or dates.likeliest_order())
+    known, offsets = seconds[~np.isnan(seconds)], dates.by_row(np.nan_to_num(dates.parsed.offsets))
+    shown = TimeVariable(
+        name, have_date=bool((known // DAY).any()), have_time=bool((known % DAY).any())
+    )
+
+    def cell(row: int) -> Cell:
+        if not np.isnan(seconds[row]):
+            return moment_cell(shown, float(seconds[row] - offsets[row]), float(offsets[row]))
+        text = cell_text(variable, column[row])
+        number, (low, high) = amounts.plain_numbers([text])[0], USUAL_SERIALS
+        if low <= number <= high:
+            return number, f"{DATE} {CLOCK}" if number % 1 else DATE
+        return (number, GENERAL if number % 1 else "0") if variable.is_continuous else (text, "")
+
+    return list(map(cell, rows.tolist()))
 
 
 def number_format(decimals: int) -> str:

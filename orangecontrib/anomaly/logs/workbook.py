@@ -10,6 +10,7 @@ from ..columns.parsing.zones import utc_offset
 from ..estimators.checks import DataError
 from ..findings.book import MOST_CELLS, Book
 from ..findings.sheet_cells import GENERAL, Cell, moment_cell
+from ..findings.summary import source_account
 
 TIME_WIDTH, NUMBER_WIDTH = 26, 12
 
@@ -21,6 +22,7 @@ class IncidentPaper:
     # The lines of the summary, by their titles.
     account: dict[str, str]
     incidents: Table
+    log: Table
 
     def save(self, path: Path) -> None:
         _save(self, path)
@@ -38,7 +40,7 @@ def _save(paper: IncidentPaper, path: Path) -> None:
     columns = [_cells(table, variable) for variable in variables]
     widths = [(var.name, _width(var, cells)) for var, cells in zip(variables, columns, strict=True)]
     book = Book()
-    book.add_summary(paper.account)
+    book.add_summary(source_account(paper.log) | paper.account)
     sheet = book.add_list("Incidents", widths, len(table))
     for row, cells in enumerate(zip(*columns, strict=True), 1):
         book.write(sheet, row, cells)

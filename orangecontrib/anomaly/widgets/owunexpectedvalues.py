@@ -4,10 +4,11 @@ from typing import Any
 from AnyQt.QtCore import QSize
 from Orange.data import Table
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Output
+from Orange.widgets.widget import Msg, Output
 
 from ..answers.records import salt_of
 from ..answers.undo import UndoStack
+from ..cleaning.corrections.corrected_file import CorrectedFile
 from ..cleaning.corrections.decisions import Decision, decide, for_group
 from ..cleaning.corrections.resolution import Resolution
 from ..cleaning.corrections.suggestions import Group
@@ -23,6 +24,7 @@ from .base.options import EXPERT, FEATURES, Flag
 from .cleaning.correcting import CorrectingPanel
 from .cleaning.decisions import DecisionsPanel
 from .cleaning.job import CorrectionRequest, UnexpectedValuesFit, check_values
+from .cleaning.saving import CorrectedFileButton
 from .cleaning.suggestions import TITLES, group_line
 from .fitting.detector import DETECTOR_RULES, false_alarm_rate_option, threshold_options
 from .fitting.widget import FittingWidget, LearnerOutputs
@@ -44,6 +46,12 @@ class OWUnexpectedValues(FittingWidget):
         cells = Output("Cells", Table, explicit=True)
         corrected = Output("Corrected Data", Table, explicit=True)
         changes = Output("Changes", Table, explicit=True)
+
+    class Error(FittingWidget.Error):
+        not_saved = Msg("{}")
+
+    class Information(FittingWidget.Information):
+        saved = Msg("Saved {}")
 
     check = ColumnList([], "Check", "Tick the columns whose values may be wrong.", group=FEATURES)
     given = ColumnList(
@@ -102,6 +110,14 @@ class OWUnexpectedValues(FittingWidget):
             box = getattr(self.panel, name)
             box.setChecked(getattr(self, name))
             box.toggled.connect(partial(setattr, self, name))
+        self.corrected_file = CorrectedFileButton()
+        self.corrected_file.saved.connect(
+            lambda text: (self.Error.not_saved.clear(), self.Information.saved(text))
+        )
+        self.corrected_file.failed.connect(
+            lambda text: (self.Information.saved.clear(), self.Error.not_saved(text))
+        )
+        self.controlArea.layout().addWidget(self.corrected_file)
         self.panel.view.setFocus()
 
     def inputs_changed(self) -> None:
@@ -123,6 +139,7 @@ class OWUnexpectedValues(FittingWidget):
         self.resolution = resolution
         self.panel.show_checked(result, resolution)
         self.decisions_list.show_resolution(resolution)
+        self.corrected_file.offer(CorrectedFile(resolution) if resolution else None)
         can_undo = bool(resolution and (self._undo_stack.can_undo or resolution.made_here))
         self.panel.undo_button.setEnabled(can_undo)
         self.panel.redo_button.setEnabled(bool(resolution) and self._undo_stack.can_redo)
