@@ -25,7 +25,8 @@ def test_an_accepted_cell_reaches_its_line_after_sorting_and_selecting(drive, qt
     row = panel.cell[0]
     QTest.keyClicks(panel.view, "a")
     value = driven["Corrected Data"].get_column("amount")[row]
-    assert (out := button.content.suggested_path()) == tmp_path / "paid corrected.csv"
+    out = button.content.suggested_path()
+    assert out == tmp_path / "paid corrected.csv"
     with qtbot.waitSignal(button.saved):
         button.save(out)
     assert "Changed: 1 cell." in driven.messages("Information")
