@@ -56,6 +56,7 @@ def with_marks(audit: Audit) -> Table:
         "rows": len(table),
         "fields": {field: var.name for field, var in audit.payments.fields.items() if var},
         "account": account(audit),
+        "date_order": audit.settings.date_order,
         "lacking": audit.lacking,
         "limit_currency": payments.currencies[0],
         "omissions": [asdict(omission) for omission in audit.omissions],

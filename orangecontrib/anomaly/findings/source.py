@@ -109,6 +109,10 @@ class FindingSource(ABC):
         """Paragraphs under their headings, which open the workbook's summary."""
         return {}
 
+    def date_columns(self) -> dict[str, str | None]:
+        """The columns that it read as dates, each with the order of day and month, if chosen."""
+        return {}
+
     def review_line(self) -> str | None:
         """A sentence with what the review's answers mean for its money."""
         return None

@@ -109,7 +109,7 @@ class OWIncidentTimeline(LogOptions):
         account |= dict(self.form.report_lines())
         if remarks := [*outcome.cautions, *outcome.notes]:
             account["Notes"] = "\n".join(remarks)
-        return IncidentPaper(account, timeline.table)
+        return IncidentPaper(account, timeline.table, timeline.scored)
 
     def _named(self, stored: list[Any]) -> list[Any]:
         """Stored stretches, with the names of this log's machines in place of their digests."""
