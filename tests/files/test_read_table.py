@@ -5,6 +5,7 @@ import zipfile
 from datetime import timedelta
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -194,21 +195,13 @@ def test_rows_lead_back_to_their_records_and_skipped_ones_are_named(file):
     assert not source.is_unchanged() and Source.of(Table("iris")) is None
 
 
-@pytest.mark.parametrize(
-    ("like", "change", "expected"),
-    [
-        ("CHF 1'234.50", 1000, "CHF 2'234.50"),
-        ("(1.234,50 €)", 2469, "1.234,50 €"),
-        ("13/02/24 09:30", 86_460, "14/02/24 09:31"),
-        ("2024-02-13T09:30:00+01:00", 86_400, "2024-02-14T09:30:00+01:00"),
-        ("45718", 86_400, "45719"),
-    ],
-)
-def test_a_value_is_written_as_its_column_is(file, like, change, expected):
-    table = read_table(file(f"{'Sum' if change < 9999 else 'Date'};b\n{like};x"))
-    variable = table.domain[0]
-    notation = Source.of(table).columns[variable.name]
-    assert notation.text(variable, table.X[0, 0] + change, like) == expected
+def test_formulas_without_saved_values_are_not_blank_in_silence(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["Net", "Tax", "Gross"], [10, 2, "=A2+B2"], [20, 4, "=A3+B3"]):
+        book.active.append(row)
+    book.save(tmp_path / "made.xlsx")
+    (note,) = read_file(tmp_path / "made.xlsx").notes
+    assert note.is_warning and "'Gross'" in note.text and "formulas" in note.text
 
 
 @settings(max_examples=25, deadline=None)

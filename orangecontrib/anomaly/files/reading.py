@@ -24,6 +24,7 @@ from .source import RowPlaces, Source, checksum
 from .text_files import TextFile
 from .time_columns import joins_of
 from .typed_columns import ColumnTyper, TypedColumn
+from .workbooks import Workbook
 
 
 @dataclass(frozen=True)
@@ -146,6 +147,8 @@ def _read(sheet: Sheet) -> Reading:
         if heading.name not in joined_to
         and (heading.written.strip() or any(stored.cells(heading.name)))
     ]
+    if isinstance(sheet.file, Workbook) and count:
+        notes += _notes_on_blank([h.name for h in headings if not any(stored.cells(h.name))])
     typer = ColumnTyper(
         sheet, stored.survey.shapes(), lambda row: int(places.records(np.array(row))) + 1
     )
@@ -172,6 +175,15 @@ def _read(sheet: Sheet) -> Reading:
     first_id, path = int(table.ids[0]) if count else 0, os.path.abspath(sheet.path)
     Source(path, sha256, sheet.settings.literals(), notations, places, first_id).attach(table)
     return replace(reading, table=table)
+
+
+def _notes_on_blank(names: list[str]) -> list[Note]:
+    """Programs that write formulas do not work them out, so such cells arrive blank."""
+    text = (
+        f"There are no values in {quoted(names)}. If there are formulas, open the workbook in "
+        "Excel and save it, so that it holds their results."
+    )
+    return [Note(text, is_warning=True)] if names else []
 
 
 class _Columns:
