@@ -60,7 +60,7 @@ WIDGET_LAYERS = [
     ["panels"],
     ["fitting"],
     ["review"],
-    ["pu", "ranking", "boundaries", *FEATURES],
+    ["pu", "ranking", "boundaries", "importing", *FEATURES],
 ]
 
 
