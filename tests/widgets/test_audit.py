@@ -20,6 +20,8 @@ STAKES = {
     kind.capitalize(): FRAME.Amount[rows[1:] if "duplicate" in kind else rows].sum()
     for kind, rows in PLACES.items()
 }
+NOTHING = {"Relative size": 0, "Over the limit": 0}
+EARLIER = "Paid in an earlier period"
 
 
 @cache
@@ -51,7 +53,7 @@ def test_guesses_totals_and_selections(drive, qtbot):
     widget = driven.wait()
     assert widget.controls.party.currentText() == "Automatic: Vendor"
     assert by_name(driven["Summary"], "Test", "At stake") == pytest.approx(
-        STAKES | {"Relative size": 0}
+        STAKES | NOTHING | {EARLIER: np.nan}, nan_ok=True
     )
     assert widget.findings.tests.texts[-1][3] == f"{sum(STAKES.values()):,.2f}"
     assert driven["Findings"].get_column("Party")[:2].tolist() == ["Close", "V1"]
@@ -88,10 +90,10 @@ def test_the_working_paper_adds_up(drive, qtbot, tmp_path):
     assert summary["Prepared by, date"] is summary["Reviewed by, date"] is None
     total = sum(STAKES.values())
     assert {line[0]: line[3] for line in sheets["By test"][1:]} == pytest.approx(
-        STAKES | {"Relative size": 0, "Total": total}
+        STAKES | NOTHING | {EARLIER: None, "Total": total}
     )
     titles, *parties, last = sheets["By party"]
-    assert parties[0][0] == "=Once"
+    assert [line[0] for line in parties[:3]] == ["Close", "V3", "=Once"]
     assert dict(zip(titles[2:], last[2:], strict=True)) == pytest.approx(
         STAKES | {"At stake": total}
     )

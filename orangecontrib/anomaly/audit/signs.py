@@ -37,7 +37,7 @@ def _marked(reading: TableReading, variable: Variable) -> np.ndarray:
             return credits if credits.sum() <= debits.sum() else debits
     # Beside "Cash", a "Credit" is a card.
     is_plain = values & PAYMENTS and values <= PAYMENTS | REFUNDS | {"credit"}
-    return labels.isin(REFUNDS | {"credit"} if is_plain else REFUNDS)
+    return labels.isin([*REFUNDS, "credit"] if is_plain else [*REFUNDS])
 
 
 def signed(

@@ -41,4 +41,5 @@ def run_tests(tests: AuditTests, table: Table, earlier: Table | None) -> Outcome
     summary = [account.population(audit), account.found(audit)]
     workbook = FindingsWorkbook(audit_findings(marked))
     result = AuditResult(audit, marked, findings, parties, is_flagged is not None, workbook)
-    return Outcome(outputs, summary, list(audit.cautions), [], result)
+    scope = [exclusion.sentence(audit.payments.decimals) for exclusion in audit.scope]
+    return Outcome(outputs, summary, list(audit.cautions), [], result, details=scope)

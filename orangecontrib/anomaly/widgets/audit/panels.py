@@ -152,7 +152,7 @@ class FindingsPanel(ListPanel):
         self.addWidget(self.tests)
         self.addWidget(self.view)
         self.add_part(self.caption, self.beside)
-        self.setSizes([250, 210, 140])
+        self.setSizes([235, 225, 140])
 
     def show_audit(self, result: AuditResult | None, kinds: list[str]) -> None:
         self._is_filling, self.result = True, result
@@ -186,7 +186,8 @@ class FindingsPanel(ListPanel):
             return
         audit = self.result.audit
         rows, found = audit.rows_of(key), audit.findings.iloc[key]
-        caption = f"Finding {key + 1:,}. Shaded cells differ from the first row."
+        caption = f"Finding {key + 1:,}."
+        caption += " Shaded cells differ from the first row." * (len(rows) > 1)
         if len(rows) > MOST_BESIDE:
             caption += f" These are {MOST_BESIDE} of its {len(rows):,} rows."
         if elsewhere := round(found["money"] - found["counted"], audit.payments.decimals):
