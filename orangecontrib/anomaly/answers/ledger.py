@@ -9,7 +9,7 @@ import numpy as np
 from ..columns.digests import spelling
 from ..estimators.progress import checkpoint
 from .finder import Match, RowFinder
-from .records import ANOMALY, SKIP, Answer, code_of
+from .records import ANOMALY, DECISIVE, Answer, code_of
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Case:
             # Answers without a date repeat only to change a verdict.
             if later.get("revised", "date" not in later):
                 return None
-            if code_of(earlier) not in (SKIP, self.code):
+            if code_of(earlier) in DECISIVE and code_of(earlier) != self.code:
                 return earlier
         return None
 
@@ -84,7 +84,7 @@ class Ledger:
 
     @property
     def verdicts(self) -> np.ndarray:
-        """The codes that teach a model: not those of skipped rows, nor of the rows of findings.
+        """The codes that teach a model: the decisive ones, but not those of the rows of findings.
 
         That a payment is no duplicate says nothing about what is unusual.
         """
@@ -100,7 +100,7 @@ class Ledger:
 
     @property
     def _teaching(self) -> list[Case]:
-        return [case for case in self.cases if case.code != SKIP and not case.is_finding]
+        return [case for case in self.cases if case.code in DECISIVE and not case.is_finding]
 
     def tied_to(self, ids: np.ndarray) -> list[Answer]:
         """The answers with their rows' ids, by which a learner finds them in any fold."""
@@ -116,7 +116,7 @@ class Ledger:
         judged = (
             c
             for c in self.cases
-            if len(c.rows) and c.code != SKIP and not c.answer.keys() & {"kind", "follows"}
+            if len(c.rows) and c.code in DECISIVE and not c.answer.keys() & {"kind", "follows"}
         )
         return np.array([case.code == ANOMALY for case in judged], bool)
 

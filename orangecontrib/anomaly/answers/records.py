@@ -10,6 +10,7 @@
 `note`, `date` As the analyst gave them.
 `kind`         The kind that was dismissed with it, less any value; `kind_key` is its whole digest.
 `finding`      Whether it is about a finding, such as a pair of duplicates, and so teaches nothing.
+`like`         Digests of what another finding may have in common with it: see `precedents.py`.
 `was_finding`  Marks an earlier release's answer that must have been about a finding.
 `listed`       The rows that the answers before it had added to the flagged ones: see `listed.py`.
 `shown`        The cells behind its `labels`, if a sheet had them. Such an answer is never stored.
@@ -39,8 +40,11 @@ from .finder import RowFinder
 from .meanings import Meanings, meanings_of_text
 
 # The position of an answer here is its code in a column of answers.
-ANSWERS = ("normal", "anomaly", "skip")
-NORMAL, ANOMALY, SKIP = range(3)
+ANSWERS = ("normal", "anomaly", "skip", "follow up")
+NORMAL, ANOMALY, SKIP, FOLLOW_UP = range(4)
+ANSWER_TITLES = tuple(answer.capitalize() for answer in ANSWERS)
+# The answers that say what a row is. Only they can teach a model, or conflict with a later one.
+DECISIVE = NORMAL, ANOMALY
 MOST_COLUMNS = 100
 Answer = dict[str, Any]
 # The columns that teach a model, with their roles. Those of bare names are guessed.
@@ -54,6 +58,10 @@ def covers_half(names: Iterable[str], wanted: set[str]) -> bool:
 
 def code_of(answer: Answer) -> int:
     return ANSWERS.index(answer["answer"])
+
+
+def title_of(answer: Answer) -> str:
+    return ANSWER_TITLES[code_of(answer)]
 
 
 def salt_of(answers: Iterable[Answer]) -> str:

@@ -25,7 +25,7 @@ from .finder import RowFinder
 from .ledger import Ledger
 from .meanings import Meanings
 from .records import (
-    ANSWERS,
+    ANSWER_TITLES,
     MOST_COLUMNS,
     Answer,
     code_of,
@@ -38,16 +38,21 @@ VERDICTS = (
     dict.fromkeys(guesses.NORMAL_WORDS, "normal")
     | dict.fromkeys(guesses.ANOMALY_WORDS, "anomaly")
     | dict.fromkeys(("skip", "skipped", *guesses.UNKNOWN_WORDS), "skip")
+    | dict.fromkeys(("follow up", "follow-up", "followup"), "follow up")
 )
 WITH_KIND = "Dismissed with its kind: "
 SHEET_ROLES = added.ANSWER, added.NOTE, added.DATE, added.KEY
 # What the key carries of an answer. A spreadsheet rewrites the cells beside it.
 IN_KEY = ["values", "labels", "digests", "meanings", "salt", "times", "zero"]
-IN_KEY += ["copies", "table_rows", "finding", "was_finding", "date"]
+IN_KEY += ["copies", "table_rows", "finding", "was_finding", "like", "date"]
 
 
 def answer_variable() -> Variable:
-    return added.marked(DiscreteVariable(added.ANSWER, [text.title() for text in ANSWERS]))
+    return added.marked(DiscreteVariable(added.ANSWER, ANSWER_TITLES))
+
+
+def date_variable() -> Variable:
+    return added.marked(TimeVariable(added.DATE, have_date=True, have_time=True))
 
 
 def note_of(answer: Answer) -> str:
@@ -71,7 +76,7 @@ def to_sheet(
         return None
     answers = [answer for _, answer in lines]
     finder = finder or (None if table is None else RowFinder(table))
-    shown = [answer | {"values": named_values(answer, finder)} for answer in answers]
+    shown = [a | {"values": named_values(a, finder), "times": times_of(a, finder)} for a in answers]
     present = [at for at, (case, _) in enumerate(lines) if len(case.rows)]
     if table is not None and present:
         rows = table[[int(lines[at][0].rows[0]) for at in present]]
@@ -84,7 +89,7 @@ def to_sheet(
             copy = variable.copy(name=get_unique_names(list(names), variable.name))
             variable = zoned(copy, variable.timezone) if copy.is_time else copy
         columns[variable] = values if variable.is_continuous else [*map(never_a_formula, values)]
-    date = added.marked(TimeVariable(added.DATE, have_date=True, have_time=True))
+    date = date_variable()
     ours: Columns = {
         answer_variable(): list(map(code_of, answers)),
         added.marked(StringVariable(added.NOTE)): [never_a_formula(note_of(a)) for a in answers],
@@ -106,6 +111,13 @@ def named_values(answer: Answer, finder: RowFinder | None) -> dict[str, Literal]
         | values
         | finder.values_of(answer)
     )
+
+
+def times_of(answer: Answer, finder: RowFinder | None) -> list[str]:
+    """The names of its `named_values` that are times. A date may teach as a category."""
+    labels = answer.get("labels", ()) if finder else ()
+    variables = ((name, finder and finder.variable(name)) for name in labels)
+    return [*answer.get("times", ()), *(name for name, var in variables if var and var.is_time)]
 
 
 def _add_identifiers(answers: list[Answer], rows: Table, variables: Sequence[Variable]) -> None:
@@ -167,8 +179,8 @@ def from_sheet(
     labels = as_labels(verdict, sheet.get_column(verdict))
     if strange := [label for label in labels.categories if label not in VERDICTS]:
         raise DataError(
-            f"The Answers table has {quoted(strange)} in '{verdict.name}'. Write Normal, Anomaly "
-            "or Skip there, or leave the cell blank."
+            f"The Answers table has {quoted(strange)} in '{verdict.name}'. Write Normal, Anomaly, "
+            "Follow up or Skip there, or leave the cell blank."
         )
     sheet, labels = sheet[labels.codes >= 0], labels[labels.codes >= 0]
     notes, days, keys = (_texts(sheet, variable) for variable in details)

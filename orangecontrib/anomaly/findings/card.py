@@ -1,18 +1,20 @@
 """One row, laid out so that it can be judged at a glance."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from Orange.data import Table, Variable
+from Orange.data import Table, TimeVariable, Variable
 
 from ..answers.finder import RowFinder
 from ..answers.ledger import Case, Ledger
+from ..answers.precedents import Precedent, precedents
 from ..answers.records import SKIP
+from ..answers.sheet import times_of
 from ..answers.teaching import prepared_answers, source_columns
 from ..columns.added import added_columns
-from ..columns.formatting.cell_text import cell_text_at
+from ..columns.formatting.cell_text import cell_text_at, time_text
 from ..columns.formatting.wording import value_text
 from ..columns.lookup import all_variables
 from ..model.reasons import counting, sentence, shown_expectation
@@ -57,6 +59,8 @@ class Card:
     similar: list[SimilarCase]
     # For a finding of several rows, which are shown in place of the values.
     related: Comparison | None = None
+    # What was said of other findings like this one.
+    precedents: list[Precedent] = field(default_factory=list)
 
 
 def card_of(ranking: Ranking, row: int, ledger: Ledger, hidden: Collection[str]) -> Card:
@@ -66,7 +70,8 @@ def card_of(ranking: Ranking, row: int, ledger: Ledger, hidden: Collection[str])
     if len(rows := source.related(row)):
         related = compared(table, rows, source.key_columns(), hidden)
         stake = money_text(float(ranking.money_at_stake(source.answered_with(row)).sum()))
-        return Card(row, {}, f"{source.sentence(row)} At stake: {stake}.", [], [], related)
+        earlier = precedents(ledger, source.traits(row), rows)[:MOST_SIMILAR]
+        return Card(row, {}, f"{source.sentence(row)} At stake: {stake}.", [], [], related, earlier)
     reasons = [r for r in ranking.explained(np.array([row]))[row] if r.column not in hidden]
     odd = [reason.column for reason in counting(reasons)]
     judged = ranking.model.expectations(one) | {r.column: r for r in reasons if r.word}
@@ -112,19 +117,29 @@ def _similar(
     nearest = np.argsort(np.linalg.norm(gaps, axis=1), kind="stable")[:MOST_SIMILAR]
     answers, amounts = [others.answers[at] for at in nearest], ranking.used_as_amounts
     shown = (dict.fromkeys(a.get("labels", ()), NOT_HERE) | finder.values_of(a) for a in answers)
-    texts = (described(values, named, amounts) for values in shown)
+    texts = (
+        described(values, named, amounts, times_of(answer, finder))
+        for values, answer in zip(shown, answers, strict=True)
+    )
     return [
         SimilarCase(cases[id(answer)], text) for answer, text in zip(answers, texts, strict=True)
     ]
 
 
 def described(
-    values: dict[str, float | str | None], variables: list[Variable], amounts: Collection[str]
+    values: dict[str, float | str | None],
+    variables: list[Variable],
+    amounts: Collection[str],
+    times: Collection[str] = (),
 ) -> str:
+    """An answer holds the `times` as seconds, even if the table has them as texts."""
+
     def text(variable: Variable) -> str:
         value = values.get(variable.name)
         if not isinstance(value, float):
             return value or "missing"
+        if variable.name in times and not variable.is_time:
+            return time_text(TimeVariable(variable.name, have_date=True), value, is_exact=True)
         # A code is neither rounded nor set off in thousands.
         is_code = variable.name not in amounts and not variable.is_time
         return f"{value:.15g}" if is_code else value_text(variable, value, 6)

@@ -7,7 +7,7 @@ from Orange.data import ContinuousVariable, Domain, StringVariable, Table
 from scipy.stats import rankdata
 
 from ..answers.ledger import Ledger
-from ..answers.sheet import answer_variable, note_of
+from ..answers.sheet import answer_variable, date_variable, note_of
 from ..columns import added
 from ..columns.formatting.wording import never_a_formula
 from ..estimators.pu.labelling import KNOWN
@@ -56,7 +56,13 @@ def with_answers(table: Table, codes: np.ndarray, ledger: Ledger) -> Table:
         for case in noted:
             notes[case.rows] = never_a_formula(note_of(case.answer))
         columns.append((added.marked(StringVariable(added.NOTE)), notes))
-    return added.with_columns(table, columns, drop=(added.NOTE,))
+    if dated := [case for case in ledger.cases if len(case.rows) and case.answer.get("date")]:
+        date, seconds = date_variable(), np.full(len(table), np.nan)
+        parsed = {text: date.parse(text) for text in {case.answer["date"] for case in dated}}
+        for case in dated:
+            seconds[case.rows] = parsed[case.answer["date"]]
+        columns.append((date, seconds))
+    return added.with_columns(table, columns, drop=(added.NOTE, added.DATE))
 
 
 def numbers_table(name: str, columns: Sequence[str], rows: Sequence[Sequence[float]]) -> Table:

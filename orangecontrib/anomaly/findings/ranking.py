@@ -8,6 +8,7 @@ import numpy as np
 from Orange.data import DiscreteVariable, Table, Variable
 
 from .. import registry
+from ..answers.records import FOLLOW_UP
 from ..columns import added
 from ..columns.lookup import find
 from ..columns.parsing.amounts import as_numbers
@@ -234,7 +235,7 @@ class Ranking:
 
     def listed(self, threshold: float) -> np.ndarray:
         """The rows to look at, source by source."""
-        is_flagged = self.scores > threshold
+        is_flagged = (self.scores > threshold) | (self.answers == FOLLOW_UP)
         if self.held is not None:
             is_flagged[self.held[~is_dismissed(self.answers[self.held])]] = True
         flagged = self.order[is_flagged[self.order]]

@@ -4,10 +4,13 @@ from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 from Orange.data import Table, Variable
 
+from ..answers.precedents import Traits
 from ..model.reasons import Reason
 from .kinds import Kind
+from .verdicts import finding_verdicts
 
 if TYPE_CHECKING:
     from .flagged import Findings
@@ -92,6 +95,10 @@ class FindingSource(ABC):
         """The rows of the row's finding that one answer settles; none if it is judged by itself."""
         return np.empty(0, int)
 
+    def traits(self, row: int) -> Traits:
+        """What makes a finding in another table like the row's. It must be quick."""
+        return {}
+
     def key_columns(self) -> list[str]:
         """The columns that lead where related rows are shown."""
         return []
@@ -145,3 +152,12 @@ class CarriedFindings(FindingSource):
     @abstractmethod
     def rows(self) -> np.ndarray:
         """All rows that it covers, answered or not, the first in rank first."""
+
+    @property
+    def deciding_rows(self) -> pd.Series:
+        """By row, the number of a finding that the row's answer decides. A row may repeat."""
+        return pd.Series(self.numbers[self.rows], self.rows)
+
+    def verdicts(self, codes: np.ndarray) -> pd.DataFrame:
+        """Each finding's verdict, when the table's rows have these answers."""
+        return finding_verdicts(self.deciding_rows, codes)

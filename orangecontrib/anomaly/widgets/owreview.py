@@ -4,8 +4,9 @@ from typing import Any
 import numpy as np
 from AnyQt.QtCore import QSize
 from Orange.data import Table
-from Orange.widgets.widget import Output
+from Orange.widgets.widget import Msg, Output
 
+from ..answers.records import Answer
 from ..columns.added import SCORE, added_columns, finding_roles
 from ..columns.roles.labels import guess_known_normal
 from ..learners import ActiveDetectorLearner, KnownNormal
@@ -16,6 +17,7 @@ from .base.labels import OptionalLabels
 from .base.options import FEEDBACK, KNOWN, Choice, Flag
 from .fitting.detector import RULES, threshold_options
 from .fitting.widget import LearnerOutputs
+from .panels.export import WorkbookButton
 from .review.job import ReviewResult, review
 from .review.widget import MODES, ReviewingInputs, ReviewingOutputs, ReviewingWidget
 
@@ -47,6 +49,12 @@ class OWReview(ReviewingWidget):
 
     class Outputs(LearnerOutputs, ReviewingOutputs):
         confirmed = Output("Confirmed", Table, explicit=True)
+
+    class Error(ReviewingWidget.Error):
+        not_saved = Msg("{}")
+
+    class Information(ReviewingWidget.Information):
+        saved = Msg("Saved {}")
 
     known = OptionalLabels(
         None,
@@ -96,6 +104,18 @@ class OWReview(ReviewingWidget):
 
     def build(self) -> None:
         self.build_review()
+        self.workbook = WorkbookButton()
+        self.controlArea.layout().addWidget(self.workbook)
+        self.workbook.saved.connect(
+            lambda path: (self.Error.not_saved.clear(), self.Information.saved(path))
+        )
+        self.workbook.failed.connect(
+            lambda text: (self.Information.saved.clear(), self.Error.not_saved(text))
+        )
+
+    def _changed(self, answers: list[Answer]) -> None:
+        self.workbook.offer(None)
+        super()._changed(answers)
 
     def label_source(self) -> KnownNormal | None:
         return self.form.value("known")
@@ -116,6 +136,10 @@ class OWReview(ReviewingWidget):
         if self._is_reordered:
             self.review.row, self._is_reordered = None, False
         self.show_state(result.review_state if result else None, self.mode == "review")
+        self.workbook.setVisible(_has_findings(self))
+        # A result that an answer has overtaken would give a paper without that answer.
+        is_current = self.outcome is not None and self._ranked_with is self.answers
+        self.workbook.offer(result.workbook if result and is_current else None)
         if result and self.mode == "column":
             self.review.card.say("A column is answering. Choose 'I answer here' to take over.")
             self.review.show_found(np.fromiter(result.fit.simulated.values(), bool))

@@ -5,7 +5,8 @@ from AnyQt.QtCore import pyqtSignal as Signal
 
 from ...answers.finder import RowFinder
 from ...answers.ledger import Case, Ledger
-from ...answers.sheet import named_values, note_of
+from ...answers.records import FOLLOW_UP, SKIP, title_of
+from ...answers.sheet import named_values, note_of, times_of
 from ..panels.texts import TextTable
 from .card import place_of
 
@@ -22,12 +23,12 @@ def _text(value: float | str | None, is_time: bool) -> str:
 
 
 def _line(case: Case, finder: RowFinder | None) -> list[str]:
-    answer, verdict = case.answer, case.answer["answer"].title()
+    answer, verdict = case.answer, title_of(case.answer)
     if opposed := case.opposed:
-        verdict += f", but {opposed['answer'].title()} {opposed.get('date', '')[:10] or 'before'}"
+        verdict += f", but {title_of(opposed)} {opposed.get('date', '')[:10] or 'before'}"
     named = named_values(answer, finder).items()
     shown = [(name, v) for name, v in named if v is not None or name in answer["values"]]
-    times = answer.get("times", ())
+    times = times_of(answer, finder)
     values = (f"{name} {_text(value, name in times)}" for name, value in shown[:MOST_VALUES])
     return [
         place_of(case),
@@ -36,6 +37,12 @@ def _line(case: Case, finder: RowFinder | None) -> list[str]:
         note_of(answer),
         ", ".join(values),
     ]
+
+
+def _urgency(case: Case) -> tuple[bool, bool]:
+    """After the conflicts come the rows to follow up, and this table's skipped ones."""
+    is_pending = case.code == FOLLOW_UP or (case.code == SKIP and len(case.rows))
+    return not case.opposed, not is_pending
 
 
 class AnswersList(TextTable):
@@ -62,7 +69,7 @@ class AnswersList(TextTable):
 
     def fill(self) -> None:
         latest_first = self._ledger.cases[::-1]
-        self.cases = sorted(latest_first, key=lambda case: not case.opposed)[:MOST_LISTED]
+        self.cases = sorted(latest_first, key=_urgency)[:MOST_LISTED]
         conflicts = range(len(self._ledger.conflicts))
         self.show_texts(TITLES, [_line(case, self._finder) for case in self.cases], conflicts)
 

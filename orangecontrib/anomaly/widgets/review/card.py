@@ -7,6 +7,8 @@ from AnyQt.QtWidgets import QVBoxLayout, QWidget
 from Orange.widgets.utils.concurrent import TaskState
 
 from ...answers.ledger import Case, Ledger
+from ...answers.precedents import Precedent
+from ...answers.records import title_of
 from ...answers.sheet import note_of
 from ...estimators.progress import listening
 from ...findings.card import MOST_SIMILAR, Card, card_of
@@ -26,7 +28,14 @@ def place_of(case: Case) -> str:
 
 
 def _verdict(case: Case) -> str:
-    return f"{case.answer['answer'].title()} {case.answer.get('date', '')[:10]}".strip()
+    return f"{title_of(case.answer)} {case.answer.get('date', '')[:10]}".strip()
+
+
+def _precedent_text(precedent: Precedent) -> str:
+    case = precedent.case
+    where = f"Row {place_of(case)}'s" if len(case.rows) else "An earlier"
+    note = f": {note}" if (note := note_of(case.answer)) else "."
+    return f"{where} finding with the same {precedent.in_common} was answered {_verdict(case)}{note}"
 
 
 def _look_at(
@@ -53,6 +62,7 @@ class CardView(QWidget, TaskMixin):
         font = self.why.font()
         font.setBold(True)
         self.why.setFont(font)
+        self.precedents = plain_label()
         self.values = TextTable(selectable=False)
         self.related = ComparedRows()
         self.similar = TextTable(2, selectable=False)
@@ -60,7 +70,7 @@ class CardView(QWidget, TaskMixin):
         self.similar.setFixedHeight(rows + 2 * self.fontMetrics().height())
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        for part in (self.title, self.why, self.values, self.related, self.similar):
+        for part in (self.title, self.why, self.precedents, self.values, self.related, self.similar):
             layout.addWidget(part, part in (self.values, self.related))
         self.say("")
 
@@ -95,8 +105,10 @@ class CardView(QWidget, TaskMixin):
     def _fill(self, card: Card) -> None:
         self.related.show_compared(card.related)
         self.related.setVisible(card.related is not None)
-        for part in (self.values, self.similar):
-            part.setVisible(card.related is None)
+        self.values.setVisible(card.related is None)
+        self.similar.setVisible(card.related is None)
+        self.precedents.setVisible(bool(card.precedents))
+        self.precedents.setText("\n".join(map(_precedent_text, card.precedents)))
         odd = [at for at, value in enumerate(card.values) if value.is_odd]
         self.values.show_texts(("Column", "Value", "Expected"), [v[:3] for v in card.values], odd)
         rows = [

@@ -7,12 +7,13 @@ import numpy as np
 from Orange.data import Table
 
 from ... import registry
-from ...answers.records import ANOMALY, NORMAL, SKIP, Answer
+from ...answers.records import ANOMALY, DECISIVE, NORMAL, Answer
 from ...answers.upkeep import renewed_answers
 from ...columns.formatting.wording import rows_text
 from ...estimators.progress import progress_range
 from ...findings.outputs import highest_first, scored
 from ...findings.ranking import Ranking
+from ...findings.workbook import FindingsWorkbook, working_paper
 from ...learners.active import ActiveDetectorLearner
 from ...learners.session import ReviewFit, Session
 from ...learners.upstream import upstream_of
@@ -47,6 +48,8 @@ class ReviewResult:
     review_start: ReviewStart
     fit: ReviewFit
     review_state: ReviewState
+    # Of the findings that came with the table, if any did.
+    workbook: FindingsWorkbook | None
 
     @property
     def training(self) -> Any:
@@ -77,9 +80,8 @@ def review(
     codes = ledger.codes
     codes[list(fit.simulated)] = list(fit.simulated.values())
     add_answers(outcome, answered, codes, ignored_columns(learner, first.model.learner))
-    outcome.outputs["Confirmed"] = highest_first(
-        outcome.outputs["Data"], fit.scores, np.where(codes < SKIP, codes, fit.verdicts) == ANOMALY
-    )
+    is_confirmed = np.where(np.isin(codes, DECISIVE), codes, fit.verdicts) == ANOMALY
+    outcome.outputs["Confirmed"] = highest_first(outcome.outputs["Data"], fit.scores, is_confirmed)
     outcome.summary[:] = _summary(fit, review_start.source)
     any_flagged = bool(len(outcome.outputs["Outliers"]))
     outcome.summary.extend(filter(None, [fit.omissions.sentence(any_flagged)]))
@@ -91,11 +93,12 @@ def review(
     outcome.notes.extend(absent_notes(ledger, fit.outside))
     leading = review_start.ranking.carried if findings_first else []
     questions = np.concatenate([*(source.rows for source in leading), fit.questions])
-    for source in leading:
-        waiting = len(np.unique(source.numbers[source.covers & np.isnan(codes)]))
-        outcome.summary.append(f"Findings of {source.name} come first. Unanswered: {waiting:,}.")
-    review_state = ReviewState(review_start.ranking, questions, answered, note)
-    return replace(outcome, result=ReviewResult(review_start, fit, review_state))
+    outcome.summary.extend(f"Findings of {source.name} come first." for source in leading)
+    # A row that a column labels is flagged or not by that label, and is never asked about.
+    flagged = None if leading else (fit.scores > fit.model.threshold) & np.isnan(fit.verdicts)
+    review_state = ReviewState(review_start.ranking, questions, answered, note, flagged)
+    result = ReviewResult(review_start, fit, review_state, working_paper(outcome.outputs["Data"]))
+    return replace(outcome, result=result)
 
 
 def _begin(learner: ActiveDetectorLearner, table: Table) -> ReviewStart:

@@ -11,7 +11,7 @@ from AnyQt.QtGui import QKeyEvent, QKeySequence
 from AnyQt.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QWidget
 
 from ...answers.ledger import Ledger
-from ...answers.records import ANOMALY, NORMAL, SKIP
+from ...answers.records import ANOMALY, ANSWER_TITLES, FOLLOW_UP, NORMAL, SKIP, title_of
 from ...findings.kinds import Kind
 from ..base.controls import line_edit, plain_label
 from .card import CardView
@@ -20,6 +20,7 @@ from .state import ReviewState
 
 KIND_TEXT = "All of this kind are fine"
 RECENT = 20
+KEYS = {NORMAL: "N", ANOMALY: "A", FOLLOW_UP: "F", SKIP: "S"}
 
 
 def progress_text(found: np.ndarray) -> str:
@@ -51,6 +52,7 @@ class ReviewPanel(QWidget):
         self._codes = np.empty(0)
         self._kind: Kind | None = None
         self.card, self.curve, self.progress = CardView(), FoundCurve(), plain_label()
+        self.still_open = plain_label()
         self.card.kind_found.connect(self._offer_kind)
         self.note = line_edit("Note on this row (T to type, Enter when done)")
         self.note.returnPressed.connect(self.setFocus)
@@ -58,22 +60,23 @@ class ReviewPanel(QWidget):
         self._keys: dict[int, QPushButton] = {}
         buttons = QHBoxLayout()
         for name, key, action in (
-            ("Normal", "N", partial(self.mark, NORMAL)),
-            ("Anomaly", "A", partial(self.mark, ANOMALY)),
-            ("Skip", "S", partial(self.mark, SKIP)),
+            *((ANSWER_TITLES[code], key, partial(self.mark, code)) for code, key in KEYS.items()),
             ("Undo", "U", self.undone.emit),
             ("Redo", "R", self.redone.emit),
             (KIND_TEXT, "K", self._dismiss_kind),
         ):
             buttons.addWidget(self._button(name, key, action), name == KIND_TEXT)
         self._keys[Qt.Key_Backspace] = self.buttons["Undo"]
+        self.buttons["Follow up"].setToolTip("It cannot be judged yet, and stays on every list.")
+        self.buttons["Skip"].setToolTip("It stays open. The Answers tab can bring it back.")
         self.curve.setMaximumSize(300, 260)
         layout = QGridLayout(self)
         layout.addWidget(self.card, 0, 0, 2, 1)
         layout.addWidget(self.curve, 0, 1)
         layout.addWidget(self.progress, 1, 1, Qt.AlignTop)
-        layout.addWidget(self.note, 2, 0, 1, 2)
-        layout.addLayout(buttons, 3, 0, 1, 2)
+        layout.addWidget(self.still_open, 2, 0, 1, 2)
+        layout.addWidget(self.note, 3, 0, 1, 2)
+        layout.addLayout(buttons, 4, 0, 1, 2)
         layout.setColumnStretch(0, 5)
         layout.setColumnStretch(1, 2)
         layout.setRowStretch(0, 1)
@@ -96,6 +99,9 @@ class ReviewPanel(QWidget):
             waiting = review_state.questions[np.isnan(self._codes[review_state.questions])]
             self.row = int(waiting[0]) if len(waiting) else None
         self.show_found(ledger.found if review_state else None)
+        lines = review_state.open_lines(self._codes) if review_state else []
+        self.still_open.setText(" ".join(lines))
+        self.still_open.setVisible(bool(lines))
         self._show_card()
 
     def show_found(self, found: np.ndarray | None) -> None:
@@ -103,7 +109,7 @@ class ReviewPanel(QWidget):
         self.progress.setText("" if found is None else progress_text(found))
 
     def _show_card(self) -> None:
-        for name in ("Normal", "Anomaly", "Skip"):
+        for name in ANSWER_TITLES:
             self.buttons[name].setEnabled(self.row is not None)
         if self._review_state is None or self.row is None:
             self._offer_kind(None)
@@ -117,7 +123,7 @@ class ReviewPanel(QWidget):
         elif others := len(copies) - 1:
             title += f" and {others:,} exact {'copies' if others > 1 else 'copy'} (one answer)"
         for case in (case for case in self._ledger.cases if self.row in case.rows):
-            title += f", answered {case.answer['answer'].title()}"
+            title += f", answered {title_of(case.answer)}"
         self.card.look_at(title, self._review_state.ranking, self.row, self._ledger, self.hidden)
 
     def _open_rows(self, kind: Kind | None) -> list[int]:

@@ -11,11 +11,12 @@ import numpy as np
 from ...answers.finder import RowFinder
 from ...answers.ledger import Ledger
 from ...answers.listed import ListedRows
-from ...answers.records import Answer, salt_of
+from ...answers.records import FOLLOW_UP, Answer, salt_of
 from ...answers.sheet import to_sheet
 from ...answers.upkeep import renewed_answers
 from ...findings.outputs import outliers, with_answers
 from ...findings.ranking import Ranking
+from ...findings.verdicts import open_line, row_verdicts
 from ...training.fit import Fit
 from ...training.learner import AnomalyLearner
 from ..base.background import Outcome
@@ -80,6 +81,19 @@ class ReviewState:
     answered: MatchedAnswers
     # For the next answer to note: flagged rows that a later ranking could otherwise lose.
     listed: str = ""
+    # The rows that are flagged now, if their review is to be counted.
+    flagged: np.ndarray | None = None
+
+    def open_lines(self, codes: np.ndarray) -> list[str]:
+        """How many findings have no verdict yet, when the rows have these answers."""
+        carried = self.ranking.carried
+        lines = [open_line(f"Findings of {s.name}", s.verdicts(codes)) for s in carried]
+        if self.flagged is not None:
+            # An answered row stays in the count, although a dismissed one is no longer flagged.
+            is_counted = (self.flagged | ~np.isnan(codes)) & self.ranking.follows_threshold
+            what = "Other listed rows" if carried else "Listed rows"
+            lines.append(open_line(what, row_verdicts(np.flatnonzero(is_counted), codes)))
+        return lines
 
 
 def newly_flagged(fit: Fit, first: Fit) -> np.ndarray:
@@ -128,5 +142,7 @@ def absent_notes(ledger: Ledger, teaching: int) -> list[str]:
     if idle > 0:
         notes.append(f"Answers about rows with other columns, which are kept but unused: {idle:,}.")
     if others := sum(not len(case.rows) for case in ledger.cases) - len(ledger.absent):
-        notes.append(f"Skipped rows and rows of findings that are not in this data: {others:,}.")
+        notes.append(f"Answered rows that are not in this data, and teach nothing: {others:,}.")
+    if waiting := sum(not len(case.rows) and case.code == FOLLOW_UP for case in ledger.cases):
+        notes.append(f"Of those, still to follow up: {waiting:,}. The Answers tab lists them.")
     return notes

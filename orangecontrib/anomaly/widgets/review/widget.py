@@ -11,6 +11,7 @@ from Orange.widgets.widget import Input, Output
 
 from ...answers.finder import Match
 from ...answers.ledger import Ledger
+from ...answers.precedents import trait_digests
 from ...answers.records import Answer, make_answers, salt_of
 from ...answers.sheet import to_sheet
 from ...answers.simulated import CLASS
@@ -218,7 +219,9 @@ class ReviewingWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
             a.get("listed") != self.review_state.listed for a in self.answers
         ):
             new[0]["listed"] = self.review_state.listed
-        for answer, copies in zip(new, finder.copies_of(rows), strict=True):
+        for answer, row, copies in zip(new, rows, finder.copies_of(rows), strict=True):
+            if traits := self.review_state.ranking.source_of(row).traits(row):
+                answer["like"] = trait_digests(traits, salt)
             answer["copies"] = len(copies)
             self._matches[id(answer)] = Match(answer, copies)
         for answer in new[1:] if "kind" not in details else ():
@@ -267,6 +270,7 @@ class ReviewingWidget(FittingWidget, openclass=True):  # type: ignore[call-arg]
     def send_report(self) -> None:
         super().send_report()
         if self.review_state is not None and self.ledger.cases:
+            self.report_paragraph(" ".join(self.review_state.open_lines(self.ledger.codes)))
             self.report_paragraph(progress_text(self.ledger.found))
             self.answers_list.fill()
             self.report_rows("Latest answers", [list(TITLES), *self.answers_list.texts[:50]])
