@@ -8,20 +8,21 @@ import numpy as np
 import pandas as pd
 from Orange.data import Table, Variable
 
-from ..answers.records import ANOMALY
+from ..answers.precedents import Traits
 from ..columns import added
 from ..columns.formatting.wording import rows_text
 from ..columns.lookup import find
 from ..columns.parsing.amounts import as_numbers
 from ..columns.parsing.texts import distinct_texts
+from ..findings.comparison import cell_as_text
 from ..findings.currencies import sums_text
 from ..findings.flagged import Findings
 from ..findings.kinds import Kind
 from ..findings.outputs import ranks_of
-from ..findings.ranking import Ranking
 from ..findings.sheets import Sheet
 from ..findings.source import CarriedFindings
-from ..findings.verdicts import answer_codes, is_dismissed
+from ..findings.verdicts import VERDICTS, answer_codes, is_dismissed
+from ..findings.workbook import findings_alone
 from .added import (
     AUDIT_ALSO,
     AUDIT_CURRENCY,
@@ -34,10 +35,13 @@ from .added import (
     RECORD,
     decode_memberships,
 )
-from .fields import AMOUNT, DATE, FIELDS
+from .fields import AMOUNT, DATE, FIELDS, PARTY, PAYER
+from .groups import STRONG
 from .money import decimals_for
 from .omissions import Omission, not_checked
-from .sheets import by_party, by_test, findings_sheet
+from .register import register_of
+from .sheets import by_field, by_finding, by_test, listed_rows
+from .traits import finding_traits
 
 
 @dataclass(frozen=True)
@@ -121,7 +125,15 @@ class AuditFindings(CarriedFindings):
         return np.ones(len(rows), bool)
 
     def money_line(self, findings: Findings, rows: np.ndarray) -> str:
-        return f"From {self.name}: {rows_text(len(rows))}, with {self.stake_text(rows)} at stake."
+        line = f"From {self.name}: {rows_text(len(rows))}, with {self.stake_text(rows)} at stake."
+        strong = rows[self.lines["evidence"].loc[rows] == STRONG.capitalize()]
+        line += f" Of that, {self.stake_text(strong)} is in strong findings."
+        absent = np.setdiff1d(self.rows, rows)
+        is_cleared = is_dismissed(self.answers[absent])
+        gaps = {"was dismissed": absent[is_cleared], "is not in this list": absent[~is_cleared]}
+        if parts := [f"{self.stake_text(own)} {why}" for why, own in gaps.items() if len(own)]:
+            line += f" The tests found {self.stake_text(self.rows)}, but {' and '.join(parts)}."
+        return line
 
     def stake_text(self, rows: np.ndarray) -> str:
         """The money at stake in these rows, for each currency."""
@@ -149,11 +161,52 @@ class AuditFindings(CarriedFindings):
 
     def related(self, row: int) -> np.ndarray:
         """All rows of the row's finding, with those whose primary finding is a stronger one."""
-        in_finding = self.members["finding"].to_numpy() == self.numbers[row]
-        return np.sort(self.members.index.to_numpy(int)[in_finding])
+        return np.sort(self._rows_by_finding[int(self.numbers[row])])
 
     def answered_with(self, row: int) -> np.ndarray:
         return self.rows[self.numbers[self.rows] == self.numbers[row]]
+
+    @cached_property
+    def deciding_rows(self) -> pd.Series:
+        """A finding that lies wholly within stronger ones is judged with them."""
+        own, numbers = self.lines["finding"], self.members["finding"]
+        within = numbers[~numbers.isin(own)]
+        return pd.concat([own, within]) if len(within) else own
+
+    def closed_with(self, row: int) -> list[str]:
+        deciding, shared = self.deciding_rows, self.record.get("shared", {})
+        numbers = set(deciding[deciding.index.isin(self.answered_with(row))]) - {self.numbers[row]}
+        others = self.members[self.members["finding"].isin(numbers)].drop_duplicates("finding")
+        return [
+            f"{test}, finding {number:,}. {shared.get(number, {}).get('reason', '')}".strip(" .")
+            + "."
+            for number, test in sorted(others.itertuples(index=False))
+        ]
+
+    @cached_property
+    def _rows_by_finding(self) -> dict[int, np.ndarray]:
+        rows = self.members.index.to_numpy(int)
+        return {number: rows[at] for number, at in self.members.groupby("finding").indices.items()}
+
+    @cached_property
+    def _field_columns(self) -> dict[str, tuple[Variable, np.ndarray]]:
+        variables = {field: self.variable(field) for field in (PARTY, PAYER, AMOUNT)}
+        return {field: (v, self.table.get_column(v)) for field, v in variables.items() if v}
+
+    @cached_property
+    def _traits(self) -> dict[int, Traits]:
+        """By finding, filled as they are asked for."""
+        return {}
+
+    def traits(self, row: int) -> Traits:
+        if (number := int(self.numbers[row])) not in self._traits:
+            rows = self._rows_by_finding[number]
+            cells = {
+                field: [cell_as_text(variable, value) for value in pd.unique(column[rows])]
+                for field, (variable, column) in self._field_columns.items()
+            }
+            self._traits[number] = finding_traits(self.lines.at[row, "test"], cells)
+        return self._traits[number]
 
     def variable(self, field: str) -> Variable | None:
         return _field_variable(self.table, field)
@@ -185,20 +238,31 @@ class AuditFindings(CarriedFindings):
         variable = self.variable(DATE)
         return {variable.name: self.record.get("date_order")} if variable else {}
 
+    @cached_property
+    def register(self) -> pd.DataFrame:
+        return register_of(self)
+
     def review_line(self) -> str:
-        stake = self.stake_text(np.flatnonzero(self.answers == ANOMALY))
-        return f"Of the money at stake in the tests' findings, {stake} is confirmed."
+        register = self.register
+        lines = [
+            f"Findings of {self.name}: {len(register):,}, with {self.stake_text(self.rows)} at "
+            "stake, strong and weaker ones together."
+        ]
+        for verdict in VERDICTS:
+            own = register[register["verdict"] == verdict]
+            skipped = f" ({own['is_skipped'].sum():,} skipped)" if own["is_skipped"].any() else ""
+            stake = self.stake_text(self.rows[self.lines["finding"].isin(own.index)])
+            lines.append(f"{verdict}: {len(own):,}{skipped}, with {stake}.")
+        return "\n".join(lines)
 
     def sheets(self) -> list[Sheet]:
-        return [sheet for make in (by_test, by_party, findings_sheet) if (sheet := make(self))]
+        totals = by_test(self), by_field(self, PARTY), by_field(self, PAYER)
+        return [by_finding(self), *filter(None, totals), listed_rows(self)]
 
 
 def audit_findings(marked: Table) -> Findings:
     """The findings in the table that Audit Tests sends, for a workbook of them alone."""
-    variable = added.with_role(marked.domain, AUDIT_SCORE)
-    scores = marked.get_column(variable).astype(float)
-    ranking = Ranking(marked, scores, None, variable, scored_by=AuditFindings)
-    return Findings(ranking, 0.0, "", is_ranked=False)
+    return findings_alone(marked, added.with_role(marked.domain, AUDIT_SCORE), AuditFindings)
 
 
 def _read_lines(table: Table) -> pd.DataFrame | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from importlib.metadata import version
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from ..files.writing import replace_file
 from .sheet_cells import DATE, Cell
 
 MOST_CELLS = 5_000_000
-# These lines of a summary get room to sign on.
+DISTRIBUTION = "Orange3-Anomaly"
 SIGNATURES = {"Prepared by, date": "", "Reviewed by, date": ""}
 
 
@@ -36,15 +37,17 @@ class Book:
         return self._formats[key]
 
     def add_summary(self, account: dict[str, str]) -> None:
+        """A heading without a text gets room to write in."""
         sheet = self.file.add_worksheet("Summary")
+        account = account | {"Made with": f"{DISTRIBUTION} {version(DISTRIBUTION)}"}
         sheet.set_column(0, 0, 26, self.style(bold=True))
         sheet.set_column(1, 1, 100, self.style(text_wrap=True))
         for row, texts in enumerate(account.items()):
             for column, text in enumerate(texts):
                 sheet.write_string(row, column, text)
-            if texts[0] in SIGNATURES:
+            if not texts[1]:
                 sheet.set_row(row, 36)
-                sheet.write_blank(row, 1, None, self.style(bottom=1))
+                sheet.write_blank(row, 1, None, self.style(bottom=1, text_wrap=True))
         sheet.write_string(len(account), 0, "Saved")
         moment = self.style(num_format=f"{DATE} hh:mm", align="left")
         sheet.write_datetime(len(account), 1, datetime.now().replace(microsecond=0), moment)

@@ -61,6 +61,8 @@ class Card:
     related: Comparison | None = None
     # What was said of other findings like this one.
     precedents: list[Precedent] = field(default_factory=list)
+    # The findings that have no card of their own, and that this answer decides too.
+    closed_with: list[str] = field(default_factory=list)
 
 
 def card_of(ranking: Ranking, row: int, ledger: Ledger, hidden: Collection[str]) -> Card:
@@ -71,7 +73,8 @@ def card_of(ranking: Ranking, row: int, ledger: Ledger, hidden: Collection[str])
         related = compared(table, rows, source.key_columns(), hidden)
         stake = money_text(float(ranking.money_at_stake(source.answered_with(row)).sum()))
         earlier = precedents(ledger, source.traits(row), rows)[:MOST_SIMILAR]
-        return Card(row, {}, f"{source.sentence(row)} At stake: {stake}.", [], [], related, earlier)
+        why = f"{source.sentence(row)} At stake: {stake}."
+        return Card(row, {}, why, [], [], related, earlier, source.closed_with(row))
     reasons = [r for r in ranking.explained(np.array([row]))[row] if r.column not in hidden]
     odd = [reason.column for reason in counting(reasons)]
     judged = ranking.model.expectations(one) | {r.column: r for r in reasons if r.word}

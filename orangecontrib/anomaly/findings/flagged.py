@@ -23,6 +23,7 @@ from .aside import CAME_BACK, SetAside
 from .aside_limits import AsideLimits
 from .currencies import Currencies, sums_text, titled
 from .kinds import Kind
+from .listing import listing_lines
 from .money import BY_MONEY, BY_SCORE, BY_SURPRISE, MoneyFilter, ordered
 from .quantities import column_of
 from .ranking import Ranking
@@ -299,11 +300,13 @@ class Findings:
         unchecked = self.ranking.omissions.sentence(any_flagged=bool(count))
         if not count:
             return f"No row is flagged. {unchecked}".rstrip()
-        share = percent(count / len(self.ranking.table))
-        sentences = [f"Flagged: {rows_text(count)} ({share}).", *filter(None, [unchecked])]
-        sentences += [*self.aside_lines(), *self.money_lines()]
+        flagged = len(self.ranking.flagged(self.threshold))
+        share = percent(flagged / len(self.ranking.table))
+        sentences = [f"Flagged: {rows_text(flagged)} ({share}).", *filter(None, [unchecked])]
+        listing = listing_lines(self.ranking, self.threshold, self.listed)
+        sentences += [*listing, *self.aside_lines(), *self.money_lines()]
         if self.amount:
-            which = "The remaining rows'" if len(self.rows) < count else "Their"
+            which = "The remaining rows'" if len(self.rows) < count else "The listed rows'"
             sentences.append(f"{which} total {self.amount[0]} is {self.total_text(self.rows)}.")
         if kinds:
             largest = sorted(kinds, key=lambda kind: -len(kind.rows))[:MOST_KINDS_NAMED]

@@ -1,5 +1,7 @@
 """A column's values as spreadsheet cells, with formats that hide no digit and no sign."""
 
+from datetime import date
+
 import numpy as np
 from Orange.data import TimeVariable, Variable
 
@@ -74,6 +76,14 @@ def _date_cells(findings: Findings, variable: Variable, rows: np.ndarray) -> lis
         return (number, GENERAL if number % 1 else "0") if variable.is_continuous else (text, "")
 
     return list(map(cell, rows.tolist()))
+
+
+def day_cell(text: str) -> Cell:
+    """The day of a time that starts with its year. Any other text stays as it is."""
+    try:
+        return float((date.fromisoformat(text[:10]) - date(1970, 1, 1)).days + EPOCH), DATE
+    except ValueError:
+        return text, ""
 
 
 def number_format(decimals: int) -> str:

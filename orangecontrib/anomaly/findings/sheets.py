@@ -1,6 +1,6 @@
 """The sorts of sheet that a source of findings can add to the workbook."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,10 +17,12 @@ class TotalsSheet:
     name: str
     titles: list[str]
     lines: list[list[Cell]]
+    # Of each column. Without them, the first is for names and the others are for sums.
+    widths: Sequence[int] = ()
 
     def write(self, book: Book, findings: Findings) -> None:
-        first, *others = self.titles
-        widths = [(first, 30), *((title, 18) for title in others)]
+        usual = [30, *[18] * (len(self.titles) - 1)]
+        widths = list(zip(self.titles, self.widths or usual, strict=True))
         *lines, total = self.lines
         # The filter stops above the total.
         sheet = book.add_list(self.name, widths, len(lines))

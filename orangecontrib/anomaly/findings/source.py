@@ -95,6 +95,10 @@ class FindingSource(ABC):
         """The rows of the row's finding that one answer settles; none if it is judged by itself."""
         return np.empty(0, int)
 
+    def closed_with(self, row: int) -> list[str]:
+        """A sentence for each further finding that the row's answer helps to decide."""
+        return []
+
     def traits(self, row: int) -> Traits:
         """What makes a finding in another table like the row's. It must be quick."""
         return {}

@@ -3,11 +3,12 @@
 import numpy as np
 from Orange.data import Table
 
-from ..answers.records import ANOMALY, NORMAL, SKIP
+from ..answers.records import ANOMALY, FOLLOW_UP, NORMAL, SKIP
 from ..columns.formatting.wording import rows_text
 from ..files.source import Source
 from .book import SIGNATURES
 from .flagged import Findings
+from .verdicts import is_open
 
 
 def summary_of(findings: Findings) -> dict[str, str]:
@@ -30,7 +31,7 @@ def summary_of(findings: Findings) -> dict[str, str]:
     if unchecked := " ".join(filter(None, (source.not_checked() for source in sources))):
         warnings = f"{warnings or 'None about what was checked.'} {unchecked}"
     summary["Warnings"] = warnings or "None."
-    return summary | SIGNATURES
+    return summary | {"Conclusion": ""} | SIGNATURES
 
 
 def source_account(table: Table) -> dict[str, str]:
@@ -52,17 +53,21 @@ def source_account(table: Table) -> dict[str, str]:
 
 
 def _review(findings: Findings) -> str:
-    codes = findings.ranking.answers
+    ranking, codes = findings.ranking, findings.ranking.answers
     if np.isnan(codes).all():
-        return "No row has an answer. To include a review, put Review before Outlier Score."
-    anomalous, normal, skipped = (np.flatnonzero(codes == code) for code in (ANOMALY, NORMAL, SKIP))
+        where = "Outlier Score after Review" if findings.is_ranked else "Review"
+        return f"No row has an answer. To include a review, save the workbook from {where}."
+    lines = list(filter(None, (source.review_line() for source in ranking.sources)))
+    anomalous, normal, pending, skipped = (
+        np.flatnonzero(codes == code) for code in (ANOMALY, NORMAL, FOLLOW_UP, SKIP)
+    )
     sentences = [
-        f"Rows answered: {len(anomalous):,} anomalous, {len(normal):,} normal and "
-        f"{len(skipped):,} skipped.",
-        f"Flagged rows without an answer: {np.isnan(codes[findings.rows]).sum():,}.",
+        f"Rows with a verdict: {len(anomalous):,} anomalous, {len(normal):,} normal and "
+        f"{len(pending):,} to follow up. Rows skipped, and so without one: {len(skipped):,}."
     ]
-    money = list(filter(None, (source.review_line() for source in findings.ranking.sources)))
-    if not money and findings.amount:
+    if findings.is_ranked:
+        sentences.append(f"Listed rows still open: {is_open(codes[findings.rows]).sum():,}.")
+    if not lines and findings.amount:
         total = findings.total_text(anomalous)
-        money = [f"The anomalous rows' total {findings.amount[0]} is {total}."]
-    return " ".join([*sentences, *money])
+        sentences.append(f"The anomalous rows' total {findings.amount[0]} is {total}.")
+    return "\n".join([*lines, " ".join(sentences)])

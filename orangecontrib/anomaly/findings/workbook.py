@@ -4,15 +4,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from Orange.data import Table, Variable
 
-from ..answers.records import ANSWERS
-from ..columns.added import ANSWER, NOTE, STAKE, added_columns
+from .. import registry
+from ..answers.records import ANSWER_TITLES
+from ..columns.added import ANSWER, DATE, NOTE, STAKE, added_column, added_columns
 from ..estimators.checks import DataError
 from .book import MOST_CELLS, Book
 from .flagged import Findings
-from .sheet_cells import GENERAL, Cell, cells_of, number_format
+from .ranking import Ranking
+from .sheet_cells import GENERAL, Cell, day_cell, number_format
 from .sheets import RowsSheet
+from .source import CarriedFindings
 from .summary import summary_of
+from .verdicts import answer_texts
 
 MOST_ROWS, MOST_COLUMNS = 1_000_000, 16_000
 
@@ -25,6 +30,19 @@ class FindingsWorkbook:
 
     def save(self, path: Path) -> None:
         save_workbook(self.findings, path)
+
+
+def findings_alone(table: Table, score: Variable, reader: type[CarriedFindings]) -> Findings:
+    ranking = Ranking(table, table.get_column(score).astype(float), None, score, scored_by=reader)
+    return Findings(ranking, 0.0, "", is_ranked=False)
+
+
+def working_paper(table: Table) -> FindingsWorkbook | None:
+    """The workbook of the findings that the table carries, and of no model's. None without any."""
+    for reader in registry.carried_findings():
+        if (variable := added_column(table, reader.score_role)) and variable.is_continuous:
+            return FindingsWorkbook(findings_alone(table, variable, reader))
+    return None
 
 
 def save_workbook(findings: Findings, path: Path) -> None:
@@ -89,16 +107,14 @@ def _ranked_rows(findings: Findings) -> RowsSheet:
 
 def _review(findings: Findings) -> RowsSheet:
     table, answers = findings.ranking.table, findings.ranking.answers
-    rows, ours = np.flatnonzero(~np.isnan(answers)), added_columns(table)
-    notes: list[Cell] = [("", "")] * len(rows)
-    for name in (name for name, role in ours.items() if role == NOTE):
-        notes = cells_of(findings, table.domain[name], rows)
+    rows = np.flatnonzero(~np.isnan(answers))
+    notes, dates = (answer_texts(table, role, rows) for role in (NOTE, DATE))
     lines: list[list[Cell]] = [
-        [(row + 1, "0"), (ANSWERS[int(answers[row])].title(), ""), note]
-        for row, note in zip(rows.tolist(), notes, strict=True)
+        [(row + 1, "0"), (ANSWER_TITLES[int(answers[row])], ""), (note, ""), day_cell(date)]
+        for row, note, date in zip(rows.tolist(), notes, dates, strict=True)
     ]
-    shown = [name for name, role in ours.items() if role in (ANSWER, NOTE)]
-    leading = [("Row", 8), ("Answer", 10), ("Note", 50)]
+    shown = [name for name, role in added_columns(table).items() if role in (ANSWER, NOTE)]
+    leading = [("Row", 8), ("Answer", 10), ("Note", 50), ("Answered on", 12)]
     return RowsSheet("Review", leading, rows, lines, omitted=shown)
 
 

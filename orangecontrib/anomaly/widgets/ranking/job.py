@@ -14,6 +14,7 @@ from ...estimators.threshold import BREAK, SHARE, TOP, VALUE, Cut
 from ...findings.aside import SetAside
 from ...findings.aside_limits import AsideLimits
 from ...findings.flagged import Findings
+from ...findings.listing import listing_lines
 from ...findings.money import MoneyFilter
 from ...findings.quantities import by_currency
 from ...findings.ranking import MOST_EXPLAINED, Ranking, with_unreviewed
@@ -207,13 +208,7 @@ def _outcome(ranked: RankingResult, request: RankingRequest, cautions: list[str]
     summary = ranked.summary(ranked.threshold)
     if request.rule in (BREAK, FROM_MODEL) and not len(findings.listed):
         summary.insert(1, NO_BREAK)
-    is_below = ~(ranking.scores > ranked.threshold) & ranking.follows_threshold
-    if held := np.count_nonzero(
-        is_below[findings.listed] & np.isnan(ranking.answers[findings.listed])
-    ):
-        summary.append(
-            f"Rows below the threshold that stay listed, since nobody has judged them: {held:,}."
-        )
+    summary += listing_lines(ranking, ranked.threshold, findings.listed)
     summary += [*findings.aside_lines(), *findings.money_lines()]
     summary += filter(None, [ranking.totals_note, findings.score_meaning()])
     outputs = {"Model": ranking.model and ranking.model.with_threshold(ranked.threshold)}

@@ -35,7 +35,9 @@ def _precedent_text(precedent: Precedent) -> str:
     case = precedent.case
     where = f"Row {place_of(case)}'s" if len(case.rows) else "An earlier"
     note = f": {note}" if (note := note_of(case.answer)) else "."
-    return f"{where} finding with the same {precedent.in_common} was answered {_verdict(case)}{note}"
+    return (
+        f"{where} finding with the same {precedent.in_common} was answered {_verdict(case)}{note}"
+    )
 
 
 def _look_at(
@@ -70,7 +72,14 @@ class CardView(QWidget, TaskMixin):
         self.similar.setFixedHeight(rows + 2 * self.fontMetrics().height())
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        for part in (self.title, self.why, self.precedents, self.values, self.related, self.similar):
+        for part in (
+            self.title,
+            self.why,
+            self.precedents,
+            self.values,
+            self.related,
+            self.similar,
+        ):
             layout.addWidget(part, part in (self.values, self.related))
         self.say("")
 
