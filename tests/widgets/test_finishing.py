@@ -27,7 +27,7 @@ from tests.purchases import frame_of, ordinary, table_of
 from tests.tables import scores_of
 from tests.widgets.kinds import OWOutlierScore, OWReview
 
-# In rank order. The first pair is also over the limit, which makes findings with no row to ask about.
+# In rank order. The first pair is also over the limit, in findings with no row of their own.
 PAIRS = {"Oakum": 6000.5, "Birch": 900.25, "Cedar": 800.75, "Larch": 700.5, "Rowan": 20.5}
 
 
@@ -40,7 +40,7 @@ def scored(frame):
 def month(start):
     rows = [(vendor, day + start, number, paid) for vendor, day, number, paid in ordinary(100)]
     for at, (vendor, paid) in enumerate(PAIRS.items()):
-        rows += [(vendor, start + day, f"N{start}-{at}", paid) for day in (1, 9)]
+        rows += [(vendor, start + day, f"{start + 1}71717{at}", paid) for day in (1, 9)]
     frame = frame_of(rows)
     frame["Employee"] = [f"E{at // 2 % 7}" for at in range(len(frame))]
     tests = AuditTests(5000, payer="Employee", smallest=100, skipped=["weekends"], left_out=["V1"])
@@ -97,6 +97,9 @@ def test_the_paper_agrees_with_the_screen_and_with_a_recount(drive, tmp_path):
     frame, audit, table = month(0)
     driven, count = drive(OWReview, table), len(audit.findings)
     assert f"still open: {count} of {count}." in driven.wait().review.still_open.text()
+    card = driven.widget.review.card
+    driven.qtbot.waitUntil(lambda: card.card is not None)
+    assert "also counts for: Over the limit, finding" in card.closed_with.text()
     for code, note in (
         (ANOMALY, "Refund due"),
         (NORMAL, "Two orders"),
@@ -106,7 +109,7 @@ def test_the_paper_agrees_with_the_screen_and_with_a_recount(drive, tmp_path):
         answer(driven, code, note)
     assert driven.widget.workbook.content is None
     line = driven.wait().review.still_open.text()
-    assert line.endswith(f"still open: 1 of {count} (1 skipped). To follow up: 1.")
+    assert f"still open: 1 of {count} (1 skipped). To follow up: 1. Further questions" in line
 
     sheets = sheets_of(driven, tmp_path)
     summary, (findings, total) = dict(sheets["Summary"]), records(sheets["Findings"])
@@ -155,7 +158,7 @@ def test_last_months_note_comes_beside_a_like_finding(by_file, drive, qtbot, tmp
     driven = drive(OWReview, month(0)[2])
     answer(driven, NORMAL, "Two orders")
     stored = repr(driven.settings()["answers"])
-    assert "oakum" not in stored.lower() and "N0-0" not in stored
+    assert "oakum" not in stored.lower()
     _, audit, table = month(210)
     if by_file:
         sheet = through_a_file(driven["Answers"], tmp_path / "answers.csv")

@@ -32,12 +32,17 @@ def _verdict(case: Case) -> str:
 
 
 def _precedent_text(precedent: Precedent) -> str:
-    case = precedent.case
-    where = f"Row {place_of(case)}'s" if len(case.rows) else "An earlier"
-    note = f": {note}" if (note := note_of(case.answer)) else "."
-    return (
-        f"{where} finding with the same {precedent.in_common} was answered {_verdict(case)}{note}"
-    )
+    case, day = precedent.case, precedent.case.answer.get("date", "")[:10]
+    where = f"The finding of row {place_of(case)}" if len(case.rows) else "An earlier finding"
+    verdict = title_of(case.answer) + f" on {day}" * bool(day)
+    note = f": “{note}”" if (note := note_of(case.answer)) else "."
+    return f"{where} with the same {precedent.in_common} was answered {verdict}{note}"
+
+
+def _closed_text(sentences: list[str]) -> str:
+    rest = len(sentences) - MOST_SIMILAR
+    named = [*sentences[:MOST_SIMILAR], *[f"And {rest:,} more."] * (rest > 0)]
+    return f"Your answer also counts for: {' '.join(named)}"
 
 
 def _look_at(
@@ -64,7 +69,7 @@ class CardView(QWidget, TaskMixin):
         font = self.why.font()
         font.setBold(True)
         self.why.setFont(font)
-        self.precedents = plain_label()
+        self.closed_with, self.precedents = plain_label(), plain_label()
         self.values = TextTable(selectable=False)
         self.related = ComparedRows()
         self.similar = TextTable(2, selectable=False)
@@ -72,14 +77,8 @@ class CardView(QWidget, TaskMixin):
         self.similar.setFixedHeight(rows + 2 * self.fontMetrics().height())
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        for part in (
-            self.title,
-            self.why,
-            self.precedents,
-            self.values,
-            self.related,
-            self.similar,
-        ):
+        labels = self.title, self.why, self.closed_with, self.precedents
+        for part in (*labels, self.values, self.related, self.similar):
             layout.addWidget(part, part in (self.values, self.related))
         self.say("")
 
@@ -116,6 +115,8 @@ class CardView(QWidget, TaskMixin):
         self.related.setVisible(card.related is not None)
         self.values.setVisible(card.related is None)
         self.similar.setVisible(card.related is None)
+        self.closed_with.setVisible(bool(card.closed_with))
+        self.closed_with.setText(_closed_text(card.closed_with))
         self.precedents.setVisible(bool(card.precedents))
         self.precedents.setText("\n".join(map(_precedent_text, card.precedents)))
         odd = [at for at, value in enumerate(card.values) if value.is_odd]

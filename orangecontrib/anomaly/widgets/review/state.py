@@ -88,7 +88,10 @@ class ReviewState:
         """How many findings have no verdict yet, when the rows have these answers."""
         carried = self.ranking.carried
         lines = [open_line(f"Findings of {s.name}", s.verdicts(codes)) for s in carried]
-        if self.flagged is not None:
+        if self.flagged is None:
+            is_done = all(not np.isnan(codes[source.rows]).any() for source in carried)
+            lines += ["Further questions are about other rows."] * bool(carried and is_done)
+        else:
             # An answered row stays in the count, although a dismissed one is no longer flagged.
             is_counted = (self.flagged | ~np.isnan(codes)) & self.ranking.follows_threshold
             what = "Other listed rows" if carried else "Listed rows"
