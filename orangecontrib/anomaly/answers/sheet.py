@@ -114,10 +114,13 @@ def named_values(answer: Answer, finder: RowFinder | None) -> dict[str, Literal]
 
 
 def times_of(answer: Answer, finder: RowFinder | None) -> list[str]:
-    """The names of its `named_values` that are times. A date may teach as a category."""
-    labels = answer.get("labels", ()) if finder else ()
-    variables = ((name, finder and finder.variable(name)) for name in labels)
-    return [*answer.get("times", ()), *(name for name, var in variables if var and var.is_time)]
+    """The names of its `named_values` whose numbers are seconds. A date may teach as a category."""
+    times = list(answer.get("times", ()))
+    if finder is None:
+        return times
+    names = (answer["values"] | answer.get("labels", {})).keys() & finder.rewritable.keys()
+    columns = {name: finder.rewritable[name] for name in names}
+    return times + [name for name, c in columns.items() if c.variable.is_time or c.orders]
 
 
 def _add_identifiers(answers: list[Answer], rows: Table, variables: Sequence[Variable]) -> None:

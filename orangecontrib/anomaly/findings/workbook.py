@@ -37,7 +37,7 @@ def findings_alone(table: Table, score: Variable, reader: type[CarriedFindings])
     return Findings(ranking, 0.0, "", is_ranked=False)
 
 
-def working_paper(table: Table) -> FindingsWorkbook | None:
+def carried_workbook(table: Table) -> FindingsWorkbook | None:
     """The workbook of the findings that the table carries, and of no model's. None without any."""
     for reader in registry.carried_findings():
         if (variable := added_column(table, reader.score_role)) and variable.is_continuous:

@@ -13,7 +13,7 @@ from ...columns.formatting.wording import rows_text
 from ...estimators.progress import progress_range
 from ...findings.outputs import highest_first, scored
 from ...findings.ranking import Ranking
-from ...findings.workbook import FindingsWorkbook, working_paper
+from ...findings.workbook import FindingsWorkbook, carried_workbook
 from ...learners.active import ActiveDetectorLearner
 from ...learners.session import ReviewFit, Session
 from ...learners.upstream import upstream_of
@@ -97,7 +97,9 @@ def review(
     # A row that a column labels is flagged or not by that label, and is never asked about.
     flagged = None if leading else (fit.scores > fit.model.threshold) & np.isnan(fit.verdicts)
     review_state = ReviewState(review_start.ranking, questions, answered, note, flagged)
-    result = ReviewResult(review_start, fit, review_state, working_paper(outcome.outputs["Data"]))
+    result = ReviewResult(
+        review_start, fit, review_state, carried_workbook(outcome.outputs["Data"])
+    )
     return replace(outcome, result=result)
 
 

@@ -145,7 +145,7 @@ def absent_notes(ledger: Ledger, teaching: int) -> list[str]:
     if idle > 0:
         notes.append(f"Answers about rows with other columns, which are kept but unused: {idle:,}.")
     if others := sum(not len(case.rows) for case in ledger.cases) - len(ledger.absent):
-        notes.append(f"Answered rows that are not in this data, and teach nothing: {others:,}.")
+        notes.append(f"Undecided rows and rows of findings that are not in this data: {others:,}.")
     if waiting := sum(not len(case.rows) and case.code == FOLLOW_UP for case in ledger.cases):
         notes.append(f"Of those, still to follow up: {waiting:,}. The Answers tab lists them.")
     return notes
