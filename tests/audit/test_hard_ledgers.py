@@ -13,7 +13,7 @@ from orangecontrib.anomaly.audit import AuditTests
 from orangecontrib.anomaly.audit.account import account, found
 from orangecontrib.anomaly.audit.findings import AuditFindings, audit_findings
 from orangecontrib.anomaly.audit.marks import with_marks
-from orangecontrib.anomaly.audit.sheets import by_party, by_test
+from orangecontrib.anomaly.audit.sheets import by_field, by_test
 from orangecontrib.anomaly.audit.tables import findings_table, summary_table
 from orangecontrib.anomaly.columns.parsing.zones import zoned
 from orangecontrib.anomaly.estimators.checks import DataError
@@ -147,10 +147,11 @@ def test_currencies_are_kept_apart(written):
     assert stakes["Split", "EUR"] == 0 and np.isnan(stakes["Split", "SEK"])
     marks = AuditFindings.read(with_marks(audit))
     assert marks.stake_text(np.arange(60, 64)) == "100.25 EUR and 900.50 SEK"
-    assert by_test(marks).titles[3:] == ["At stake (EUR)", "At stake (SEK)"]
-    assert [cell[0] for cell in by_test(marks).lines[0][3:]] == [100.25, 900.5]
-    assert by_test(marks).lines[2][4][0] == "Not run"
-    party = by_party(marks)
+    sheet = by_test(marks)
+    euros, crowns = (sheet.titles.index(f"At stake ({name})") for name in ("EUR", "SEK"))
+    assert (sheet.lines[0][euros][0], sheet.lines[0][crowns][0]) == (100.25, 900.5)
+    assert sheet.lines[2][crowns][0] == "Not run"
+    party = by_field(marks, "party")
     (twice,) = (line for line in party.lines if line[0][0] == "Twice")
     assert dict(zip(party.titles, twice, strict=True))["At stake (SEK)"][0] == 900.5
 

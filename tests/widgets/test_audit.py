@@ -82,7 +82,7 @@ def test_guesses_totals_and_selections(drive, qtbot):
 def test_the_working_paper_adds_up(drive, qtbot, tmp_path):
     table = table_of(FRAME.replace("Once", "=Once").replace("X1", None))
     sheets = saved(drive(OWAuditTests, table, limit=LIMIT).wait(), qtbot, tmp_path)
-    assert list(sheets) == ["Summary", "By test", "By party", "Audit findings"]
+    assert list(sheets) == ["Summary", "Findings", "By test", "By party", "Audit findings"]
     summary = dict(sheets["Summary"])
     assert f"{len(FRAME)} rows, totalling {FRAME.Amount.sum():,.2f}" in summary["Population"]
     assert "Approval limit: 5,000.00" in summary["Settings"]
@@ -155,7 +155,8 @@ def test_one_answer_settles_a_finding(has_ranking, drive, qtbot, tmp_path):
     assert "2 anomalous, 6 normal" in dict(sheets["Summary"])["Review"]
     assert [line[2] for line in sheets["Review"]].count("Refund asked for") == 2
     confirmed, dismissed = STAKES["Duplicate"], STAKES["Just under the limit"]
-    assert sheets["By test"][-1][4:7] == pytest.approx(
+    total = dict(zip(sheets["By test"][0], sheets["By test"][-1], strict=True))
+    assert (total["Confirmed"], total["Dismissed"], total["Open"]) == pytest.approx(
         (confirmed, dismissed, sum(STAKES.values()) - confirmed - dismissed)
     )
     widget = driven.set(findings_first=False).wait()

@@ -51,6 +51,11 @@ def with_marks(audit: Audit) -> Table:
     amount, date, settings = payments.fields[AMOUNT], payments.fields[DATE], audit.settings
     assert amount is not None
     is_plain = are_plain_amounts(table, amount, ~payments.is_total)
+    # The columns tell only of each row's primary finding, so the record tells of the others.
+    shared = findings.iloc[secondary["finding"].unique()][["evidence", "reason", "money"]]
+    shared = shared.assign(evidence=shared["evidence"].map(str.capitalize)).set_axis(
+        shared.index + 1
+    )
     rank = ContinuousVariable(AUDIT_FINDING, 0)
     rank.attributes[RECORD] = {
         "rows": len(table),
@@ -63,6 +68,7 @@ def with_marks(audit: Audit) -> Table:
         "scope": [asdict(exclusion) for exclusion in audit.scope],
         "earlier": audit.earlier,
         "notes": audit.notes,
+        "shared": shared.to_dict("index"),
         "cautions": audit.cautions,
         "has_signs": not is_plain,
     }
