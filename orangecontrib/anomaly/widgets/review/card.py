@@ -7,6 +7,8 @@ from AnyQt.QtWidgets import QVBoxLayout, QWidget
 from Orange.widgets.utils.concurrent import TaskState
 
 from ...answers.ledger import Case, Ledger
+from ...answers.precedents import Precedent
+from ...answers.records import title_of
 from ...answers.sheet import note_of
 from ...estimators.progress import listening
 from ...findings.card import MOST_SIMILAR, Card, card_of
@@ -26,7 +28,21 @@ def place_of(case: Case) -> str:
 
 
 def _verdict(case: Case) -> str:
-    return f"{case.answer['answer'].title()} {case.answer.get('date', '')[:10]}".strip()
+    return f"{title_of(case.answer)} {case.answer.get('date', '')[:10]}".strip()
+
+
+def _precedent_text(precedent: Precedent) -> str:
+    case, day = precedent.case, precedent.case.answer.get("date", "")[:10]
+    where = f"The finding of row {place_of(case)}" if len(case.rows) else "An earlier finding"
+    verdict = title_of(case.answer) + f" on {day}" * bool(day)
+    note = f": “{note}”" if (note := note_of(case.answer)) else "."
+    return f"{where} with the same {precedent.in_common} was answered {verdict}{note}"
+
+
+def _closed_text(sentences: list[str]) -> str:
+    rest = len(sentences) - MOST_SIMILAR
+    named = [*sentences[:MOST_SIMILAR], *[f"And {rest:,} more."] * (rest > 0)]
+    return f"Your answer also counts for: {' '.join(named)}"
 
 
 def _look_at(
@@ -53,6 +69,7 @@ class CardView(QWidget, TaskMixin):
         font = self.why.font()
         font.setBold(True)
         self.why.setFont(font)
+        self.closed_with, self.precedents = plain_label(), plain_label()
         self.values = TextTable(selectable=False)
         self.related = ComparedRows()
         self.similar = TextTable(2, selectable=False)
@@ -60,7 +77,8 @@ class CardView(QWidget, TaskMixin):
         self.similar.setFixedHeight(rows + 2 * self.fontMetrics().height())
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        for part in (self.title, self.why, self.values, self.related, self.similar):
+        labels = self.title, self.why, self.closed_with, self.precedents
+        for part in (*labels, self.values, self.related, self.similar):
             layout.addWidget(part, part in (self.values, self.related))
         self.say("")
 
@@ -95,8 +113,12 @@ class CardView(QWidget, TaskMixin):
     def _fill(self, card: Card) -> None:
         self.related.show_compared(card.related)
         self.related.setVisible(card.related is not None)
-        for part in (self.values, self.similar):
-            part.setVisible(card.related is None)
+        self.values.setVisible(card.related is None)
+        self.similar.setVisible(card.related is None)
+        self.closed_with.setVisible(bool(card.closed_with))
+        self.closed_with.setText(_closed_text(card.closed_with))
+        self.precedents.setVisible(bool(card.precedents))
+        self.precedents.setText("\n".join(map(_precedent_text, card.precedents)))
         odd = [at for at, value in enumerate(card.values) if value.is_odd]
         self.values.show_texts(("Column", "Value", "Expected"), [v[:3] for v in card.values], odd)
         rows = [
