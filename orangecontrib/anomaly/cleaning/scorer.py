@@ -166,7 +166,7 @@ class TextErrors:
     def reasons(self, row: int) -> list[Reason]:
         """The surest come first: those that suggest a value, and that fewest rows dispute."""
         found = [self._reason(row, column) for column, marks in self._marks.items() if marks[row]]
-        return sorted(found, key=_doubt)
+        return sorted((replace(one, correction=one.expected) for one in found), key=_doubt)
 
     def _violated(self, row: int, column: int) -> FunctionalDependency | None:
         places = self._strongest_violation.get(column)

@@ -73,6 +73,9 @@ class Reason:
         names no one value.
     range : (float, float) or None
         For a number: its usual range, which holds `expected` and not `value`.
+    correction : float, str or None
+        The value that the cell can safely be given; "" empties it. None where the cell is only
+        marked, since it may be right or the evidence names no value beyond doubt.
     """
 
     column: str
@@ -93,6 +96,7 @@ class Reason:
     power_of_ten: int = 0
     # On the scale of the scores, where a scorer judges single cells.
     surprise: float = 0.0
+    correction: float | str | None = None
     variable: Variable | None = field(default=None, compare=False, repr=False)
 
     def __str__(self) -> str:

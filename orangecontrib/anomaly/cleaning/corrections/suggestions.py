@@ -18,8 +18,6 @@ from .values import Value, as_text, fitted_to, values_at, visible
 
 # These are faults of the value itself, whatever the rest of its row says.
 WRITTEN = Basis.SPELLING, Basis.FORMAT
-# A number is suggested if its range is this narrow, and a category if this share of peers have it.
-NARROW, CLEAR = 0.1, 0.8
 SCATTERED = {
     Basis.SPELLING: "Rare spellings",
     Basis.FORMAT: "Other formats",
@@ -37,7 +35,7 @@ class Group:
     column: str
     title: str
     rows: np.ndarray
-    # The value for each row. It is None in every row, or in no row.
+    # The correction for each row. It is None in every row where the cells are only marked.
     suggested: np.ndarray
     # Whether the values would be wrong in any row.
     is_written: bool = False
@@ -106,7 +104,7 @@ def _column(
     # Most of a large group repeat a few cases.
     cases: dict[tuple[Any, ...], list[int]] = defaultdict(list)
     for at, (old, reason) in enumerate(zip(olds, reasons, strict=True)):
-        cases[old, reason.expected if _names_one_value(reason) else None, reason.basis].append(at)
+        cases[old, reason.correction, reason.basis].append(at)
     is_read_as_numbers = any(isinstance(expected, float) for _, expected, _ in cases)
     mark = _decimal_mark(table, variable) if is_read_as_numbers else "."
     suggested = np.full(len(rows), None, object)
@@ -175,22 +173,6 @@ def _decimal_mark(table: Table, variable: Variable) -> str:
         return "."
     texts = distinct_texts(variable, table.get_column(variable)[:1_000])[1]
     return "," if amounts.notations(texts) == [","] else "."
-
-
-def _names_one_value(reason: Reason) -> bool:
-    """The middle of a wide range, or a column's commonest value, is no correction."""
-    if reason.range and isinstance(reason.expected, float) and isinstance(reason.value, float):
-        is_off_by_power_of_ten = np.isclose(
-            reason.value, reason.expected * 10.0**reason.power_of_ten, atol=0
-        )
-        miss = abs(reason.value - reason.expected)
-        return bool(
-            is_off_by_power_of_ten
-            or np.ptp(reason.range) <= NARROW * min(miss, abs(reason.expected))
-        )
-    if reason.basis is Basis.PEERS and reason.peers:
-        return reason.peers.agreeing >= CLEAR * reason.peers.rows
-    return reason.basis is not Basis.TYPICAL
 
 
 def _suggestion(
