@@ -23,6 +23,8 @@ ROUNDS = 30
 # A log of odds against a number's log of a tail chance, as in a likelihood-ratio test.
 GAIN = 2.0
 LEAST_WEIGHT = 0.02
+# Trees cannot judge a row with a blank category, so they read no column with more blanks than this.
+MOST_BLANK = 0.1
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class Tally:
     counts: np.ndarray
     totals: np.ndarray
     modes: np.ndarray
+    # By group: how many values, beyond the first, occur there once and nowhere else.
+    one_offs: np.ndarray | None = None
 
     @classmethod
     def of(
@@ -56,7 +60,9 @@ class Tally:
             rising = pairs[np.argsort(set_counts, kind="stable")][::-1]
             present, first = np.unique(rising // 2**32, return_index=True)
             mode[present] = rising[first] % 2**32
-        return cls(pairs, counts.astype(np.int32), totals.astype(np.int32), modes)
+        one_offs = np.bincount(groups[np.bincount(codes)[codes] == 1], minlength=size) - 1
+        parts = counts, totals, modes, one_offs.clip(0)
+        return cls(pairs, *(part.astype(np.int32) for part in parts))
 
     def chance(
         self, sets: np.ndarray | int, groups: np.ndarray, codes: np.ndarray, usual: np.ndarray
@@ -66,7 +72,9 @@ class Tally:
             keys = groups.astype(np.int64) * 2**32 + codes
             place = np.minimum(np.searchsorted(self.pairs, keys), len(self.pairs) - 1)
             count = self.counts[sets, place] * (self.pairs[place] == keys)
-        return (count + BORROWED * usual) / (self.totals[sets, groups] + BORROWED)
+        # Good–Turing: in a group with many one-off values, one more is little surprise.
+        borrowed = BORROWED + (0 if self.one_offs is None else self.one_offs[groups])
+        return (count + borrowed * usual) / (self.totals[sets, groups] + borrowed)
 
 
 @dataclass(frozen=True)
@@ -84,30 +92,37 @@ class CategoryCheck:
     leaf_tallies: tuple[Tally, ...]
     # The mixture's weights: for the whole table, for each grouper, and for the forest.
     weights: np.ndarray
+    # The category columns that the forest reads. It says nothing of a row with a blank in one.
+    needed: tuple[int, ...] = ()
 
     @classmethod
     def fitted(cls, rows: Rows, column: int, predictors: np.ndarray, sizes: np.ndarray) -> Self:
         codes, groupers = rows.codes(column), tuple(predictors[sizes[predictors] > 0].tolist())
         shares = (np.bincount(codes, minlength=sizes[column] + 2) + 0.5) / (len(codes) + 1)
+        # Rows that lack a value have nothing in common by that, so a blank is counted in no group.
+        filled = {grouper: ~np.isnan(rows.cells[:, grouper]) for grouper in groupers}
         tallies = tuple(
-            Tally.of(rows.codes(grouper), sizes[grouper] + 2, codes, rows.buckets)
-            for grouper in groupers
+            Tally.of(rows.codes(grouper)[has], sizes[grouper] + 2, codes[has], rows.buckets[has])
+            for grouper, has in filled.items()
         )
+        needed = tuple(grouper for grouper, has in filled.items() if has.mean() >= 1 - MOST_BLANK)
+        predictors = predictors[(sizes[predictors] == 0) | np.isin(predictors, needed)]
         sample = rows[evenly_spaced(np.arange(len(rows)), TREE_ROWS)]
         forest, leaf_tallies = None, {}
-        if len(predictors) and shares[:TREE_VALUES].sum() > 0.5:
-            X, codes = sample.inputs[:, predictors], sample.codes(column)
+        complete = sample[~np.isnan(sample.cells[:, list(needed)]).any(axis=1)]
+        if len(predictors) and len(complete) and shares[:TREE_VALUES].sum() > 0.5:
+            X, codes = complete.inputs[:, predictors], complete.codes(column)
             rounds = 1 + (len(rows) < FEW_ROWS)
             forest = HalfForest.grown(
-                X, np.minimum(codes, TREE_VALUES), sample.buckets, LEAF, rounds
+                X, np.minimum(codes, TREE_VALUES), complete.buckets, LEAF, rounds
             )
-            for index, seen, leaves in forest.leaves(X, sample.buckets, unseen=False):
+            for index, seen, leaves in forest.leaves(X, complete.buckets, unseen=False):
                 leaf_tallies[index] = Tally.of(
                     leaves, len(forest.trees[index].left), codes[seen], None
                 )
         by_tree = tuple(leaf_tallies[index] for index in sorted(leaf_tallies))
         weights = np.ones(1 + len(groupers) + bool(forest))
-        check = cls(column, shares, groupers, tallies, predictors, forest, by_tree, weights)
+        check = cls(column, shares, groupers, tallies, predictors, forest, by_tree, weights, needed)
         chances = check._chances(sample, sample.codes(column))[0]
         for _ in range(ROUNDS):
             weights = weights * (chances / (weights @ chances)).mean(axis=1)
@@ -126,12 +141,16 @@ class CategoryCheck:
         return check if kept[-1] else replace(check, forest=None, leaf_tallies=())
 
     def _chances(self, rows: Rows, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The chance of these codes by each way of grouping, and each way's likeliest code."""
+        """The chance of these codes by each way of grouping, and each way's likeliest code.
+
+        That is −1 where the row is in no group.
+        """
         usual = self.shares[codes]
         chances, modes = [usual], [np.zeros(len(rows), int)]
         for grouper, tally in zip(self.groupers, self.tallies, strict=True):
             chances.append(tally.chance(rows.buckets, rows.codes(grouper), codes, usual))
-            modes.append(tally.modes[rows.buckets, rows.codes(grouper)])
+            group = rows.buckets, rows.codes(grouper)
+            modes.append(np.where(tally.totals[group] > 0, tally.modes[group], -1))
         if self.forest is not None:
             total, mode, most = np.zeros(len(rows)), np.zeros(len(rows), int), np.zeros(len(rows))
             for index, unseen, leaves in self.forest.leaves(
@@ -145,8 +164,9 @@ class CategoryCheck:
                     tally.modes[0, leaves[larger]],
                     tally.totals[0, leaves[larger]],
                 )
-            chances.append(total / (len(self.forest.trees) / 2))
-            modes.append(mode)
+            has_blank = np.isnan(rows.cells[:, list(self.needed)]).any(axis=1)
+            chances.append(np.where(has_blank, usual, total / (len(self.forest.trees) / 2)))
+            modes.append(np.where(has_blank, -1, mode))
         return np.array(chances), np.array(modes)
 
     def judge(self, rows: Rows) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -155,4 +175,5 @@ class CategoryCheck:
         chances, modes = self._chances(rows, codes)
         surprise = np.log(self.shares[codes] / np.einsum("i,ij->j", self.weights, chances))
         surprise = np.where(np.isnan(rows.cells[:, self.column]), 0, np.maximum(surprise, 0))
-        return GAIN * surprise, modes[self.weights.argmax()], np.full(len(rows), np.nan)
+        best = (self.weights[:, None] * (modes >= 0)).argmax(axis=0)
+        return GAIN * surprise, modes[best, np.arange(len(rows))], np.full(len(rows), np.nan)

@@ -44,7 +44,9 @@ class Linear:
         codes = [rows.codes(column) for column in categories]
         dense = np.column_stack([rows.inputs[:, numbers], np.ones(len(rows))])
         starts = dense.shape[1] + np.r_[0, np.cumsum(widths)]
-        design = _design(dense, codes, starts) if codes else dense
+        # A blank is no group. Like a new category, it has no effect and the most doubt.
+        filled = ~np.isnan(rows.cells[:, categories])
+        design = _design(dense, codes, filled, starts) if codes else dense
         # A row with a blank among its numbers tells little about the slopes.
         complete = np.where(np.isnan(rows.cells[:, numbers]).any(axis=1), 0.05, 1)
         weights, ridges = complete / (1 + (target / 6) ** 2), np.full(len(codes), 0.3)
@@ -58,7 +60,8 @@ class Linear:
             for index, (groups, effect) in enumerate(
                 zip(codes, np.split(solution, starts)[1:], strict=False)
             ):
-                ridges[index] = _ridge(groups, residuals + effect[groups], weights, spread)
+                counted = weights * filled[:, index]
+                ridges[index] = _ridge(groups, residuals + effect[groups], counted, spread)
         penalty = np.r_[np.full(len(numbers), 0.1), 1e-6, ridges.repeat(widths)]
         inside = [rows.buckets == bucket for bucket in range(BUCKETS)]
         parts = [_normal_equations(design[mask], target[mask], weights[mask]) for mask in inside]
@@ -66,8 +69,8 @@ class Linear:
         fits = np.array([_solve(matrix - m, vector - v, penalty, solution) for m, v in parts])
         slopes, *effects = np.split(fits, starts[:-1], axis=1)
         doubts = [
-            spread**2 / (outside_sums(groups, width, rows.buckets, weights) + ridge)
-            for groups, width, ridge in zip(codes, widths, ridges, strict=True)
+            spread**2 / (outside_sums(groups, width, rows.buckets, weights * has) + ridge)
+            for groups, has, width, ridge in zip(codes, filled.T, widths, ridges, strict=True)
         ]
         single = (tuple(array.astype(np.float32) for array in part) for part in (effects, doubts))
         return cls(numbers, categories, slopes, *single)
@@ -84,12 +87,14 @@ class Linear:
         return sum(parts, predicted + slopes[:, -1]), parts, doubt
 
 
-def _design(dense: np.ndarray, codes: list[np.ndarray], starts: np.ndarray) -> sp.csr_matrix:
+def _design(
+    dense: np.ndarray, codes: list[np.ndarray], filled: np.ndarray, starts: np.ndarray
+) -> sp.csr_matrix:
     rows, width = dense.shape
     columns = np.column_stack(
         [np.broadcast_to(np.arange(width), dense.shape), np.transpose(codes) + starts[:-1]]
     )
-    values = np.column_stack([dense, np.ones((rows, len(codes)))])
+    values = np.column_stack([dense, filled])
     pointers = np.arange(rows + 1) * values.shape[1]
     return sp.csr_matrix((values.ravel(), columns.ravel(), pointers), (rows, starts[-1]))
 
@@ -121,5 +126,5 @@ def _ridge(codes: np.ndarray, partial: np.ndarray, weights: np.ndarray, spread: 
     sizes = np.bincount(codes, weights)
     sums, sizes = np.bincount(codes, weights * partial)[sizes > 0], sizes[sizes > 0]
     counted = np.minimum(sizes, 5)
-    between = np.average((sums / sizes) ** 2 - spread**2 / sizes, weights=counted)
+    between = np.sum(counted * ((sums / sizes) ** 2 - spread**2 / sizes)) / (counted.sum() or 1)
     return float(np.clip(spread**2 / max(between, 1e-12), 0.01, 1e4))

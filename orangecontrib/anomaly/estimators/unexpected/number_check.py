@@ -74,7 +74,7 @@ class NumberCheck:
         # Roots keep one wrong value from widening its group's range.
         roots = np.sqrt(np.abs(residuals).clip(0, bound / 4))
         group_sizes = tuple(
-            _shrunk_means(rows.codes(category), sizes[category] + 2, rows.buckets, roots)
+            _shrunk_means(rows, category, sizes[category] + 2, roots)
             for category in predictors[~is_number]
         )
         check, sample = replace(check, group_sizes=group_sizes), rows[some]
@@ -133,10 +133,10 @@ class NumberCheck:
         return surprise, expected, scale * WITHIN_RANGE
 
 
-def _shrunk_means(
-    codes: np.ndarray, size: int, buckets: np.ndarray, values: np.ndarray
-) -> np.ndarray:
+def _shrunk_means(rows: Rows, category: int, size: int, values: np.ndarray) -> np.ndarray:
+    """By bucket and code. A blank is no group, and gets the mean of all rows."""
+    codes, filled = rows.codes(category), 1.0 - np.isnan(rows.cells[:, category])
     sums, counts = (
-        outside_sums(codes, size, buckets, summed) for summed in (values, np.ones(len(codes)))
+        outside_sums(codes, size, rows.buckets, summed) for summed in (values * filled, filled)
     )
     return ((sums + BORROWED * values.mean()) / (counts + BORROWED)).astype(np.float32)

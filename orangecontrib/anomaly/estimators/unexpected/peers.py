@@ -166,7 +166,13 @@ def _less_group_means(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 def _explained(groups: np.ndarray, values: np.ndarray, is_category: bool) -> float:
-    """The share of the spread that the groups remove, allowing for how many they are."""
+    """The share of the spread that the groups remove, allowing for how many they are.
+
+    The rows in group 0 are blank. They are no group, and nothing of theirs is explained.
+    """
+    if not (has_group := groups > 0).any():
+        return 0.0
+    groups, values = groups[has_group], values[has_group]
     counts = np.bincount(groups)
     free = max(len(groups) - np.count_nonzero(counts), 0)
     if is_category:
@@ -176,4 +182,6 @@ def _explained(groups: np.ndarray, values: np.ndarray, is_category: bool) -> flo
     else:
         values = values.clip(-4, 4)
         within, overall = (_less_group_means(groups, values) ** 2).sum(), values.var() * len(values)
-    return float(1 - within / free / (overall / (len(groups) - 1))) if free and overall else 0.0
+    if not (free and overall):
+        return 0.0
+    return float((1 - within / free / (overall / (len(groups) - 1))) * has_group.mean())
