@@ -25,7 +25,7 @@ from ..model.cell_layout import CellLayout
 from ..model.scorers.cells import CellScorer
 from ..model.scorers.money import MoneyScorer
 from ..training.fit import Scoring
-from ..training.one_class import OneClassLearner, cut_for
+from ..training.one_class import OneClassLearner, with_shared_causes
 from ..training.table import Features, Training, check_table
 from .text_fit import text_error_scorer, unchecked_columns, unchecked_notes
 
@@ -138,13 +138,17 @@ class UnexpectedValuesLearner(OneClassLearner):
             novel_columns=novel_columns,
             peer_columns=(check, within or None),
         )
+        floor = self._natural_break(training, scoring)
+        scoring = with_shared_causes(scoring, training, floor)
         with progress_range(0.8, 1):
-            return self._with_text_errors(scoring, training, has_money=bool(money))
+            # Where there is money, spellings must not crowd it out of the flagged rows.
+            return self._with_text_errors(scoring, training, None if money else floor)
 
-    def _with_text_errors(self, scoring: Scoring, training: Training, has_money: bool) -> Scoring:
+    def _with_text_errors(
+        self, scoring: Scoring, training: Training, floor: float | None
+    ) -> Scoring:
         """Text that no other check can read is checked too, unless the user has left it out."""
-        table, rule = training.table, Cut.of(BREAK, self.false_alarm_rate)
-        floor = cut_for(training, scoring.scorers, rule, scoring.scores)
+        table = training.table
         uses = [use for use in training.uses if _is_written(table, use)]
         names, within = {use.name for use in uses}, _named(table, self.given)
         learnt_from = [
@@ -160,8 +164,7 @@ class UnexpectedValuesLearner(OneClassLearner):
             {use.name for use in uses if use.role == CATEGORY},
             _named(table, self.check) or names - within,
             within or names,
-            # Where there is money, spellings must not crowd it out of the flagged rows.
-            None if has_money else floor,
+            floor,
         )
         if text_scorer is None:
             return scoring
