@@ -1,6 +1,7 @@
 """The form in which a column writes its numbers, dates or codes, and departures from it."""
 
 import re
+import unicodedata
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from ..columns.parsing import number_grammar as grammar
 from ..columns.parsing.date_formats import common_date_format, date_text
 from ..columns.parsing.date_spellings import ParsedDates
 from ..columns.parsing.placeholders import NO_VALUE, PLACEHOLDERS
+from .meaning import loses_meaning
 from .qualifiers import differs_in_scale, is_aside, qualifies, spells_out
 
 # Models store templates, so what these three patterns match is fixed for good.
@@ -92,6 +94,8 @@ class Quantity:
     ends: tuple[float, float]
     # Whether a comma in a number is a stray.
     is_plain: bool
+    # The column's only currency sign, if it is common there. It then goes without saying.
+    currency: str = ""
 
     def __post_init__(self) -> None:
         # Models keep the ends, which in full would be two of a column's phone or order numbers.
@@ -134,6 +138,7 @@ class Quantity:
             draft.synonyms,
             ends,
             draft.is_plain,
+            _only_currency(templates),
         )
 
     def mended(self, text: str) -> str | None:
@@ -171,6 +176,18 @@ class Quantity:
             else None
         )
 
+    def keeps_meaning(self, text: str, new: str) -> bool:
+        """Whether what `mended` makes of a text is the same amount, with no unit or sign lost."""
+        pattern = "".join(filter(str.isprintable, template(text)))
+        if pattern == "#":
+            return not self.accepted
+        if "%" in pattern and "%" not in self.main:
+            return NUMBER.findall(text.replace(",", ".")) != NUMBER.findall(new)
+        units = _unit(self.main), *self.synonyms
+        return _unit(pattern.replace(self.currency, "")) in units or (
+            _unit(pattern) in units or _mistypes(pattern, self.main)
+        )
+
     def _in_range(self, number: str, is_percent: bool) -> str:
         """The number, or "" if it is so far from the column's that it must be in another unit."""
         low, high = self.ends
@@ -178,6 +195,13 @@ class Quantity:
             if not (_number(choice) < low / 1.2 or _number(choice) > high * 1.2):
                 return choice
         return ""
+
+
+def _only_currency(templates: Counter[str]) -> str:
+    rows = Counter[str]()
+    for pattern, count in templates.items():
+        rows.update({sign: count for sign in pattern if unicodedata.category(sign) == "Sc"})
+    return min(rows) if len(rows) == 1 and rows.total() >= OWN * templates.total() else ""
 
 
 def _mistypes(pattern: str, main: str) -> bool:
@@ -238,6 +262,10 @@ class CodeFormat:
             return None
         return None if self.is_strict else text
 
+    def keeps_meaning(self, text: str, new: str) -> bool:
+        """Whether what `mended` makes of a text is a date written anew, or lacks only punctuation."""
+        return new not in text or not loses_meaning(text, new)
+
 
 def fit_form(counts: Counter[str], is_named_code: bool) -> Quantity | CodeFormat | None:
     """Learn a column's form from the row count of each text. None for words, or too many forms."""
@@ -275,3 +303,9 @@ def mended(text: str, form: Quantity | CodeFormat | None) -> str | None:
         return ""
     plain = mended_anywhere(text)
     return form.mended(plain) if form and plain else plain
+
+
+def is_safe_mending(text: str, new: str, form: Quantity | CodeFormat | None) -> bool:
+    """Whether the text that `mended` gives means the same. "None" may be a zero, and no blank."""
+    plain = mended_anywhere(text)
+    return new == plain or bool(form and plain and new and form.keeps_meaning(plain, new))

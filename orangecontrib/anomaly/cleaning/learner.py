@@ -27,6 +27,8 @@ from ..model.scorers.money import MoneyScorer
 from ..training.fit import Scoring
 from ..training.one_class import OneClassLearner, with_shared_causes
 from ..training.table import Features, Training, check_table
+from .scorer import TextErrorScorer
+from .sum_scorer import SumScorer
 from .text_fit import text_error_scorer, unchecked_columns, unchecked_notes
 
 MOST_COLUMNS = 300
@@ -140,6 +142,9 @@ class UnexpectedValuesLearner(OneClassLearner):
         )
         floor = self._natural_break(training, scoring)
         scoring = with_shared_causes(scoring, training, floor)
+        usable = [e for e in encoders if given is None or e.variable.name in check | given]
+        if sums := SumScorer.fitted(_learnt_from(training), usable, check, floor):
+            scoring = _with_scorer(scoring, training, sums)
         with progress_range(0.8, 1):
             # Where there is money, spellings must not crowd it out of the flagged rows.
             return self._with_text_errors(scoring, training, None if money else floor)
@@ -151,26 +156,31 @@ class UnexpectedValuesLearner(OneClassLearner):
         table = training.table
         uses = [use for use in training.uses if _is_written(table, use)]
         names, within = {use.name for use in uses}, _named(table, self.given)
-        learnt_from = [
-            table if training.counted.all() else table[training.counted],
-            training.outside,
-        ]
         variables = [as_feature(table, use) for use in uses]
         lost = tuple((name, TOO_MANY) for name in unchecked_columns(variables))
         scoring = replace(scoring, notes=(*scoring.notes, *unchecked_notes(variables)), lost=lost)
         text_scorer = text_error_scorer(
-            [part for part in learnt_from if part],
+            _learnt_from(training),
             variables,
             {use.name for use in uses if use.role == CATEGORY},
             _named(table, self.check) or names - within,
             within or names,
             floor,
         )
-        if text_scorer is None:
-            return scoring
-        scores, inside = scoring.scores.copy(), slice(len(training.rows))
-        scores[inside] = text_scorer.scores(table, training.rows, scores[inside])
-        return replace(scoring, scorers=(*scoring.scorers, text_scorer), scores=scores)
+        return _with_scorer(scoring, training, text_scorer) if text_scorer else scoring
+
+
+def _learnt_from(training: Training) -> list[Table]:
+    own = training.table if training.counted.all() else training.table[training.counted]
+    return [part for part in (own, training.outside) if part]
+
+
+def _with_scorer(
+    scoring: Scoring, training: Training, scorer: SumScorer | TextErrorScorer
+) -> Scoring:
+    scores, inside = scoring.scores.copy(), slice(len(training.rows))
+    scores[inside] = scorer.scores(training.table, training.rows, scores[inside])
+    return replace(scoring, scorers=(*scoring.scorers, scorer), scores=scores)
 
 
 def _has_strays(table: Table, use: ColumnUse) -> bool:

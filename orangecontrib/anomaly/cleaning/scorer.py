@@ -13,9 +13,13 @@ from ..columns.encoding.prepared import PreparedRows
 from ..estimators.progress import checkpoint
 from ..estimators.unexpected.cells import ODD
 from ..model.inspection import Inspection
-from ..model.reasons import MISSPELT, ODD_FORM, Basis, Peers, Reason
+from ..model.reasons import MISSPELT, ODD_FORM, RARE_SPELLING, Basis, Peers, Reason
 from ..model.scorers.base import Explainer, Scorer
 from .estimators.dependencies import FunctionalDependency
+from .estimators.junk import text_kind
+from .estimators.typos import COMMON
+from .forms import is_safe_mending
+from .meaning import is_garbled
 from .vocabulary import Vocabulary, VocabularyLookup
 
 # Rows with text errors lie within this share above the floor, and so below most other findings.
@@ -90,9 +94,9 @@ def _lifted(floor: float, errors: np.ndarray | float, before: np.ndarray | float
     return np.maximum(before, floor + BAND * max(abs(floor), 1) * height)
 
 
-def _doubt(reason: Reason) -> tuple[bool, float, str]:
+def _doubt(reason: Reason) -> tuple[bool, bool, float, str]:
     disputing = 1 - reason.peers.agreeing / reason.peers.rows if reason.peers else 0
-    return reason.expected is None, disputing, reason.column
+    return reason.correction is None, reason.expected is None, disputing, reason.column
 
 
 class TextErrors:
@@ -164,27 +168,78 @@ class TextErrors:
         return sum(self._marks.values(), np.zeros(self.rows, int))
 
     def reasons(self, row: int) -> list[Reason]:
-        """The surest come first: those that suggest a value, and that fewest rows dispute."""
+        """The surest come first: those that name a value, and that fewest rows dispute."""
         found = [self._reason(row, column) for column, marks in self._marks.items() if marks[row]]
-        return sorted((replace(one, correction=one.expected) for one in found), key=_doubt)
+        return sorted(found, key=_doubt)
 
     def _violated(self, row: int, column: int) -> FunctionalDependency | None:
         places = self._strongest_violation.get(column)
         return None if places is None or places[row] < 0 else self.dependencies[places[row]]
 
     def _reason(self, row: int, column: int) -> Reason:
+        written = self._as_written(row, column)
+        if not (dependency := self._violated(row, column)):
+            return written
+        reason = self._contradicted(written, row, dependency)
+        # Sources report one fact, which has one true value.
+        is_sure = dependency.is_weighed or self._is_no_real_value(row, column, reason)
+        return replace(reason, correction=reason.expected) if is_sure else reason
+
+    def _is_no_real_value(self, row: int, column: int, outvoted: Reason) -> bool:
+        """Whether an outvoted text is junk, or a rare and garbled form of the expected one.
+
+        A real value may be a true exception, or its key may be the cell that is wrong.
+        """
+        old, new, lookup = outvoted.value, outvoted.expected, self.lookups[column]
+        if not (isinstance(old, str) and isinstance(new, str)):
+            return False
+        is_odd = self._as_written(row, column).word is not None
+        if text_kind(old) != text_kind(new) and not set(old) & set(new) - {" ", "."}:
+            return is_odd
+        entry = lookup.entries[lookup.places[row]]
+        is_rare = entry < 0 or self.scorer.vocabularies[column].counts[entry] < COMMON
+        # With a second witness against it, the text need not look much like the right one.
+        has_witness = is_odd or self._violations[column][row] > 1
+        return bool(is_rare) and is_garbled(old, new, 1.0 if has_witness else 0.5)
+
+    def _is_confirmed(self, row: int, column: int, by_sources: bool = False) -> bool:
+        """Whether the other rows with its key have the value that the cell stands for."""
+        return any(
+            dependency.column == column
+            and (dependency.is_weighed or not by_sources)
+            and 0 <= (key := self.values[dependency.key][row]) < len(dependency.expected)
+            and dependency.expected[key] == self.values[column][row] >= 0
+            for dependency in self.dependencies
+        )
+
+    def _as_written(self, row: int, column: int) -> Reason:
+        """What is wrong with the text itself. The reason has no word if nothing is."""
         vocabulary, lookup = self.scorer.vocabularies[column], self.lookups[column]
         variable, place, value = vocabulary.variable, lookup.places[row], self.values[column][row]
-        reason = Reason(variable.name, lookup.texts[place], surprise=ODD, variable=variable)
-        if dependency := self._violated(row, column):
-            return self._contradicted(reason, row, dependency)
+        text, new = lookup.texts[place], lookup.reformatted[place]
+        reason = Reason(variable.name, text, surprise=ODD, variable=variable)
+        odd_form = replace(reason, word=ODD_FORM, basis=Basis.FORMAT)
         if not lookup.is_misspelt[place]:
-            return replace(
-                reason, expected=lookup.reformatted[place], word=ODD_FORM, basis=Basis.FORMAT
+            if new == text:
+                return reason
+            is_safe = new is not None and (
+                is_safe_mending(text, new, vocabulary.form)
+                or self._is_confirmed(row, column, by_sources=True)
             )
-        peers = Peers(int(vocabulary.counts[value]), agreeing=int(vocabulary.counts[value]))
-        expected = vocabulary.spellings[value] or None
-        return replace(reason, expected=expected, word=MISSPELT, basis=Basis.SPELLING, peers=peers)
+            return replace(odd_form, expected=new, correction=new if is_safe else None)
+        if value == len(vocabulary.keys):
+            return odd_form
+        rows, usual = int(vocabulary.counts[value]), vocabulary.spellings[value] or None
+        is_confirmed = self._is_confirmed(row, column)
+        is_safe = vocabulary.is_safe_respelling(lookup.entries[place], text, is_confirmed)
+        return replace(
+            reason,
+            expected=usual,
+            correction=usual if is_safe else None,
+            word=MISSPELT if is_safe else RARE_SPELLING,
+            basis=Basis.SPELLING,
+            peers=Peers(rows, agreeing=rows),
+        )
 
     def _contradicted(self, reason: Reason, row: int, dependency: FunctionalDependency) -> Reason:
         vocabularies, group = self.scorer.vocabularies, self.values[dependency.key][row]
@@ -200,4 +255,6 @@ class TextErrors:
             with_numbers = float(str(reason.value)), None if expected is None else float(expected)
             reason, expected = replace(reason, value=with_numbers[0]), with_numbers[1]
         basis = Basis.SOURCES if dependency.is_weighed else Basis.KEY_MAJORITY
-        return replace(reason, expected=expected, word=UNEXPECTED, basis=basis, peers=peers)
+        return replace(
+            reason, expected=expected, correction=None, word=UNEXPECTED, basis=basis, peers=peers
+        )

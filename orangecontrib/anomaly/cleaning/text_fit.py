@@ -16,12 +16,16 @@ from ..columns.parsing.texts import Column
 from ..columns.roles.guesses import is_named_code
 from ..estimators.progress import checkpoint
 from .estimators.dependencies import FunctionalDependency, find_dependencies
-from .estimators.typos import typo_sources
+from .estimators.junk import are_of_another_kind
+from .estimators.typos import REPEATED, TIMES_RARER, find_typos
 from .forms import CodeFormat, Quantity, fit_form, mended
+from .meaning import without_a_stray
 from .scorer import TextErrorScorer
 from .vocabulary import Vocabulary, folded, plain, written
 
 MOST_COLUMNS = 60
+# One row against this many is a slip, and no second way to write a value.
+ONE_IN = 10
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,10 @@ class ColumnValues:
     is_settled: np.ndarray
     # For each value: the one that it is a typo of, or else itself.
     sources: np.ndarray
+    # For a typo: whether it is one beyond doubt. For another value: whether hardly any rows write
+    # it in another way.
+    is_sure: np.ndarray
+    is_junk: np.ndarray
 
     @classmethod
     def of(cls, variable: Variable, columns: list[Column]) -> Self:
@@ -58,39 +66,53 @@ class ColumnValues:
         np.maximum.at(runner_up, keys[~first], counts[~first])
         codes = np.append(keys, -1)[tally.index.get_indexer(texts)][places]
         is_settled = counts[first] > np.maximum(runner_up, 1)
-        return cls(variable, form, codes, [*tally.index[first]], is_settled, np.arange(first.sum()))
+        others = np.bincount(keys[~first], counts[~first], first.sum())
+        is_sure = others <= np.maximum(REPEATED * counts[first], counts[first] >= ONE_IN)
+        sources, is_junk = np.arange(first.sum()), np.zeros(first.sum(), bool)
+        return cls(
+            variable, form, codes, [*tally.index[first]], is_settled, sources, is_sure, is_junk
+        )
+
+    @property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.codes + 1, minlength=len(self.sources) + 1)[1:]
 
     @property
     def mended_codes(self) -> np.ndarray:
-        return np.append(self.sources, -1)[self.codes]
+        return np.append(np.where(self.is_junk, -1, self.sources), -1)[self.codes]
 
     def without_typos(self, others: list[Self]) -> Self:
-        """With each typo mapped to its source. Numbers and dates that look alike are no typos."""
+        """With its typos and junk known. Numbers and dates that look alike are no typos."""
         if self.form or self.variable.is_continuous:
             return self
-        texts = [*map(plain, self.spellings)]
-        sources = typo_sources(texts, self.codes, [other.codes for other in others])
-        for value, start in self._run_ons(texts, others).items():
-            sources[value] = sources[start]
-        return replace(self, sources=sources[sources])
+        texts, counts = [*map(plain, self.spellings)], self.counts
+        is_junk, strays = are_of_another_kind(texts, counts), self._strays()
+        # What is known to be wrong is neither a typo's source nor a sign of what the column is like.
+        is_known = np.append(is_junk, True)
+        is_known[list(strays)] = True
+        codes = np.where(is_known[self.codes], -1, self.codes)
+        sources, is_sure, is_unknown = find_typos(texts, codes, [other.codes for other in others])
+        sources[list(strays)], is_sure[list(strays)] = list(strays.values()), True
+        sources = sources[sources]
+        is_typo = sources != self.sources
+        is_junk = (is_junk | is_unknown)[sources]
+        is_sure = np.where(is_typo, is_sure, self.is_sure)
+        return replace(self, sources=sources, is_sure=is_sure, is_junk=is_junk)
 
-    def _run_ons(self, texts: list[str], others: list[Self]) -> dict[int, int]:
-        """Values that end in what belongs into a blank cell of the row, as in "Denver CO"."""
-        place, found = {text: at for at, text in enumerate(texts)}, {}
-        rows = np.bincount(self.codes + 1, minlength=len(texts) + 1)[1:]
-        for other in (other for other in others if not other.variable.is_continuous):
-            blanks = np.bincount(self.codes[other.codes < 0] + 1, minlength=len(texts) + 1)[1:]
-            theirs = {*map(plain, other.spellings)} if (blanks == rows).any() else set()
-            for value in np.flatnonzero(blanks == rows).tolist():
-                start, _, end = texts[value].rpartition(" ")
-                if end in theirs and len(start) > len(end) and start.rstrip(",") in place:
-                    found[value] = place[start.rstrip(",")]
-        return found
+    def _strays(self) -> dict[int, int]:
+        """The values that are a far commoner one with a stray character, each with that one."""
+        place, counts = {text: at for at, text in enumerate(self.spellings)}, self.counts
+        return {
+            at: place[meant]
+            for at, text in enumerate(self.spellings)
+            for meant in without_a_stray(text)
+            if meant in place and counts[place[meant]] >= TIMES_RARER * counts[at]
+        }
 
     def vocabulary(self, in_dependency: bool) -> tuple[Vocabulary, np.ndarray]:
-        """The vocabulary, and the places of the values that it keeps: repeated ones and typos."""
-        counts = np.bincount(self.codes + 1, minlength=len(self.sources) + 1)[1:]
-        is_kept = (counts > 1) & (in_dependency or not self.variable.is_continuous)
+        """The vocabulary, and the places of the values that it keeps: repeated and wrong ones."""
+        counts = self.counts
+        is_kept = self.is_junk | ((counts > 1) & (in_dependency or not self.variable.is_continuous))
         typos = np.flatnonzero(self.sources != np.arange(len(counts)))
         is_kept[typos] = is_kept[self.sources[typos]] = True
         kept, salt = np.flatnonzero(is_kept), new_salt()
@@ -104,7 +126,8 @@ class ColumnValues:
             tuple(digest(salt, text) if is_settled else "" for text, is_settled in exact),
             spellings,
             counts[kept],
-            kept.searchsorted(self.sources[kept]),
+            np.where(self.is_junk[kept], len(kept), kept.searchsorted(self.sources[kept])),
+            self.is_sure[kept],
         )
         return vocabulary, kept
 

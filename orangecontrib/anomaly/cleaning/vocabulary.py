@@ -15,7 +15,8 @@ from Orange.data import Variable
 
 from ..columns.digests import digest
 from ..columns.parsing.texts import Column, distinct_texts
-from .forms import CodeFormat, Quantity, mended
+from .forms import CodeFormat, Quantity, is_safe_mending, mended
+from .meaning import is_garbled, loses_meaning
 
 # Spaces, stops and hyphens that leave a text's meaning as it is. Between digits they would not.
 NO_DIFFERENCE = re.compile(r"(?<!\d)[\s.,'’]+|[\s.,'’]+(?!\d)|(?<=[^\W\d])[-_](?=[^\W\d])")
@@ -47,7 +48,7 @@ def written(column: Column) -> tuple[np.ndarray, list[str]]:
 
 
 class VocabularyLookup(NamedTuple):
-    """A column lookup up in its vocabulary. All but `places` have an entry for each text."""
+    """A column looked up in its vocabulary. All but `places` have an entry for each text."""
 
     places: np.ndarray
     texts: list[str]
@@ -56,6 +57,8 @@ class VocabularyLookup(NamedTuple):
     # The value that it stands for: −1 for none, and the number of values for an unknown one.
     values: np.ndarray
     is_misspelt: np.ndarray
+    # Its own entry in the vocabulary, or −1.
+    entries: np.ndarray
 
     def by_row(self, entries: np.ndarray, blank: object) -> np.ndarray:
         return np.append(entries, np.array([blank], entries.dtype))[self.places]
@@ -76,8 +79,10 @@ class Vocabulary:
     exact: tuple[str, ...]
     spellings: tuple[str, ...]
     counts: np.ndarray
-    # The value that each stands for: itself, unless it is a typo.
+    # The value that each stands for: itself, unless it is a typo. For junk, the number of values.
     sources: np.ndarray
+    # For a typo: whether it is one beyond doubt. For another value: whether its spelling is.
+    is_sure: np.ndarray | None = None
 
     @cached_property
     def _index(self) -> pd.Index:
@@ -98,7 +103,24 @@ class Vocabulary:
         for at in np.flatnonzero((found >= 0) & is_text).tolist():
             is_misspelt[at] |= self.exact[found[at]] not in ("", digest(self.salt, cleaned[at]))
         values[[not text for text in cleaned]] = -1
-        return VocabularyLookup(places, texts, reformatted, values, is_misspelt)
+        return VocabularyLookup(places, texts, reformatted, values, is_misspelt, found)
+
+    def is_safe_respelling(self, entry: int, text: str, is_confirmed: bool) -> bool:
+        """Whether a misspelt text can be given its usual spelling beyond doubt.
+
+        It `is_confirmed` if the other rows with its key have that value too.
+        """
+        source = self.sources[entry]
+        usual, is_sure = self.spellings[source], self.is_sure is not None and self.is_sure[entry]
+        if source != entry:
+            is_alike = len(text) != len(usual) or is_garbled(plain(text), plain(usual), 1.0)
+            return bool(is_sure or (is_confirmed and is_alike)) and not loses_meaning(text, usual)
+        if (formed := mended(text, self.form) or text) != text:
+            if not is_safe_mending(text, formed, self.form):
+                return False
+            text = formed
+        loses_accents = usual.isascii() and any(c.isalpha() and not c.isascii() for c in text)
+        return not loses_accents and bool(is_sure or text.split() == usual.split())
 
     def concealed(self) -> Self:
         """The vocabulary without its spellings, for saving."""

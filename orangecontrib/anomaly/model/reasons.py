@@ -13,7 +13,7 @@ from ..estimators.unexpected.peers import Grouping
 # A second column counts if it has this much of the first one's weight.
 RUNNER_UP = 0.5
 # The words for a text, and for a value in a time series. The others are the encoders'.
-MISSPELT, ODD_FORM = "Misspelt", "Odd form of"
+MISSPELT, RARE_SPELLING, ODD_FORM = "Misspelt", "Rare spelling of", "Odd form of"
 REPEATING, AFTER_GAP = "Stuck", "Gap in"
 NO_COLUMN = "No single column stands out"
 
@@ -33,15 +33,17 @@ class Basis(Enum):
     # What the rows with the same key say: most of them, or those from the more reliable sources.
     KEY_MAJORITY = auto()
     SOURCES = auto()
+    # The sum of other columns, which the value equals in nearly all rows.
+    SUM = auto()
     # In a time series: what is usual at that time, for the value or for its rise since the last.
     TIME_CONTEXT = auto()
     RISE = auto()
 
 
 # These show that a cell is wrong, rather than only unusual.
-CELL_ERRORS = Basis.SPELLING, Basis.FORMAT, Basis.KEY_MAJORITY, Basis.SOURCES
+CELL_ERRORS = Basis.SPELLING, Basis.FORMAT, Basis.KEY_MAJORITY, Basis.SOURCES, Basis.SUM
 # Their sentences have several clauses, and so are too long for a plot or to be joined by ";".
-IN_CLAUSES = Basis.PEERS, Basis.REST_OF_ROW, Basis.KEY_MAJORITY, Basis.SOURCES
+IN_CLAUSES = Basis.PEERS, Basis.REST_OF_ROW, Basis.KEY_MAJORITY, Basis.SOURCES, Basis.SUM
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,8 @@ class Reason:
     usual: tuple[str, ...] = ()
     # The column that this one copies, or that its value may be swapped with.
     other_column: str = ""
+    # The sum that gives the expected value, such as "subtotal + tax".
+    formula: str = ""
     # The value is about ten to this power times the expected one.
     power_of_ten: int = 0
     # On the scale of the scores, where a scorer judges single cells.
@@ -150,7 +154,7 @@ def shown_expectation(reason: Reason) -> str:
     if reason.basis is Basis.MOSTLY_BLANK:
         return "blank"
     if isinstance(reason.expected, float):
-        return value_text(reason.variable, reason.expected, 6)
+        return value_text(reason.variable, reason.expected, 15 if reason.formula else 6)
     return ", ".join(reason.usual) or str(reason.expected or "")
 
 
@@ -165,10 +169,11 @@ def comparison(reason: Reason) -> str:
         return f"{value} ({rows_text(peers.rows)} have {expected or 'another spelling'})"
     if reason.basis is Basis.FORMAT:
         if reason.expected == "":
-            return f"{value} (it stands for no value)"
-        return (
-            f"{value} ({f'the column would write {expected}' if expected else 'unlike the rest'})"
-        )
+            return (
+                f"{value} (it {'stands' if reason.correction == '' else 'may stand'} for no value)"
+            )
+        verb = "others are written like" if reason.correction is None else "the column would write"
+        return f"{value} ({f'{verb} {expected}' if expected else 'unlike the rest'})"
     if reason.basis is Basis.SPARSE_BLOCK:
         return f"the largest value is {value}"
     if reason.basis is Basis.COPIED_COLUMN:
@@ -193,6 +198,8 @@ def _in_its_time(reason: Reason, value: str, expected: str) -> str:
 
 def _evidence(reason: Reason, expected: str) -> str:
     peers = reason.peers
+    if reason.basis is Basis.SUM:
+        return f"{reason.formula} is {expected}"
     if peers is None:
         return f"the rest of the row {f'suggests {expected}' if expected else 'makes it unlikely'}"
     where = f"for {peers.group} " if peers.group else ""

@@ -1,8 +1,10 @@
 """Odd cells with the values suggested for them, in groups that can be decided at once."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from os.path import commonprefix
 from typing import Any, Self
 
 import numpy as np
@@ -13,19 +15,31 @@ from ...columns.parsing import amounts
 from ...columns.parsing.texts import distinct_texts
 from ...estimators.progress import checkpoint
 from ...model.reasons import Basis, Reason
+from ..forms import shape
+from ..vocabulary import folded
 from .patterns import NUMBER, Pattern, pattern_of, pattern_title
 from .values import Value, as_text, fitted_to, values_at, visible
 
 # These are faults of the value itself, whatever the rest of its row says.
 WRITTEN = Basis.SPELLING, Basis.FORMAT
-SCATTERED = {
+# The titles of groups whose cells differ, by their evidence.
+MARKED = {
     Basis.SPELLING: "Rare spellings",
-    Basis.FORMAT: "Other formats",
-    Basis.KEY_MAJORITY: "At odds with another column",
-    Basis.SOURCES: "At odds with other sources",
+    Basis.FORMAT: "Odd forms",
+    Basis.KEY_MAJORITY: "Outvoted",
+    Basis.SOURCES: "Disputed",
+    Basis.SUM: "Wrong sums",
     Basis.PEERS: "Unlike peers",
-    Basis.REST_OF_ROW: "Unlikely for their rows",
+    Basis.REST_OF_ROW: "Unlikely",
 }
+CORRECTED = {
+    Basis.SPELLING: "Mend typos",
+    Basis.KEY_MAJORITY: "Replace garbled values",
+    Basis.SOURCES: "Follow the other sources",
+}
+ONLY_MARKED = " (no suggestion)"
+# In characters: of each value in a group's title.
+LONGEST = 16
 
 
 @dataclass(frozen=True)
@@ -131,7 +145,7 @@ def _grouped(
     pairs: Mapping[tuple[Value, Value | None], list[int]],
     reasons: list[Reason],
 ) -> list[tuple[tuple[str, Pattern | None], list[int]]]:
-    """Groups cells by pattern, or else by old and new value, or else by their kind of evidence."""
+    """Groups cells by pattern, or else by old and new value, or else by their kind of change."""
     patterns: dict[tuple[Value, Value | None], Pattern | None] = {
         (old, new): pattern_of(old, new)
         for old, new in pairs
@@ -148,24 +162,46 @@ def _grouped(
         elif len(places) > 1 and (pair[1] is not None or basis in WRITTEN):
             key = "pair", pair
         else:
-            key = "scattered", (basis, pair[1] is None)
+            key = "scattered", _kind_of_change(*pair, basis)
         members[key] += places
         first.setdefault(key, pair)
     groups: list[tuple[tuple[str, Pattern | None], list[int]]] = []
-    for (way, shape), places in members.items():
+    for (way, common), places in members.items():
+        example = _short_title(variable, *first[way, common])
         if way == "pattern":
-            groups.append(((pattern_title(shape), shape), places))
+            groups.append(((visible(pattern_title(common), 2 * LONGEST), common), places))
         elif way == "pair" or len(places) == 1:
-            old, new = first[way, shape]
-            title = pair_title(variable, old, new) + " (no suggestion)" * (new is None)
-            groups.append(((title, None), places))
+            groups.append(((example, None), places))
         else:
-            groups.append(((_scattered_title(*shape), None), places))
+            groups.append(((common[0] or f"Like {example}", None), places))
     return groups
 
 
-def _scattered_title(basis: Basis, is_only_marked: bool) -> str:
-    return SCATTERED.get(basis, "Unusual values") + " (no suggestion)" * is_only_marked
+def _kind_of_change(old: Value, new: Value | None, basis: Basis) -> tuple[str, str]:
+    """A title, or else the shape of the old text, which an example is to name."""
+    if new is None:
+        return MARKED.get(basis, "Unusual") + ONLY_MARKED, ""
+    old, new = str(old), str(new)
+    if not new:
+        return "Empty the placeholders", ""
+    if old.split() == new.split():
+        return "Remove stray spaces", ""
+    if old.casefold() == new.casefold():
+        return "Use the usual capitals", ""
+    if basis is Basis.SPELLING and folded(old) == folded(new):
+        return "Use the usual spelling", ""
+    return (CORRECTED[basis], "") if basis in CORRECTED else ("", shape(re.sub(r"\d+", "#", old)))
+
+
+def _short_title(variable: Variable, old: Value, new: Value | None) -> str:
+    """Of long texts, the part where they begin to differ."""
+    texts = [as_text(variable, value) for value in (old, new) if value is not None]
+    if len(texts) == 2 and max(map(len, texts)) > LONGEST:
+        shared = len(commonprefix(texts))
+        start = max(texts[0].rfind(" ", 0, max(shared - 1, 0)) + 1, shared - LONGEST // 2)
+        texts = ["…" * bool(start) + text[start:] for text in texts]
+    texts = [text if len(text) <= LONGEST else f"{text[: LONGEST - 1]}…" for text in texts]
+    return " → ".join(map(visible, texts)) + ONLY_MARKED * (new is None)
 
 
 def _decimal_mark(table: Table, variable: Variable) -> str:

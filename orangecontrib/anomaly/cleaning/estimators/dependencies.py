@@ -148,9 +148,11 @@ def _by_sources(
         earlier, reliability = reliability, np.divide(right + 1, reports + 2)
         if np.allclose(earlier, reliability):
             break
-    # Where all are equally often wrong, they may just be telling of different things.
+    # Where all are equally often wrong, or all but one, they may be telling of different things.
+    others = np.argsort(reliability)[1:]
+    right, reports, reliability = (np.take(part, others) for part in (right, reports, reliability))
     mean = np.sum(right) / np.sum(reports)
-    if np.sum(reports * (reliability - mean) ** 2) > 3 * count * mean * (1 - mean) > 0:
+    if np.sum(reports * (reliability - mean) ** 2) > 3 * len(others) * mean * (1 - mean) > 0:
         for column, tally in tallies.items():
             is_decisive = (tally["weight"] > CLEAR * tally["second"]) & (tally["agreeing"] > 1)
             yield _dependency(column, key, tally, is_decisive, True)

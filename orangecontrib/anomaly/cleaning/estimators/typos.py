@@ -9,10 +9,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import OSA, Indel
 from rapidfuzz.process import cdist
 
 from ...estimators.progress import checkpoint
+from ..meaning import is_garbled
 
 # A common value has this many rows, and this many times those of its typo.
 COMMON, TIMES_RARER = 4, 4
@@ -28,6 +29,9 @@ LONGEST_VALUE = 500
 TELLING = 0.9
 # This many rare values give the share of typos among them to within three percentage points.
 SAMPLE = 1_000
+# Typos are rife if common values fill nearly all rows, and many others resemble them: a share that
+# is this much larger than among the common values themselves.
+NEARLY_ALL, MANY, BEYOND_CHANCE = 0.9, 5, 0.2
 # Similarities are held in memory for this many pairs at a time.
 BLOCK_PAIRS = 2_000_000
 
@@ -40,40 +44,79 @@ class Candidate(NamedTuple):
     is_confirmed: bool
 
 
-def typo_sources(texts: Sequence[str], codes: np.ndarray, others: list[np.ndarray]) -> np.ndarray:
-    """For each text, the index of the text that it misspells, or else its own index.
+class Typos(NamedTuple):
+    """What each of a column's texts is taken for."""
 
-    `codes` gives each row's text, and `others` its values in other columns; −1 is a blank.
-    """
+    # The index of the text that it misspells, or else its own.
+    sources: np.ndarray
+    # Whether it is a typo that can hardly be a value of its own.
+    is_sure: np.ndarray
+    # Whether it is one of a few rows with an unknown value, in a column that is full of typos.
+    is_unknown: np.ndarray
+
+
+def find_typos(texts: Sequence[str], codes: np.ndarray, others: list[np.ndarray]) -> Typos:
+    """`codes` gives each row's text, and `others` its values in other columns; −1 is a blank."""
     counts, sources = np.bincount(codes[codes >= 0], minlength=len(texts)), np.arange(len(texts))
+    is_sure, is_unknown = np.zeros((2, len(texts)), bool)
     is_value = np.array([len(text) <= LONGEST_VALUE for text in texts], bool)
     common = np.flatnonzero(is_value & (counts >= COMMON))
     rare = np.flatnonzero(is_value & (counts > 0) & (TIMES_RARER * counts <= counts.max(initial=0)))
     if not len(common) or not len(rare):
-        return sources
+        return Typos(sources, is_sure, is_unknown)
 
-    def candidates(suspects: np.ndarray) -> list[Candidate]:
+    def plausible(suspects: np.ndarray) -> list[tuple[int, int]]:
         pairs = _nearest(texts, counts, common, suspects)
-        plausible = [pair for pair in pairs if _may_be_typo(texts[pair[0]], texts[pair[1]])]
-        return _uncontradicted(plausible, codes, others) if plausible else []
+        return [pair for pair in pairs if _may_be_typo(texts[pair[0]], texts[pair[1]])]
 
-    # A vocabulary is closed if most of its uncommon values are typos, as in a column of countries.
-    uncommon = np.flatnonzero(counts < COMMON)
+    uncommon = np.flatnonzero((counts < COMMON) & (counts > 0))
     sample = uncommon[:: len(uncommon) // SAMPLE + 1]
-    found = candidates(np.intersect1d(sample, rare))
-    is_closed = 2 * len(found) > len(sample) or not len(sample)
+    alike = plausible(np.intersect1d(sample, rare))
+    is_rife = (
+        len(alike) >= MANY
+        and counts[common].sum() >= NEARLY_ALL * counts.sum()
+        and len(alike) / len(sample) > _share_alike(texts, counts, common) + BEYOND_CHANCE
+    )
+    found = _uncontradicted(alike, codes, others, is_rife)
+    # A vocabulary is closed if most of its uncommon values are typos, as in a column of countries.
+    is_closed = is_rife or 2 * len(found) > len(sample) or not len(sample)
     rest = np.setdiff1d(rare, sample)
-    found += candidates(rest if is_closed else _one_letter_from_common(texts, common, rest))
+    alike = plausible(rest if is_closed else _one_letter_from_common(texts, common, rest))
+    found += _uncontradicted(alike, codes, others, is_rife)
     for typo, source, is_confirmed in found:
         one, other = texts[typo], texts[source]
         is_very_alike = Indel.normalized_similarity(one, other) >= VERY_ALIKE
         if is_closed:
-            is_typo = is_confirmed or is_very_alike
+            is_typo = is_confirmed or is_very_alike or (is_rife and counts[typo] < COMMON)
         else:
             is_typo = is_very_alike and _is_one_letter_in_a_long_word(one, other)
         if is_typo and counts[typo] <= max(2, REPEATED * counts[source]):
             sources[typo] = source
-    return sources[sources]
+            is_slip = is_closed and _is_slip_of_the_hand(one, other)
+            is_sure[typo] = is_slip or (is_rife and (is_very_alike or is_garbled(one, other)))
+    is_unknown[uncommon] = is_rife & (sources[uncommon] == uncommon)
+    return Typos(sources[sources], is_sure, is_unknown)
+
+
+def _share_alike(texts: Sequence[str], counts: np.ndarray, common: np.ndarray) -> float:
+    """The share of the common values that resemble another: high for short codes.
+
+    Typos that are made often are left out.
+    """
+    sample = common[:: len(common) // SAMPLE + 1]
+    own, rows = [texts[at] for at in sample], counts[sample]
+    similarity = cdist(own, own, scorer=Indel.normalized_similarity) - np.eye(len(own))
+    is_real = ~((similarity >= VERY_ALIKE) & (rows[:, None] <= REPEATED * rows)).any(axis=1)
+    similarity *= is_real
+    pairs = [(at, similarity[at].argmax()) for at in np.flatnonzero(is_real)]
+    alike = (similarity[a, b] >= ALIKE and _may_be_typo(own[a], own[b]) for a, b in pairs)
+    return sum(alike) / len(pairs)
+
+
+def _is_slip_of_the_hand(typo: str, source: str) -> bool:
+    """Two letters swapped, or one too many or too few. One for another often makes a real name."""
+    is_one_edit = OSA.distance(typo, source) == 1 and len(source) >= LONG_WORD
+    return is_one_edit and (len(typo) != len(source) or sorted(typo) == sorted(source))
 
 
 def _nearest(
@@ -150,12 +193,15 @@ def _is_one_letter_in_a_long_word(one: str, other: str) -> bool:
 
 
 def _uncontradicted(
-    found: list[tuple[int, int]], codes: np.ndarray, others: list[np.ndarray]
+    found: list[tuple[int, int]], codes: np.ndarray, others: list[np.ndarray], is_rife: bool
 ) -> list[Candidate]:
     """The pairs of typo and source, less those that other columns show to be two things.
 
     In the other columns, the rows of a real typo have values that its source's rows have too.
+    Where typos are rife, one column that disagrees may well have one of its own.
     """
+    if not found:
+        return []
     typos, origins = np.array(found).T
     place = np.full(codes.max() + 2, -1)
     place[typos] = np.arange(len(typos))
@@ -178,5 +224,5 @@ def _uncontradicted(
         # It is no coincidence if few rows of the table have the source's values.
         chance = np.bincount(owners, totals[pairs % len(totals) + 1], len(place)) / len(other)
         confirming += is_telling & (shared == seen) & (chance[origins] ** seen < 0.2)
-    kept = np.flatnonzero(against < np.maximum(confirming, 1))
+    kept = np.flatnonzero(against < np.maximum(confirming, 1) + is_rife)
     return [Candidate(int(typos[at]), int(origins[at]), bool(confirming[at])) for at in kept]
