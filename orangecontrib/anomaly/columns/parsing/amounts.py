@@ -20,7 +20,7 @@ from .texts import DistinctTexts, factorize_texts, number_texts, without_placeho
 SIGN = re.compile(grammar.UNIT_SIGN)
 # `pd.to_numeric` can crash Python on an exponent beyond 32 bits, as in the key 81e3104049863b72.
 HUGE_EXPONENT = re.compile(rf"[eE]{grammar.SIGN}?\d{{10}}")
-_ACCOUNTANTS_NEGATIVE = re.compile(r"^\((.*)\)$|^(.*\d)-$")
+_ACCOUNTANTS_NEGATIVE = re.compile(r"^\( *(.*?) *\)$|^(.*\d)-$")
 _LEADING_MINUS = re.compile(f"^[{grammar.MINUS_SIGNS}] *")
 _BETWEEN_GROUPS = re.compile(rf"(?<=\d){grammar.GROUP_SPACE}(?={grammar.THREE_DIGITS})")
 _NUMBER_WITH = {mark: re.compile(grammar.number(mark)) for mark in DECIMAL_MARKS}
