@@ -134,7 +134,7 @@ def test_typos_of_two_letters_are_found_among_few_values_or_many(size, monkeypat
     right = ["".join(word) for word in letters]
     texts = right + [f"z{word[1:-1]}z" for word in right]
     codes = np.repeat(np.arange(2 * size), [4] * size + [1] * size)
-    assert typos.typo_sources(texts, codes, []).tolist() == [*range(size)] * 2
+    assert typos.find_typos(texts, codes, []).sources.tolist() == [*range(size)] * 2
 
 
 def test_the_more_reliable_sources_outvote_a_majority():

@@ -36,6 +36,7 @@ QUALIFIED = re.compile(r"[<>≤≥~±+]|[^\W\d]#")
 # A model keeps templates in clear, so they may hold a unit but no name.
 WORD = re.compile(r"[^\W\d]{4}")
 WITH_A_UNIT = re.compile(r"(\W*|[A-Z]{3} )#\W*(\w+\W*){0,1}(/\w+)?")
+NAME_PARTS = re.compile(r"[^\W\d_]+|[^\w\s]")
 # A form that has this share of the rows is one of the column's own.
 OWN = 0.05
 # The share of the rows that a column's own forms must cover, for the others to be errors.
@@ -263,7 +264,7 @@ class CodeFormat:
         return None if self.is_strict else text
 
     def keeps_meaning(self, text: str, new: str) -> bool:
-        """Whether what `mended` makes of a text is a date written anew, or lacks only punctuation."""
+        """Whether what `mended` makes of a text is a date written anew, or lacks only stops."""
         return new not in text or not loses_meaning(text, new)
 
 
@@ -305,7 +306,13 @@ def mended(text: str, form: Quantity | CodeFormat | None) -> str | None:
     return form.mended(plain) if form and plain else plain
 
 
-def is_safe_mending(text: str, new: str, form: Quantity | CodeFormat | None) -> bool:
-    """Whether the text that `mended` gives means the same. "None" may be a zero, and no blank."""
+def is_safe_mending(text: str, new: str, form: Quantity | CodeFormat | None, column: str) -> bool:
+    """Whether the text that `mended` gives means the same. "None" may be a zero, and no blank.
+
+    A unit or currency goes without saying if the column's name has it, as "mass (g)" does.
+    """
     plain = mended_anywhere(text)
+    unit = (plain or "").replace(new, "", 1).strip() if new else ""
+    if isinstance(form, Quantity) and unit != "%" and unit in NAME_PARTS.findall(column)[1:]:
+        return True
     return new == plain or bool(form and plain and new and form.keeps_meaning(plain, new))

@@ -19,7 +19,8 @@ def loses_meaning(old: str, new: str) -> bool:
     old, new = old.casefold(), new.casefold()
     if sorted(old) == sorted(new) and not any(map(_is_sign, old)):
         return False
-    for edit, at, _ in Levenshtein.editops(old, new):
+    for operation in Levenshtein.editops(old, new):
+        edit, at = operation.tag, operation.src_pos
         if edit == "insert":
             continue
         is_doubled = old[at].isalpha() and old[at] in old[at - 1 : at] + old[at + 1 : at + 2]

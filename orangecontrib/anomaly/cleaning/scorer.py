@@ -223,7 +223,7 @@ class TextErrors:
             if new == text:
                 return reason
             is_safe = new is not None and (
-                is_safe_mending(text, new, vocabulary.form)
+                is_safe_mending(text, new, vocabulary.form, variable.name)
                 or self._is_confirmed(row, column, by_sources=True)
             )
             return replace(odd_form, expected=new, correction=new if is_safe else None)

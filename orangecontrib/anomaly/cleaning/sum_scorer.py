@@ -10,7 +10,7 @@ from Orange.data import Table
 from ..columns.encoding.comparison import UNEXPECTED
 from ..columns.encoding.encoder import Encoder
 from ..columns.encoding.prepared import PreparedRows
-from ..columns.lookup import fetch
+from ..columns.lookup import all_variables, fetch
 from ..columns.roles.choice import AMOUNT
 from ..estimators.unexpected.cells import ODD
 from ..model.inspection import Inspection
@@ -41,6 +41,9 @@ class SumScorer(Scorer):
     ) -> Self | None:
         """None unless a column in `check` is a sum of others."""
         amounts = [e for e in encoders if e.role == AMOUNT and not e.variable.is_time]
+        # The encoders have an order of their own, and a total tends to stand last in its table.
+        places = {variable.name: at for at, variable in enumerate(all_variables(tables[0].domain))}
+        amounts.sort(key=lambda encoder: places.get(encoder.variable.name, 0))
         if len(amounts := amounts[:MOST_COLUMNS]) < 3:
             return None
         found = find_sums(np.vstack([_values(amounts, table) for table in tables]))

@@ -87,7 +87,7 @@ class ColumnValues:
             return self
         texts, counts = [*map(plain, self.spellings)], self.counts
         is_junk, strays = are_of_another_kind(texts, counts), self._strays()
-        # What is known to be wrong is neither a typo's source nor a sign of what the column is like.
+        # What is known to be wrong is no typo's source, and says nothing of the other values.
         is_known = np.append(is_junk, True)
         is_known[list(strays)] = True
         codes = np.where(is_known[self.codes], -1, self.codes)

@@ -116,7 +116,7 @@ class Vocabulary:
             is_alike = len(text) != len(usual) or is_garbled(plain(text), plain(usual), 1.0)
             return bool(is_sure or (is_confirmed and is_alike)) and not loses_meaning(text, usual)
         if (formed := mended(text, self.form) or text) != text:
-            if not is_safe_mending(text, formed, self.form):
+            if not is_safe_mending(text, formed, self.form, self.variable.name):
                 return False
             text = formed
         loses_accents = usual.isascii() and any(c.isalpha() and not c.isascii() for c in text)

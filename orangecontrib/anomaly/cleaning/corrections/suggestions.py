@@ -4,12 +4,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from os.path import commonprefix
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from Orange.data import Table, Variable
+from rapidfuzz.distance import Prefix
 
 from ...columns.parsing import amounts
 from ...columns.parsing.texts import distinct_texts
@@ -36,6 +36,7 @@ CORRECTED = {
     Basis.SPELLING: "Mend typos",
     Basis.KEY_MAJORITY: "Replace garbled values",
     Basis.SOURCES: "Follow the other sources",
+    **dict.fromkeys((Basis.PEERS, Basis.REST_OF_ROW), "Move the decimal point"),
 }
 ONLY_MARKED = " (no suggestion)"
 # In characters: of each value in a group's title.
@@ -197,7 +198,7 @@ def _short_title(variable: Variable, old: Value, new: Value | None) -> str:
     """Of long texts, the part where they begin to differ."""
     texts = [as_text(variable, value) for value in (old, new) if value is not None]
     if len(texts) == 2 and max(map(len, texts)) > LONGEST:
-        shared = len(commonprefix(texts))
+        shared = Prefix.similarity(*texts)
         start = max(texts[0].rfind(" ", 0, max(shared - 1, 0)) + 1, shared - LONGEST // 2)
         texts = ["…" * bool(start) + text[start:] for text in texts]
     texts = [text if len(text) <= LONGEST else f"{text[: LONGEST - 1]}…" for text in texts]

@@ -13,6 +13,8 @@ NEARLY_ALL = 0.9
 FEWEST_VALUES = 10
 MOST_COLUMNS, SAMPLE_ROWS, DRAWS, SPARE_ROWS = 40, 5_000, 12, 4
 MOST_DECIMALS = 6
+# Whole numbers have been rounded if more than this share of their sums are off by just that much.
+OFTEN_ROUNDED = 0.05
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class ColumnSum:
 
     def share_holding(self, values: np.ndarray) -> float:
         misses = self.misses(values)
-        return np.count_nonzero(misses == 0) / max(np.count_nonzero(~np.isnan(misses)), 1)
+        return float((misses == 0).sum() / ((~np.isnan(misses)).sum() or 1))
 
 
 def find_sums(values: np.ndarray) -> Iterator[ColumnSum]:
@@ -101,6 +103,9 @@ def _as_sum(values: np.ndarray, signs: np.ndarray, steps: np.ndarray) -> ColumnS
     terms = np.setdiff1d(np.flatnonzero(signs), total)
     terms = terms[np.lexsort((-sizes[terms], signs[terms] * signs[total]))]
     found = ColumnSum(total, terms, -signs[terms] * signs[total], _tolerance(steps[signs != 0]))
+    rounded = replace(found, tolerance=found.tolerance or np.count_nonzero(signs) / 2)
+    if rounded.share_holding(values) - found.share_holding(values) > OFTEN_ROUNDED:
+        found = rounded
     with_blanks = values[np.isnan(values[:, terms]).any(axis=1)]
     if (lenient := replace(found, blank_is_zero=True)).share_holding(with_blanks) >= NEARLY_ALL:
         found = lenient
@@ -113,7 +118,7 @@ def _as_sum(values: np.ndarray, signs: np.ndarray, steps: np.ndarray) -> ColumnS
 
 
 def _rounding_step(values: np.ndarray) -> float:
-    """The unit of the last decimal. Whole numbers are taken to be exact."""
+    """The unit of the last decimal. Whole numbers are taken to be exact at first."""
     for decimals in range(MOST_DECIMALS):
         if np.mean(np.abs(values.round(decimals) - values) < 1e-9) >= 0.99:
             return 10.0**-decimals if decimals else 0.0

@@ -92,7 +92,7 @@ def find_typos(texts: Sequence[str], codes: np.ndarray, others: list[np.ndarray]
             is_typo = is_very_alike and _is_one_letter_in_a_long_word(one, other)
         if is_typo and counts[typo] <= max(2, REPEATED * counts[source]):
             sources[typo] = source
-            is_slip = is_closed and _is_slip_of_the_hand(one, other)
+            is_slip = is_closed and _is_slip_of_the_hand(one, other, is_confirmed)
             is_sure[typo] = is_slip or (is_rife and (is_very_alike or is_garbled(one, other)))
     is_unknown[uncommon] = is_rife & (sources[uncommon] == uncommon)
     return Typos(sources[sources], is_sure, is_unknown)
@@ -113,10 +113,12 @@ def _share_alike(texts: Sequence[str], counts: np.ndarray, common: np.ndarray) -
     return sum(alike) / len(pairs)
 
 
-def _is_slip_of_the_hand(typo: str, source: str) -> bool:
-    """Two letters swapped, or one too many or too few. One for another often makes a real name."""
+def _is_slip_of_the_hand(typo: str, source: str, is_confirmed: bool) -> bool:
+    """One edit in a long word. One letter for another may make a real name: the row must agree."""
     is_one_edit = OSA.distance(typo, source) == 1 and len(source) >= LONG_WORD
-    return is_one_edit and (len(typo) != len(source) or sorted(typo) == sorted(source))
+    return is_one_edit and (
+        is_confirmed or len(typo) != len(source) or sorted(typo) == sorted(source)
+    )
 
 
 def _nearest(

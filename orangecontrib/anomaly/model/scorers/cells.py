@@ -18,9 +18,11 @@ from .base import Explainer, Scorer
 # A row's surprise lifts another score from about START on, by WEIGHT for each further unit. The
 # worst of n ordinary cells is ln n more surprising than one, so that is added to START.
 START, WEIGHT = 4.0, 3.0
-# A misplaced decimal point is suggested if the ratio is within this factor of a power of ten, up to
+# A misplaced decimal point is suspected if the ratio is within this factor of a power of ten, up to
 # this power, and the range spans less than one power.
 NEAR, HIGHEST_POWER = 1.5, 3
+# The point is put right only if the column's typical values are within this factor of the result.
+ONE_SIZE = 2
 MOST_SWAPS_TRIED = 20
 
 
@@ -147,12 +149,19 @@ def cell_reason(
     power = _power_of_ten(reason) if is_sharp and surprise > ODD else 0
     if power and reason.range and isinstance(reason.value, float):
         meant = float(f"{reason.value / 10.0**power:.12g}")
-        reason = (
-            replace(reason, expected=meant)
-            if reason.range[0] <= meant <= reason.range[1]
-            else reason
-        )
+        if reason.range[0] <= meant <= reason.range[1]:
+            # A 1 among 10s, or a 10 among 1s, may well be meant.
+            is_sure = power > 0 and meant % 1 != 0 and _has_one_size(inspection, row, column, meant)
+            reason = replace(reason, expected=meant, correction=meant if is_sure else None)
     return replace(reason, surprise=surprise, power_of_ten=power)
+
+
+def _has_one_size(inspection: Inspection, row: int, column: int, meant: float) -> bool:
+    """Whether ten times this value is out of the question in the column. Of money it never is."""
+    owner = inspection.layout.parts[column].owner
+    low, high = inspection.by_typical(row, owner).range or (0, 0)
+    is_narrow = 0 < high / ONE_SIZE < meant < low * ONE_SIZE
+    return is_narrow and not inspection.encoders[owner].is_money
 
 
 def _says_less(peers: Grouping, guess: float, margin: float) -> bool:
