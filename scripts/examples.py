@@ -125,8 +125,8 @@ def cleaning() -> Sketch:
         "Open Unexpected Values; nothing is set. Pick a group on the left and press A to accept "
         "its suggestions, E to edit or K to keep. Then open Changes and Corrected Data.",
         "Five masses have a stray 'g', Torgersen is misspelt three times, one Chinstrap has orange "
-        "feet, and a bill of 36.5 mm lost its decimal point. Each gets its true value back. The "
-        "cells with no suggestion are real birds that are merely unusual: keep them.",
+        "feet, and a bill of 36.5 mm lost its decimal point. The feet are only marked, as a bird "
+        "might have them: edit that cell. The other marked cells are real birds: keep them.",
     )
     file, check = flow.spreadsheet("data/penguins.csv", 1), flow.add("Unexpected Values", 1.2, 1)
     flow.link(file, check)

@@ -175,7 +175,7 @@ def test_cleaning_the_penguins(example, qtbot):
     masses = {12: "3700", 87: "3800", 160: "5200", 233: "4625", 290: "4050"}
     truth = {(row, "body_mass_g", mass) for row, mass in masses.items()}
     truth |= {(row, "island", "Torgersen") for row in (18, 73, 125)}
-    truth |= {(301, "feet", "pink"), (41, "bill_length_mm", "36.5")}
+    truth |= {(41, "bill_length_mm", "36.5")}
     made = zip(*map(changes.get_column, ("Row", "Column", "New value")), strict=True)
     assert set(made) == truth
     assert len(corrected) == 344 and corrected[40]["bill_length_mm"] == 36.5

@@ -57,7 +57,8 @@ def table_of(frame):
 def odd(frame, column, fix, basis=Basis.FORMAT):
     """`fix` gives the suggestion, or the value itself if the cell is not odd."""
     values = enumerate(frame[column])
-    return {r: [Reason(column, v, fix(v), basis=basis)] for r, v in values if fix(v) != v}
+    found = {r: Reason(column, v, fix(v), basis=basis, correction=fix(v)) for r, v in values}
+    return {r: [reason] for r, reason in found.items() if reason.expected != reason.value}
 
 
 def settled(table, decisions, cells=None):
@@ -92,7 +93,7 @@ def test_cells_that_differ_in_the_same_way_are_a_group():
     assert {group.title: group.rows.tolist() for group in groups} == {
         "oz. → oz": [0, 1, 6],
         "N/A → blank": [3, 5],
-        "Rare spellings": [7, 8],
+        "Mend typos": [7, 8],
         "Remove “%”": [2],
         "x (no suggestion)": [4],
     }
@@ -175,7 +176,8 @@ def test_a_rule_corrects_next_months_file():
 
 def test_a_rule_from_context_leaves_the_value_where_it_is_not_odd():
     def wrong(*rows):
-        return {row: [Reason("town", "Gary", "Bend", basis=Basis.KEY_MAJORITY)] for row in rows}
+        reason = Reason("town", "Gary", "Bend", basis=Basis.SOURCES, correction="Bend")
+        return {row: [reason] for row in rows}
 
     table = table_of(cans(10))
     (group,) = Suggestions.of(table, wrong(0, 2)).groups

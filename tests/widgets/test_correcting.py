@@ -1,21 +1,30 @@
 import ast
 
 import numpy as np
+import pandas as pd
 import pytest
 from AnyQt.QtCore import Qt
 from AnyQt.QtTest import QTest
 
 from orangecontrib.anomaly.learners import UnexpectedValuesLearner
-from tests import faults
 from tests.tables import to_table
 from tests.widgets.kinds import OWUnexpectedValues
 
-SETTINGS = {"check": ["amount"], "given": ["vendor"]}
+SETTINGS = {"check": ["weight"], "given": ["vendor"]}
+
+
+def parcels(seed):
+    """The last five weights have lost their decimal point."""
+    rng = np.random.default_rng(seed)
+    vendors = rng.integers(0, 4, 300)
+    weights = (40 + 5 * vendors + rng.uniform(-2, 2, 300)).round(1)
+    weights[-5:] = 10 * weights[-5:].round() + np.arange(1, 6)
+    return to_table(pd.DataFrame({"vendor": [f"V{seed}{n}" for n in vendors], "weight": weights}))
 
 
 @pytest.fixture
 def table():
-    return to_table(faults.payments(np.random.default_rng(0)))
+    return parcels(0)
 
 
 def changed_rows(driven):
@@ -29,7 +38,7 @@ def test_keys_decide_undo_and_redo_without_a_new_fit(drive, table, monkeypatch):
     np.testing.assert_array_equal(driven["Corrected Data"].X, table.X)
     monkeypatch.setattr(UnexpectedValuesLearner, "train", None)
     first, second, third = (driven["Cells"].get_column("Row")[:3] - 1).astype(int)
-    assert panel.cell == (first, "amount")
+    assert panel.cell == (first, "weight")
 
     QTest.keyClicks(panel.view, "ake")
     QTest.keyClicks(panel.editor.line, "lots")
@@ -37,15 +46,15 @@ def test_keys_decide_undo_and_redo_without_a_new_fit(drive, table, monkeypatch):
     assert "holds numbers" in panel.editor.prompt.text()
     panel.editor.line.setText("12.5")
     QTest.keyClick(panel.editor.line, Qt.Key_Return)
-    wanted = table.get_column("amount").copy()
+    wanted = table.get_column("weight").copy()
     wanted[[first, third]] = float(driven["Cells"].get_column("Expected value")[0]), 12.5
-    np.testing.assert_allclose(driven["Corrected Data"].get_column("amount"), wanted, rtol=1e-4)
+    np.testing.assert_allclose(driven["Corrected Data"].get_column("weight"), wanted, rtol=1e-4)
     assert changed_rows(driven) == sorted([first, third])
     assert driven["Data"] is data
     assert all(word in driven.report() for word in ("Accepted", "Kept", "Edited"))
 
     QTest.keyClicks(panel.view, "uu")
-    assert (changed_rows(driven), panel.cell) == ([first], (second, "amount"))
+    assert (changed_rows(driven), panel.cell) == ([first], (second, "weight"))
     QTest.keyClicks(panel.view, "rr")
     assert changed_rows(driven) == sorted([first, third])
 
@@ -61,7 +70,7 @@ def test_a_group_is_saved_and_undo_spares_other_tables(drive, table):
     again = drive(OWUnexpectedValues, table[::-1], **stored)
     assert changed_rows(again) == sorted(len(table) - 1 - row for row in rows)
     assert again.widget.panel.undo_button.isEnabled()
-    again.send("Data", to_table(faults.payments(np.random.default_rng(1))))
+    again.send("Data", parcels(1))
     assert not changed_rows(again)
     assert not again.widget.panel.undo_button.isEnabled()
 
@@ -80,7 +89,7 @@ def test_the_grid_can_show_only_what_is_odd_and_a_new_category_is_asked_about(dr
     driven = drive(OWUnexpectedValues, table, only_rows=True, only_columns=True, **SETTINGS)
     panel = driven.wait().panel
     assert sorted(panel.grid.rows + 1) == sorted(driven["Cells"].get_column("Row"))
-    assert [variable.name for variable in panel.grid.variables] == ["amount"]
+    assert [variable.name for variable in panel.grid.variables] == ["weight"]
     panel.only_columns.click()
     row = panel.cell[0]
     panel.go_to((row, "vendor"))

@@ -17,7 +17,7 @@ from ..model.scorers.cells import CellScorer
 from ..model.scorers.money import MoneyScorer
 from ..training.fit import Scoring, method_scorer
 from ..training.learner import EstimatorLearner
-from ..training.one_class import OneClassLearner
+from ..training.one_class import OneClassLearner, with_shared_causes
 from ..training.table import Features, Training, check_table
 
 # Automatic checks each column against the others in a table of up to this many.
@@ -138,7 +138,8 @@ class AutoDetectorLearner(DetectorLearner):
             scores = weight * scoring.scores + cells.bonus(matrix)
             scores = sum((scorer.bonus(layout, matrix) for scorer in money), scores)
         method = replace(method_scorer(scoring.estimator.score_function_, scores), weight=weight)
-        return replace(scoring, scorers=(method, cells, *money), scores=scores)
+        scoring = replace(scoring, scorers=(method, cells, *money), scores=scores)
+        return with_shared_causes(scoring, training, self._natural_break(training, scoring))
 
 
 class KNNLearner(DetectorLearner):

@@ -10,7 +10,9 @@ import inspect
 
 from ..cleaning import forms, vocabulary
 from ..cleaning.estimators.dependencies import FunctionalDependency
+from ..cleaning.estimators.sums import ColumnSum
 from ..cleaning.scorer import TextErrorScorer
+from ..cleaning.sum_scorer import SumScorer
 from ..columns.encoding import calendar, categories, numbers, preparation, safeguards, sparse, times
 from ..columns.roles import labels
 from ..estimators import blocks, calibration, corrections, filling, projection, quality, trees
@@ -48,6 +50,7 @@ from ..model.scorers.feedback import FeedbackScorer
 from ..model.scorers.method import MethodScorer
 from ..model.scorers.money import MoneyScorer
 from ..model.scorers.novelty import NoveltyScorer
+from ..model.scorers.shared_cause import SharedCauseScorer
 from ..model.scorers.unanswered import UnansweredScorer
 from .earlier_parts import CONVERTERS, ByEncodedRow, Dummies
 
@@ -57,6 +60,7 @@ CLASSES: dict[str, type] = {
     "method": MethodScorer,
     "money": MoneyScorer,
     "novelty": NoveltyScorer,
+    "shared cause": SharedCauseScorer,
     "verdicts": verdicts.Verdicts,
     "by encoded row": ByEncodedRow,
     "calibration": calibration.Calibration,
@@ -129,6 +133,8 @@ CLASSES: dict[str, type] = {
     "quantity form": forms.Quantity,
     "layout form": forms.CodeFormat,
     "vote": FunctionalDependency,
+    "sums": SumScorer,
+    "column sum": ColumnSum,
     # Logs.
     "log model": LogModel,
     "log": LogScorer,

@@ -15,6 +15,7 @@ from ..estimators.svm.one_class import BOUNDARY, BOUNDARY_SCORE
 from ..estimators.threshold import BREAK, FALSE_ALARM_RATE, Cut, conformal_threshold
 from ..model.pipeline import Pipeline, saturation_of, threshold_for
 from ..model.scorers.base import Scorer
+from ..model.scorers.shared_cause import SharedCauseScorer
 from .fit import Fit, Scoring, novelty_scorer
 from .folds import FOLDS, known_folds
 from .learner import AnomalyLearner
@@ -50,6 +51,11 @@ class OneClassLearner(AnomalyLearner):
             return BOUNDARY_SCORE
         rule = Cut.of(self.params["contamination"], self.false_alarm_rate)
         return cut_for(training, scorers, rule, scores)
+
+    def _natural_break(self, training: Training, scoring: Scoring) -> float:
+        """Where the scores so far break off, whichever threshold the user has chosen."""
+        rule = Cut.of(BREAK, self.false_alarm_rate)
+        return cut_for(training, scoring.scorers, rule, scoring.scores)
 
     @property
     def _prepared_at(self) -> float:
@@ -92,6 +98,18 @@ class OneClassLearner(AnomalyLearner):
     def _fit(self, training: Training, verdicts: np.ndarray, absent: Sequence[Answer]) -> Scoring:
         scoring = self._scoring(training)
         return replace(scoring, cut=partial(self._threshold, training, scoring.scorers))
+
+
+def with_shared_causes(scoring: Scoring, training: Training, floor: float) -> Scoring:
+    """Keeps one flagged category from filling the top of the list, in data of unknown rows."""
+    if training.X_known.any():
+        return scoring
+    is_category = np.array([bool(e.categories) for e in training.preparation.encoders])
+    scorer = SharedCauseScorer.fitted(training.cells, is_category, scoring.scores, floor)
+    if scorer is None:
+        return scoring
+    scores = scorer.scores(training.cells, scoring.scores)
+    return replace(scoring, scorers=(*scoring.scorers, scorer), scores=scores)
 
 
 def cut_for(training: Training, scorers: Sequence[Scorer], rule: Cut, scores: np.ndarray) -> float:
