@@ -1,6 +1,7 @@
 """The form in which a column writes its numbers, dates or codes, and departures from it."""
 
 import re
+import unicodedata
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from ..columns.parsing import number_grammar as grammar
 from ..columns.parsing.date_formats import common_date_format, date_text
 from ..columns.parsing.date_spellings import ParsedDates
 from ..columns.parsing.placeholders import NO_VALUE, PLACEHOLDERS
+from .meaning import loses_meaning
 from .qualifiers import differs_in_scale, is_aside, qualifies, spells_out
 
 # Models store templates, so what these three patterns match is fixed for good.
@@ -34,6 +36,7 @@ QUALIFIED = re.compile(r"[<>≤≥~±+]|[^\W\d]#")
 # A model keeps templates in clear, so they may hold a unit but no name.
 WORD = re.compile(r"[^\W\d]{4}")
 WITH_A_UNIT = re.compile(r"(\W*|[A-Z]{3} )#\W*(\w+\W*){0,1}(/\w+)?")
+NAME_PARTS = re.compile(r"[^\W\d_]+|[^\w\s]")
 # A form that has this share of the rows is one of the column's own.
 OWN = 0.05
 # The share of the rows that a column's own forms must cover, for the others to be errors.
@@ -92,6 +95,8 @@ class Quantity:
     ends: tuple[float, float]
     # Whether a comma in a number is a stray.
     is_plain: bool
+    # The column's only currency sign, if it is common there. It then goes without saying.
+    currency: str = ""
 
     def __post_init__(self) -> None:
         # Models keep the ends, which in full would be two of a column's phone or order numbers.
@@ -134,6 +139,7 @@ class Quantity:
             draft.synonyms,
             ends,
             draft.is_plain,
+            _only_currency(templates),
         )
 
     def mended(self, text: str) -> str | None:
@@ -171,6 +177,18 @@ class Quantity:
             else None
         )
 
+    def keeps_meaning(self, text: str, new: str) -> bool:
+        """Whether what `mended` makes of a text is the same amount, with no unit or sign lost."""
+        pattern = "".join(filter(str.isprintable, template(text)))
+        if pattern == "#":
+            return not self.accepted
+        if "%" in pattern and "%" not in self.main:
+            return NUMBER.findall(text.replace(",", ".")) != NUMBER.findall(new)
+        units = _unit(self.main), *self.synonyms
+        return _unit(pattern.replace(self.currency, "")) in units or (
+            _unit(pattern) in units or _mistypes(pattern, self.main)
+        )
+
     def _in_range(self, number: str, is_percent: bool) -> str:
         """The number, or "" if it is so far from the column's that it must be in another unit."""
         low, high = self.ends
@@ -178,6 +196,13 @@ class Quantity:
             if not (_number(choice) < low / 1.2 or _number(choice) > high * 1.2):
                 return choice
         return ""
+
+
+def _only_currency(templates: Counter[str]) -> str:
+    rows = Counter[str]()
+    for pattern, count in templates.items():
+        rows.update({sign: count for sign in pattern if unicodedata.category(sign) == "Sc"})
+    return min(rows) if len(rows) == 1 and rows.total() >= OWN * templates.total() else ""
 
 
 def _mistypes(pattern: str, main: str) -> bool:
@@ -238,6 +263,10 @@ class CodeFormat:
             return None
         return None if self.is_strict else text
 
+    def keeps_meaning(self, text: str, new: str) -> bool:
+        """Whether what `mended` makes of a text is a date written anew, or lacks only stops."""
+        return new not in text or not loses_meaning(text, new)
+
 
 def fit_form(counts: Counter[str], is_named_code: bool) -> Quantity | CodeFormat | None:
     """Learn a column's form from the row count of each text. None for words, or too many forms."""
@@ -275,3 +304,15 @@ def mended(text: str, form: Quantity | CodeFormat | None) -> str | None:
         return ""
     plain = mended_anywhere(text)
     return form.mended(plain) if form and plain else plain
+
+
+def is_safe_mending(text: str, new: str, form: Quantity | CodeFormat | None, column: str) -> bool:
+    """Whether the text that `mended` gives means the same. "None" may be a zero, and no blank.
+
+    A unit or currency goes without saying if the column's name has it, as "mass (g)" does.
+    """
+    plain = mended_anywhere(text)
+    unit = (plain or "").replace(new, "", 1).strip() if new else ""
+    if isinstance(form, Quantity) and unit != "%" and unit in NAME_PARTS.findall(column)[1:]:
+        return True
+    return new == plain or bool(form and plain and new and form.keeps_meaning(plain, new))

@@ -1,5 +1,6 @@
 """Odd cells with the values suggested for them, in groups that can be decided at once."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,26 +9,38 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from Orange.data import Table, Variable
+from rapidfuzz.distance import Prefix
 
 from ...columns.parsing import amounts
 from ...columns.parsing.texts import distinct_texts
 from ...estimators.progress import checkpoint
 from ...model.reasons import Basis, Reason
+from ..forms import shape
+from ..vocabulary import folded
 from .patterns import NUMBER, Pattern, pattern_of, pattern_title
 from .values import Value, as_text, fitted_to, values_at, visible
 
 # These are faults of the value itself, whatever the rest of its row says.
 WRITTEN = Basis.SPELLING, Basis.FORMAT
-# A number is suggested if its range is this narrow, and a category if this share of peers have it.
-NARROW, CLEAR = 0.1, 0.8
-SCATTERED = {
+# The titles of groups whose cells differ, by their evidence.
+MARKED = {
     Basis.SPELLING: "Rare spellings",
-    Basis.FORMAT: "Other formats",
-    Basis.KEY_MAJORITY: "At odds with another column",
-    Basis.SOURCES: "At odds with other sources",
+    Basis.FORMAT: "Odd forms",
+    Basis.KEY_MAJORITY: "Outvoted",
+    Basis.SOURCES: "Disputed",
+    Basis.SUM: "Wrong sums",
     Basis.PEERS: "Unlike peers",
-    Basis.REST_OF_ROW: "Unlikely for their rows",
+    Basis.REST_OF_ROW: "Unlikely",
 }
+CORRECTED = {
+    Basis.SPELLING: "Mend typos",
+    Basis.KEY_MAJORITY: "Replace garbled values",
+    Basis.SOURCES: "Follow the other sources",
+    **dict.fromkeys((Basis.PEERS, Basis.REST_OF_ROW), "Move the decimal point"),
+}
+ONLY_MARKED = " (no suggestion)"
+# In characters: of each value in a group's title.
+LONGEST = 16
 
 
 @dataclass(frozen=True)
@@ -37,7 +50,7 @@ class Group:
     column: str
     title: str
     rows: np.ndarray
-    # The value for each row. It is None in every row, or in no row.
+    # The correction for each row. It is None in every row where the cells are only marked.
     suggested: np.ndarray
     # Whether the values would be wrong in any row.
     is_written: bool = False
@@ -106,7 +119,7 @@ def _column(
     # Most of a large group repeat a few cases.
     cases: dict[tuple[Any, ...], list[int]] = defaultdict(list)
     for at, (old, reason) in enumerate(zip(olds, reasons, strict=True)):
-        cases[old, reason.expected if _names_one_value(reason) else None, reason.basis].append(at)
+        cases[old, reason.correction, reason.basis].append(at)
     is_read_as_numbers = any(isinstance(expected, float) for _, expected, _ in cases)
     mark = _decimal_mark(table, variable) if is_read_as_numbers else "."
     suggested = np.full(len(rows), None, object)
@@ -133,7 +146,7 @@ def _grouped(
     pairs: Mapping[tuple[Value, Value | None], list[int]],
     reasons: list[Reason],
 ) -> list[tuple[tuple[str, Pattern | None], list[int]]]:
-    """Groups cells by pattern, or else by old and new value, or else by their kind of evidence."""
+    """Groups cells by pattern, or else by old and new value, or else by their kind of change."""
     patterns: dict[tuple[Value, Value | None], Pattern | None] = {
         (old, new): pattern_of(old, new)
         for old, new in pairs
@@ -150,24 +163,46 @@ def _grouped(
         elif len(places) > 1 and (pair[1] is not None or basis in WRITTEN):
             key = "pair", pair
         else:
-            key = "scattered", (basis, pair[1] is None)
+            key = "scattered", _kind_of_change(*pair, basis)
         members[key] += places
         first.setdefault(key, pair)
     groups: list[tuple[tuple[str, Pattern | None], list[int]]] = []
-    for (way, shape), places in members.items():
+    for (way, common), places in members.items():
+        example = _short_title(variable, *first[way, common])
         if way == "pattern":
-            groups.append(((pattern_title(shape), shape), places))
+            groups.append(((visible(pattern_title(common), 2 * LONGEST), common), places))
         elif way == "pair" or len(places) == 1:
-            old, new = first[way, shape]
-            title = pair_title(variable, old, new) + " (no suggestion)" * (new is None)
-            groups.append(((title, None), places))
+            groups.append(((example, None), places))
         else:
-            groups.append(((_scattered_title(*shape), None), places))
+            groups.append(((common[0] or f"Like {example}", None), places))
     return groups
 
 
-def _scattered_title(basis: Basis, is_only_marked: bool) -> str:
-    return SCATTERED.get(basis, "Unusual values") + " (no suggestion)" * is_only_marked
+def _kind_of_change(old: Value, new: Value | None, basis: Basis) -> tuple[str, str]:
+    """A title, or else the shape of the old text, which an example is to name."""
+    if new is None:
+        return MARKED.get(basis, "Unusual") + ONLY_MARKED, ""
+    old, new = str(old), str(new)
+    if not new:
+        return "Empty the placeholders", ""
+    if old.split() == new.split():
+        return "Remove stray spaces", ""
+    if old.casefold() == new.casefold():
+        return "Use the usual capitals", ""
+    if basis is Basis.SPELLING and folded(old) == folded(new):
+        return "Use the usual spelling", ""
+    return (CORRECTED[basis], "") if basis in CORRECTED else ("", shape(re.sub(r"\d+", "#", old)))
+
+
+def _short_title(variable: Variable, old: Value, new: Value | None) -> str:
+    """Of long texts, the part where they begin to differ."""
+    texts = [as_text(variable, value) for value in (old, new) if value is not None]
+    if len(texts) == 2 and max(map(len, texts)) > LONGEST:
+        shared = Prefix.similarity(*texts)
+        start = max(texts[0].rfind(" ", 0, max(shared - 1, 0)) + 1, shared - LONGEST // 2)
+        texts = ["…" * bool(start) + text[start:] for text in texts]
+    texts = [text if len(text) <= LONGEST else f"{text[: LONGEST - 1]}…" for text in texts]
+    return " → ".join(map(visible, texts)) + ONLY_MARKED * (new is None)
 
 
 def _decimal_mark(table: Table, variable: Variable) -> str:
@@ -175,22 +210,6 @@ def _decimal_mark(table: Table, variable: Variable) -> str:
         return "."
     texts = distinct_texts(variable, table.get_column(variable)[:1_000])[1]
     return "," if amounts.notations(texts) == [","] else "."
-
-
-def _names_one_value(reason: Reason) -> bool:
-    """The middle of a wide range, or a column's commonest value, is no correction."""
-    if reason.range and isinstance(reason.expected, float) and isinstance(reason.value, float):
-        is_off_by_power_of_ten = np.isclose(
-            reason.value, reason.expected * 10.0**reason.power_of_ten, atol=0
-        )
-        miss = abs(reason.value - reason.expected)
-        return bool(
-            is_off_by_power_of_ten
-            or np.ptp(reason.range) <= NARROW * min(miss, abs(reason.expected))
-        )
-    if reason.basis is Basis.PEERS and reason.peers:
-        return reason.peers.agreeing >= CLEAR * reason.peers.rows
-    return reason.basis is not Basis.TYPICAL
 
 
 def _suggestion(
