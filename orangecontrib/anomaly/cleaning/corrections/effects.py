@@ -12,6 +12,8 @@ from Orange.data import Variable
 from ...answers.finder import NOWHERE
 from .addresses import CellFinder, FoundCells
 from .decisions import ACCEPT, ANY_CELL, KEEP, Decision, olds_of, picks_of
+from .formats import NOTATIONS, Format
+from .losses import dropped
 from .patterns import Pattern, form_of, pattern_title, rewritten
 from .sealing import unsealed_new, unsealed_pattern
 from .suggestions import Suggestions, pair_title
@@ -27,6 +29,9 @@ class NewValues:
     rows: np.ndarray = field(default_factory=lambda: NOWHERE)
     # The new value in each row, or None for a cell that is kept.
     news: np.ndarray = field(default_factory=lambda: np.empty(0, object))
+
+    def __getitem__(self, marked: np.ndarray) -> "NewValues":
+        return NewValues(self.rows[marked], self.news[marked])
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,11 @@ class Effect:
     unclear: int = 0
     # What was decided, in the words of this table, since the workflow holds none.
     title: str = UNKNOWN_VALUES
+    # Beyond its own cells: those from which the rule drops a letter, sign, unit or currency, those
+    # that it leaves alone for that reason, and the rows that its format can read in two ways.
+    lossy: NewValues = field(default_factory=NewValues)
+    withheld: NewValues = field(default_factory=NewValues)
+    ambiguous: np.ndarray = field(default_factory=lambda: NOWHERE)
 
     @property
     def is_here(self) -> bool:
@@ -52,7 +62,8 @@ class Effect:
 
     @property
     def is_troubled(self) -> bool:
-        return self.column is None or bool(len(self.changed) or self.unclear or self.is_lost)
+        doubtful = self.changed, self.lossy.rows, self.withheld.rows, self.ambiguous
+        return self.column is None or any(map(len, doubtful)) or bool(self.unclear or self.is_lost)
 
     @property
     def absent(self) -> int:
@@ -62,7 +73,8 @@ class Effect:
     @property
     def is_lost(self) -> bool:
         """Whether it misses cells. A rule is meant for other rows too, so it needs only one."""
-        if self.decision.get("is_rule") and (len(self.own.rows) or len(self.ruled.rows)):
+        found = self.own.rows, self.ruled.rows, self.withheld.rows, self.ambiguous
+        if self.decision.get("is_rule") and any(map(len, found)):
             return False
         return self.column is not None and self.absent > 0
 
@@ -96,15 +108,51 @@ def effect_of(decision: Decision, finder: CellFinder, suggestions: Suggestions) 
     rows = found.rows[clear]
     own = _cells(search, finder, variable, rows, picks[found.places[clear]])
     changed = np.union1d(found.changed, np.setdiff1d(rows, own.rows, assume_unique=True))
-    ruled = NewValues()
+    unclear = found.unclear + int((~clear).sum())
+    effect = Effect(decision, found.column, own, changed=changed, unclear=unclear)
     if decision.get("is_rule"):
         odd = suggestions.cells.get(variable.name)
         ruled = _ruled(replace(search, decision=decision, finder=finder), finder, variable, odd)
         if not len(ruled.rows) and (meant := _by_meaning(decision, finder, search)):
             ruled = _ruled(meant, finder, variable, odd)
-    title = _title(decision, finder, variable, own if len(own.rows) else ruled)
-    unclear = found.unclear + int((~clear).sum())
-    return Effect(decision, found.column, own, ruled, changed, unclear, title)
+        olds = values_at(finder.table, variable.name, slice(None))
+        effect = _with_losses(_with_formats(replace(effect, ruled=ruled), olds), olds, odd)
+    shown = next((c for c in (own, effect.ruled) if len(c.rows)), effect.withheld)
+    return replace(effect, title=_title(decision, finder, variable, shown))
+
+
+def _with_formats(effect: Effect, olds: np.ndarray) -> Effect:
+    """With the other values that have a form which the rule rewrites."""
+    decision, ruled = effect.decision, effect.ruled
+    if "formats" not in decision or decision["reach"] != ANY_CELL:
+        return effect
+    texts = [text for text in pd.unique(olds) if isinstance(text, str)]
+    changes: dict[str, str | None] = {}
+    for stored in decision["formats"]:
+        for form in set(filter(None, map(NOTATIONS[stored["notation"]].form, texts))):
+            if unsealed := unsealed_pattern(stored, form, decision["salt"]):
+                changes = Format(stored["notation"], form, unsealed[1]).rewrite(texts) | changes
+    rows = np.setdiff1d(np.flatnonzero(pd.Series(olds).isin(changes)), ruled.rows)
+    news = np.array([changes[old] for old in olds[rows]], object)
+    is_clear = pd.notna(news)
+    ruled = NewValues(np.r_[ruled.rows, rows[is_clear]], np.r_[ruled.news, news[is_clear]])
+    return replace(effect, ruled=ruled, ambiguous=rows[~is_clear])
+
+
+def _with_losses(effect: Effect, olds: np.ndarray, odd: pd.DataFrame | None) -> Effect:
+    """In a later file, a rule drops something only if the analyst typed it or it is offered anew."""
+    ruled, loses = effect.ruled, cache(dropped)
+    is_lossy = ~np.isin(ruled.rows, effect.own.rows)
+    pairs = zip(olds[ruled.rows[is_lossy]], ruled.news[is_lossy], strict=True)
+    is_lossy[is_lossy] = [bool(loses(*pair)) for pair in pairs]
+    is_own_table = (
+        effect.is_here and len(olds) <= effect.decision["address"]["table_rows"]
+    )
+    is_withheld = is_lossy & (effect.decision["action"] == ACCEPT and not is_own_table)
+    if odd is not None:
+        is_withheld &= odd["suggested"].reindex(ruled.rows).to_numpy() != ruled.news
+    lossy, withheld = ruled[is_lossy & ~is_withheld], ruled[is_withheld]
+    return replace(effect, ruled=ruled[~is_withheld], lossy=lossy, withheld=withheld)
 
 
 def _best_search(decision: Decision, finder: CellFinder) -> CellSearch:
@@ -218,7 +266,7 @@ def _ruled(
     if odd is None or decision["reach"] == ANY_CELL or decision["action"] != ACCEPT:
         return cells
     agrees = odd["suggested"].loc[cells.rows].to_numpy() == cells.news
-    return NewValues(cells.rows[agrees], cells.news[agrees])
+    return cells[agrees]
 
 
 def _title(decision: Decision, finder: CellFinder, variable: Variable, cells: NewValues) -> str:
@@ -232,6 +280,8 @@ def _title(decision: Decision, finder: CellFinder, variable: Variable, cells: Ne
     first, has_one_new = pair_title(variable, olds[0], news[0]), len(set(news)) == 1
     if has_one_new and len(set(olds)) == 1:
         return first
+    if "formats" in decision:
+        return f"Values like {first}"
     if has_one_new and news[0] is not None:
         return f"Several values → {visible(as_text(variable, news[0]))}"
     return f"Several values, such as {first}"

@@ -58,7 +58,7 @@ def unsealed_new(decision: dict[str, Any], at: int, key: int) -> Any:
     return _unsealed(decision["news"][at], f"{key} {decision['date']} {at}")
 
 
-def sealed_pattern(pattern: Sequence[Sequence[str]], salt: str) -> dict[str, str]:
+def sealed_pattern(pattern: Sequence[Sequence[Any]], salt: str) -> dict[str, str]:
     """What stands around the old text's numbers is the key to what stands around the new one's."""
     key = _form_key(pattern[0], salt)
     return {"old": digest(salt, key), "new": _sealed(list(pattern[1]), key)}
