@@ -9,10 +9,9 @@ from Orange.widgets.widget import Msg, Output
 from ..answers.records import salt_of
 from ..answers.undo import UndoStack
 from ..cleaning.corrections.corrected_file import CorrectedFile
-from ..cleaning.corrections.decisions import Decision, decide, for_group
+from ..cleaning.corrections.decisions import Decision
+from ..cleaning.corrections.handwork import Step
 from ..cleaning.corrections.resolution import Resolution
-from ..cleaning.corrections.suggestions import Group
-from ..cleaning.corrections.values import Value
 from ..cleaning.corrections.wording import DECISION_TITLES, decision_lines
 from ..columns.roles.choice import Overrides
 from ..learners import UnexpectedValuesLearner
@@ -26,6 +25,7 @@ from .cleaning.decisions import DecisionsPanel
 from .cleaning.job import CorrectionRequest, UnexpectedValuesFit, check_values
 from .cleaning.saving import CorrectedFileButton
 from .cleaning.suggestions import TITLES, group_line
+from .cleaning.values import ValuesPanel
 from .fitting.detector import DETECTOR_RULES, false_alarm_rate_option, threshold_options
 from .fitting.widget import FittingWidget, LearnerOutputs
 
@@ -99,11 +99,16 @@ class OWUnexpectedValues(FittingWidget):
 
     def build(self) -> None:
         self.panel, self.decisions_list = CorrectingPanel(), DecisionsPanel()
+        self.values_list = ValuesPanel()
         self.add_plot(self.panel.detail.peers, "Cells", self.panel)
+        self.tabs.addTab(self.values_list, "Values")
         self.tabs.addTab(self.decisions_list, "Decisions")
-        self.panel.decided.connect(self._decide)
-        self.panel.undone.connect(self._undo)
-        self.panel.redone.connect(lambda: self._step(self._undo_stack.redo(self.decisions)))
+        for page in (self.panel, self.values_list):
+            page.decided.connect(self._decide)
+            page.undone.connect(self._undo)
+            page.redone.connect(lambda: self._step(self._undo_stack.redo(self.decisions)))
+        self.values_list.decided.connect(self.panel.refill)
+        self.panel.view.selectionModel().currentChanged.connect(self._follow_cell)
         self.decisions_list.revised.connect(self._revise)
         self.decisions_list.picked.connect(self._look_at)
         for name in ("only_rows", "only_columns"):
@@ -137,12 +142,20 @@ class OWUnexpectedValues(FittingWidget):
         if result and result.listing and resolution and resolution.decisions is not self.decisions:
             resolution = result.listing.resolver.resolve(self.decisions)
         self.resolution = resolution
+        self.columns.model.checked_as_text = result.checked_as_text if result else ()
+        self.values_list.show_resolution(resolution, result.finder.rows.variables if result else [])
         self.panel.show_checked(result, resolution)
         self.decisions_list.show_resolution(resolution)
         self.corrected_file.offer(CorrectedFile(resolution) if resolution else None)
         can_undo = bool(resolution and (self._undo_stack.can_undo or resolution.made_here))
-        self.panel.undo_button.setEnabled(can_undo)
-        self.panel.redo_button.setEnabled(bool(resolution) and self._undo_stack.can_redo)
+        for page in (self.panel, self.values_list):
+            page.undo_button.setEnabled(can_undo)
+            page.redo_button.setEnabled(bool(resolution) and self._undo_stack.can_redo)
+
+    def _follow_cell(self) -> None:
+        """The Values tab opens on the column of the chosen cell."""
+        if (cell := self.panel.cell) and self.tabs.currentWidget() is not self.values_list:
+            self.values_list.pick_column(cell[1])
 
     def send_outputs(self, outputs: dict[str, Any]) -> None:
         """A decision must not make the widgets on the other outputs start again."""
@@ -152,11 +165,9 @@ class OWUnexpectedValues(FittingWidget):
                 output.send(value)
         self._sent = outputs
 
-    def _decide(self, cells: Group, action: str, typed: Value | None, is_rule: bool | None) -> None:
-        decision = decide(self.checked.finder, cells, action, self._salt, typed)
-        if is_rule is not None:
-            decision = for_group(decision, cells, is_rule)
-        self._revise([*self.decisions, decision])
+    def _decide(self, steps: list[Step]) -> None:
+        made = (step.decision(self.checked.finder, self._salt) for step in steps)
+        self._revise([*self.decisions, *made])
 
     def _revise(self, decisions: list[Decision]) -> None:
         self._undo_stack.record(self.decisions, decisions)

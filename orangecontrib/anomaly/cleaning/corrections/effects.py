@@ -140,14 +140,12 @@ def _with_formats(effect: Effect, olds: np.ndarray) -> Effect:
 
 
 def _with_losses(effect: Effect, olds: np.ndarray, odd: pd.DataFrame | None) -> Effect:
-    """In a later file, a rule drops something only if the analyst typed it or it is offered anew."""
+    """In a later file, a rule drops something only if that was typed, or is offered anew."""
     ruled, loses = effect.ruled, cache(dropped)
     is_lossy = ~np.isin(ruled.rows, effect.own.rows)
     pairs = zip(olds[ruled.rows[is_lossy]], ruled.news[is_lossy], strict=True)
     is_lossy[is_lossy] = [bool(loses(*pair)) for pair in pairs]
-    is_own_table = (
-        effect.is_here and len(olds) <= effect.decision["address"]["table_rows"]
-    )
+    is_own_table = effect.is_here and len(olds) <= effect.decision["address"]["table_rows"]
     is_withheld = is_lossy & (effect.decision["action"] == ACCEPT and not is_own_table)
     if odd is not None:
         is_withheld &= odd["suggested"].reindex(ruled.rows).to_numpy() != ruled.news

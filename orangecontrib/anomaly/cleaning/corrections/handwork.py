@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ...model.reasons import Basis, Reason
-from .decisions import EDIT, KEEP, REVERSE
+from .addresses import CellFinder
+from .decisions import EDIT, KEEP, REVERSE, Decision, decide, for_group
 from .formats import formats_of
 from .resolution import Resolution
 from .suggestions import WRITTEN, Group
@@ -25,6 +26,10 @@ class Step:
     typed: Value | None = None
     # None for cells of which no rule can be made.
     is_rule: bool | None = None
+
+    def decision(self, finder: CellFinder, salt: str) -> Decision:
+        decision = decide(finder, self.cells, self.action, salt, self.typed)
+        return decision if self.is_rule is None else for_group(decision, self.cells, self.is_rule)
 
 
 def current_values(resolution: Resolution, column: str) -> np.ndarray:

@@ -7,7 +7,7 @@ from .decisions import ANY_CELL, DONE, Decision
 from .effects import Effect, NewValues
 from .losses import dropped
 from .resolution import Resolution
-from .suggestions import pair_title
+from .suggestions import Group, pair_title
 from .values import values_at, visible
 
 DECISION_TITLES = "Date", "Decision", "Column", "Change", "Rule", "In this table"
@@ -15,6 +15,15 @@ DECISION_TITLES = "Date", "Decision", "Column", "Change", "Rule", "In this table
 
 def cells_text(count: int) -> str:
     return f"{count:,} cell{'s' * int(count != 1)}"
+
+
+def format_example(resolution: Resolution, cells: Group) -> str:
+    """The longest of the values that a format rewrites, since it shows the most of it."""
+    table = resolution.suggestions.table
+    pairs = zip(values_at(table, cells.column, cells.rows), cells.suggested, strict=True)
+    old, new = max(pairs, key=lambda pair: len(pair[0]))
+    loss = f" This drops “{visible(gone)}”." if (gone := dropped(old, new)) else ""
+    return f"For example, {pair_title(table.domain[cells.column], old, new)}.{loss}"
 
 
 def progress_line(resolution: Resolution, changed: int) -> str:
@@ -106,7 +115,9 @@ def _rule_text(decision: Decision) -> str:
         return ""
     if decision["reach"] != ANY_CELL:
         return "Yes, where odd again"
-    return f"Yes, for {'this format' if decision.keys() & {'pattern', 'formats'} else 'these values'}"
+    return (
+        f"Yes, for {'this format' if decision.keys() & {'pattern', 'formats'} else 'these values'}"
+    )
 
 
 def _outcome(effect: Effect, own: int, ruled: int) -> str:

@@ -11,7 +11,7 @@ from ...cleaning.corrections.decisions import DONE
 from ...cleaning.corrections.resolution import Resolution
 from ...cleaning.corrections.values import as_text, values_at, visible
 from ...columns.formatting.wording import number_text
-from ...model.reasons import Reason, sentence
+from ...model.reasons import Reason, sentence, shown_expectation
 from ..panels.rows import MOST_COLUMNS, RowsModel
 from ..plots.frame import GREEN, GREY, VERMILION, YELLOW, translucent
 
@@ -131,8 +131,16 @@ class CellGrid(RowsModel):
             lines.append(f"Changed since you {done} it, so that decision is not applied.")
         if resolution.suggestions.has(row, name):
             one = resolution.suggestions.single(row, name)
-            lines.append(f"Suggested: {one.title}" if one.has_suggestions else "No suggestion.")
+            expected = self._expected(cell)
+            marked = (
+                f"Only marked, since it may be right.{f' Expected: {expected}' * bool(expected)}"
+            )
+            lines.append(f"Suggested: {one.title}" if one.has_suggestions else marked)
         return " ".join(lines)
+
+    def _expected(self, cell: Cell) -> str:
+        text = shown_expectation(reason) if (reason := self.reason(cell)) else ""
+        return text and visible(text)
 
     def original(self, cell: Cell) -> str:
         table = self.checked.finder.table
@@ -149,7 +157,9 @@ class CellGrid(RowsModel):
     def _preview(self, cell: Cell) -> str:
         if cell[1] != self.previewed or not self.resolution or self.resolution.is_settled(*cell):
             return ""
-        return self.resolution.suggestions.single(*cell).title
+        one = self.resolution.suggestions.single(*cell)
+        expected = "" if one.has_suggestions else self._expected(cell)
+        return one.title + f" (expected {expected})" * bool(expected)
 
     def _shade(self, cell: Cell) -> str | None:
         resolution = self.resolution

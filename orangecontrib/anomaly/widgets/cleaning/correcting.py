@@ -5,21 +5,21 @@ from functools import partial
 import numpy as np
 from AnyQt.QtCore import QModelIndex, Qt
 from AnyQt.QtCore import pyqtSignal as Signal
-from AnyQt.QtGui import QKeySequence
 from AnyQt.QtWidgets import QCheckBox, QHBoxLayout, QPushButton, QSplitter, QVBoxLayout, QWidget
 
-from ...cleaning.corrections.decisions import ACCEPT, EDIT, KEEP
+from ...cleaning.corrections.decisions import ACCEPT, EDIT, KEEP, can_be_rule
+from ...cleaning.corrections.handwork import Step, can_reverse, expected_value, reversal
 from ...cleaning.corrections.resolution import Resolution
 from ...cleaning.corrections.suggestions import Group
-from ...cleaning.corrections.values import Value, as_text
+from ...cleaning.corrections.values import Value, as_text, values_at
 from ...cleaning.corrections.wording import cells_text
 from ..panels.rows import fit_columns, row_view
 from .cell_detail import CellDetail
 from .cell_editor import CellEditor
 from .cell_grid import LEADING, OUTLIER, REASON, Cell, CellGrid
 from .job import UnexpectedValuesFit
-from .keyed import KeyedButtons
-from .suggestions import GroupsModel, groups_view
+from .keyed import KeyedButtons, rule_box
+from .suggestions import GroupsModel, GroupsView
 
 ACTIONS = (
     (ACCEPT, "Accept", "A", "Put the suggested value in {}."),
@@ -27,7 +27,10 @@ ACTIONS = (
     (KEEP, "Keep", "K", "Leave {} unchanged, and count it as decided."),
 )
 WIDEST_PREVIEW, TICK_WIDTH = 420, 14
-RULE_TIP = "<p>Keep your next decisions on groups as rules, which also correct later files.</p>"
+REVERSE_TIP = (
+    "This cell is right, and the expected value is the wrong one: keep this value, and give it to "
+    "the cells that it was compared with."
+)
 
 
 def _line(*parts: QWidget | None) -> QHBoxLayout:
@@ -51,15 +54,15 @@ def _stack(*parts: QWidget | QHBoxLayout) -> QWidget:
 class CorrectingPanel(QSplitter):
     """The list of groups, the grid, and the buttons that accept, edit or keep cells."""
 
-    # The cells, the action, the typed value, and whether it is a rule; None for a single cell.
-    decided = Signal(object, str, object, object)
+    # A list of `Step`, which are undone together.
+    decided = Signal(object)
     undone = Signal()
     redone = Signal()
 
     def __init__(self) -> None:
         super().__init__(Qt.Horizontal, childrenCollapsible=False)
         self.grid, self.groups = CellGrid(), GroupsModel()
-        self.view, self.group_list = row_view(self.grid), groups_view(self.groups)
+        self.view, self.group_list = row_view(self.grid), GroupsView(self.groups)
         self.detail, self.editor = CellDetail(), CellEditor()
         # The place of the group whose rows alone are shown.
         self._narrowed: int | None = None
@@ -70,10 +73,10 @@ class CorrectingPanel(QSplitter):
         self.view.doubleClicked.connect(lambda: self.cell_buttons[EDIT].click())
         self.group_list.selectionModel().currentRowChanged.connect(self._group_picked)
         self.group_list.clicked.connect(self._group_picked)
-        self.editor.entered.connect(lambda value: self._decide(EDIT, self._edits_group, value))
+        self.editor.entered.connect(lambda *new: self._decide(EDIT, self._edits_group, *new))
         self.editor.closed.connect(lambda: self._focus(self._edits_group))
         self._add_buttons()
-        self.rule = QCheckBox("Also in later files (a rule)", toolTip=RULE_TIP)
+        self.rule = rule_box()
         self.only_rows = QCheckBox("Only odd rows", toolTip="Hide the rows with no odd cell.")
         self.only_columns = QCheckBox("Only odd columns", toolTip="Hide those with no odd cell.")
         self.all_button = QPushButton("Show All Groups", autoDefault=False)
@@ -81,7 +84,8 @@ class CorrectingPanel(QSplitter):
         self.all_button.clicked.connect(lambda: self._narrow(None))
         for box in (self.only_rows, self.only_columns):
             box.toggled.connect(lambda: self._fill(self.cell))
-        buttons = _line(*self.cell_buttons.values(), None, self.undo_button, self.redo_button)
+        actions = *self.cell_buttons.values(), self.reverse_button
+        buttons = _line(*actions, None, self.undo_button, self.redo_button)
         right = QSplitter(Qt.Vertical, childrenCollapsible=False)
         filters = _line(self.only_rows, self.only_columns, None, self.all_button)
         right.addWidget(_stack(filters, self.view, buttons, self.editor))
@@ -102,11 +106,10 @@ class CorrectingPanel(QSplitter):
             self.group_buttons[action] = in_list.add(
                 f"{name} Group", key, tip, partial(self._act, action, True)
             )
-        self.undo_button = in_grid.add("Undo", "U", "Take back the last step.", self.undone.emit)
-        self.redo_button = in_grid.add("Redo", "R", "Do it again.", self.redone.emit)
-        for keys in (in_grid, in_list):
-            keys.share(self.undo_button, "U", QKeySequence.Undo)
-            keys.share(self.redo_button, "R", QKeySequence.Redo)
+        self.reverse_button = in_grid.add("Reverse", "V", REVERSE_TIP, self._reverse)
+        self.undo_button, self.redo_button = in_grid.add_undo(self.undone.emit, self.redone.emit)
+        in_list.share(self.reverse_button, "V")
+        in_list.share_undo(self.undo_button, self.redo_button)
 
     @property
     def cell(self) -> Cell | None:
@@ -116,6 +119,10 @@ class CorrectingPanel(QSplitter):
     def group(self) -> Group | None:
         selected, resolution = self.group_list.selectionModel().selectedRows(), self.grid.resolution
         return resolution.suggestions.groups[selected[0].row()] if resolution and selected else None
+
+    @property
+    def _is_rule(self) -> bool:
+        return bool(self.rule.isChecked() and self.rule.isEnabled())
 
     def show_checked(
         self, checked: UnexpectedValuesFit | None, resolution: Resolution | None
@@ -134,6 +141,10 @@ class CorrectingPanel(QSplitter):
         grid.checked, grid.resolution, self._narrowed = checked, resolution, None
         self.groups.show_resolution(resolution)
         self._fill(None)
+
+    def refill(self) -> None:
+        """Lists the rows anew, since cells that were not odd may have been changed."""
+        self._fill(self.cell)
 
     def go_to(self, cell: Cell) -> None:
         if not self.grid.index_of(cell).isValid():
@@ -211,6 +222,8 @@ class CorrectingPanel(QSplitter):
             buttons[ACCEPT].setEnabled(target is not None and target.has_suggestions)
             buttons[EDIT].setEnabled(target is not None)
             buttons[KEEP].setEnabled(target is not None)
+        self.reverse_button.setEnabled(bool(resolution and cell and can_reverse(resolution, *cell)))
+        self.rule.setEnabled(group is None or can_be_rule(group))
 
     def _select_group(self, place: int | None) -> None:
         self._is_moving = True
@@ -236,24 +249,48 @@ class CorrectingPanel(QSplitter):
         if action != EDIT:
             self._decide(action, is_group)
         elif target := self._target(is_group):
-            self._edits_group, first = is_group, (int(target.rows[0]), target.column)
-            variable = self.grid.checked.finder.table.domain[target.column]
-            text = self.grid.corrected(first)
-            if text is None and target.has_suggestions:
-                text = as_text(variable, target.suggested[0])
-            what = (
-                f"all {cells_text(len(target.rows))}"
-                if target.rows[1:].size
-                else f"row {first[0] + 1:,}"
-            )
-            self.editor.ask(variable, self.grid.original(first) if text is None else text, what)
+            self._edits_group = is_group
+            self._ask(target)
 
-    def _decide(self, action: str, is_group: bool, typed: Value | None = None) -> None:
+    def _ask(self, target: Group) -> None:
+        """What was only expected is put in the line for a single cell, and never for a group."""
+        resolution, cell, is_one = self.grid.resolution, self.cell, len(target.rows) == 1
+        assert resolution is not None
+        if not (cell and cell[1] == target.column and cell[0] in target.rows):
+            cell = int(target.rows[0]), target.column
+        table = resolution.suggestions.table
+        variable, text = table.domain[target.column], self.grid.corrected(cell)
+        expected = expected_value(resolution, *cell)
+        if text is None and expected is not None and (is_one or target.has_suggestions):
+            text = as_text(variable, expected)
+        self.editor.ask(
+            resolution,
+            variable,
+            self.grid.original(cell) if text is None else text,
+            f"row {cell[0] + 1:,}" if is_one else f"all {cells_text(len(target.rows))}",
+            values_at(table, target.column, [cell[0]])[0],
+            likewise=len(set(values_at(table, target.column, target.rows))) > 1,
+        )
+
+    def _reverse(self) -> None:
+        """Shows a cell that has changed, since none of those was in the list."""
+        assert self.grid.resolution is not None and self.cell is not None
+        steps = reversal(self.grid.resolution, *self.cell, self._is_rule)
+        self.decided.emit(steps)
+        self._narrowed = None
+        self._fill((int(steps[0].cells.rows[0]), steps[0].cells.column))
+
+    def _decide(
+        self, action: str, is_group: bool, typed: Value | None = None, likewise: Group | None = None
+    ) -> None:
         """Sends the decision and moves on, so that one key after another works through the list."""
         if (target := self._target(is_group)) is None:
             return
         cell, place = self.cell, self.group_list.currentIndex().row()
-        self.decided.emit(target, action, typed, self.rule.isChecked() if is_group else None)
+        if likewise:
+            self.decided.emit([Step(likewise, action, None, self._is_rule)])
+        else:
+            self.decided.emit([Step(target, action, typed, self._is_rule if is_group else None)])
         assert self.grid.resolution is not None
         waiting = np.flatnonzero(self.grid.resolution.open_counts)
         if not is_group and (following := self._next(cell)):

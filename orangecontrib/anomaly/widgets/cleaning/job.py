@@ -67,6 +67,11 @@ class UnexpectedValuesFit(Fit):
     listing: Listing | None = None
     resolution: Resolution | None = None
 
+    @property
+    def checked_as_text(self) -> set[str]:
+        """The columns in which spellings and formats are checked, whatever their roles."""
+        return {variable.name for variable in self.model.text_columns}
+
     def reason(self, row: int) -> str:
         cells = self.cells.get(row, self.text_errors.get(row))
         return "" if cells is None else sentence(cells)

@@ -5,7 +5,13 @@ from typing import Any
 
 from AnyQt.QtCore import QEvent, QObject, Qt
 from AnyQt.QtGui import QKeySequence
-from AnyQt.QtWidgets import QPushButton, QWidget
+from AnyQt.QtWidgets import QCheckBox, QPushButton, QWidget
+
+RULE_TIP = "<p>Keep your next decisions on several cells as rules, for later files too.</p>"
+
+
+def rule_box() -> QCheckBox:
+    return QCheckBox("Also in later files (a rule)", toolTip=RULE_TIP)
 
 
 class KeyedButtons(QObject):
@@ -24,6 +30,20 @@ class KeyedButtons(QObject):
         button.clicked.connect(lambda: action())
         self.share(button, key)
         return button
+
+    def add_undo(
+        self, undo: Callable[[], None], redo: Callable[[], None]
+    ) -> tuple[QPushButton, QPushButton]:
+        buttons = (
+            self.add("Undo", "U", "Take back the last step.", undo),
+            self.add("Redo", "R", "Do it again.", redo),
+        )
+        self.share_undo(*buttons)
+        return buttons
+
+    def share_undo(self, undo: QPushButton, redo: QPushButton) -> None:
+        self.share(undo, "U", QKeySequence.Undo)
+        self.share(redo, "R", QKeySequence.Redo)
 
     def share(self, button: QPushButton, key: str, shortcut: Any = None) -> None:
         self._keys[getattr(Qt, f"Key_{key}")] = button

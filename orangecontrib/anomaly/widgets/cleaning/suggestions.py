@@ -1,9 +1,11 @@
 """The list of the groups of suggestions."""
 
+import re
 from html import escape
 from typing import Any
 
 from AnyQt.QtCore import QAbstractTableModel, QModelIndex, Qt
+from AnyQt.QtWidgets import QStyledItemDelegate
 from Orange.widgets.utils.tableview import TableView
 
 from ...cleaning.corrections.decisions import DONE
@@ -11,7 +13,8 @@ from ...cleaning.corrections.resolution import Resolution
 from ..plots.frame import GREEN, translucent
 
 TITLES = "Column", "Suggestion", "Cells"
-WIDEST_NAME = 140
+WIDEST_NAME, NEAR = 120, 60
+LONG_WORD = re.compile(r"\S{14}(?=\S{3})")
 
 
 def group_line(resolution: Resolution, place: int) -> list[str]:
@@ -73,21 +76,42 @@ class GroupsModel(QAbstractTableModel):
         return None
 
 
-def groups_view(model: GroupsModel) -> TableView:
-    view = TableView(selectionBehavior=TableView.SelectRows, wordWrap=False)
-    view.setModel(model)
-    view.setSelectionMode(TableView.SingleSelection)
-    view.setSortingEnabled(False)
-    view.setTabKeyNavigation(False)
-    view.setTextElideMode(Qt.ElideMiddle)
-    view.verticalHeader().hide()
-    header = view.horizontalHeader()
-    header.setSectionsClickable(False)
-    header.setHighlightSections(False)
-    header.setResizeContentsPrecision(30)
-    model.modelReset.connect(
-        lambda: header.resizeSection(0, min(max(view.sizeHintForColumn(0) + 4, 70), WIDEST_NAME))
-    )
-    header.setSectionResizeMode(1, header.Stretch)
-    header.setSectionResizeMode(2, header.ResizeToContents)
-    return view
+class WrappedText(QStyledItemDelegate):
+    """A delegate that can break a long word, such as an address, over several lines."""
+
+    def displayText(self, value: Any, locale: Any) -> str:
+        return LONG_WORD.sub("\\g<0>\N{ZERO WIDTH SPACE}", str(value))
+
+
+class GroupsView(TableView):
+    """The list of groups, whose rows are as tall as their whole titles need."""
+
+    def __init__(self, model: GroupsModel) -> None:
+        super().__init__(selectionBehavior=TableView.SelectRows, wordWrap=True)
+        self.setModel(model)
+        self.setItemDelegate(WrappedText(self))
+        self.setSelectionMode(TableView.SingleSelection)
+        self.setSortingEnabled(False)
+        self.setTabKeyNavigation(False)
+        self.verticalHeader().hide()
+        header = self.horizontalHeader()
+        header.setSectionsClickable(False)
+        header.setHighlightSections(False)
+        header.setResizeContentsPrecision(30)
+        header.setSectionResizeMode(1, header.Stretch)
+        header.setSectionResizeMode(2, header.ResizeToContents)
+        model.modelReset.connect(self._fit_names)
+        header.sectionResized.connect(self._fit_rows)
+        self.verticalScrollBar().valueChanged.connect(self._fit_rows)
+
+    def _fit_names(self) -> None:
+        names = (self.model().index(row, 0).data() for row in range(self.model().rowCount()))
+        widest = max(map(self.fontMetrics().horizontalAdvance, set(names)), default=0)
+        self.setColumnWidth(0, min(max(widest + 12, 70), WIDEST_NAME))
+        self._fit_rows()
+
+    def _fit_rows(self) -> None:
+        """Only those in view and near it, since there may be thousands."""
+        first = max(self.rowAt(0), 0)
+        for row in range(max(first - NEAR, 0), min(first + NEAR, self.model().rowCount())):
+            self.resizeRowToContents(row)
