@@ -11,7 +11,7 @@ from .decisions import EDIT, KEEP, REVERSE, Decision, decide, for_group
 from .formats import formats_of
 from .resolution import Resolution
 from .suggestions import WRITTEN, Group
-from .values import Value, fitted_to, values_at
+from .values import Value, as_text, fitted_to, values_at
 
 # What these expect is what other rows with the same key have.
 BY_KEY = Basis.KEY_MAJORITY, Basis.SOURCES
@@ -95,8 +95,14 @@ def expected_value(resolution: Resolution, row: int, column: str) -> Value | Non
         return None
     if (one := suggestions.single(row, column)).has_suggestions:
         return one.suggested[0]
-    variable = suggestions.table.domain[column]
-    return None if reason.expected is None else fitted_to(variable, reason.expected)
+    variable, expected = suggestions.table.domain[column], reason.expected
+    if isinstance(expected, float):
+        read_as = reason.variable or variable
+        # An estimate's further digits mean nothing.
+        is_estimate = reason.range and not read_as.is_time
+        expected = float(f"{expected:.6g}") if is_estimate else expected
+        expected = expected if variable.is_continuous else as_text(read_as, expected)
+    return None if expected is None else fitted_to(variable, expected)
 
 
 def can_reverse(resolution: Resolution, row: int, column: str) -> bool:
@@ -104,6 +110,9 @@ def can_reverse(resolution: Resolution, row: int, column: str) -> bool:
     reason = resolution.suggestions.reason(row, column)
     if reason is None or expected_value(resolution, row, column) in (None, ""):
         return False
+    if reason.basis is Basis.FORMAT:
+        # The A of house 12A is no format that the other houses could take.
+        return resolution.suggestions.single(row, column).has_suggestions
     return reason.basis in WRITTEN or _key_column(resolution, reason) is not None
 
 

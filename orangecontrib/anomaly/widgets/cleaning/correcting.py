@@ -263,13 +263,14 @@ class CorrectingPanel(QSplitter):
         expected = expected_value(resolution, *cell)
         if text is None and expected is not None and (is_one or target.has_suggestions):
             text = as_text(variable, expected)
+        are_varied = len(set(values_at(table, target.column, target.rows))) > 1
         self.editor.ask(
             resolution,
             variable,
             self.grid.original(cell) if text is None else text,
             f"row {cell[0] + 1:,}" if is_one else f"all {cells_text(len(target.rows))}",
             values_at(table, target.column, [cell[0]])[0],
-            likewise=len(set(values_at(table, target.column, target.rows))) > 1,
+            likewise=are_varied or (self._edits_group and self._is_rule),
         )
 
     def _reverse(self) -> None:
