@@ -3,6 +3,7 @@ from datetime import datetime
 
 import numpy as np
 import pytest
+from AnyQt.QtCore import Qt
 from AnyQt.QtTest import QTest
 from openpyxl import load_workbook
 from Orange.data import Domain
@@ -15,7 +16,7 @@ from tests.widgets.kinds import OWAuditTests, OWIncidentTimeline, OWUnexpectedVa
 SETTINGS = {"check": ["amount"], "given": ["vendor"]}
 
 
-def test_an_accepted_cell_reaches_its_line_after_sorting_and_selecting(drive, qtbot, tmp_path):
+def test_an_edited_cell_reaches_its_line_after_sorting_and_selecting(drive, qtbot, tmp_path):
     frame = faults.payments(np.random.default_rng(0))
     frame.to_csv(source := tmp_path / "paid.csv", sep=";", decimal=",", index=False)
     whole, rows = read_table(source), np.arange(len(frame))[:5:-1]
@@ -23,7 +24,8 @@ def test_an_accepted_cell_reaches_its_line_after_sorting_and_selecting(drive, qt
     driven = drive(OWUnexpectedValues, table, **SETTINGS)
     panel, button = driven.wait().panel, driven.widget.corrected_file
     row = panel.cell[0]
-    QTest.keyClicks(panel.view, "a")
+    QTest.keyClicks(panel.view, "e")
+    QTest.keyClick(panel.editor.line, Qt.Key_Return)
     value = driven["Corrected Data"].get_column("amount")[row]
     out = button.content.suggested_path()
     assert out == tmp_path / "paid corrected.csv"

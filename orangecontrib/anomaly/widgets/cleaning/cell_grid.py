@@ -133,7 +133,7 @@ class CellGrid(RowsModel):
             one = resolution.suggestions.single(row, name)
             expected = self._expected(cell)
             marked = (
-                f"Only marked, since it may be right.{f' Expected: {expected}' * bool(expected)}"
+                f"Only marked: no correction is sure.{f' Expected: {expected}' * bool(expected)}"
             )
             lines.append(f"Suggested: {one.title}" if one.has_suggestions else marked)
         return " ".join(lines)
