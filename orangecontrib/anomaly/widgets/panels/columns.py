@@ -30,17 +30,13 @@ ROLES: dict[bool | str, str] = {
     MONTH_FIRST: "Date, month first",
     False: "Ignore",
 }
+AS_TEXT = "Spelling and format"
 FOR_TEXT = DAY_FIRST, MONTH_FIRST
 HOW_TO_EDIT = "Click a column's role to change it, or untick it to leave it out."
 FIXED = "The model came with these roles. Change them in the widget that fits it."
 MOST_REPORTED, MOST_WRAPPED = 50, 200
 WIDEST_NAME, ROLE_WIDTH = 200, 150
 OnChange = Callable[[Overrides], None]
-
-
-def _cells(use: ColumnUse, choice: bool | str = True) -> list[str]:
-    """A choice shows at once, before the fit has taken it up."""
-    return [use.name, ROLES[use.used and use.role if choice is True else choice], use.why]
 
 
 class ColumnsModel(QAbstractTableModel):
@@ -52,7 +48,18 @@ class ColumnsModel(QAbstractTableModel):
         self.choices: Overrides = {}
         # The names of the columns that hold text, in which a date can be read either way.
         self.text_columns: Collection[str] = ()
+        # A column that has no role, but whose texts are checked, must not be called ignored.
+        self.checked_as_text: Collection[str] = ()
         self._changed = changed
+
+    def is_ticked(self, use: ColumnUse) -> bool:
+        return bool(self.choices.get(use.name, use.used or use.name in self.checked_as_text))
+
+    def texts(self, use: ColumnUse, choice: bool | str = True) -> list[str]:
+        """A choice shows at once, before the fit has taken it up."""
+        if choice is True and not use.used and use.name in self.checked_as_text:
+            return [use.name, AS_TEXT, use.why]
+        return [use.name, ROLES[use.used and use.role if choice is True else choice], use.why]
 
     def roles(self, row: int) -> list[bool | str]:
         is_text = self.uses[row].name in self.text_columns
@@ -75,16 +82,16 @@ class ColumnsModel(QAbstractTableModel):
     def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> Any:
         use = self.uses[index.row()]
         if role == Qt.CheckStateRole and index.column() == 0 and use.overridable:
-            return Qt.Checked if self.choices.get(use.name, use.used) else Qt.Unchecked
+            return Qt.Checked if self.is_ticked(use) else Qt.Unchecked
         if role != Qt.DisplayRole:
             return None
-        text = _cells(use, self.choices.get(use.name, True) if use.overridable else True)
+        text = self.texts(use, self.choices.get(use.name, True) if use.overridable else True)
         return text[index.column()] + " ▾" * (index.column() == 1 and use.overridable)
 
     def setData(self, index: QModelIndex, value: Any, role: int = Qt.EditRole) -> bool:
         """A tick in the first column, or a key of `ROLES` in the second."""
         use = self.uses[index.row()]
-        choice = value if index.column() else not self.choices.get(use.name, use.used)
+        choice = value if index.column() else not self.is_ticked(use)
         self.choose(combined_choices(self.choices, {use.name: choice}))
         self.dataChanged.emit(self.index(0, 0), self.index(len(self.uses) - 1, 1))
         return True
@@ -173,4 +180,5 @@ class ColumnsPanel(QWidget):
         """The columns left out come first, since a wide table's list is cut short."""
         listed = sorted(self.uses, key=lambda use: use.used)[:MOST_REPORTED]
         rest = len(self.uses) - len(listed)
-        return [list(HEADER), *map(_cells, listed), *([[f"and {rest:,} more"]] if rest else [])]
+        lines = map(self.model.texts, listed)
+        return [list(HEADER), *lines, *([[f"and {rest:,} more"]] if rest else [])]
