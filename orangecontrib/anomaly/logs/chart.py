@@ -24,6 +24,8 @@ from .wording import short_list
 
 # A score is a ratio to a control limit, so this is the score of a reading at the limit.
 CONTROL_LIMIT = 1.0
+# What the counts of a log of events are called, as if they were a column.
+COUNTED = "The number of rows"
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,11 @@ class MachineChart:
     is_new: bool
     # The hours that summer time skipped or repeated.
     clock_changes: tuple[float, ...]
+    # In a log of events: the chart of the number of rows in each period. It has one column, and
+    # its times are the periods' starts.
+    counts: "MachineChart | None" = None
+    # The user's low and high limit for each column, infinite where there is none. May be empty.
+    limits: tuple[tuple[float, float], ...] = ()
     _bands: dict[int, np.ndarray] = field(default_factory=dict, repr=False)
 
     @cached_property

@@ -1,6 +1,6 @@
 """The learner that finds the incidents in a log."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
@@ -34,6 +34,7 @@ from ..training.fit import Fit, Scoring
 from ..training.learner import AnomalyLearner
 from ..training.table import Training, check_table
 from .chart import CONTROL_LIMIT
+from .estimators.assumptions import AUTOMATIC
 from .estimators.baseline import FEWEST_READINGS, MachineBaseline
 from .estimators.series import runs
 from .guesses import guessed_machines, guessed_time, no_time_error
@@ -70,6 +71,15 @@ class LogLearner(AnomalyLearner):
     normal_stretches : list of (machine, start, end)
         Never incidents. The machine is "" where there is one, and times are as a table holds them.
     date_order : "day first" or "month first"
+    rhythm : "auto", "none", "daily", "weekly" or "yearly"
+        The longest rhythm to expect.
+    trend : "auto", "none" or "expected"
+        With "none", a steady climb or fall is a Drift, and with "expected" it is normal. With
+        "auto", it is a Drift if the other machines do not share it.
+    limits : dict of column name to (low, high)
+        A reading beyond one is an incident of the kind Limit. Either may be None.
+    events : bool
+        Whether each row is an event, so that their number in each period is judged too.
 
     Examples
     --------
@@ -92,11 +102,16 @@ class LogLearner(AnomalyLearner):
         *,
         normal_stretches: Sequence[tuple[str, float, float]] = (),
         date_order: str | None = None,
+        rhythm: str = AUTOMATIC,
+        trend: str = AUTOMATIC,
+        limits: Mapping[str, tuple[float | None, float | None]] | None = None,
+        events: bool | None = None,
         **arguments: Any,
     ) -> None:
         super().__init__(**arguments)
         self.time, self.columns, self.by = time, columns, by
         self.normal_stretches, self.date_order = normal_stretches, date_order
+        self.rhythm, self.trend, self.limits, self.events = rhythm, trend, limits, events
 
     def train(self, table: Table) -> Fit:
         fit = super().train(table)

@@ -10,6 +10,7 @@ from typing import Self
 import numpy as np
 
 from ...estimators.progress import checkpoint, progress_range
+from .assumptions import DAILY, WEEKLY, Traits
 from .control_limits import STATIONARY, ControlLimits
 from .relations import Relation, relations
 from .seasonal_trend import SeasonalTrend
@@ -50,6 +51,14 @@ class ColumnBaseline:
         stalls = StallLimits.fitted(series, is_known_normal)
         ranges = (*training_period,), (*usual_range.tolist(),)
         return cls(meter_interval, seasonal_trend, limits, stalls, *ranges), residuals
+
+    @property
+    def traits(self) -> Traits:
+        course, ends = self.seasonal_trend, np.array(self.training_period)
+        days = course.weekly_profile.reshape(7, -1) if course.is_seasonal else None
+        rhythms = () if days is None else (DAILY if (days == days[0]).all() else WEEKLY,)
+        first, last = course.weekly_profile.mean() + course.slope * (ends - course.origin)
+        return Traits(rhythms, (first, last) if course.slope else None)
 
     def is_outside(self, times: np.ndarray) -> np.ndarray:
         """A mask of the times outside the training period, where the trend is extrapolated."""

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-SPIKE, SHIFT, RHYTHM, STUCK, GAP = KINDS = "Spike", "Shift", "Rhythm", "Stuck", "Gap"
+KINDS = "Spike", "Shift", "Rhythm", "Stuck", "Gap", "Drift", "Limit"
+SPIKE, SHIFT, RHYTHM, STUCK, GAP, DRIFT, LIMIT = KINDS
 # Flags up to this many readings apart are one incident, unless the user sets another gap.
 NEAR = 10
 
@@ -27,6 +28,14 @@ class Incident:
     kind: str = ""
     columns: tuple[int, ...] = ()
     places: slice = field(default_factory=lambda: slice(0))
+    # The main column's reading, and what was expected of it then. For a Spike, Rhythm or Limit it
+    # is the farthest reading; for a Shift, the middle one; for a Drift, the level that was reached.
+    # For a Limit, `expected` is the limit that was passed. A Gap has neither.
+    value: float = np.nan
+    expected: float = np.nan
+    # Whether it is about the number of rows in a period. Its `columns` and `places` are then those
+    # of the machine's counts.
+    is_counted: bool = False
     # The machine's index in the log, and the texts. They are added where the table is known.
     machine: int = 0
     machine_name: str = ""
