@@ -1,67 +1,26 @@
 """A log checked against its baselines: scores, expected bands, reasons and incidents."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from Orange.data import Variable
+from Orange.data import ContinuousVariable, Variable
 
 from ..columns.encoding.comparison import HIGH, LOW
 from ..columns.formatting.wording import rounded_outwards
 from ..estimators.progress import progress_range
 from ..model.reasons import AFTER_GAP, REPEATING, Basis, Reason
-from .estimators.band import expected_band
-from .estimators.baseline import Evidence, MachineBaseline
-from .estimators.detection import find_incidents
-from .estimators.incident import GAP, STUCK, Incident
-from .estimators.series import Series
-from .estimators.silences import Silence
+from .estimators.control_limits import LIMIT_FACTOR
+from .estimators.incident import GAP, LIMIT, Incident
 from .incident_text import IncidentText
 from .log import Log
+from .machine_chart import CONTROL_LIMIT, MachineChart
 from .omissions import MOST_NAMED, LogOmissions, Sensor
 from .wording import short_list
 
-# A score is a ratio to a control limit, so this is the score of a reading at the limit.
-CONTROL_LIMIT = 1.0
 # What the counts of a log of events are called, as if they were a column.
 COUNTED = "The number of rows"
-
-
-@dataclass(frozen=True)
-class MachineChart:
-    """One machine's readings, its baseline, and how the two compare."""
-
-    series: Series
-    baseline: MachineBaseline
-    evidence: Evidence
-    silences: list[Silence]
-    # Whether the model lacks the machine, so that its baseline comes from these very readings.
-    is_new: bool
-    # The hours that summer time skipped or repeated.
-    clock_changes: tuple[float, ...]
-    # In a log of events: the chart of the number of rows in each period. It has one column, and
-    # its times are the periods' starts.
-    counts: "MachineChart | None" = None
-    # The user's low and high limit for each column, infinite where there is none. May be empty.
-    limits: tuple[tuple[float, float], ...] = ()
-    _bands: dict[int, np.ndarray] = field(default_factory=dict, repr=False)
-
-    @cached_property
-    def floors(self) -> np.ndarray:
-        """The least that is expected of each column: 0, unless it has a negative reading."""
-        return np.where((self.evidence.values < 0).any(axis=0), -np.inf, 0.0)
-
-    def band(self, index: int) -> np.ndarray:
-        """The low and the high end of what is expected of a column, for each reading."""
-        if index not in self._bands:
-            self._bands[index] = expected_band(self.baseline, self.evidence, index)
-        return self._bands[index]
-
-    def meter_interval(self, index: int) -> float:
-        """0, unless the column is a meter, whose values here are its rises in that time."""
-        column = self.baseline.columns[index]
-        return column.meter_interval if column else 0.0
 
 
 @dataclass(frozen=True)
@@ -84,10 +43,7 @@ class ControlChart:
         """The score of each row of the table; NaN for a row without a time or a reading."""
         scores = np.full(len(self.log.clock.instants), np.nan)
         for at, machine in enumerate(self.machines):
-            evidence = machine.evidence
-            highest = np.maximum(evidence.faults(), evidence.gap).max(axis=1)
-            is_judged = ~np.isnan(evidence.values).all(axis=1) | (highest > 0)
-            scores[self.log.rows[self.log.span(at)]] = np.where(is_judged, highest, np.nan)
+            scores[self.log.rows[self.log.span(at)]] = machine.scores
         return scores
 
     def incidents(self, threshold: float) -> list[Incident]:
@@ -95,26 +51,23 @@ class ControlChart:
         found = []
         for at, machine in enumerate(self.machines):
             with progress_range(at / len(self.machines), (at + 1) / len(self.machines)):
-                parts = machine.baseline, machine.series, machine.evidence, machine.silences
-                listed = find_incidents(*parts, threshold)
+                listed = machine.incidents(threshold)
                 found += [self._described(at, incident) for incident in listed]
         return sorted(found, key=lambda one: (-one.weight, one.start, one.machine_name))
 
     def _described(self, at: int, incident: Incident) -> Incident:
         """The incident of machine `at`, with its names and its reason."""
         machine, index = self.machines[at], incident.columns[0]
-        span = incident.places
-        values, usual = machine.evidence.values[span, index], machine.band(index)[:, span]
+        if incident.is_counted:
+            assert machine.counts is not None
+            machine, names = machine.counts, [COUNTED]
+        else:
+            names = [self.columns[column].name for column in incident.columns]
+        values, usual = machine.odd_readings(incident)
         breaks_relation = False
-        if incident.kind != GAP:
-            evidence = machine.evidence
-            peak = evidence.faults(span).max(axis=1).argmax()
-            breaks_relation = bool(evidence.breaks_relation[span][peak, index])
-            all_ratios = evidence.stuck[span] if incident.kind == STUCK else evidence.faults(span)
-            ratios = all_ratios[:, index]
-            is_odd = (ratios >= min(CONTROL_LIMIT, ratios.max())) & ~np.isnan(values)
-            values, usual = values[is_odd], usual[:, is_odd]
-        names = [self.columns[column].name for column in incident.columns]
+        if incident.kind not in (GAP, LIMIT):
+            peak = machine.evidence.faults(incident.places).max(axis=1).argmax()
+            breaks_relation = bool(machine.evidence.breaks_relation[incident.places][peak, index])
         text = IncidentText(
             incident,
             names,
@@ -122,7 +75,7 @@ class ControlChart:
             values,
             usual,
             float(machine.floors[index]),
-            float(self.intervals[at]),
+            machine.period or float(self.intervals[at]),
             self.log.clock.is_time,
             machine.meter_interval(index),
             breaks_relation,
@@ -153,43 +106,18 @@ class ControlChart:
             return []
         at = int(self.log.bounds.searchsorted(self._places[row], "right")) - 1
         machine, place = self.machines[at], int(self._places[row] - self.log.bounds[at])
-        evidence = machine.evidence
-        ratios = np.array(
-            [part[place] for part in (evidence.departure, evidence.stuck, evidence.gap)]
-        )
-        highest = ratios.max(axis=0)
-        chosen = np.argsort(-highest, kind="stable")[: max(int((highest > CONTROL_LIMIT).sum()), 1)]
-        found = []
-        for index in chosen.tolist():
-            value, (low, high) = float(evidence.values[place, index]), machine.band(index)[:, place]
-            word = (None, REPEATING, AFTER_GAP)[ratios[:, index].argmax()]
-            ends, middle = None, None
-            if word is None and not np.isnan(value):
-                shown = np.maximum([low, (low + high) / 2, high], machine.floors[index]).tolist()
-                middle, ends = shown[1], rounded_outwards(shown[0], shown[2])
-                word = (HIGH if value > middle else LOW) if highest[index] > CONTROL_LIMIT else None
-                # A slight shift shows only in the mean of many readings.
-                ends, middle = (None, None) if ends[0] <= value <= ends[1] else (ends, middle)
-            variable = self.columns[index]
-            found.append(
-                Reason(
-                    variable.name,
-                    None if np.isnan(value) else value,
-                    middle,
-                    ends,
-                    word,
-                    float(highest[index] / (highest[chosen].sum() or 1)),
-                    Basis.RISE if machine.meter_interval(index) else Basis.TIME_CONTEXT,
-                    surprise=float(highest[index]),
-                    variable=variable,
-                )
-            )
-        return found
+        cells = [(machine, place, index, var) for index, var in enumerate(self.columns)]
+        if machine.counts and (period := int(machine.periods[place])) >= 0:
+            cells.append((machine.counts, period, 0, ContinuousVariable(COUNTED, 0)))
+        ratios = np.array([_ratios(*cell[:3]).max() for cell in cells])
+        chosen = np.argsort(-ratios, kind="stable")[: max(int((ratios > CONTROL_LIMIT).sum()), 1)]
+        total = ratios[chosen].sum() or 1
+        return [_reason(*cells[one], float(ratios[one] / total)) for one in chosen.tolist()]
 
     @property
     def checked_rows(self) -> int:
         """The number of rows in which a reading was judged."""
-        return sum(int((~np.isnan(m.evidence.values)).any(axis=1).sum()) for m in self.machines)
+        return sum(int(m.is_checked.sum()) for m in self.machines)
 
     @cached_property
     def omissions(self) -> LogOmissions:
@@ -199,13 +127,15 @@ class ControlChart:
         for name, machine in zip(self.log.machines, self.machines, strict=True):
             blanks = np.isnan(machine.series.values).sum(axis=0)
             is_empty = blanks == len(machine.series)
-            is_unlearnt = np.array([column is None for column in machine.baseline.columns])
+            is_unlearnt = np.array([column is None for column in machine.baseline.columns], bool)
             waiting = [
                 s.column for s in machine.silences if s.is_before_first and s.ratio > CONTROL_LIMIT
             ]
             silent += _sensors(name, names, is_empty)
             unlearnt += _sensors(name, names, is_unlearnt & ~is_empty)
             late += _sensors(name, names, np.isin(np.arange(len(names)), waiting) & ~is_empty)
+            if not names and not machine.counts:
+                unlearnt.append((name, ""))
             missing += blanks * ~is_empty
         return LogOmissions(
             untimed=len(self.scores) - len(self.log.rows),
@@ -214,7 +144,7 @@ class ControlChart:
             unlearnt=tuple(unlearnt),
             late=tuple(late),
             unreadable=_counts(names, self.unreadable),
-            blank=_counts(names, (missing - self.unreadable).tolist()),
+            blank=_counts(names, (missing - np.array(self.unreadable, int)).tolist()),
         )
 
     def notes(self) -> list[str]:
@@ -225,6 +155,13 @@ class ControlChart:
                 "Not in the model, and so judged by their own readings: "
                 f"{short_list(new, MOST_NAMED)}."
             )
+        charts = [one for m in self.machines for one in (m, m.counts) if one]
+        if any(c and c.has_too_few_years for one in charts for c in one.baseline.columns):
+            notes.append(
+                "There are too few years to learn the seasons from, so a busy season or a holiday "
+                "may be listed as an incident. That takes three years, or two if the rhythm is "
+                "set to yearly."
+            )
         if changes := sorted({hour for m in self.machines for hour in m.clock_changes}):
             notes.append(
                 "The hour that is missing or repeated at these times is taken for a change to or "
@@ -233,9 +170,44 @@ class ControlChart:
         return notes
 
 
+def _ratios(machine: MachineChart, place: int, index: int) -> np.ndarray:
+    """A reading's departure, its flat line, and the gap before it."""
+    evidence, at = machine.evidence, (place, index)
+    departure = max(evidence.departure[at], LIMIT_FACTOR * machine.is_beyond[at])
+    return np.array([departure, evidence.stuck[at], evidence.gap[at]])
+
+
+def _reason(
+    machine: MachineChart, place: int, index: int, variable: Variable, share: float
+) -> Reason:
+    ratios, is_rise = _ratios(machine, place, index), bool(machine.meter_interval(index))
+    value, (low, high) = float(machine.evidence.values[place, index]), machine.band(index)[:, place]
+    word, ends, middle = (None, REPEATING, AFTER_GAP)[ratios.argmax()], None, None
+    if machine.is_beyond[place, index]:
+        value, is_rise = float(machine.series.values[place, index]), False
+        word = HIGH if value > machine.limits[index][1] else LOW
+    elif word is None and not np.isnan(value):
+        shown = np.maximum([low, (low + high) / 2, high], machine.floors[index]).tolist()
+        middle, ends = shown[1], rounded_outwards(shown[0], shown[2])
+        word = (HIGH if value > middle else LOW) if ratios.max() > CONTROL_LIMIT else None
+        # A slight shift shows only in the mean of many readings.
+        ends, middle = (None, None) if ends[0] <= value <= ends[1] else (ends, middle)
+    return Reason(
+        variable.name,
+        None if np.isnan(value) else value,
+        middle,
+        ends,
+        word,
+        share,
+        Basis.RISE if is_rise else Basis.TIME_CONTEXT,
+        surprise=float(ratios.max()),
+        variable=variable,
+    )
+
+
 def _sensors(machine: str, columns: Sequence[str], chosen: np.ndarray) -> list[Sensor]:
     """The machine's `chosen` columns or, if all are chosen, the machine as a whole."""
-    if machine and chosen.all():
+    if machine and len(chosen) and chosen.all():
         return [(machine, "")]
     return [(machine, columns[at]) for at in np.flatnonzero(chosen)]
 

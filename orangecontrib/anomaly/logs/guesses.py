@@ -10,10 +10,10 @@ from ..columns.roles.counters import evenness
 from ..columns.roles.reading import Kind, TableReading
 from ..estimators.checks import DataError
 from ..estimators.progress import checkpoint
-from .estimators.series import DAY, HOUR, WEEK
-from .log import MOST_MACHINES, Clock
+from .estimators.series import DAY, FEWEST_READINGS, HOUR, WEEK
+from .log import MOST_MACHINES, Clock, Log
 
-SAMPLE, FEWEST_READINGS = 20_000, 10
+SAMPLE = 20_000
 # Machines take turns: this share of the rows follow another machine's.
 TURNS = 0.3
 # A column with this share of the finest one's distinct times tells the readings apart as well.
@@ -46,6 +46,24 @@ def no_time_error(cause: str) -> DataError:
         f"No column of times was found. {cause}Pick the column that says when each reading was "
         "taken or, if the rows are in order and evenly spaced, choose the row order."
     )
+
+
+def no_readings_error(cause: str) -> DataError:
+    """For a log that has neither numbers nor events. `cause` may be empty."""
+    remedy = (
+        "Give it a column of numbers beside the time. If each row is an event, choose to count "
+        f"the rows, which takes times that span {FEWEST_READINGS} periods."
+    )
+    return DataError(f"The log has no readings to judge. {cause or remedy}")
+
+
+def holds_events(log: Log) -> bool:
+    """Whether the rows come when something happens, and not at a steady pace.
+
+    At random times, a seventh of the steps are about the usual one.
+    """
+    steps = np.concatenate([np.diff(times) for times in np.split(log.times, log.bounds[1:-1])])
+    return log.clock.is_time and len(steps) > 0 and evenness(steps) < 2 / 7
 
 
 def guessed_machines(

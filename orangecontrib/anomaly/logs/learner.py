@@ -34,13 +34,16 @@ from ..training.fit import Fit, Scoring
 from ..training.learner import AnomalyLearner
 from ..training.table import Training, check_table
 from .chart import CONTROL_LIMIT
-from .estimators.assumptions import AUTOMATIC
-from .estimators.baseline import FEWEST_READINGS, MachineBaseline
-from .estimators.series import runs
-from .guesses import guessed_machines, guessed_time, no_time_error
+from .estimators.assumptions import AUTOMATIC, Assumptions
+from .estimators.baseline import MachineBaseline
+from .estimators.events import CountBaseline
+from .estimators.series import FEWEST_READINGS, runs
+from .estimators.wear import with_drifts
+from .guesses import guessed_machines, guessed_time, holds_events, no_readings_error, no_time_error
 from .log import Clock, Log
 from .model import LogModel
-from .scorer import LogReader, LogReadings, LogScorer, machine_key
+from .scorer import LogReader, LogReadings, LogScorer, log_ends, machine_key
+from .settings import checked_assumptions, checked_limits
 from .text_readings import with_numbers, worded_readings
 
 # For `time`: the rows are in order, and one unit of time apart. No column's name starts so.
@@ -55,6 +58,8 @@ class LogTraining(Training):
 
     reader: LogReader
     read: LogReadings
+    # The normal counts of each machine, by its name. Empty unless the rows are events.
+    counts: dict[str, CountBaseline]
 
 
 class LogLearner(AnomalyLearner):
@@ -79,7 +84,8 @@ class LogLearner(AnomalyLearner):
     limits : dict of column name to (low, high)
         A reading beyond one is an incident of the kind Limit. Either may be None.
     events : bool
-        Whether each row is an event, so that their number in each period is judged too.
+        Whether each row is an event, so that their number in each period is judged too. It is
+        guessed from uneven times.
 
     Examples
     --------
@@ -141,21 +147,29 @@ class LogLearner(AnomalyLearner):
         numbers = tuple(map(encoders.__getitem__, readings))
         reader = LogReader((*time,), clock.order, (*by,), numbers, follows_summer_time=True)
         read = reader.read(written, clock)
-        log, machines = read.log, read.machines
+        log, machines, counts = read.log, read.machines, self._counts(read)
+        if not readings and not counts:
+            raise no_readings_error(" ".join(_misread(uses, {})))
         source, nobody = self.source(), np.zeros(len(table), bool)
         known, outside = known_rows(source, written) if source else (nobody, None)
         counted = np.zeros(len(table), bool)
-        for at, series in enumerate(machines.values()):
+        for at, (name, series) in enumerate(machines.items()):
             is_filled = ~np.isnan(series.values)
             has_baseline = is_filled.sum(axis=0) >= FEWEST_READINGS
-            counted[log.rows[log.span(at)]] = is_filled[:, has_baseline].any(axis=1)
+            counted[log.rows[log.span(at)]] = is_filled[:, has_baseline].any(axis=1) | (
+                name in counts
+            )
         if not counted.any():
             raise DataError(
                 f"A log needs at least {FEWEST_READINGS} readings{' of one machine' * bool(by)} in "
                 "a column. Give it more rows."
             )
         prepared, rows = preparation.apply(table), np.flatnonzero(counted)
-        cautions = [*clock.cautions, *_misread(uses, roles), *_repeated_times(log)]
+        cautions = [
+            *clock.cautions,
+            *_misread(uses, roles),
+            *(() if counts else _repeated_times(log)),
+        ]
         cautions += [
             *(idle_order_cautions(time[0], order) if time else ()),
             *damage_warnings(written),
@@ -176,7 +190,22 @@ class LogLearner(AnomalyLearner):
             outside,
             reader,
             read,
+            counts,
         )
+
+    @property
+    def _assumptions(self) -> Assumptions:
+        return checked_assumptions(self.rhythm, self.trend)
+
+    def _counts(self, read: LogReadings) -> dict[str, CountBaseline]:
+        if not (holds_events(read.log) if self.events is None else self.events):
+            return {}
+        with progress_range(0, 0):
+            fitted = {
+                name: CountBaseline.fitted(series, log_ends(read.log, at), self._assumptions)
+                for at, (name, series) in enumerate(read.machines.items())
+            }
+        return {name: one for name, one in fitted.items() if one}
 
     def _time(self, reading: TableReading, uses: list[ColumnUse]) -> list[Variable]:
         table = reading.table
@@ -212,18 +241,14 @@ class LogLearner(AnomalyLearner):
             ]
             values = [as_numbers(var, table.get_column(var)) for var in readings]
             by = guessed_machines(table, clock, candidates, values)
-        if not (readings := [var for var in readings if var not in by]):
-            cause = " ".join(_misread(uses, {})) or (
-                "Give it a column of numbers beside the time. If it has one, see that the header "
-                "is the file's first line, and that the columns are split at the right separator."
-            )
-            raise DataError(f"The log has no readings to judge. {cause}")
-        return by, readings
+        return by, [var for var in readings if var not in by]
 
     def _fit(self, training: Training, verdicts: np.ndarray, absent: Sequence[Answer]) -> Scoring:
         assert isinstance(training, LogTraining)
         reader, read = training.reader, training.read
         log, salt, baselines, notes = read.log, new_salt(), {}, []
+        assumptions = self._assumptions
+        limits = checked_limits(self.limits, [one.variable.name for one in reader.readings])
         outside = {} if training.outside is None else reader.read(training.outside).machines
         outside = {machine_key(salt, name): series for name, series in outside.items()}
         normal_stretches: list[Any] = [
@@ -240,13 +265,18 @@ class LogLearner(AnomalyLearner):
             )
             with progress_range(*(0.6 * log.bounds[at : at + 2] / len(log.rows))):
                 elapsed = reader.in_elapsed_time(normal if is_enough else series, log.clock)
-                baselines[key] = MachineBaseline.fitted(elapsed.series, is_enough)
+                baselines[key] = MachineBaseline.fitted(elapsed.series, is_enough, assumptions)
             if len(normal) and not is_enough:
                 notes = [
                     "The known-normal readings are too few to learn from alone. They are no "
                     "incidents, and what is usual is learnt from the whole log."
                 ]
-        scorer = LogScorer(reader, salt, baselines, tuple(normal_stretches))
+        if assumptions.trend == AUTOMATIC:
+            baselines = with_drifts(baselines)
+        counts = {machine_key(salt, name): one for name, one in training.counts.items()}
+        scorer = LogScorer(
+            reader, salt, baselines, (*normal_stretches,), assumptions, limits, counts
+        )
         with progress_range(0.6, 1):
             chart = scorer.trace(training.table, read)
         return Scoring(

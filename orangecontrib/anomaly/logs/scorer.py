@@ -1,7 +1,7 @@
 """Reads a table as a log, and scores it. Unlike other scorers, this one needs whole logs."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from Orange.data import ContinuousVariable, Table, Variable
@@ -17,12 +17,15 @@ from ..estimators.progress import progress_range
 from ..model.inspection import Inspection
 from ..model.reasons import Reason
 from ..model.scorers.base import Explainer, Scorer
-from .chart import ControlChart, MachineChart
+from .chart import ControlChart
+from .estimators.assumptions import Assumptions
 from .estimators.baseline import MachineBaseline
 from .estimators.clock_changes import ElapsedSeries
+from .estimators.events import CountBaseline, counted
 from .estimators.series import Series
 from .estimators.silences import silences
 from .log import Clock, Log
+from .machine_chart import MachineChart
 
 # Far enough for any incident, and near enough for sums of squares.
 LARGEST_READING = 1e100
@@ -62,7 +65,8 @@ class LogReader:
             values.append(encoder.read((shown, numbers)).clip(-LARGEST_READING, LARGEST_READING))
             unreadable.append(is_stray)
         log = Log.of(table, clock or Clock.of(table, self.time, self.order), self.by, values)
-        whole = Series(log.times, log.clock.local(log.times), np.array(values)[:, log.rows].T)
+        by_column = np.reshape(values, (len(values), len(table)))
+        whole = Series(log.times, log.clock.local(log.times), by_column[:, log.rows].T)
         read = (v for var in (*self.time, *self.by, *variables) for v in (var, *sources(var)))
         used = {found.name for var in read if (found := find(table.domain, var.name))}
         return LogReadings(
@@ -76,6 +80,12 @@ class LogReader:
         """The series with the changes to and from summer time undone."""
         is_local = self.follows_summer_time and clock.lacks_zone
         return ElapsedSeries.of(series) if is_local else ElapsedSeries.unchanged(series)
+
+
+def log_ends(log: Log, machine: int) -> Series:
+    """The first and the last time at which a machine could have had a reading."""
+    ends = log.ends(machine)
+    return Series(ends, log.clock.local(ends), ends)
 
 
 def machine_key(salt: str, name: str) -> str:
@@ -96,6 +106,12 @@ class LogScorer(Scorer):
     baselines: dict[str, MachineBaseline]
     # The machine's key, the start and the end of each stretch that the user calls normal.
     normal_stretches: tuple[tuple[str, float, float], ...]
+    # For the machines that training did not see.
+    assumptions: Assumptions = field(default_factory=Assumptions)
+    # The user's low and high limit for each column of readings, or empty.
+    limits: tuple[tuple[float, float], ...] = ()
+    # By `machine_key`. Empty unless the rows are events.
+    counts: dict[str, CountBaseline] = field(default_factory=dict)
 
     @property
     def reads_neighbours(self) -> bool:
@@ -137,7 +153,9 @@ class LogScorer(Scorer):
     def _machine_chart(self, log: Log, machine: int, key: str, series: Series) -> MachineChart:
         elapsed = self.reader.in_elapsed_time(series, log.clock)
         with progress_range(0, 0):
-            baseline = self.baselines.get(key) or MachineBaseline.fitted(elapsed.series)
+            baseline = self.baselines.get(key) or MachineBaseline.fitted(
+                elapsed.series, False, self.assumptions
+            )
         evidence = baseline.evidence(elapsed.series)
         if elapsed.changes:
             evidence = evidence.reordered(np.argsort(elapsed.order))
@@ -149,16 +167,27 @@ class LogScorer(Scorer):
             for marked, start, end in self.normal_stretches
             if marked in keys or stands_for(marked, name)
         ]
-        for start, end in normal_stretches:
-            span = slice(series.times.searchsorted(start), series.times.searchsorted(end, "right"))
-            for ratios in (evidence.departure, evidence.stuck, evidence.gap):
-                ratios[span] = 0
-        ends = log.ends(machine)
-        silent = silences(
-            baseline, series, Series(ends, log.clock.local(ends), ends), normal_stretches
-        )
+        ends = log_ends(log, machine)
         return MachineChart(
-            series, baseline, evidence, silent, key not in self.baselines, elapsed.changes
+            series,
+            baseline,
+            evidence,
+            silences(baseline, series, ends, normal_stretches),
+            key not in self.baselines,
+            elapsed.changes,
+            self._counts_chart(key, series, ends) if self.counts else None,
+            self.limits,
+        ).excusing(normal_stretches)
+
+    def _counts_chart(self, key: str, series: Series, ends: Series) -> MachineChart | None:
+        with progress_range(0, 0):
+            normal = self.counts.get(key) or CountBaseline.fitted(series, ends, self.assumptions)
+            if normal is None:
+                return None
+            counts = counted(series, ends, normal.period)
+            evidence = normal.evidence(counts)
+        return MachineChart(
+            counts, normal.baseline, evidence, [], key not in self.counts, (), period=normal.period
         )
 
     def score(self, prepared: PreparedRows, before: np.ndarray) -> np.ndarray:

@@ -34,7 +34,15 @@ from ..estimators.pu import backed, basis_functions, classifier, convex_risk
 from ..estimators.pu.baselines import lpu, spy_em
 from ..estimators.svm import boundary, kernels
 from ..estimators.unexpected import category_check, cells, halves, linear, number_check, peers
-from ..logs.estimators import baseline, relations, seasonal_trend, stalls
+from ..logs.estimators import (
+    assumptions,
+    baseline,
+    events,
+    noise,
+    relations,
+    seasonal_trend,
+    stalls,
+)
 from ..logs.estimators.control_limits import ControlLimits
 from ..logs.model import LogModel
 from ..logs.scorer import LogReader, LogScorer
@@ -139,6 +147,9 @@ CLASSES: dict[str, type] = {
     "fences": ControlLimits,
     "stalls": stalls.StallLimits,
     "relation": relations.Relation,
+    "noise": noise.Noise,
+    "counts": events.CountBaseline,
+    "assumptions": assumptions.Assumptions,
     # Review.
     "taught": FeedbackScorer,
     "unanswered": UnansweredScorer,

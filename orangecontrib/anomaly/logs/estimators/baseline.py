@@ -10,14 +10,15 @@ from typing import Self
 import numpy as np
 
 from ...estimators.progress import checkpoint, progress_range
-from .assumptions import DAILY, WEEKLY, Traits
+from .assumptions import DAILY, EXPECTED, NONE, WEEKLY, YEARLY, Assumptions, Traits
 from .control_limits import STATIONARY, ControlLimits
+from .decomposition import decomposed, has_too_few_years
+from .noise import Noise
 from .relations import Relation, relations
 from .seasonal_trend import SeasonalTrend
-from .series import Series
+from .series import FEWEST_READINGS, Series
 from .stalls import StallLimits
 
-FEWEST_READINGS = 10
 # A meter falls in at most this share of its steps, and rises in at least this share.
 MOST_FALLS, FEWEST_RISES = 0.01, 0.3
 
@@ -34,31 +35,77 @@ class ColumnBaseline:
     # The first and the last time of the training readings, and their 1st and 99th percentile.
     training_period: tuple[float, float]
     usual_range: tuple[float, float]
+    # None if the noise is even.
+    noise: Noise | None = None
+    has_too_few_years: bool = False
 
     @classmethod
-    def fitted(cls, series: Series, is_known_normal: bool) -> tuple[Self, np.ndarray]:
+    def fitted(
+        cls, series: Series, is_known_normal: bool, assumptions: Assumptions
+    ) -> tuple[Self, np.ndarray]:
         """Returns the baseline and the residuals of the training readings."""
         rises = np.diff(series.values)
         is_meter = np.mean(rises < 0) <= MOST_FALLS and np.mean(rises > 0) >= FEWEST_RISES
         meter_interval = series.interval * bool(is_meter)
         series = _differenced(series, meter_interval)
-        seasonal_trend, residuals = SeasonalTrend.fitted(series)
-        limits = ControlLimits.fitted(residuals, least_step(series.values), is_known_normal)
-        training_period, usual_range = (
-            series.times[[0, -1]].tolist(),
-            np.quantile(series.values, [0.01, 0.99]),
+        model, residuals = decomposed(series, assumptions.rhythm)
+        first, last = series.times[[0, -1]].tolist()
+        if assumptions.trend != EXPECTED:
+            # A trend is trusted to go on for as long as it was seen, and not for ever.
+            model = replace(model, horizon=(first - series.span, last + series.span))
+        expected = model(series)
+        step = least_step(series.values) / np.median(model.spread(series.times, expected))
+        if noise := Noise.fitted(series, expected, residuals, step):
+            residuals = residuals / noise(series, expected)
+        low, high = np.quantile(series.values, [0.01, 0.99]).tolist()
+        baseline = cls(
+            meter_interval,
+            model,
+            ControlLimits.fitted(residuals, float(step), is_known_normal),
+            StallLimits.fitted(series, is_known_normal),
+            (first, last),
+            (low, high),
+            noise,
+            has_too_few_years(series, assumptions.rhythm),
         )
-        stalls = StallLimits.fitted(series, is_known_normal)
-        ranges = (*training_period,), (*usual_range.tolist(),)
-        return cls(meter_interval, seasonal_trend, limits, stalls, *ranges), residuals
+        return baseline.without_trend() if assumptions.trend == NONE else baseline, residuals
+
+    def without_trend(self) -> Self:
+        """A baseline that expects the level at which training began, so that a trend is a Drift."""
+        if not self.direction:
+            return self
+        start = self.training_period[0]
+        return replace(self, seasonal_trend=replace(self.seasonal_trend, horizon=(start, start)))
+
+    def spread(self, series: Series, expected: np.ndarray) -> np.ndarray:
+        """For each reading, the unit in which its residual meets the limits."""
+        spread = self.seasonal_trend.spread(series.times, expected)
+        return spread * self.noise(series, expected) if self.noise else spread
+
+    @property
+    def direction(self) -> int:
+        """1 for a rising trend, −1 for a falling one, and 0 for none, or a curve within the band."""
+        model = self.seasonal_trend
+        first, last = model.trend(np.array(self.training_period))
+        least = self.limits.wide_margin if model.curve.size else 0
+        return int(np.sign(last - first)) * bool(abs(last - first) > least)
 
     @property
     def traits(self) -> Traits:
-        course, ends = self.seasonal_trend, np.array(self.training_period)
-        days = course.weekly_profile.reshape(7, -1) if course.is_seasonal else None
-        rhythms = () if days is None else (DAILY if (days == days[0]).all() else WEEKLY,)
-        first, last = course.weekly_profile.mean() + course.slope * (ends - course.origin)
-        return Traits(rhythms, (first, last) if course.slope else None)
+        model, profile = self.seasonal_trend, self.seasonal_trend.weekly_profile
+        days = profile.reshape(7 if len(profile) > 1 else 1, -1)
+        rhythms = {
+            DAILY: days.shape[1] > 1,
+            WEEKLY: (days != days[0]).any(),
+            YEARLY: model.yearly_profile.size,
+        }
+        first, last = model.levels(np.array(self.training_period)).tolist()
+        return Traits(
+            tuple(name for name, is_there in rhythms.items() if is_there),
+            (first, last) if self.direction else None,
+            model.horizon[0] == model.horizon[1],
+            self.has_too_few_years,
+        )
 
     def is_outside(self, times: np.ndarray) -> np.ndarray:
         """A mask of the times outside the training period, where the trend is extrapolated."""
@@ -99,6 +146,8 @@ class Evidence:
     # The readings or a meter's rises, and what the seasonal trend or a relation predicts.
     values: np.ndarray
     expected: np.ndarray
+    # The unit of each residual, which follows the noise.
+    spread: np.ndarray
     departure: np.ndarray
     stuck: np.ndarray
     # On the row after a column's last reading before a gap, whether that row is blank or not.
@@ -106,6 +155,11 @@ class Evidence:
     # Masks of the departures from the seasonal trend, and from what the other columns predict.
     is_off_trend: np.ndarray
     breaks_relation: np.ndarray
+
+    def residuals(self, index: int, chosen: slice | np.ndarray = slice(None)) -> np.ndarray:
+        return (self.values[chosen, index] - self.expected[chosen, index]) / self.spread[
+            chosen, index
+        ]
 
     def faults(self, chosen: slice = slice(None)) -> np.ndarray:
         """The ratios of the readings that are there, which leaves out the gaps."""
@@ -124,7 +178,7 @@ class MachineBaseline:
     relations: tuple[Relation, ...]
 
     @classmethod
-    def fitted(cls, series: Series, is_known_normal: bool = False) -> Self:
+    def fitted(cls, series: Series, is_known_normal: bool, assumptions: Assumptions) -> Self:
         """If the series `is_known_normal`, the limits lie beyond all of its readings."""
         columns: list[ColumnBaseline | None] = []
         residuals, width = np.full_like(series.values, np.nan), series.values.shape[1]
@@ -133,7 +187,7 @@ class MachineBaseline:
             if len(readings) >= FEWEST_READINGS:
                 with progress_range(index / (width + 1), (index + 1) / (width + 1)):
                     column, residuals[places, index] = ColumnBaseline.fitted(
-                        readings, is_known_normal
+                        readings, is_known_normal, assumptions
                     )
             columns.append(column)
         # Non-stationary columns correlate by chance (spurious regression), so they are left out.
@@ -142,7 +196,7 @@ class MachineBaseline:
 
     def evidence(self, series: Series) -> Evidence:
         shape = len(series), len(self.columns)
-        values, expected = (np.full(shape, np.nan, order="F") for _ in range(2))
+        values, expected, spread = (np.full(shape, np.nan, order="F") for _ in range(3))
         departure, stuck, gap = (np.zeros(shape, order="F") for _ in range(3))
         is_off_trend, breaks_relation = (np.zeros(shape, bool, order="F") for _ in range(2))
         for index, column in enumerate(self.columns):
@@ -153,18 +207,22 @@ class MachineBaseline:
             readings, at = _differenced(readings, column.meter_interval), (places, index)
             values[at], expected[at] = readings.values, column.seasonal_trend(readings)
             is_outside = column.is_outside(readings.times)
-            departure[at], level = column.limits.ratios(values[at] - expected[at], is_outside)
+            spread[at] = column.spread(readings, expected[at])
+            residuals = (readings.values - expected[at]) / spread[at]
+            departure[at], level = column.limits.ratios(residuals, is_outside)
             is_off_trend[at], stuck[at] = level > 1, column.stalls.stuck_ratios(readings)
             gap[:, index] = _gaps(column.stalls, series, places)
-        residuals = values - expected
+        residuals = (values - expected) / spread
         for relation in self.relations:
             column, index = self.columns[relation.column], relation.column
             assert column is not None
             suggested, ratios = relation.check(residuals, column.is_outside(series.times))
             chosen = breaks_relation[:, index] = ratios > np.maximum(departure[:, index], 1)
-            expected[chosen, index] += suggested[chosen]
+            expected[chosen, index] += suggested[chosen] * spread[chosen, index]
             np.maximum(departure[:, index], ratios, out=departure[:, index])
-        return Evidence(values, expected, departure, stuck, gap, is_off_trend, breaks_relation)
+        return Evidence(
+            values, expected, spread, departure, stuck, gap, is_off_trend, breaks_relation
+        )
 
 
 def _gaps(stalls: StallLimits, series: Series, places: np.ndarray) -> np.ndarray:

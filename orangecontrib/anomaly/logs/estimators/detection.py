@@ -6,18 +6,16 @@ import numpy as np
 
 from ...estimators.progress import checkpoint
 from .baseline import ColumnBaseline, Evidence, MachineBaseline
-from .control_limits import local_level
-from .incident import GAP, NEAR, RHYTHM, SHIFT, SPIKE, STUCK, Incident, merged_runs
-from .series import Series, runs
+from .control_limits import LIMIT_FACTOR, NEIGHBOURS, local_level
+from .incident import DRIFT, GAP, LIMIT, NEAR, RHYTHM, SHIFT, SPIKE, STUCK, Incident, merged_runs
+from .series import FEWEST_READINGS, Series, runs
 from .silences import Silence
-from .stalls import FEWEST, FLATTENING
+from .stalls import FLATTENING
 
 # An incident's weight rises by this share of its score for each doubling of its length.
 DOUBLING = 0.2
 # In readings.
 LONGEST_SPIKE = 5
-# A shift starts or ends with a step of this share of its size, and keeps it to within this share.
-STEADY = 0.5
 
 
 def find_incidents(
@@ -28,8 +26,8 @@ def find_incidents(
     threshold: float,
 ) -> list[Incident]:
     """The gaps, and then the merged runs of readings that score above the threshold."""
-    faults = evidence.faults()
-    scores, found = faults.max(axis=1), _gaps(series, evidence, silences, threshold)
+    faults, found = evidence.faults(), list[Incident]()
+    scores = faults.max(axis=1, initial=0)
     for start, stop in merged_runs(runs(scores > threshold), NEAR, bridges_pauses=True).tolist():
         checkpoint()
         excess = np.maximum(faults[start:stop] - threshold, 0).sum(axis=0)
@@ -37,39 +35,92 @@ def find_incidents(
         places = start + np.flatnonzero(faults[start:stop, columns[0]] > threshold)
         column = baseline.columns[columns[0]]
         assert column is not None
-        kind = _kind(column, evidence, places, columns[0])
-        peak = start + scores[start:stop].argmax()
-        score, count = float(scores[peak]), int(np.count_nonzero(scores[start:stop] > threshold))
-        first, last, highest = series.times[[start, stop - 1, peak]].tolist()
-        weight, span = _weight(score, count), slice(start, stop)
-        found.append(Incident(first, last, highest, score, count, weight, kind, (*columns,), span))
+        kind = _kind(column, series, evidence, places, columns[0])
+        if kind == SHIFT and places[0] == start:
+            start = _change(evidence, places, columns[0])
+        elif kind == DRIFT:
+            start = min(start, _departure(evidence, places, columns[0]))
+            # On its way out, a slow climb crosses its limit many times.
+            while (
+                found
+                and found[-1].places.stop > start
+                and _is_part(found[-1], columns, scores[places].max())
+            ):
+                start = min(start, found.pop().places.start)
+        found.append(_incident(kind, columns, series, scores, slice(start, stop), threshold))
+    return _gaps(series, evidence, silences, threshold) + found
+
+
+def limit_incidents(series: Series, is_beyond: np.ndarray, evidence: Evidence) -> list[Incident]:
+    """The runs of readings that are beyond the user's limits, whatever the threshold."""
+    found = []
+    for index in np.flatnonzero(is_beyond.any(axis=0)).tolist():
+        scores = np.maximum(evidence.departure[:, index], LIMIT_FACTOR) * is_beyond[:, index]
+        spans = merged_runs(runs(is_beyond[:, index]), NEAR).tolist()
+        found += [_incident(LIMIT, [index], series, scores, slice(*span), 0) for span in spans]
     return found
+
+
+def _incident(
+    kind: str, columns: list[int], series: Series, scores: np.ndarray, span: slice, threshold: float
+) -> Incident:
+    peak = span.start + scores[span].argmax()
+    score, count = float(scores[peak]), int(np.count_nonzero(scores[span] > threshold))
+    first, last, highest = series.times[[span.start, span.stop - 1, peak]].tolist()
+    weight = _weight(score, count)
+    return Incident(first, last, highest, score, count, weight, kind, (*columns,), span)
 
 
 def _weight(score: float, readings: float) -> float:
     return score * (1 + DOUBLING * float(np.log2(max(readings, 1))))
 
 
-def _kind(column: ColumnBaseline, evidence: Evidence, places: np.ndarray, index: int) -> str:
+def _is_part(earlier: Incident, columns: list[int], peak_score: float) -> bool:
+    return earlier.columns[0] == columns[0] and earlier.peak_score <= peak_score
+
+
+def _change(evidence: Evidence, places: np.ndarray, index: int) -> int:
+    """The first flagged reading that is half-way to a shift's level. Windows may flag earlier."""
+    before = evidence.residuals(index, slice(max(places[0] - NEIGHBOURS, 0), places[0]))
+    before = before[~np.isnan(before)]
+    sizes = np.abs(evidence.residuals(index, places) - (np.median(before) if len(before) else 0))
+    return int(places[np.argmax(sizes >= np.quantile(sizes[: 2 * NEIGHBOURS], 0.75) / 2)])
+
+
+def _departure(evidence: Evidence, places: np.ndarray, index: int) -> int:
+    """Where a drift's level last was at what is expected."""
+    residuals = evidence.residuals(index, slice(places[0] + 1))
+    known = np.flatnonzero(~np.isnan(residuals))
+    level = local_level(residuals[known]) * np.sign(np.median(evidence.residuals(index, places)))
+    return int(known[np.flatnonzero(level <= 0).max(initial=0)])
+
+
+def _kind(
+    column: ColumnBaseline, series: Series, evidence: Evidence, places: np.ndarray, index: int
+) -> str:
     """The kind of an incident, from the flagged `places` of its main column."""
     if np.mean(evidence.stuck[places, index] > 0) > 0.5:
         return STUCK
     values, first, last = evidence.values[places, index], places[0], places[-1]
-    sizes = np.abs(values - evidence.expected[places, index])
+    sizes = np.abs(evidence.residuals(index, places))
     if np.count_nonzero(sizes >= sizes.max() / 2) <= LONGEST_SPIKE >= len(places) / NEAR:
         return SPIKE
-    if not (
-        column.seasonal_trend.is_seasonal
-        and column.usual_range[0] <= np.median(values) <= column.usual_range[1]
-    ):
-        return SHIFT
     low, middle, high = np.quantile(sizes, [0.1, 0.5, 0.9])
     around = slice(max(first - NEAR, 0), last + NEAR + 1)
-    level = local_level(
-        np.nan_to_num(evidence.values[around, index] - evidence.expected[around, index])
-    )
-    is_abrupt = np.abs(level[NEAR:] - level[:-NEAR]).max(initial=0) > STEADY * middle
-    is_even = high - low < STEADY * middle + 2 * column.limits.margin
+    level = local_level(np.nan_to_num(evidence.residuals(index, around)))
+    # A shift starts or ends with a step of half its size, and keeps that size to within half.
+    steps = np.abs(level[NEAR:] - level[:-NEAR])
+    is_abrupt = steps.max(initial=0) > middle / 2
+    is_even = high - low < middle / 2 + 2 * column.limits.margin
+    thirds = [np.median(part) for part in np.array_split(sizes, 3)]
+    is_climbing = np.diff(thirds).min() > column.limits.margin / 2
+    is_overdue = series.times[last] > column.seasonal_trend.horizon[1]
+    goes_on = is_overdue and np.median(level) * column.direction > 0
+    if (is_climbing or goes_on) and steps[:NEAR].max(initial=0) <= thirds[-1] / 2:
+        return DRIFT
+    is_ordinary = column.usual_range[0] <= np.median(values) <= column.usual_range[1]
+    if not (column.seasonal_trend.is_seasonal and is_ordinary):
+        return SHIFT
     return SHIFT if is_even and (is_abrupt or first == 0) else RHYTHM
 
 
@@ -110,6 +161,6 @@ def _silent(silences: Sequence[Silence], threshold: float) -> list[Incident]:
         start, end = max(one.start for one in group), min(one.end for one in group)
         score, columns = max(one.ratio for one in group), tuple(one.column for one in group)
         # An absent machine has no sampling interval, but the ratio tells how much is missing.
-        weight = _weight(score, FEWEST * score ** (1 / FLATTENING))
+        weight = _weight(score, FEWEST_READINGS * score ** (1 / FLATTENING))
         found.append(Incident(start, end, start, score, 0, weight, GAP, columns))
     return found

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from .control_limits import ControlLimits
+from .series import SAMPLE
 
-SAMPLE, MOST_COLUMNS = 20_000, 100
+MOST_COLUMNS = 100
 # The others must bring a column's spread down to this share, with this many readings for each.
 TIGHT, READINGS_A_COLUMN = 0.5, 20
 

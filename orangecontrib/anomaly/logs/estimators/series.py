@@ -6,8 +6,15 @@ from typing import Self
 import numpy as np
 
 HOUR, DAY, WEEK = 3_600, 86_400, 604_800
+YEAR = 365.25 * DAY
 # 1970 began on a Thursday.
 FIRST_MONDAY = 4 * DAY
+# With fewer readings nothing is judged, and fewer missing or equal ones are no stall.
+FEWEST_READINGS = 10
+# The fewest days, years or readings that show a pattern: a median of three outvotes one fault.
+FEWEST_REPEATS = 3
+# Choices between models are made on at most this many readings.
+SAMPLE = 60_000
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from .baseline import MachineBaseline
-from .series import Series
+from .series import FEWEST_REPEATS, Series
 from .stalls import StallLimits
-
-# With fewer readings, a machine has shown no sampling interval.
-FEWEST_FOR_AN_INTERVAL = 3
 
 
 @dataclass(frozen=True)
@@ -40,7 +37,7 @@ def silences(
         readings = series.column(index)[0]
         if column:
             stalls, since = column.stalls, column.training_period[0]
-        elif not any(baseline.columns) and len(readings) >= FEWEST_FOR_AN_INTERVAL:
+        elif not any(baseline.columns) and len(readings) >= FEWEST_REPEATS:
             stalls, since = StallLimits.fitted(readings, False), readings.times[0]
         else:
             continue

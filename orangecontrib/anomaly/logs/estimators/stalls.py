@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 
 from .control_limits import usual_peak
-from .series import DAY, FIRST_MONDAY, HOUR, WEEK, Series
+from .series import DAY, FEWEST_READINGS, FIRST_MONDAY, HOUR, WEEK, Series
 
-# A stall counts from this many readings on, and this many times an ordinary block's longest.
-FEWEST, TIMES_USUAL = 10, 4.0
+# A stall counts from this many times an ordinary block's longest.
+TIMES_USUAL = 4.0
 # An hour is idle if this share of its readings repeat the one before.
 IDLE = 0.9
 HOURS = WEEK // HOUR
@@ -35,7 +35,7 @@ class StallLimits:
         interval = float(np.median(gaps[gaps > 0])) if gaps.any() else series.interval
         limits = (
             max(TIMES_USUAL * usual_peak(lengths), least, is_known_normal * lengths.max())
-            for lengths, least in ((gaps, FEWEST * interval), (repeats, FEWEST))
+            for lengths, least in ((gaps, FEWEST_READINGS * interval), (repeats, FEWEST_READINGS))
         )
         return cls(is_open, is_busy, *map(float, limits))
 
