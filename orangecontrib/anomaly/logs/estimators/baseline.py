@@ -17,6 +17,7 @@ from .noise import Noise
 from .relations import Relation, relations
 from .seasonal_trend import SeasonalTrend
 from .series import FEWEST_READINGS, Series
+from .shapes import shape_limit, shape_ratios
 from .stalls import StallLimits
 
 # A meter falls in at most this share of its steps, and rises in at least this share.
@@ -38,6 +39,8 @@ class ColumnBaseline:
     # None if the noise is even.
     noise: Noise | None = None
     has_too_few_years: bool = False
+    # The least limit for the shape of a window; 0 if shapes are not judged.
+    shape_limit: float = 0.0
 
     @classmethod
     def fitted(
@@ -54,19 +57,21 @@ class ColumnBaseline:
             # A trend is trusted to go on for as long as it was seen, and not for ever.
             model = replace(model, horizon=(first - series.span, last + series.span))
         expected = model(series)
-        step = least_step(series.values) / np.median(model.spread(series.times, expected))
+        step = least_step(series.values) / float(np.median(model.spread(series.times, expected)))
         if noise := Noise.fitted(series, expected, residuals, step):
             residuals = residuals / noise(series, expected)
         low, high = np.quantile(series.values, [0.01, 0.99]).tolist()
+        limits = ControlLimits.fitted(residuals, step, is_known_normal)
         baseline = cls(
             meter_interval,
             model,
-            ControlLimits.fitted(residuals, float(step), is_known_normal),
+            limits,
             StallLimits.fitted(series, is_known_normal),
             (first, last),
             (low, high),
             noise,
             has_too_few_years(series, assumptions.rhythm),
+            shape_limit(residuals / limits.individual, step / limits.individual, is_known_normal),
         )
         return baseline.without_trend() if assumptions.trend == NONE else baseline, residuals
 
@@ -210,6 +215,10 @@ class MachineBaseline:
             spread[at] = column.spread(readings, expected[at])
             residuals = (readings.values - expected[at]) / spread[at]
             departure[at], level = column.limits.ratios(residuals, is_outside)
+            shapes = shape_ratios(residuals / column.limits.individual, column.shape_limit)
+            departure[at] = np.maximum(departure[at], shapes / column.limits.widening(is_outside))
+            if column.noise:
+                departure[at] = column.noise.ranked(departure[at], readings, expected[at])
             is_off_trend[at], stuck[at] = level > 1, column.stalls.stuck_ratios(readings)
             gap[:, index] = _gaps(column.stalls, series, places)
         residuals = (values - expected) / spread

@@ -123,11 +123,14 @@ class ControlLimits:
         margins = margin(jumps, jump, 0.99), margin(sizes, individual / LIMIT_FACTOR * 1.5, 0.95)
         return cls(jump, individual, windows, persistence(residuals), *margins)
 
+    def widening(self, is_outside: np.ndarray) -> np.ndarray:
+        return np.where(is_outside, self.persistence, max(self.persistence / STATIONARY, 1))
+
     def ratios(
         self, residuals: np.ndarray, is_outside: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each reading's highest ratio to a limit: of all statistics, and of the level's alone."""
-        widening = np.where(is_outside, self.persistence, max(self.persistence / STATIONARY, 1))
+        widening = self.widening(is_outside)
         individual = self.individual * widening
         level = np.abs(residuals) / individual
         highest = np.abs(residuals - local_level(residuals)) / self.jump

@@ -35,6 +35,7 @@ def decomposed(series: Series, rhythm: str) -> Decomposition:
 def has_too_few_years(series: Series, rhythm: str) -> bool:
     """Whether the seasons were to be learnt, and could not be."""
     is_wanted = rhythm in (AUTOMATIC, YEARLY) and _has_seasons(series, rhythm)
+    is_wanted &= series.interval < YEAR * 2 / 3
     return is_wanted and years_covered(series) < FEWEST_REPEATS - (rhythm == YEARLY)
 
 

@@ -36,8 +36,8 @@ def find_incidents(
         column = baseline.columns[columns[0]]
         assert column is not None
         kind = _kind(column, series, evidence, places, columns[0])
-        if kind == SHIFT and places[0] == start:
-            start = _change(evidence, places, columns[0])
+        if kind in (SHIFT, RHYTHM) and (places[0], places[-1]) == (start, stop - 1):
+            start, stop = _changed_span(evidence, places, columns[0])
         elif kind == DRIFT:
             start = min(start, _departure(evidence, places, columns[0]))
             # On its way out, a slow climb crosses its limit many times.
@@ -79,12 +79,19 @@ def _is_part(earlier: Incident, columns: list[int], peak_score: float) -> bool:
     return earlier.columns[0] == columns[0] and earlier.peak_score <= peak_score
 
 
-def _change(evidence: Evidence, places: np.ndarray, index: int) -> int:
-    """The first flagged reading that is half-way to a shift's level. Windows may flag earlier."""
-    before = evidence.residuals(index, slice(max(places[0] - NEIGHBOURS, 0), places[0]))
-    before = before[~np.isnan(before)]
-    sizes = np.abs(evidence.residuals(index, places) - (np.median(before) if len(before) else 0))
-    return int(places[np.argmax(sizes >= np.quantile(sizes[: 2 * NEIGHBOURS], 0.75) / 2)])
+def _changed_span(evidence: Evidence, places: np.ndarray, index: int) -> tuple[int, int]:
+    """From the first to the last flag that has left the level outside, as windows flag too early."""
+    residuals, first, last = evidence.residuals(index, places), places[0], places[-1]
+    outsides = slice(max(first - NEIGHBOURS, 0), first), slice(last + 1, last + 1 + NEIGHBOURS)
+    ends = []
+    for way, outside in zip((1, -1), outsides, strict=True):
+        calm = evidence.residuals(index, outside)
+        calm = calm[~np.isnan(calm)]
+        sizes = np.abs(residuals[::way] - (np.median(calm) if len(calm) else 0))
+        ends.append(
+            int(places[::way][np.argmax(sizes >= np.quantile(sizes[: NEIGHBOURS * 2], 0.75) / 2)])
+        )
+    return ends[0], max(ends) + 1
 
 
 def _departure(evidence: Evidence, places: np.ndarray, index: int) -> int:

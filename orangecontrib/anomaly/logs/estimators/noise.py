@@ -1,6 +1,7 @@
 """Noise that follows a column's level, or the hour of the day."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -35,9 +36,11 @@ class Noise:
             members = [np.flatnonzero(groups == group) for group in large]
             if len(members) < 2:
                 continue
-            peaks = np.array([max(usual_peak(np.abs(residuals[rows])), least) for rows in members])
+            # An hour has too few readings to tell its peaks from faults, so its bulk stands in.
+            size = partial(np.quantile, q=0.75) if is_by_hour else usual_peak
+            peaks = np.array([max(size(np.abs(residuals[rows])), least) for rows in members])
             # Some groups are quiet or loud by chance.
-            low, middle, high = np.quantile(peaks, [0.2, 0.5, 0.9])
+            low, middle, high = np.quantile(peaks, [0.2, 0.5, 0.8])
             if high > LIMIT_FACTOR * low:
                 points = np.array([np.median(places[rows]) for rows in members], float)
                 return cls(is_by_hour, points, np.maximum(peaks, low) / middle)
@@ -45,6 +48,11 @@ class Noise:
 
     def __call__(self, series: Series, expected: np.ndarray) -> np.ndarray:
         return np.interp(_hours(series) if self.is_by_hour else expected, self.points, self.factors)
+
+    def ranked(self, ratios: np.ndarray, series: Series, expected: np.ndarray) -> np.ndarray:
+        """The noise decides what is past its limit. Beyond that, the larger departure ranks higher."""
+        factors = self(series, expected).clip(1 / LIMIT_FACTOR, LIMIT_FACTOR)
+        return np.where(ratios > 1, 1 + (ratios - 1) * factors, ratios)
 
 
 def _hours(series: Series) -> np.ndarray:

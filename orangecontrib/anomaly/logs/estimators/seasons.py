@@ -14,10 +14,8 @@ MONTH_STARTS = np.cumsum([0, 31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30])
 
 def years_covered(series: Series) -> float:
     """To a tenth. Unlike the span, it is not lengthened by a gap or a mistyped year."""
-    steps = np.diff(series.times)
-    return round(
-        (steps[steps < max(YEAR / 2, 2 * series.interval)].sum() + series.interval) / YEAR, 1
-    )
+    steps, interval = np.diff(series.times), series.interval
+    return round(float(steps[steps < max(YEAR / 2, 2 * interval)].sum() + interval) / YEAR, 1)
 
 
 def _slots(series: Series, count: int) -> tuple[np.ndarray, np.ndarray]:
