@@ -56,10 +56,11 @@ class ColumnBaseline:
         if assumptions.trend != EXPECTED:
             # A trend is trusted to go on for as long as it was seen, and not for ever.
             model = replace(model, horizon=(first - series.span, last + series.span))
-        expected = model(series)
-        step = least_step(series.values) / float(np.median(model.spread(series.times, expected)))
-        if noise := Noise.fitted(series, expected, residuals, step):
-            residuals = residuals / noise(series, expected)
+        learnt = series[: len(residuals)]
+        expected = model(learnt)
+        step = least_step(series.values) / float(np.median(model.spread(learnt.times, expected)))
+        if noise := Noise.fitted(learnt, expected, residuals, step):
+            residuals = residuals / noise(learnt, expected)
         low, high = np.quantile(series.values, [0.01, 0.99]).tolist()
         limits = ControlLimits.fitted(residuals, step, is_known_normal)
         baseline = cls(
@@ -73,6 +74,7 @@ class ColumnBaseline:
             has_too_few_years(series, assumptions.rhythm),
             shape_limit(residuals / limits.individual, step / limits.individual, is_known_normal),
         )
+        residuals = np.r_[residuals, np.full(len(series) - len(learnt), np.nan)]
         return baseline.without_trend() if assumptions.trend == NONE else baseline, residuals
 
     def without_trend(self) -> Self:
@@ -87,9 +89,20 @@ class ColumnBaseline:
         spread = self.seasonal_trend.spread(series.times, expected)
         return spread * self.noise(series, expected) if self.noise else spread
 
+    def check(
+        self, series: Series, expected: np.ndarray, spread: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each reading's highest ratio to a limit, and a mask of those whose level is off."""
+        limits, is_outside = self.limits, self.is_outside(series.times)
+        residuals, unit = (series.values - expected) / spread, limits.individual
+        ratios, level = limits.ratios(residuals, is_outside)
+        shapes = shape_ratios(residuals / unit, self.shape_limit, limits.wide_margin / unit)
+        ratios = np.maximum(ratios, shapes / limits.widening(is_outside))
+        return self.noise.ranked(ratios, series, expected) if self.noise else ratios, level > 1
+
     @property
     def direction(self) -> int:
-        """1 for a rising trend, −1 for a falling one, and 0 for none, or a curve within the band."""
+        """1 if the trend rises and −1 if it falls; 0 for none, or a curve within the band."""
         model = self.seasonal_trend
         first, last = model.trend(np.array(self.training_period))
         least = self.limits.wide_margin if model.curve.size else 0
@@ -211,15 +224,11 @@ class MachineBaseline:
                 continue
             readings, at = _differenced(readings, column.meter_interval), (places, index)
             values[at], expected[at] = readings.values, column.seasonal_trend(readings)
-            is_outside = column.is_outside(readings.times)
-            spread[at] = column.spread(readings, expected[at])
-            residuals = (readings.values - expected[at]) / spread[at]
-            departure[at], level = column.limits.ratios(residuals, is_outside)
-            shapes = shape_ratios(residuals / column.limits.individual, column.shape_limit)
-            departure[at] = np.maximum(departure[at], shapes / column.limits.widening(is_outside))
-            if column.noise:
-                departure[at] = column.noise.ranked(departure[at], readings, expected[at])
-            is_off_trend[at], stuck[at] = level > 1, column.stalls.stuck_ratios(readings)
+            spread[at], stuck[at] = (
+                column.spread(readings, expected[at]),
+                column.stalls.stuck_ratios(readings),
+            )
+            departure[at], is_off_trend[at] = column.check(readings, expected[at], spread[at])
             gap[:, index] = _gaps(column.stalls, series, places)
         residuals = (values - expected) / spread
         for relation in self.relations:

@@ -18,7 +18,7 @@ from .trends import bend_length, robust_curve, steady_slope, step_sizes
 from .weekly import WORTHWHILE, best_layout, held_out_errors, weekly_levels, weekly_profile
 
 # The model, and the readings' residuals in the unit of its `spread`. Each comes from a profile that
-# was fitted without its own day or year.
+# was fitted without its own day or year. They may end early, at a step.
 Decomposition = tuple[SeasonalTrend, np.ndarray]
 
 
@@ -57,13 +57,24 @@ def _as_sensor(series: Series, rhythm: str) -> Decomposition:
     # If the residuals are not stationary, the slope may be that of a random walk.
     if model.slope and persistence(residuals) > STATIONARY / 2:
         model, residuals = _with_slope(series, rhythm, 0.0)
-    # A level that only seems to wander, because it steps, is expected to stay where it began.
-    if persistence(residuals) > STATIONARY and (steps := step_sizes(residuals, 0)).any():
-        level = replace(series, values=series.values - steps.cumsum())
-        fit = _with_slope(level, rhythm, steady_slope(level))
-        if persistence(fit[1]) < STATIONARY / 2:
-            return fit
+    # A level may only seem to wander, because it steps. Then the time before shows what is normal.
+    if persistence(residuals) > STATIONARY:
+        before = series[: int((step_sizes(residuals, 0) != 0).argmax())]
+        if len(before) >= len(series) / 4:
+            earlier, errors = _with_slope(before, rhythm, steady_slope(before))
+            if persistence(errors) < STATIONARY / 2:
+                return _with_longer_level(earlier, series, len(before)), errors
     return model, residuals
+
+
+def _with_longer_level(model: SeasonalTrend, series: Series, step: int) -> SeasonalTrend:
+    """After the training period, the level that has lasted longer is the one to expect."""
+    if model.slope or 2 * step >= len(series):
+        return model
+    later = series[step:]
+    return replace(
+        model, steps=np.array([later.times[-1:], [np.median(later.values - model(later))]])
+    )
 
 
 def _with_slope(series: Series, rhythm: str, slope: float) -> Decomposition:
@@ -113,7 +124,9 @@ def _as_figures(series: Series, rhythm: str, floor: float) -> Decomposition:
                 year = yearly_levels(*seasons, series)
             else:
                 year = held_out = np.zeros(len(series))
-    left = rest(trend, held_out)
+    # Of few years, a faulty one spoils the others' held-out seasons, and would widen the limits.
+    reach = np.quantile(np.abs(held_out - year), 0.9)
+    left = rest(trend, held_out.clip(year - reach, year + reach))
     errors = held_out_errors(left, layout) if layout else left.values
     # A step is an incident at first, and in time becomes the normal level.
     places = np.flatnonzero(steps[: max(len(steps) - lasting, 0)])

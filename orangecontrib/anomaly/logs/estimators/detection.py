@@ -80,7 +80,7 @@ def _is_part(earlier: Incident, columns: list[int], peak_score: float) -> bool:
 
 
 def _changed_span(evidence: Evidence, places: np.ndarray, index: int) -> tuple[int, int]:
-    """From the first to the last flag that has left the level outside, as windows flag too early."""
+    """From the first to the last flag that has left the level outside. Windows flag more."""
     residuals, first, last = evidence.residuals(index, places), places[0], places[-1]
     outsides = slice(max(first - NEIGHBOURS, 0), first), slice(last + 1, last + 1 + NEIGHBOURS)
     ends = []

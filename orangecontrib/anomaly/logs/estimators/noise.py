@@ -50,7 +50,7 @@ class Noise:
         return np.interp(_hours(series) if self.is_by_hour else expected, self.points, self.factors)
 
     def ranked(self, ratios: np.ndarray, series: Series, expected: np.ndarray) -> np.ndarray:
-        """The noise decides what is past its limit. Beyond that, the larger departure ranks higher."""
+        """The noise decides what is past its limit. Of those, a larger departure ranks higher."""
         factors = self(series, expected).clip(1 / LIMIT_FACTOR, LIMIT_FACTOR)
         return np.where(ratios > 1, 1 + (ratios - 1) * factors, ratios)
 

@@ -9,13 +9,14 @@ from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from ...estimators.progress import checkpoint
 from .control_limits import LIMIT_FACTOR, LONG_WINDOW, SURROUNDINGS, usual_peak
+from .series import SAMPLE
 
 # One window in this many is checked, since it hardly differs from the next.
 STRIDE = 4
 
 
 def nearest_window(values: np.ndarray) -> np.ndarray:
-    """The mean squared difference of each reading's window from the nearest that it does not overlap.
+    """The mean squared difference of each reading's window from the nearest separate one.
 
     The nearest is sought among evenly spread windows, which keeps the time linear.
     """
@@ -44,18 +45,21 @@ def shape_limit(units: np.ndarray, least: float, is_known_normal: bool) -> float
     """
     if len(units) < 2 * SURROUNDINGS:
         return 0.0
-    if not is_known_normal:
-        return LIMIT_FACTOR * least**2
-    return max(LIMIT_FACTOR * least**2, float(nearest_window(units.clip(-1, 1)).max()))
+    distances = nearest_window(units[: None if is_known_normal else SAMPLE].clip(-1, 1))
+    usual = LIMIT_FACTOR * max(usual_peak(distances), least**2)
+    return max(usual, float(distances.max()) * is_known_normal)
 
 
-def shape_ratios(units: np.ndarray, least_limit: float) -> np.ndarray:
-    """Each reading's ratio to the limit, which the log's own ordinary windows may raise."""
+def shape_ratios(units: np.ndarray, least_limit: float, margin: float) -> np.ndarray:
+    """Each reading's ratio to the limit, which the log's own ordinary windows may raise.
+
+    `margin` is half the width of the expected band, in the same unit.
+    """
     if not least_limit or len(units) < SURROUNDINGS:
         return np.zeros(len(units))
     distances, sizes = nearest_window(units.clip(-1, 1)), np.abs(units)
     limit = max(LIMIT_FACTOR * usual_peak(distances), least_limit)
-    # A reading is to blame if all windows that hold it are odd, and it stands out among its nearest.
+    # A reading is to blame if all its windows are odd, and it passes its nearest and the band.
     shared = minimum_filter1d(distances, LONG_WINDOW - STRIDE)
     largest = maximum_filter1d(sizes, 2 * STRIDE + 1)
-    return np.sqrt(shared / limit) * sizes / np.where(largest, largest, 1)
+    return np.sqrt(shared / limit) * sizes / np.maximum(largest, margin)

@@ -77,7 +77,9 @@ def step_sizes(values: np.ndarray, lasting: int) -> np.ndarray:
     changes = medians[half:] - medians[:-half]
     slope = np.median(changes) / half
     level, sizes = values - slope * np.arange(len(values)), np.abs(changes - slope * half)
-    limit = LIMIT_FACTOR * max(usual_peak(sizes), usual_peak(np.abs(np.diff(level))) / 2)
+    # In a short log a step reaches most blocks, so four times the median also bounds their peak.
+    peak = min(usual_peak(sizes), 4 * np.median(sizes))
+    limit = LIMIT_FACTOR * max(peak, usual_peak(np.abs(np.diff(level))) / 2)
     candidates = runs(sizes > limit) + half
     # A level that steps again and again is one that wanders.
     for start, stop in candidates.tolist() if len(candidates) <= BLOCKS else ():
