@@ -58,7 +58,11 @@ class ColumnBaseline:
             model = replace(model, horizon=(first - series.span, last + series.span))
         learnt = series[: len(residuals)]
         expected = model(learnt)
-        step = least_step(series.values) / float(np.median(model.spread(learnt.times, expected)))
+        step = least_step(series.values)
+        if model.yearly_profile.size and len(gaps := np.diff(np.unique(series.values))):
+            # From one season to the next, even a small step is far more than the resolution.
+            step = min(step, float(np.median(gaps)))
+        step /= float(np.median(model.spread(learnt.times, expected)))
         if noise := Noise.fitted(learnt, expected, residuals, step):
             residuals = residuals / noise(learnt, expected)
         low, high = np.quantile(series.values, [0.01, 0.99]).tolist()

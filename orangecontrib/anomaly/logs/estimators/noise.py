@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from .control_limits import LIMIT_FACTOR, LONG_WINDOW, usual_peak
-from .series import DAY, HOUR, Series
+from .series import DAY, HOUR, SAMPLE, Series
 from .trends import BLOCKS
 
 
@@ -25,9 +25,10 @@ class Noise:
         cls, series: Series, expected: np.ndarray, residuals: np.ndarray, least: float
     ) -> Self | None:
         """None if the noise is about even. No group counts as quieter than `least`."""
-        edges = np.quantile(
-            expected, np.linspace(0, 1, min(BLOCKS, len(series) // (2 * LONG_WINDOW)) + 1)[1:-1]
-        )
+        sample = slice(None, None, len(series) // SAMPLE + 1)
+        series, expected, residuals = series[sample], expected[sample], residuals[sample]
+        count = min(BLOCKS, len(series) // (2 * LONG_WINDOW))
+        edges = np.quantile(expected, np.linspace(0, 1, count + 1)[1:-1])
         groupings = [(False, expected, np.unique(edges).searchsorted(expected))]
         if series.has_clock and series.span >= BLOCKS * DAY:
             groupings.append((True, _hours(series), _hours(series)))

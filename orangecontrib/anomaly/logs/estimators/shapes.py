@@ -20,10 +20,9 @@ def nearest_window(values: np.ndarray) -> np.ndarray:
 
     The nearest is sought among evenly spread windows, which keeps the time linear.
     """
-    half = LONG_WINDOW // 2
-    padded = np.pad(values.astype(np.float32), (half, half - 1), "reflect")
-    windows, places = sliding_window_view(padded, LONG_WINDOW), np.arange(0, len(values), STRIDE)
-    chosen = np.linspace(0, len(values) - 1, min(SURROUNDINGS, len(values))).astype(int)
+    windows = sliding_window_view(values.astype(np.float32), LONG_WINDOW)
+    places = np.arange(0, len(windows), STRIDE)
+    chosen = np.linspace(0, len(windows) - 1, min(SURROUNDINGS, len(windows))).astype(int)
     others, found = windows[chosen], []
     squares, doubled = (others**2).sum(axis=1), -2 * others.T
     for part in np.array_split(places, len(places) // SURROUNDINGS + 1):
@@ -35,7 +34,7 @@ def nearest_window(values: np.ndarray) -> np.ndarray:
         distances[:, near][np.abs(part[:, None] - chosen[near]) < LONG_WINDOW] = np.inf
         found.append(distances.min(axis=1) + (own**2).sum(axis=1))
     nearest = np.maximum(np.concatenate(found), 0) / LONG_WINDOW
-    return np.interp(np.arange(len(values)), places, nearest)
+    return np.interp(np.arange(len(values)), places + LONG_WINDOW // 2, nearest)
 
 
 def shape_limit(units: np.ndarray, least: float, is_known_normal: bool) -> float:
