@@ -112,7 +112,7 @@ class ControlChart:
         ratios = np.array([_ratios(*cell[:3]).max() for cell in cells])
         chosen = np.argsort(-ratios, kind="stable")[: max(int((ratios > CONTROL_LIMIT).sum()), 1)]
         total = ratios[chosen].sum() or 1
-        return [_reason(*cells[one], float(ratios[one] / total)) for one in chosen.tolist()]
+        return [_reason(float(ratios[one] / total), *cells[one]) for one in chosen.tolist()]
 
     @property
     def checked_rows(self) -> int:
@@ -178,7 +178,7 @@ def _ratios(machine: MachineChart, place: int, index: int) -> np.ndarray:
 
 
 def _reason(
-    machine: MachineChart, place: int, index: int, variable: Variable, share: float
+    share: float, machine: MachineChart, place: int, index: int, variable: Variable
 ) -> Reason:
     ratios, is_rise = _ratios(machine, place, index), bool(machine.meter_interval(index))
     value, (low, high) = float(machine.evidence.values[place, index]), machine.band(index)[:, place]

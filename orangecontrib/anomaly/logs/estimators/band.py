@@ -11,8 +11,8 @@ from .detection import LONGEST_SPIKE
 def expected_band(baseline: MachineBaseline, evidence: Evidence, index: int) -> np.ndarray:
     """The low and the high end for each reading, as two rows.
 
-    The band follows the local level of the ordinary readings, and keeps it through an incident. Where the
-    readings have left their seasonal trend or a relation, it is centred on what that predicts.
+    The band follows the local level of the ordinary readings, and keeps it through an incident.
+    Where they have left their seasonal trend or a relation, it is centred on what that predicts.
     """
     column, expected = baseline.columns[index], evidence.expected[:, index]
     if column is None:

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...estimators.progress import checkpoint, progress_range
 from .assumptions import DAILY, EXPECTED, NONE, WEEKLY, YEARLY, Assumptions, Traits
-from .control_limits import STATIONARY, ControlLimits
+from .control_limits import STATIONARY, ControlLimits, persistence
 from .decomposition import decomposed, has_too_few_years
 from .noise import Noise
 from .relations import Relation, relations
@@ -67,6 +67,9 @@ class ColumnBaseline:
             residuals = residuals / noise(learnt, expected)
         low, high = np.quantile(series.values, [0.01, 0.99]).tolist()
         limits = ControlLimits.fitted(residuals, step, is_known_normal)
+        if len(learnt) < len(series) and not model.slope:
+            whole = series.values - model(series)
+            limits = replace(limits, least_widening=persistence(whole - np.median(whole)))
         baseline = cls(
             meter_interval,
             model,

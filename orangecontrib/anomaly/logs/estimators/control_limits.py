@@ -97,6 +97,8 @@ class ControlLimits:
     # Half the width of the expected band: around the local level, and around the seasonal trend.
     margin: float
     wide_margin: float
+    # If the level stepped in training, later data may have either. It is then at least this wide.
+    least_widening: float = 1.0
 
     @classmethod
     def fitted(cls, residuals: np.ndarray, step: float, is_known_normal: bool) -> Self:
@@ -124,7 +126,8 @@ class ControlLimits:
         return cls(jump, individual, windows, persistence(residuals), *margins)
 
     def widening(self, is_outside: np.ndarray) -> np.ndarray:
-        return np.where(is_outside, self.persistence, max(self.persistence / STATIONARY, 1))
+        outside = max(self.persistence, self.least_widening)
+        return np.where(is_outside, outside, max(self.persistence / STATIONARY, 1))
 
     def ratios(
         self, residuals: np.ndarray, is_outside: np.ndarray

@@ -63,20 +63,8 @@ def _as_sensor(series: Series, rhythm: str) -> Decomposition:
         if len(before) >= len(series) / 4:
             earlier, errors = _with_slope(before, rhythm, steady_slope(before))
             if persistence(errors) < STATIONARY / 2:
-                return _with_longer_level(earlier, errors, series)
+                return earlier, errors
     return model, residuals
-
-
-def _with_longer_level(model: SeasonalTrend, errors: np.ndarray, series: Series) -> Decomposition:
-    """If the level after the step has lasted longer, it is the one to expect after training."""
-    later = series[len(errors) :]
-    if model.slope or len(later) <= len(errors):
-        return model, errors
-    departures = later.values - model(later)
-    size = np.median(departures)
-    return replace(model, steps=np.array([[later.times[-1]], [size]])), np.r_[
-        errors, departures - size
-    ]
 
 
 def _with_slope(series: Series, rhythm: str, slope: float) -> Decomposition:
