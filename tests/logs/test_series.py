@@ -99,9 +99,10 @@ def test_noise_that_grows_with_the_level_hides_no_early_spike():
     assert sorted(spans(charted(figures("D", orders)))) == [("Spike", at, at + 1) for at in spikes]
 
 
-def test_a_rate_that_is_noisy_by_night_is_judged_closely_by_day():
+@pytest.mark.parametrize("opening", [5, 7])
+def test_a_rate_that_is_noisy_by_night_is_judged_closely_by_day(opening):
     rng, hours, spikes = np.random.default_rng(0), np.arange(1008) % 24, [227, 543, 877]
-    requests = np.where((hours > 6) & (hours < 21), 600, 3)
+    requests = rng.poisson(np.where((hours >= opening) & (hours < 21), 600, 2)) + 1
     rate = rng.binomial(requests, 0.02) / requests
     rate[spikes] = 0.17
     assert sorted(at for _, at, _ in spans(charted(figures("60min", rate)))[:3]) == spikes

@@ -40,8 +40,10 @@ class Noise:
             # An hour has too few readings to tell its peaks from faults, so its bulk stands in.
             size = partial(np.quantile, q=0.75) if is_by_hour else usual_peak
             peaks = np.array([max(size(np.abs(residuals[rows])), least) for rows in members])
-            # Some groups are quiet or loud by chance.
-            low, middle, high = np.quantile(peaks, [0.2, 0.5, 0.8])
+            # Some groups are quiet or loud by chance. Ties make others large, so readings count.
+            low, middle, high = np.quantile(
+                np.repeat(peaks, list(map(len, members))), [0.2, 0.5, 0.8]
+            )
             if high > LIMIT_FACTOR * low:
                 points = np.array([np.median(places[rows]) for rows in members], float)
                 return cls(is_by_hour, points, np.maximum(peaks, low) / middle)
