@@ -1,107 +1,186 @@
 """The sentence that says what happened in an incident."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Protocol
 
 import numpy as np
 
 from ..columns.formatting.wording import number_text, rounded_outwards
-from .estimators.incident import GAP, RHYTHM, SPIKE, STUCK, Incident
+from .claims import Claim, Excerpt, Form, claim_about, limit_claim, stuck_claim
+from .estimators.baseline import Evidence
+from .estimators.incident import GAP, LIMIT, RHYTHM, SHIFT, STUCK, Incident
+from .estimators.series import Series
 from .wording import length_text, short_list
 
 MOST_NAMED = 3
+# Readings stay "near" a value if they spread over less than this share of their way to the band.
+NEAR_SHARE = 0.25
+
+
+class PlottedChart(Protocol):
+    """One machine's readings, as the plot shows them."""
+
+    @property
+    def series(self) -> Series: ...
+
+    @property
+    def evidence(self) -> Evidence: ...
+
+    @property
+    def limits(self) -> tuple[tuple[float, float], ...]: ...
+
+    def drawn_band(self, index: int, threshold: float, places: np.ndarray) -> np.ndarray: ...
+
+    def meter_interval(self, index: int) -> float: ...
 
 
 @dataclass(frozen=True)
-class IncidentText:
-    """The facts that an incident's sentence cites. `str` makes the sentence."""
+class Pace:
+    """A machine's sampling interval, which decides the unit of its durations."""
 
-    incident: Incident
-    # The names of its columns, the main one first.
-    names: list[str]
-    is_in_all_columns: bool
-    # The main column's odd readings, and the low and high ends of what was expected of them.
-    values: np.ndarray
-    usual: np.ndarray
-    # The least value that may be called usual.
-    floor: float
-    # The machine's sampling interval; NaN if the machine is absent from the log.
+    # NaN if the machine is absent from the log.
     interval: float
     # Whether times are in seconds.
     is_timed: bool
-    # If not 0, the column is a meter, and `values` are its rises in this much time.
-    meter_interval: float
-    breaks_relation: bool
 
-    @property
-    def kind(self) -> str:
-        return self.incident.kind
+    def text(self, length: float) -> str:
+        if self.is_timed:
+            return length_text(length, self.interval)
+        return f"{number_text(length)} in time"
 
-    @property
-    def length(self) -> float:
-        """An incident lasts until the reading after its last."""
-        return self.incident.end - self.incident.start + (0 if self.kind == GAP else self.interval)
+    def each(self, length: float) -> str:
+        """As it follows "every" or "per"."""
+        return self.text(length).removeprefix("1 ")
 
-    def __str__(self) -> str:
-        names = self.names
-        if self.kind == GAP and np.isnan(self.interval):
-            return f"No readings for {self._time(self.length)}: the machine is not in this log"
-        if self.kind == GAP:
-            of = "" if self.is_in_all_columns else f" of {short_list(names, MOST_NAMED)}"
-            return (
-                f"No readings{of} for {self._time(self.length)}; "
-                f"usually one every {self._time(self.interval).removeprefix('1 ')}"
-            )
+
+def described(
+    incident: Incident, machine: PlottedChart, columns: list[str], pace: Pace, threshold: float
+) -> Incident:
+    """The incident with its main column's name, its duration and its sentence."""
+    index, interval = incident.columns[0], pace.interval
+    names = [columns[at] for at in incident.columns]
+    if incident.kind == GAP:
+        duration = incident.end - incident.start
+        reason = _gap_text(duration, names if len(names) < len(columns) else [], pace)
+    else:
+        incident, claim = with_claim(machine, incident, threshold)
+        times = machine.series.times
+        duration = float(times[incident.places.stop - 1] - times[incident.places.start]) + interval
         subject = names[0]
-        if self.meter_interval:
-            subject = (
-                f"The rise of {subject} per {self._time(self.meter_interval).removeprefix('1 ')}"
-            )
+        if incident.is_counted:
+            subject += f" per {pace.each(interval)}"
+        elif meter_interval := machine.meter_interval(index):
+            subject = f"The rise of {subject} per {pace.each(meter_interval)}"
+        # Other columns may be odd for longer than the main one.
+        lasting = pace.text(float(np.ptp(times[claim.places])) + interval)
+        is_related = machine.evidence.breaks_relation[claim.places, index].mean() > 0.5
+        usually = "the other columns suggest" if is_related else "usually"
+        if incident.kind == RHYTHM:
+            subject += f" left its rhythm for {pace.text(duration)} and"
+            usually = f"at that time {usually}"
         also = f". Also odd: {short_list(names[1:], MOST_NAMED)}" if names[1:] else ""
-        return f"{subject} {self._behaviour()}{also}"
-
-    def _behaviour(self) -> str:
-        lasting, values = f"for {self._time(self.length)}", self.values
-        if self.kind == STUCK:
-            return f"was stuck at {number_text(float(np.median(values)), 6)} {lasting}"
-        departures = values - self.usual.mean(axis=0)
-        farthest, ends = int(np.abs(departures).argmax()), np.maximum(self.usual, self.floor)
-        usually = "the other columns suggest" if self.breaks_relation else "usually"
-        if self.kind in (SPIKE, RHYTHM):
-            source = usually if self.kind == SPIKE else f"at that time {usually}"
-            value, why = _beside(values[farthest], ends[:, farthest], source)
-            verb = "rose" if departures[farthest] > 0 else "fell"
-            if self.kind == SPIKE:
-                verb = {"rose": "jumped", "fell": "dropped"}[verb]
-                return f"{verb} to {value}{why}"
-            return f"left its rhythm {lasting} and {verb} to {value}{why}"
-        low, middle, high = np.quantile(values, [0.05, 0.5, 0.95])
-        least, most = np.quantile(ends[0], 0.05), np.quantile(ends[1], 0.95)
-        if high < least or low > most:
-            value, why = _beside(middle, np.array([least, most]), usually)
-            if high - low < np.abs(departures).mean() / 2:
-                return f"stayed near {value} {lasting}{why}"
-            return f"ran between {_range(low, high, 'and')} {lasting}{why}"
-        mean, expected = float(values.mean()), max(float(self.usual.mean()), self.floor)
-        if abs(mean - expected) < np.abs(departures).mean() / 2:
-            usual = _range(least, most)
-            return f"swung between {_range(low, high, 'and')} {lasting}; {usually} {usual}"
-        value, usual = (number_text(one, 2, abs(mean - expected)) for one in (mean, expected))
-        return f"averaged {value} {lasting}; {usually} about {usual}"
-
-    def _time(self, length: float) -> str:
-        return length_text(length) if self.is_timed else f"{number_text(length)} in time"
+        reason = f"{subject} {claim_text(claim, lasting, usually)}{also}"
+    return replace(incident, column_name=names[0], duration=duration, reason=reason)
 
 
-def _range(low: float, high: float, joint: str = "to") -> str:
-    ends = rounded_outwards(float(low), float(high))
+def with_claim(
+    machine: PlottedChart, incident: Incident, threshold: float
+) -> tuple[Incident, Claim]:
+    """The incident, cut to the readings that take part in it, and what holds of them."""
+    excerpt, index = _excerpt(machine, incident, threshold), incident.columns[0]
+    if incident.kind == STUCK:
+        return incident, stuck_claim(excerpt)
+    if incident.kind == LIMIT:
+        return incident, limit_claim(excerpt, machine.limits[index])
+    if incident.kind == SHIFT:
+        excerpt = excerpt[excerpt.shifted_part()]
+        incident = _cut(machine, incident, excerpt.places, threshold)
+    return incident, claim_about(excerpt, incident.kind)
+
+
+def _excerpt(machine: PlottedChart, incident: Incident, threshold: float) -> Excerpt:
+    """The main column's readings, from its first flag to its last."""
+    index, span = incident.columns[0], incident.places
+    values = machine.evidence.values[:, index]
+    places = span.start + np.flatnonzero(~np.isnan(values[span]))
+    if len(incident.columns) > 1:
+        flags = np.flatnonzero(machine.evidence.faults(span)[:, index] > threshold) + span.start
+        places = places[(flags[0] <= places) & (places <= flags[-1])] if len(flags) else places
+    before = next((v for v in values[: places[0]][::-1] if not np.isnan(v)), np.nan)
+    return Excerpt(places, values[places], machine.drawn_band(index, threshold, places), before)
+
+
+def _cut(
+    machine: PlottedChart, incident: Incident, places: np.ndarray, threshold: float
+) -> Incident:
+    """The incident over these places of its main column, its peak and the other columns' flags."""
+    span, times = incident.places, machine.series.times
+    faults = machine.evidence.faults(span)
+    is_flagged, others = faults > threshold, list(incident.columns[1:])
+    kept = np.r_[faults.max(axis=1).argmax(), np.flatnonzero(is_flagged[:, others].any(axis=1))]
+    kept = np.r_[kept + span.start, places[[0, -1]]]
+    first, last = int(kept.min()), int(kept.max())
+    if incident.is_counted or (first, last + 1) == (span.start, span.stop):
+        return incident
+    return replace(
+        incident,
+        start=float(times[first]),
+        end=float(times[last]),
+        places=slice(first, last + 1),
+        flagged=int(is_flagged[first - span.start : last + 1 - span.start].any(axis=1).sum()),
+    )
+
+
+def _gap_text(duration: float, names: list[str], pace: Pace) -> str:
+    """`names` is empty if all columns are silent."""
+    if np.isnan(pace.interval):
+        return f"No readings for {pace.text(duration)}: the machine is not in this log"
+    of = f" of {short_list(names, MOST_NAMED)}" if names else ""
+    usual = pace.each(pace.interval)
+    return f"No readings{of} for {pace.text(duration)}; usually one every {usual}"
+
+
+def claim_text(claim: Claim, lasting: str, usually: str) -> str:
+    """What follows the column's name. Numbers get the digits that keep them outside the range."""
+    form, is_high = claim.form, claim.side > 0
+    if form is Form.REPEATED:
+        return f"was stuck at {number_text(claim.values[0], 6)} for {lasting}"
+    if claim.usual is None:
+        value = number_text(claim.values[0])
+        fact = f"averaged {value} for {lasting}" if form is Form.AVERAGED else f"was {value}"
+        return f"{fact}, which is odd only with the readings around it"
+    nearest = claim.values[0 if form is Form.STAYED and is_high else -1]
+    distance = abs(nearest - claim.usual[is_high])
+    value, of = number_text(claim.values[-1], 2, distance), len(claim.places)
+    share = f"in {claim.count:,} of {of:,} readings over {lasting}"
+    if form is Form.PASSED:
+        limit = f"{'above' if is_high else 'below'} its limit of {number_text(claim.usual[0], 15)}"
+        if of == 1:
+            return f"was {value}, {limit}"
+        return f"was {limit} {f'for {lasting}' if claim.count == of else share}, reaching {value}"
+    first = number_text(claim.values[0], 2, abs(claim.values[-1] - claim.values[0]))
+    facts = {
+        Form.MOVED: f"{'jumped' if is_high else 'dropped'} to {value}",
+        Form.WAS: f"was {value}",
+        Form.STAYED: f"{_spread(claim.values[0], claim.values[-1], distance)} for {lasting}",
+        Form.AVERAGED: f"averaged {value} for {lasting}",
+        Form.AT_TIMES: f"was too {'high' if is_high else 'low'} {share}, reaching {value}",
+        Form.DRIFTED: f"{'climbed' if is_high else 'sank'} from {first} to {value} in {lasting}",
+    }
+    then = "at that time " * (form is Form.AT_TIMES)
+    return f"{facts[form]}; {then}{usually} {_range(*claim.usual, distance)}"
+
+
+def _spread(low: float, high: float, distance: float) -> str:
+    if high - low < NEAR_SHARE * distance:
+        return f"stayed near {number_text((low + high) / 2, 2, distance)}"
+    return f"ran between {_range(low, high, distance, 'and')}"
+
+
+def _range(low: float, high: float, distance: float, joint: str = "to") -> str:
+    """Rounded outwards, by too little to reach a value at this distance."""
+    for digits in range(2, 15):
+        ends = rounded_outwards(low, high, digits)
+        if max(low - ends[0], ends[1] - high) < distance / 3:
+            break
     return f" {joint} ".join(dict.fromkeys(number_text(end, 15) for end in ends))
-
-
-def _beside(value: float, usual: np.ndarray, source: str) -> tuple[str, str]:
-    """The value, with the digits that it needs to be seen outside the range, and why it is odd."""
-    text = number_text(float(value), 2, float(np.abs(value - usual).min()))
-    low, high = rounded_outwards(*usual.tolist())
-    # The range is for single readings, and a step or a slight shift shows only in many.
-    if low <= value <= high:
-        return text, ", which is odd only with the readings around it"
-    return text, f"; {source} {_range(*usual)}"

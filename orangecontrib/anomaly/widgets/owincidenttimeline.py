@@ -18,13 +18,18 @@ from ..logs.workbook import IncidentPaper
 from ..storage.machine_names import conceal_machines, with_digests, with_names
 from ..storage.workflows import keep_timeline_defaults
 from .base.background import Job, Outcome
-from .logs.incident_list import listed_columns
 from .logs.job import timeline_outcome
 from .logs.options import LogOptions
 from .logs.panel import TimelinePanel
 from .panels.export import WorkbookButton
 
 MOST_REPORTED = 20
+
+
+def _all_trends(timeline: Timeline) -> str:
+    """Empty if the line above the plot names them all."""
+    is_named = all(trend in timeline.method for trend in timeline.trends)
+    return "" if is_named else "; ".join(timeline.trends)
 
 
 class OWIncidentTimeline(LogOptions):
@@ -106,6 +111,8 @@ class OWIncidentTimeline(LogOptions):
         account = {"Data": timeline.scored.name, "Found": found, "How it was read": reading}
         if (omitted := timeline.omissions.in_full()) not in found:
             account["Left out"] = omitted
+        if trends := _all_trends(timeline):
+            account["All trends"] = trends
         account |= dict(self.form.report_lines())
         if remarks := [*outcome.cautions, *outcome.notes]:
             account["Notes"] = "\n".join(remarks)
@@ -147,8 +154,11 @@ class OWIncidentTimeline(LogOptions):
             and (omitted := self.timeline.omissions.in_full()) not in self.summary.text()
         ):
             self.report_paragraph(escape(omitted))
-        if self.timeline is not None and len(table := self.timeline.table):
-            variables, rows = listed_columns(table), range(min(len(table), MOST_REPORTED))
+        if self.timeline and (trends := _all_trends(self.timeline)):
+            self.report_paragraph(escape(f"All trends: {trends}"))
+        if self.timeline is not None and (count := len(self.timeline.incidents)):
+            table = self.timeline.listed(MOST_REPORTED)
+            variables, rows = table.domain.metas, range(len(table))
             lines = [[cell_text_at(table, row, var) for var in variables] for row in rows]
-            title = "Incidents" if len(lines) == len(table) else f"The first {len(lines)} incidents"
+            title = "Incidents" if len(lines) == count else f"The first {len(lines)} incidents"
             self.report_rows(title, [[var.name for var in variables], *lines])

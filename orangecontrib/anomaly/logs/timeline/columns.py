@@ -1,7 +1,7 @@
 """The columns by which a table is read as a log, and the axis of time that they give."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,7 @@ from ...columns.parsing.dates import Dates
 from ...columns.parsing.zones import utc_offset
 from ..log import Log
 from ..summary import columns_text
+from ..wording import period_text
 from .request import Stretch
 
 
@@ -24,9 +25,27 @@ class LogColumns:
     # Each machine's sampling interval.
     intervals: np.ndarray
     is_order_in_doubt: bool
+    # The columns that are checked against baselines, and whether the rows are counted too.
+    readings: list[str] = field(default_factory=list)
+    has_events: bool = False
 
     def __str__(self) -> str:
-        return columns_text(self.log, self.time, self.by, self.intervals)
+        return columns_text(self.log, self.time, self.by, self.interval, self.has_events)
+
+    @cached_property
+    def interval(self) -> float:
+        """The sampling interval of most machines."""
+        return float(np.nanmedian(self.intervals))
+
+    def period(self, instant: float) -> str | None:
+        """The month, quarter or year of a time, if the log's figures stand for those."""
+        clock = self.log.clock
+        if not (clock.is_time and clock.variable and clock.variable.have_date) or self.has_events:
+            return None
+        return period_text(float(self.on_axis(np.array([instant]))[0]), self.interval)
+
+    def time_text(self, instant: float) -> str:
+        return self.period(instant) or self.log.clock.text(instant)
 
     def on_axis(self, times: np.ndarray) -> np.ndarray:
         """The local times, since the plot's axis has no time zone of its own."""

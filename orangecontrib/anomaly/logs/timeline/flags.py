@@ -86,6 +86,7 @@ class FlagSource:
             ranking.model,
             merged.incidents,
             partial(self._channels, plotted[:MOST_PLOTTED]),
+            lambda incident: self._channels([], incident.machine, None)[0],
             omissions,
             headline=f"{_summary(self.scored, merged, gap)} {omissions.text()}".rstrip(),
             method=f"Scores: '{self.score}'.",
@@ -99,7 +100,7 @@ class FlagSource:
         log, ranking = self.scored.log, self.scored.ranking
         scores = ranking.scores[log.rows[log.span(machine)]]
         return [
-            Channel(self.score, scores, threshold=self.scored.threshold),
+            Channel(self.score, scores, lines=(self.scored.threshold,)),
             *(Channel.of_column(ranking.table, variable, log, machine) for variable in plotted),
         ]
 

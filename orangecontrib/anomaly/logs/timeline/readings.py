@@ -1,6 +1,6 @@
 """Incidents from readings, which a log's model checks against their baselines."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self, cast
 
@@ -12,11 +12,11 @@ from ...columns.roles.damage import damage_warnings
 from ...columns.roles.labels import KnownRows
 from ...estimators.progress import checkpoint, progress_range
 from ...findings.ranking import Ranking
-from ..chart import CONTROL_LIMIT, ControlChart
+from ..chart import COUNTED, ControlChart, MachineChart
 from ..estimators.incident import Incident
 from ..learner import ROW_ORDER, LogLearner
 from ..model import LogModel
-from ..summary import found_text, readings_text, span_text
+from ..summary import each_text, found_text, readings_text, span_text, trend_texts
 from .columns import LogColumns, is_order_in_doubt
 from .request import MOST_PLOTTED, TimelineRequest, named_columns
 from .result import Channel, Timeline
@@ -43,6 +43,10 @@ class ReadingSource:
             request.by,
             normal_stretches=request.normal_stretches,
             date_order=request.order,
+            rhythm=request.rhythm,
+            trend=request.trend,
+            limits=request.limits(),
+            events=request.events,
             known_normal=None if known is None else KnownRows.beside(known, table),
             use_columns=carried_choices(table) or None,
         ).train(table)
@@ -71,7 +75,11 @@ class ReadingSource:
         time = [variable.name for variable in model.reader.time]
         in_doubt = is_order_in_doubt(table, named_columns(table, time))
         ranking = Ranking(table, chart.scores, model, notes=notes, cautions=cautions)
-        columns = LogColumns(chart.log, time, [*chart.by], chart.intervals, in_doubt)
+        readings = [variable.name for variable in chart.columns]
+        has_events = any(machine.counts for machine in chart.machines)
+        columns = LogColumns(
+            chart.log, time, [*chart.by], chart.intervals, in_doubt, readings, has_events
+        )
         return cls(ranking, model, chart, columns)
 
     def timeline(self, request: TimelineRequest) -> Timeline:
@@ -92,11 +100,13 @@ class ReadingSource:
             self.model.with_threshold(threshold),
             incidents,
             channels,
+            partial(self._main_channel, threshold),
             omissions,
             headline=found_text(chart, incidents) + marked,
             method=readings_text(chart),
             cautions=[*ranking.cautions, *[omissions.text()] * omissions.is_alarming],
             notes=[*ranking.notes, *request.plot_notes()],
+            trends=trend_texts(chart),
         )
 
     def _channels(
@@ -107,29 +117,45 @@ class ReadingSource:
         machine: int,
         incident: int | None,
     ) -> list[Channel]:
-        """The ticked columns or, with none ticked, those of the machine's first incidents."""
-        readings = [variable.name for variable in self.chart.columns]
-        odd = (one.column_name for one in incidents if one.machine == machine)
-        names = ticked or list(dict.fromkeys([*odd, *readings]))[:PLOTTED_UNASKED]
-        if not ticked and incident is not None and incidents[incident].column_name not in names:
-            names[-1] = incidents[incident].column_name
+        """Any counts of events, and the ticked columns or else those of the first incidents."""
+        readings = self.columns.readings
+        chosen = [] if incident is None else [incidents[incident]]
+        own = (one for one in (*chosen, *incidents) if one.machine == machine)
+        odd = (one.column_name for one in own if not one.is_counted)
+        names = list(dict.fromkeys([*odd, *readings]))[:PLOTTED_UNASKED]
         names, table = ticked or sorted(names, key=readings.index), self.ranking.table
         places = {var.name: at for at, var in enumerate(named_columns(table, readings))}
         places |= {name: at for at, name in enumerate(readings)}
-        return [
+        return self._counts(threshold, machine) + [
             self._with_band(threshold, machine, places[name])
             if name in places
             else Channel.of_column(table, table.domain[name], self.chart.log, machine)
             for name in names
         ]
 
+    def _main_channel(self, threshold: float, incident: Incident) -> Channel:
+        if incident.is_counted:
+            return self._counts(threshold, incident.machine)[0]
+        return self._with_band(threshold, incident.machine, incident.columns[0])
+
+    def _counts(self, threshold: float, machine: int) -> list[Channel]:
+        if (counts := self.chart.machines[machine].counts) is None or not len(counts.series):
+            return []
+        name = f"{COUNTED} per {each_text(self.chart.log, counts.series.interval)}"
+        return [replace(_channel(name, counts, 0, threshold), times=counts.series.times)]
+
     def _with_band(self, threshold: float, machine: int, index: int) -> Channel:
-        """A column of readings in its expected band, which widens with the threshold."""
         chart, name = self.chart.machines[machine], self.chart.columns[index].name
-        if chart.baseline.columns[index] is None:
-            return Channel(name, chart.series.values[:, index])
         if interval := chart.meter_interval(index):
             name = f"Rise of {name} in {span_text(self.chart.log, interval)}"
-        middle = (band := chart.band(index)).mean(axis=0)
-        band = np.maximum(middle + (band - middle) * threshold / CONTROL_LIMIT, chart.floors[index])
-        return Channel(name, chart.evidence.values[:, index], band)
+        return _channel(name, chart, index, threshold)
+
+
+def _channel(name: str, chart: MachineChart, index: int, threshold: float) -> Channel:
+    """A column in its expected band, and between the user's limits."""
+    limits = tuple(filter(np.isfinite, chart.limits[index])) if chart.limits else ()
+    if chart.baseline.columns[index] is None:
+        return Channel(name, chart.series.values[:, index], lines=limits)
+    return Channel(
+        name, chart.evidence.values[:, index], chart.drawn_band(index, threshold), limits
+    )

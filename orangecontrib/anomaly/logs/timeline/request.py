@@ -1,11 +1,14 @@
 """What the user asks of Incident Timeline."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
-from Orange.data import Table, Variable
+import numpy as np
+from Orange.data import StringVariable, Table, Variable
 
 from ...columns.lookup import find
+from ...columns.parsing.amounts import as_numbers
 from ...estimators.checks import DataError
 
 MOST_PLOTTED = 4
@@ -37,10 +40,37 @@ class TimelineRequest:
     unit: float
     # Whether flags go by the first column of times, or else by the row order, with no guessing.
     keeps_row_order: bool
+    # As `LogLearner` takes them, but the limits are texts, and empty where there is none.
+    rhythm: str
+    trend: str
+    events: bool | None
+    typed_limits: dict[str, list[str]]
+
+    def limits(self) -> dict[str, tuple[float | None, float | None]]:
+        return {name: _limits(name, *texts) for name, texts in self.typed_limits.items()}
 
     def plot_notes(self) -> list[str]:
         note = f"The first {MOST_PLOTTED} of the ticked columns are plotted."
         return [note] * (len(self.plotted) > MOST_PLOTTED)
+
+
+def _limit(name: str, text: str) -> float | None:
+    if not text:
+        return None
+    with suppress(DataError):
+        if np.isfinite(number := as_numbers(StringVariable(name), np.array([text], object))[0]):
+            return float(number)
+    raise DataError(
+        f"The limit '{text}' of '{name}' is not clear. Under Limits, type a plain number such as "
+        "1500 or 2.5, or clear the field."
+    )
+
+
+def _limits(name: str, *texts: str) -> tuple[float | None, float | None]:
+    low, high = (_limit(name, text) for text in texts)
+    if low is not None and high is not None and low > high:
+        raise DataError(f"The lowest limit of '{name}' is above its highest. Swap them.")
+    return low, high
 
 
 def named_columns(table: Table, names: Sequence[str]) -> list[Variable]:

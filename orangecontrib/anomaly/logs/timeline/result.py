@@ -1,12 +1,12 @@
 """What Incident Timeline shows and sends, whichever source its incidents come from."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol, Self
 
 import numpy as np
-from Orange.data import ContinuousVariable, Table, Variable
+from Orange.data import ContinuousVariable, Domain, StringVariable, Table, Variable
 
 from ...columns import added
 from ...model.anomaly_model import AnomalyModel
@@ -18,6 +18,9 @@ from ..omissions import LogOmissions
 from .columns import LogColumns
 from .request import Stretch, TimelineRequest
 
+# An incident is shown with at least this many readings on either side.
+AROUND = 100
+
 
 @dataclass(frozen=True)
 class Channel:
@@ -27,7 +30,10 @@ class Channel:
     values: np.ndarray
     # The low and the high ends of what is expected.
     band: np.ndarray | None = None
-    threshold: float | None = None
+    # The heights of the dashed lines: a threshold, or the user's limits.
+    lines: tuple[float, ...] = ()
+    # Counts of events have times of their own: the starts of their periods.
+    times: np.ndarray | None = None
 
     @classmethod
     def of_column(cls, table: Table, variable: Variable, log: Log, machine: int) -> Self:
@@ -65,12 +71,16 @@ class Timeline:
     model: AnomalyModel | None
     incidents: list[Incident]
     channels: ChannelChooser
+    # What an incident is about: its main column, the counts of events, or the scores.
+    main_channel: Callable[[Incident], Channel]
     omissions: LogOmissions
     # What was found, and how the scores came about.
     headline: str
     method: str
     cautions: list[str]
     notes: list[str]
+    # All trends, of which `method` names only the first.
+    trends: Sequence[str] = ()
 
     @property
     def columns(self) -> LogColumns:
@@ -100,6 +110,36 @@ class Timeline:
     def spans(self) -> np.ndarray:
         """The start and the end of each incident."""
         return np.array([(one.start, one.end) for one in self.incidents], float).reshape(-1, 2)
+
+    def axis(self, machine: int, channel: Channel) -> np.ndarray:
+        """The places of a channel's values on the plot's axis of time."""
+        if channel.times is None:
+            return self.columns.axis(machine)
+        return np.maximum.accumulate(self.columns.on_axis(channel.times))
+
+    def surroundings(self, incident: int) -> np.ndarray:
+        """The ends of the part of the axis in which an incident is shown."""
+        one = self.incidents[incident]
+        interval = np.nan_to_num(self.columns.intervals[one.machine])
+        if one.is_counted:
+            interval = one.duration / (one.places.stop - one.places.start)
+        margin = max(2 * (one.end - one.start), AROUND * interval) or 1
+        return self.columns.on_axis(np.array([one.start - margin, one.end + margin]))
+
+    def listed(self, most: int | None = None) -> Table:
+        """The first incidents, with the columns that are shown, and months or quarters by name."""
+        table = self.table[:most]
+        names = "Start", "End", "Kind" if self.has_baselines else "Flagged rows", "Weight"
+        *machines, reason = (var for var in table.domain.metas if var.name != "Column")
+        variables = [table.domain["Rank"], *machines, *(table.domain[n] for n in names), reason]
+        cells = np.array([table.get_column(var) for var in variables], object).T
+        for at in range(1 + len(machines), 3 + len(machines)):
+            if len(table) and self.columns.period(cells[0, at]):
+                variables[at] = StringVariable(variables[at].name)
+                cells[:, at] = list(map(self.columns.period, cells[:, at]))
+        return Table.from_numpy(
+            Domain([], metas=variables), cells[:, :0].astype(float), metas=cells
+        )
 
     def stretch(self, incident: int) -> Stretch:
         one = self.incidents[incident]

@@ -4,20 +4,12 @@ from typing import Any
 
 import numpy as np
 from AnyQt.QtCore import Qt, QTimer
-from Orange.data import Table, Variable
+from Orange.data import Table
 from Orange.widgets.utils.tableview import TableView
 
 from ..panels.rows import RowsModel
 
 WIDEST, NARROWEST_REASON = 200, 160
-
-
-def listed_columns(incidents: Table) -> list[Variable]:
-    """The columns to show: the rank and any machine first, and the reason last."""
-    numbers = {variable.name: variable for variable in incidents.domain.attributes}
-    names = "Start", "End", "Kind" if "Kind" in numbers else "Flagged rows", "Weight"
-    *machines, reason = (var for var in incidents.domain.metas if var.name != "Column")
-    return [numbers["Rank"], *machines, *(numbers[name] for name in names), reason]
 
 
 class IncidentList(TableView):
@@ -42,10 +34,11 @@ class IncidentList(TableView):
         self.verticalScrollBar().valueChanged.connect(lambda: self._soon.start())
 
     def show_incidents(self, incidents: Table | None) -> None:
+        """`incidents` has the columns to show as its metas, with the reason last."""
         if incidents is None:
             self.rows.show_rows(None, np.empty(0, int))
             return
-        self.rows.show_rows(incidents, np.arange(len(incidents)), listed_columns(incidents))
+        self.rows.show_rows(incidents, np.arange(len(incidents)), incidents.domain.metas)
         self.resizeColumnsToContents()
         for column in range(self.rows.columnCount()):
             self.setColumnWidth(column, min(self.columnWidth(column) + 4, WIDEST))

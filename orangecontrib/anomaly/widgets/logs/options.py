@@ -9,6 +9,7 @@ from ...columns.added import SCORE, added_columns, feature_score_roles, with_rol
 from ...columns.lookup import all_variables, find
 from ...columns.roles.choice import DAY_FIRST, MONTH_FIRST
 from ...findings.score_sources import guess_score_column
+from ...logs.estimators.assumptions import AUTOMATIC, DAILY, EXPECTED, NONE, WEEKLY, YEARLY
 from ...logs.learner import ROW_ORDER
 from ...logs.timeline.request import TimelineRequest
 from ...logs.timeline.result import Timeline
@@ -17,6 +18,7 @@ from ..base.background import BackgroundWidget
 from ..base.column_list import NumberList
 from ..base.options import EXPERT, INCIDENTS, TIME, Choice, Number
 from ..base.scores import score_columns
+from .limits import LimitsOption
 from .stretches import StretchesOption
 
 # A key of combo boxes. A space keeps it apart from the names of columns.
@@ -25,6 +27,14 @@ UNITS = {"seconds": 1, "minutes": 60, "hours": 3_600, "days": 86_400}
 # Either end of the slider moves the threshold by this factor.
 USUAL_SENSITIVITY, WIDEST_FACTOR = 50, 3
 VISIBLE_COLUMNS = 4
+# Whether a row is an event, by the key of the choice.
+EVENTS = {"": None, "events": True, "readings": False}
+
+
+class ShortChoice(Choice):
+    """A combo box that stands beside its label."""
+
+    wide = False
 
 
 class ShortList(NumberList):
@@ -125,6 +135,31 @@ class LogOptions(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
         group=TIME,
         when=lambda widget: widget.learns(),
     )
+    rhythm = ShortChoice(
+        AUTOMATIC,
+        "Rhythm",
+        "The longest rhythm to expect. Shorter ones are used where they help.",
+        {AUTOMATIC: "Automatic", NONE: "None", DAILY: "Daily", WEEKLY: "Weekly", YEARLY: "Yearly"},
+        group=TIME,
+        when=lambda widget: widget.learns(),
+    )
+    trend = ShortChoice(
+        AUTOMATIC,
+        "Trend",
+        "Whether a steady climb or fall is normal, as growing sales are, or a Drift, as wear is. "
+        "Automatic calls it a Drift if the other machines do not share it.",
+        {AUTOMATIC: "Automatic", EXPECTED: "Is normal", NONE: "Is a Drift"},
+        group=TIME,
+        when=lambda widget: widget.learns(),
+    )
+    events = ShortChoice(
+        "",
+        "A row is",
+        "Events, such as orders or requests, are also counted in each period.",
+        {"": "Automatic", "readings": "A reading", "events": "An event"},
+        group=TIME,
+        when=lambda widget: widget.learns(),
+    )
     sensitivity = Number(
         USUAL_SENSITIVITY,
         "Sensitivity",
@@ -135,6 +170,14 @@ class LogOptions(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
         group=INCIDENTS,
         when=lambda widget: widget.has_baselines(),
         refits=False,
+    )
+    limits = LimitsOption(
+        {},
+        "Limits",
+        "Pick a column, and type the lowest or the highest value that you allow. A reading "
+        "beyond it is an incident.",
+        group=INCIDENTS,
+        when=lambda widget: widget.learns(),
     )
     normal_stretches = StretchesOption(
         [],
@@ -226,7 +269,7 @@ class LogOptions(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
 
     def box_notes(self) -> dict[str, str]:
         if not self.reads_columns():
-            return {TIME: "The time, the machines and the readings are those of the model."}
+            return {TIME: "The columns, rhythms, trends and limits are those of the model."}
         if self.learns() and not self.readings:
             return {TIME: "With none ticked, all measurements are judged."}
         if self.has_baselines() or self.has_clock():
@@ -252,4 +295,8 @@ class LogOptions(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
             self.shortest,
             UNITS[self.unit],
             self.keeps_row_order,
+            self.rhythm,
+            self.trend,
+            EVENTS[self.events],
+            self.form.value("limits") or {},
         )

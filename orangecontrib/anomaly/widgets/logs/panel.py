@@ -19,11 +19,9 @@ from .thinning import TimeCurve
 
 # By whether the readings were checked against baselines.
 HINTS = {
-    True: "Grey: expected. Orange: incidents. Green: marked as normal.",
+    True: "Grey: expected. Orange: incidents. Dashed: limits. Green: marked as normal.",
     False: "Dashed: the threshold. Orange: incidents.",
 }
-# An incident is shown with at least this many readings on either side.
-AROUND = 100
 
 
 class TimelinePanel(QSplitter):
@@ -72,8 +70,11 @@ class TimelinePanel(QSplitter):
     def show_timeline(
         self, timeline: Timeline | None, selected: list[int], marks: Sequence[Stretch]
     ) -> None:
-        """A new sensitivity or mark leaves the machine and the zoom as they are."""
-        self._timeline, self._marks, shown = timeline, marks, self.machine_box.currentText()
+        """It opens on the worst incident's machine. A new sensitivity or mark changes no view."""
+        earlier, shown = self._timeline, self.machine_box.currentText()
+        is_same_fit = earlier and timeline and earlier.source is timeline.source
+        keeps_view = (is_same_fit and earlier.incidents) or marks != self._marks
+        self._timeline, self._marks = timeline, marks
         has_baselines = timeline is not None and timeline.has_baselines
         self.machine_box.clear()
         self.machine_box.setVisible(bool(timeline and timeline.columns.by))
@@ -82,7 +83,7 @@ class TimelinePanel(QSplitter):
         self.drag_button.setVisible(has_baselines)
         self.mark_button.setVisible(has_baselines)
         self._is_listing = True
-        self.view.show_incidents(timeline.table if timeline else None)
+        self.view.show_incidents(timeline.listed() if timeline else None)
         self._select(selected)
         if timeline is None:
             self.plot.clear_panels()
@@ -90,7 +91,7 @@ class TimelinePanel(QSplitter):
         names = timeline.log.machines
         self.machine_box.addItems(names)
         first = int(timeline.machines[(selected or [0])[0]]) if len(timeline.machines) else 0
-        self._show_machine(names.index(shown) if shown in names else first)
+        self._show_machine(names.index(shown) if keeps_view and shown in names else first)
 
     def _select(self, incidents: Sequence[int]) -> None:
         self._is_listing = True
@@ -107,11 +108,12 @@ class TimelinePanel(QSplitter):
         if clock.is_time and clock.variable.have_date:
             # The ticks may name days or hours alone.
             days = axis.astype(np.int64).astype("datetime64[s]").astype("datetime64[D]")
-            name += f" ({' to '.join(dict.fromkeys(map(str, days)))})"
-        times = timeline.columns.axis(machine)
+            periods = map(timeline.columns.period, timeline.columns.extent(machine)[[0, -1]])
+            ends = (period or str(day) for period, day in zip(periods, days, strict=True))
+            name += f" ({' to '.join(dict.fromkeys(ends))})"
         curves = [
-            TimeCurve.of(channel.name, times, channel.values, channel.band, channel.threshold)
-            for channel in timeline.channels(machine, incident)
+            TimeCurve.of(one.name, timeline.axis(machine, one), one.values, one.band, one.lines)
+            for one in timeline.channels(machine, incident)
         ]
         self.plot.show_curves(curves, (axis[0], axis[-1]), name, clock.is_time)
         self._shade()
@@ -146,11 +148,8 @@ class TimelinePanel(QSplitter):
         if self._is_listing or self._timeline is None:
             return
         if len(selected := self.selected) == 1:
-            columns, machine = self._timeline.columns, int(self._timeline.machines[selected[0]])
-            start, end = self._timeline.spans[selected[0]]
-            self._show_machine(machine)
-            margin = max(2 * (end - start), AROUND * np.nan_to_num(columns.intervals[machine])) or 1
-            self.plot.zoom(*columns.on_axis(np.array([start - margin, end + margin])))
+            self._show_machine(int(self._timeline.machines[selected[0]]))
+            self.plot.zoom(*self._timeline.surroundings(selected[0]))
         else:
             self._shade()
         self.selection_changed.emit()

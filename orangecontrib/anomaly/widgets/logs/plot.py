@@ -159,10 +159,10 @@ class TimelinePlot(GraphicsView):
         panel.addItem(pg.PlotCurveItem(x, y, pen=pg.mkPen(BLUE), connect="finite"))
         dotted = ~np.isnan(y) if len(x) <= BINS / 4 else lone_points(x, y)
         panel.addItem(pg.ScatterPlotItem(x[dotted], y[dotted], size=4, pen=None, brush=BLUE))
-        if curve.threshold is not None:
+        for height in curve.lines:
             pen = pg.mkPen(self.palette().text().color(), style=Qt.DashLine)
-            panel.addItem(pg.InfiniteLine(curve.threshold, angle=0, pen=pen))
-            heights.append(np.array([curve.threshold]))
+            panel.addItem(pg.InfiniteLine(height, angle=0, pen=pen))
+        heights.append(np.array(curve.lines))
         seen = np.concatenate(heights)
         return seen[~np.isnan(seen)]
 

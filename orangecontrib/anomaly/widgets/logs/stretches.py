@@ -29,7 +29,7 @@ class StretchesOption(Option):
         return "; ".join(self._texts(widget))
 
     def _texts(self, widget: Any) -> list[str]:
-        shown = widget.timeline.log.clock.text if widget.timeline else "{:.15g}".format
+        shown = widget.timeline.columns.time_text if widget.timeline else "{:.15g}".format
         machines = widget.timeline.log.machines if widget.timeline else ()
         return [
             f"{machine}{': ' * bool(machine)}{shown(start)} to {shown(end)}"

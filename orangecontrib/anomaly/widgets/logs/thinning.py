@@ -21,7 +21,8 @@ class TimeCurve:
     y: np.ndarray
     # The low and the high ends of what is expected.
     band: np.ndarray | None
-    threshold: float | None
+    # The heights of the dashed lines.
+    lines: tuple[float, ...]
 
     @classmethod
     def of(
@@ -30,7 +31,7 @@ class TimeCurve:
         x: np.ndarray,
         y: np.ndarray,
         band: np.ndarray | None = None,
-        threshold: float | None = None,
+        lines: tuple[float, ...] = (),
     ) -> Self:
         """`x` is sorted. A column may be logged less often than others, so blanks are no gaps."""
         is_filled = ~np.isnan(y)
@@ -42,7 +43,7 @@ class TimeCurve:
             return np.insert(values[..., is_filled].clip(-LARGEST, LARGEST), gaps + 1, np.nan, -1)
 
         x = np.insert(x, gaps + 1, x[gaps] + steps[gaps] / 2)
-        return cls(name, x, broken(y), None if band is None else broken(band), threshold)
+        return cls(name, x, broken(y), None if band is None else broken(band), lines)
 
 
 def _bins(x: np.ndarray, low: float, high: float) -> tuple[slice, np.ndarray | None]:
