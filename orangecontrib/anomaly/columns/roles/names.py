@@ -31,6 +31,9 @@ NUMBERING_WORDS = {"id", "no", "nr", "num", "number", "code", "ref", "invoice", 
 DATE_WORDS = {"date", "timestamp", "datetime", "datum", "fecha"}
 TIME_WORDS = DATE_WORDS | {"day", "time", "dt", "data"}
 CLOCK_WORDS = {"time", "zeit", "uhrzeit", "temps", "heure", "tiempo", "hora"}
+YEAR_NAMES = {"year", "yr", "jahr", "année", "annee", "año", "ano", "anno", "jaar"}
+MONTH_NAMES = {"month", "monat", "mois", "mes", "mês", "mese", "maand"}
+DAY_NAMES = {"day", "tag", "jour", "día", "dia", "giorno", "dag"}
 EPOCH_WORDS = TIME_WORDS | {"ts", "epoch"}
 ELAPSED_WORDS = TIME_WORDS | CLOCK_WORDS | {"t", "seconds", "elapsed"}
 # Under such a title, currencies may be spelt out, or have more mistakes among them.
