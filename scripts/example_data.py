@@ -126,6 +126,14 @@ def temperatures(folder: str) -> None:
     write_tab("machine.tab", table, {"Time": ("t", ""), "Known incident": ("no yes", "meta")})
 
 
+def passengers(folder: str) -> None:
+    """A real monthly series, in which one July is cut to what a spring month has."""
+    table = pd.read_csv(Path(folder, "series", "datasets-AirPassengers.csv.gz"))
+    table.columns = ["Month", "Passengers (thousands)"]
+    table.loc[table.Month == "1957-07-01", "Passengers (thousands)"] = 350
+    table.to_csv(FOLDER / "passengers.csv", index=False)
+
+
 def payments(folder: str) -> None:
     """Whole vendors, since the tests compare a vendor's payments. The cells stay as they are."""
     table = pd.read_csv(Path(folder, "exports", "payments.csv.gz"), dtype=str, na_filter=False)
@@ -144,4 +152,5 @@ if __name__ == "__main__":
     sales(data_folder)
     penguins(data_folder)
     temperatures(data_folder)
+    passengers(data_folder)
     payments(data_folder)

@@ -139,16 +139,25 @@ def cleaning() -> Sketch:
 def incidents() -> Sketch:
     flow = Sketch(
         "Anomaly 11: Incidents in a sensor log",
-        "A machine's temperature was logged for eleven weeks. When was something wrong?",
+        "A machine's temperature was logged for eleven weeks, and airline passengers were "
+        "counted for twelve years. When was something wrong?",
         "Open Incident Timeline. Click an incident in the list to zoom to it. Set the sensitivity "
-        "to 30, then to 60, and mark an incident as normal.",
+        "to 30, then to 60, and mark an incident as normal. Then open Monthly Timeline, and set "
+        "its Rhythm to None.",
         "About ten incidents are listed. The first three are among the four that the log's "
         "publishers know of. At 30 only known ones are left. At 60 all four are found, with more "
-        "false alarms. Data Table shows the selected incident's readings.",
+        "false alarms. Data Table shows the selected incident's readings. In the passengers we "
+        "planted one fault: July 1957 is cut from 465 to 350. That would be ordinary in spring, "
+        "so it comes first only while the yearly rhythm is expected.",
     )
-    file, timeline = flow.spreadsheet("data/machine.tab", 1), flow.add("Incident Timeline", 1.3, 1)
+    file = flow.spreadsheet("data/machine.tab", 0.4)
+    timeline = flow.add("Incident Timeline", 1.3, 0.4)
     flow.chain(file, timeline)
-    flow.link(timeline, flow.data_table(2.8, 1), "Selected Data", "Data")
+    flow.link(timeline, flow.data_table(2.8, 0.4), "Selected Data", "Data")
+    flow.chain(
+        flow.spreadsheet("data/passengers.csv", 1.8, "Passengers"),
+        flow.add("Incident Timeline", 1.3, 1.8, "Monthly Timeline"),
+    )
     return flow
 
 

@@ -203,6 +203,17 @@ def test_incidents(example):
     assert usual.count(set()) < keen.count(set()) <= 10
 
 
+def test_monthly_incidents(example):
+    canvas = example(11)
+
+    def starts(rhythm):
+        canvas["Monthly Timeline"].set_options(rhythm=rhythm)
+        return [str(row["Start"]) for row in canvas.output("Monthly Timeline", "Incidents")]
+
+    assert starts("auto")[0] == "1957-07-01"
+    assert "1957-07-01" not in starts("none")
+
+
 def test_payments_audit(example, tmp_path):
     canvas = example(12)
     first = canvas.output("Outlier Score", "Outliers")[:2]

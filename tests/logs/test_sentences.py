@@ -132,13 +132,6 @@ def test_a_reading_that_rose_has_not_dropped():
     assert said(5) == "was 7; usually 9 to 11"
 
 
-def test_a_shift_starts_with_its_change():
-    shift = [25, 26, 10, 25, 26, 25, 24, 25]
-    assert excerpt([11.2, 10, 9.7, *shift, 10.5]).shifted_part() == slice(3, 11)
-    # Neither a smaller spike before it nor its own first steps are left out.
-    assert excerpt([14, 10, *shift, 11.5, 10]).shifted_part() == slice(0, 11)
-
-
 def test_a_mean_inside_the_band_is_not_the_reason():
     claim = claim_about(excerpt([14, 7, 13, 10, 6.5]), "Shift")
     assert claim_text(claim, "5 days", "usually") == (

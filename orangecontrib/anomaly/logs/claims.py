@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 import numpy as np
-from scipy.ndimage import binary_propagation
 
 from .estimators.incident import DRIFT, RHYTHM, SPIKE
 from .estimators.series import runs
@@ -63,10 +62,6 @@ class Excerpt:
     # The last reading before these; NaN at the start of the log.
     before: float
 
-    def __getitem__(self, part: slice) -> "Excerpt":
-        earlier = np.r_[self.before, self.values][part.start]
-        return Excerpt(self.places[part], self.values[part], self.band[:, part], earlier)
-
     @property
     def excess(self) -> np.ndarray:
         """How far each reading lies above the band, or below it if negative; 0 inside."""
@@ -76,22 +71,12 @@ class Excerpt:
     def departures(self) -> np.ndarray:
         return self.values - self.band.mean(axis=0)
 
-    def shifted_part(self) -> slice:
-        """Leaves out the ordinary readings at the ends, which a moving window flags with a shift.
-
-        A reading takes part if it has moved half as far as most, or lies well outside the band. So
-        do its neighbours, for as long as they are outside.
-        """
-        middle, excess = np.median(self.departures), np.abs(self.excess)
-        has_moved = self.departures * middle >= middle**2 / 2
-        takes_part = has_moved | (excess > np.ptp(self.band, axis=0) / 2)
-        first, last = np.flatnonzero(binary_propagation(takes_part, mask=excess > 0))[[0, -1]]
-        return slice(int(first), int(last) + 1)
-
 
 def claim_about(excerpt: Excerpt, kind: str) -> Claim:
     """The plainest claim that holds of readings that have left what was expected."""
-    if kind in (SPIKE, RHYTHM) or len(excerpt.values) == 1:
+    excess = excerpt.excess
+    is_single = max(np.count_nonzero(excess > 0), np.count_nonzero(excess < 0)) <= 1
+    if kind == RHYTHM or (kind == SPIKE and is_single) or len(excess) == 1:
         return _farthest(excerpt)
     return (_drift(excerpt) if kind == DRIFT else None) or _level(excerpt)
 

@@ -8,7 +8,7 @@ import numpy as np
 from ..columns.formatting.wording import number_text, rounded_outwards
 from .claims import Claim, Excerpt, Form, claim_about, limit_claim, stuck_claim
 from .estimators.baseline import Evidence
-from .estimators.incident import GAP, LIMIT, RHYTHM, SHIFT, STUCK, Incident
+from .estimators.incident import GAP, LIMIT, RHYTHM, STUCK, Incident
 from .estimators.series import Series
 from .wording import length_text, short_list
 
@@ -63,15 +63,13 @@ def described(
         duration = incident.end - incident.start
         reason = _gap_text(duration, names if len(names) < len(columns) else [], pace)
     else:
-        incident, claim = with_claim(machine, incident, threshold)
-        times = machine.series.times
+        claim, times = _claim(machine, incident, threshold), machine.series.times
         duration = float(times[incident.places.stop - 1] - times[incident.places.start]) + interval
         subject = names[0]
         if incident.is_counted:
             subject += f" per {pace.each(interval)}"
-        elif meter_interval := machine.meter_interval(index):
+        elif incident.kind != LIMIT and (meter_interval := machine.meter_interval(index)):
             subject = f"The rise of {subject} per {pace.each(meter_interval)}"
-        # Other columns may be odd for longer than the main one.
         lasting = pace.text(float(np.ptp(times[claim.places])) + interval)
         is_related = machine.evidence.breaks_relation[claim.places, index].mean() > 0.5
         usually = "the other columns suggest" if is_related else "usually"
@@ -83,52 +81,21 @@ def described(
     return replace(incident, column_name=names[0], duration=duration, reason=reason)
 
 
-def with_claim(
-    machine: PlottedChart, incident: Incident, threshold: float
-) -> tuple[Incident, Claim]:
-    """The incident, cut to the readings that take part in it, and what holds of them."""
-    excerpt, index = _excerpt(machine, incident, threshold), incident.columns[0]
-    if incident.kind == STUCK:
-        return incident, stuck_claim(excerpt)
-    if incident.kind == LIMIT:
-        return incident, limit_claim(excerpt, machine.limits[index])
-    if incident.kind == SHIFT:
-        excerpt = excerpt[excerpt.shifted_part()]
-        incident = _cut(machine, incident, excerpt.places, threshold)
-    return incident, claim_about(excerpt, incident.kind)
-
-
-def _excerpt(machine: PlottedChart, incident: Incident, threshold: float) -> Excerpt:
-    """The main column's readings, from its first flag to its last."""
+def _claim(machine: PlottedChart, incident: Incident, threshold: float) -> Claim:
+    """What holds of the main column's readings."""
     index, span = incident.columns[0], incident.places
-    values = machine.evidence.values[:, index]
+    # The user's limits are for a meter's readings, and not for its rises.
+    values = (machine.series if incident.kind == LIMIT else machine.evidence).values[:, index]
     places = span.start + np.flatnonzero(~np.isnan(values[span]))
     if len(incident.columns) > 1:
+        # Other columns may be odd for longer than the main one.
         flags = np.flatnonzero(machine.evidence.faults(span)[:, index] > threshold) + span.start
-        places = places[(flags[0] <= places) & (places <= flags[-1])] if len(flags) else places
+        places = places[(flags[0] <= places) & (places <= flags[-1])]
     before = next((v for v in values[: places[0]][::-1] if not np.isnan(v)), np.nan)
-    return Excerpt(places, values[places], machine.drawn_band(index, threshold, places), before)
-
-
-def _cut(
-    machine: PlottedChart, incident: Incident, places: np.ndarray, threshold: float
-) -> Incident:
-    """The incident over these places of its main column, its peak and the other columns' flags."""
-    span, times = incident.places, machine.series.times
-    faults = machine.evidence.faults(span)
-    is_flagged, others = faults > threshold, list(incident.columns[1:])
-    kept = np.r_[faults.max(axis=1).argmax(), np.flatnonzero(is_flagged[:, others].any(axis=1))]
-    kept = np.r_[kept + span.start, places[[0, -1]]]
-    first, last = int(kept.min()), int(kept.max())
-    if incident.is_counted or (first, last + 1) == (span.start, span.stop):
-        return incident
-    return replace(
-        incident,
-        start=float(times[first]),
-        end=float(times[last]),
-        places=slice(first, last + 1),
-        flagged=int(is_flagged[first - span.start : last + 1 - span.start].any(axis=1).sum()),
-    )
+    excerpt = Excerpt(places, values[places], machine.drawn_band(index, threshold, places), before)
+    if incident.kind == LIMIT:
+        return limit_claim(excerpt, machine.limits[index])
+    return stuck_claim(excerpt) if incident.kind == STUCK else claim_about(excerpt, incident.kind)
 
 
 def _gap_text(duration: float, names: list[str], pace: Pace) -> str:

@@ -90,7 +90,7 @@ def _few_years_text(chart: ControlChart) -> str:
     if not short:
         return ""
     whose = f" of {short_list(short, MOST_NAMED)}" * (len(short) < len(chart.machines))
-    return f"Too few years{whose} to tell the seasons of the year, so those may pass for incidents."
+    return f"Too few years{whose} to tell the seasons of the year."
 
 
 def _counts(chart: ControlChart) -> Baselines:

@@ -119,7 +119,7 @@ def _of_incident(timeline: Timeline, rank: int) -> ChartData:
 
 
 def _of_log(timeline: Timeline) -> ChartData:
-    channel = timeline.channels(0, None)[0]
+    channel = next(iter(timeline.channels(0, None)), Channel("", np.empty(0), times=np.empty(0)))
     names = ", ".join(filter(None, [timeline.log.machines[0], channel.name]))
     return ChartData(names, "No incident", _thinned(_points(timeline, 0, channel, None)))
 

@@ -75,7 +75,7 @@ class OWIncidentTimeline(LogOptions):
         self.panel.selection_changed.connect(self._selection_changed)
         self.panel.marked.connect(self._mark)
         self.workbook = WorkbookButton("Incidents")
-        self.workbook.setToolTip("An Excel workbook, with every incident and how the log was read.")
+        self.workbook.setToolTip("An Excel workbook, with every incident and charts of the worst.")
         self.workbook.saved.connect(
             lambda path: (self.Error.not_saved.clear(), self.Information.saved(path))
         )
@@ -116,7 +116,7 @@ class OWIncidentTimeline(LogOptions):
         account |= dict(self.form.report_lines())
         if remarks := [*outcome.cautions, *outcome.notes]:
             account["Notes"] = "\n".join(remarks)
-        return IncidentPaper(account, timeline.table, timeline.scored)
+        return IncidentPaper(account, timeline)
 
     def _named(self, stored: list[Any]) -> list[Any]:
         """Stored stretches, with the names of this log's machines in place of their digests."""

@@ -12,9 +12,10 @@ from ...columns.roles.damage import damage_warnings
 from ...columns.roles.labels import KnownRows
 from ...estimators.progress import checkpoint, progress_range
 from ...findings.ranking import Ranking
-from ..chart import COUNTED, ControlChart, MachineChart
-from ..estimators.incident import Incident
+from ..chart import COUNTED, ControlChart
+from ..estimators.incident import LIMIT, Incident
 from ..learner import ROW_ORDER, LogLearner
+from ..machine_chart import MachineChart
 from ..model import LogModel
 from ..summary import each_text, found_text, readings_text, span_text, trend_texts
 from .columns import LogColumns, is_order_in_doubt
@@ -126,36 +127,40 @@ class ReadingSource:
         names, table = ticked or sorted(names, key=readings.index), self.ranking.table
         places = {var.name: at for at, var in enumerate(named_columns(table, readings))}
         places |= {name: at for at, name in enumerate(readings)}
-        return self._counts(threshold, machine) + [
-            self._with_band(threshold, machine, places[name])
-            if name in places
-            else Channel.of_column(table, table.domain[name], self.chart.log, machine)
-            for name in names
-        ]
+        channels = self._counts(threshold, machine)
+        for name in names:
+            if name in places:
+                channels += self._column(threshold, machine, places[name])
+            else:
+                channels.append(
+                    Channel.of_column(table, table.domain[name], self.chart.log, machine)
+                )
+        return channels
 
     def _main_channel(self, threshold: float, incident: Incident) -> Channel:
         if incident.is_counted:
             return self._counts(threshold, incident.machine)[0]
-        return self._with_band(threshold, incident.machine, incident.columns[0])
+        channels = self._column(threshold, incident.machine, incident.columns[0])
+        return channels[-1 if incident.kind == LIMIT else 0]
 
     def _counts(self, threshold: float, machine: int) -> list[Channel]:
         if (counts := self.chart.machines[machine].counts) is None or not len(counts.series):
             return []
-        name = f"{COUNTED} per {each_text(self.chart.log, counts.series.interval)}"
-        return [replace(_channel(name, counts, 0, threshold), times=counts.series.times)]
+        name = f"{COUNTED} per {each_text(self.chart.log, counts.period)}"
+        return [replace(_in_band(name, counts, 0, threshold), times=counts.series.times)]
 
-    def _with_band(self, threshold: float, machine: int, index: int) -> Channel:
+    def _column(self, threshold: float, machine: int, index: int) -> list[Channel]:
+        """A column in its band and its limits. A meter's rises and its limits are drawn apart."""
         chart, name = self.chart.machines[machine], self.chart.columns[index].name
+        limits = tuple(filter(np.isfinite, chart.limits[index])) if chart.limits else ()
+        as_read = Channel(name, chart.series.values[:, index], lines=limits)
+        if chart.baseline.columns[index] is None:
+            return [as_read]
         if interval := chart.meter_interval(index):
             name = f"Rise of {name} in {span_text(self.chart.log, interval)}"
-        return _channel(name, chart, index, threshold)
+            return [_in_band(name, chart, index, threshold), *[as_read] * bool(limits)]
+        return [replace(_in_band(name, chart, index, threshold), lines=limits)]
 
 
-def _channel(name: str, chart: MachineChart, index: int, threshold: float) -> Channel:
-    """A column in its expected band, and between the user's limits."""
-    limits = tuple(filter(np.isfinite, chart.limits[index])) if chart.limits else ()
-    if chart.baseline.columns[index] is None:
-        return Channel(name, chart.series.values[:, index], lines=limits)
-    return Channel(
-        name, chart.evidence.values[:, index], chart.drawn_band(index, threshold), limits
-    )
+def _in_band(name: str, chart: MachineChart, index: int, threshold: float) -> Channel:
+    return Channel(name, chart.evidence.values[:, index], chart.drawn_band(index, threshold))

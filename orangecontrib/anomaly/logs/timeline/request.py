@@ -47,7 +47,8 @@ class TimelineRequest:
     typed_limits: dict[str, list[str]]
 
     def limits(self) -> dict[str, tuple[float | None, float | None]]:
-        return {name: _limits(name, *texts) for name, texts in self.typed_limits.items()}
+        typed = self.typed_limits.items()
+        return {name: (_limit(name, low), _limit(name, high)) for name, (low, high) in typed}
 
     def plot_notes(self) -> list[str]:
         note = f"The first {MOST_PLOTTED} of the ticked columns are plotted."
@@ -64,13 +65,6 @@ def _limit(name: str, text: str) -> float | None:
         f"The limit '{text}' of '{name}' is not clear. Under Limits, type a plain number such as "
         "1500 or 2.5, or clear the field."
     )
-
-
-def _limits(name: str, *texts: str) -> tuple[float | None, float | None]:
-    low, high = (_limit(name, text) for text in texts)
-    if low is not None and high is not None and low > high:
-        raise DataError(f"The lowest limit of '{name}' is above its highest. Swap them.")
-    return low, high
 
 
 def named_columns(table: Table, names: Sequence[str]) -> list[Variable]:

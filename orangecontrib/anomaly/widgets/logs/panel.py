@@ -19,7 +19,7 @@ from .thinning import TimeCurve
 
 # By whether the readings were checked against baselines.
 HINTS = {
-    True: "Grey: expected. Orange: incidents. Dashed: limits. Green: marked as normal.",
+    True: "Grey: expected. Orange: incidents. Green: marked as normal.",
     False: "Dashed: the threshold. Orange: incidents.",
 }
 
