@@ -11,12 +11,13 @@ import numpy as np
 
 from ...estimators.progress import checkpoint, progress_range
 from .assumptions import DAILY, EXPECTED, NONE, WEEKLY, YEARLY, Assumptions, Traits
-from .control_limits import STATIONARY, ControlLimits
+from .control_limits import STATIONARY, ControlLimits, persistence
 from .decomposition import decomposed, has_too_few_years
 from .noise import Noise
 from .relations import Relation, relations
 from .seasonal_trend import SeasonalTrend
 from .series import FEWEST_READINGS, Series
+from .shapes import shape_limit, shape_ratios
 from .stalls import StallLimits
 
 # A meter falls in at most this share of its steps, and rises in at least this share.
@@ -38,6 +39,8 @@ class ColumnBaseline:
     # None if the noise is even.
     noise: Noise | None = None
     has_too_few_years: bool = False
+    # The least limit for the shape of a window; 0 if shapes are not judged.
+    shape_limit: float = 0.0
 
     @classmethod
     def fitted(
@@ -53,21 +56,32 @@ class ColumnBaseline:
         if assumptions.trend != EXPECTED:
             # A trend is trusted to go on for as long as it was seen, and not for ever.
             model = replace(model, horizon=(first - series.span, last + series.span))
-        expected = model(series)
-        step = least_step(series.values) / np.median(model.spread(series.times, expected))
-        if noise := Noise.fitted(series, expected, residuals, step):
-            residuals = residuals / noise(series, expected)
+        learnt = series[: len(residuals)]
+        expected = model(learnt)
+        step = least_step(series.values)
+        if model.yearly_profile.size and len(gaps := np.diff(np.unique(series.values))):
+            # From one season to the next, even a small step is far more than the resolution.
+            step = min(step, float(np.median(gaps)))
+        step /= float(np.median(model.spread(learnt.times, expected)))
+        if noise := Noise.fitted(learnt, expected, residuals, step):
+            residuals = residuals / noise(learnt, expected)
         low, high = np.quantile(series.values, [0.01, 0.99]).tolist()
+        limits = ControlLimits.fitted(residuals, step, is_known_normal)
+        if len(learnt) < len(series) and not model.slope:
+            whole = series.values - model(series)
+            limits = replace(limits, least_widening=persistence(whole - np.median(whole)))
         baseline = cls(
             meter_interval,
             model,
-            ControlLimits.fitted(residuals, float(step), is_known_normal),
+            limits,
             StallLimits.fitted(series, is_known_normal),
             (first, last),
             (low, high),
             noise,
             has_too_few_years(series, assumptions.rhythm),
+            shape_limit(residuals / limits.individual, step / limits.individual, is_known_normal),
         )
+        residuals = np.r_[residuals, np.full(len(series) - len(learnt), np.nan)]
         return baseline.without_trend() if assumptions.trend == NONE else baseline, residuals
 
     def without_trend(self) -> Self:
@@ -82,9 +96,20 @@ class ColumnBaseline:
         spread = self.seasonal_trend.spread(series.times, expected)
         return spread * self.noise(series, expected) if self.noise else spread
 
+    def check(
+        self, series: Series, expected: np.ndarray, spread: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each reading's highest ratio to a limit, and a mask of those whose level is off."""
+        limits, is_outside = self.limits, self.is_outside(series.times)
+        residuals, unit = (series.values - expected) / spread, limits.individual
+        ratios, level = limits.ratios(residuals, is_outside)
+        shapes = shape_ratios(residuals / unit, self.shape_limit, limits.wide_margin / unit)
+        ratios = np.maximum(ratios, shapes / limits.widening(is_outside))
+        return self.noise.ranked(ratios, series, expected) if self.noise else ratios, level > 1
+
     @property
     def direction(self) -> int:
-        """1 for a rising trend, −1 for a falling one, and 0 for none, or a curve within the band."""
+        """1 if the trend rises and −1 if it falls; 0 for none, or a curve within the band."""
         model = self.seasonal_trend
         first, last = model.trend(np.array(self.training_period))
         least = self.limits.wide_margin if model.curve.size else 0
@@ -206,11 +231,11 @@ class MachineBaseline:
                 continue
             readings, at = _differenced(readings, column.meter_interval), (places, index)
             values[at], expected[at] = readings.values, column.seasonal_trend(readings)
-            is_outside = column.is_outside(readings.times)
-            spread[at] = column.spread(readings, expected[at])
-            residuals = (readings.values - expected[at]) / spread[at]
-            departure[at], level = column.limits.ratios(residuals, is_outside)
-            is_off_trend[at], stuck[at] = level > 1, column.stalls.stuck_ratios(readings)
+            spread[at], stuck[at] = (
+                column.spread(readings, expected[at]),
+                column.stalls.stuck_ratios(readings),
+            )
+            departure[at], is_off_trend[at] = column.check(readings, expected[at], spread[at])
             gap[:, index] = _gaps(column.stalls, series, places)
         residuals = (values - expected) / spread
         for relation in self.relations:
