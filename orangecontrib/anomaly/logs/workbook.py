@@ -62,7 +62,7 @@ def _durations(timeline: Timeline) -> tuple[str, list[Cell]]:
         title = "Duration" if clock.variable else "Duration (rows)"
         return title, [(duration, GENERAL) for duration in durations]
     if unit := calendar_unit(interval):
-        counts = [round(duration / CALENDAR_UNITS[unit]) for duration in durations]
+        counts: list[float] = [round(duration / CALENDAR_UNITS[unit]) for duration in durations]
     else:
         shortest = min(filter(None, durations), default=interval)
         unit = ["second", *(name for name, size in UNITS.items() if size <= shortest)][-1]

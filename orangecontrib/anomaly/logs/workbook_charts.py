@@ -7,7 +7,7 @@ import numpy as np
 
 from ..columns.parsing.date_spellings import DAY
 from ..findings.book import Book
-from ..findings.sheet_cells import DATE, EPOCH, FIRST_DAY, GENERAL
+from ..findings.sheet_cells import DATE, EPOCH, FIRST_DAY, GENERAL, Cell
 from .estimators.incident import GAP, Incident
 from .timeline.result import Channel, Timeline
 from .wording import calendar_unit
@@ -61,8 +61,10 @@ def add_charts(book: Book, timeline: Timeline) -> None:
     for at, data in enumerate(chart for chart in charts if len(chart.points)):
         times, form = _axis(timeline, data.points[:, 0])
         for row, point in enumerate(data.points[:, 1:].tolist()):
-            cells = [(data.title, ""), (times[row], form), *((value, GENERAL) for value in point)]
+            cells: list[Cell] = [(data.title, ""), (times[row], form)]
+            cells += [(value, GENERAL) for value in point]
             book.write(numbers, first + row, cells)
+            # Or a long title, wrapped, would make every row tall.
             numbers.set_row(first + row, 15)
         shown.write_string(at * ROWS_EACH, 0, data.caption, book.style(bold=True))
         shown.insert_chart(at * ROWS_EACH + 1, 0, _chart(book, data, first, times, form))
