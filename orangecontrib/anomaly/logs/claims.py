@@ -78,7 +78,7 @@ def claim_about(excerpt: Excerpt, kind: str) -> Claim:
     is_single = max(np.count_nonzero(excess > 0), np.count_nonzero(excess < 0)) <= 1
     if kind == RHYTHM or (kind == SPIKE and is_single) or len(excess) == 1:
         return _farthest(excerpt)
-    return (_drift(excerpt) if kind == DRIFT else None) or _level(excerpt)
+    return (_drift(excerpt) if kind == DRIFT else None) or _level(excerpt, kind)
 
 
 def stuck_claim(excerpt: Excerpt) -> Claim:
@@ -125,13 +125,14 @@ def _drift(excerpt: Excerpt) -> Claim | None:
     return Claim(Form.DRIFTED, excerpt.places, (first, float(last)), end.side, end.usual)
 
 
-def _level(excerpt: Excerpt) -> Claim:
+def _level(excerpt: Excerpt, kind: str) -> Claim:
     places, values, band, excess = excerpt.places, excerpt.values, excerpt.band, excerpt.excess
     low, high, least, most = map(float, (values.min(), values.max(), band.min(), band.max()))
     if side := int(low > most) - int(high < least):
         return Claim(Form.STAYED, places, (low, high), side, (least, most))
     mean = _against(Form.AVERAGED, places, values.mean(), band.mean(axis=1))
-    if mean.side or not excess.any():
+    # A mean would hide how far a spike went.
+    if (mean.side and kind != SPIKE) or not excess.any():
         return mean
     at = int(np.abs(excess).argmax())
     peak = _against(Form.AT_TIMES, places, values[at], band[:, at])
