@@ -76,8 +76,8 @@ class Sketch:
     def file(self, path: str, row: float = 0, title: str = "") -> int:
         return self.add("File", 0, row, title, recent_paths=[RecentPath("", "basedir", path)])
 
-    def spreadsheet(self, path: str, row: float = 0) -> int:
-        return self.add("Import Spreadsheet", 0, row, path=path)
+    def spreadsheet(self, path: str, row: float = 0, title: str = "") -> int:
+        return self.add("Import Spreadsheet", 0, row, title, path=path)
 
     def scatter_plot(self, column: float, row: float, x: str, y: str) -> int:
         shown = {"attr_x": x, "attr_y": y, "attr_color": "Outlier score"}

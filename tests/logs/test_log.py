@@ -74,7 +74,8 @@ def test_each_kind_is_named():
 def test_a_sentence_cites_no_range_that_holds_its_value():
     table = Table(str(SAMPLES / "machine.tab"))
     sentences = " ".join(map(str, LogLearner()(table).trace(table).incidents(0.7)))
-    cited = re.findall(r"(?:to|near) ([\d.]+)[^;T]*; usually ([\d.]+) to ([\d.]+)", sentences)
+    value = r"(?:to|near|was|averaged|reaching) ([\d.]+)"
+    cited = re.findall(value + r"[^;T]*; (?:at that time )?usually ([\d.]+) to ([\d.]+)", sentences)
     assert len(cited) >= 5
     assert [one for one in cited if float(one[1]) <= float(one[0]) <= float(one[2])] == []
     assert "which is odd only with the readings around it" in sentences

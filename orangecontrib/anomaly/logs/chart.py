@@ -12,8 +12,8 @@ from ..columns.formatting.wording import rounded_outwards
 from ..estimators.progress import progress_range
 from ..model.reasons import AFTER_GAP, REPEATING, Basis, Reason
 from .estimators.control_limits import LIMIT_FACTOR
-from .estimators.incident import GAP, LIMIT, Incident
-from .incident_text import IncidentText
+from .estimators.incident import Incident
+from .incident_text import Pace, described
 from .log import Log
 from .machine_chart import CONTROL_LIMIT, MachineChart
 from .omissions import MOST_NAMED, LogOmissions, Sensor
@@ -52,38 +52,18 @@ class ControlChart:
         for at, machine in enumerate(self.machines):
             with progress_range(at / len(self.machines), (at + 1) / len(self.machines)):
                 listed = machine.incidents(threshold)
-                found += [self._described(at, incident) for incident in listed]
+                found += [self._described(at, incident, threshold) for incident in listed]
         return sorted(found, key=lambda one: (-one.weight, one.start, one.machine_name))
 
-    def _described(self, at: int, incident: Incident) -> Incident:
-        """The incident of machine `at`, with its names and its reason."""
-        machine, index = self.machines[at], incident.columns[0]
-        if incident.is_counted:
-            assert machine.counts is not None
-            machine, names = machine.counts, [COUNTED]
-        else:
-            names = [self.columns[column].name for column in incident.columns]
-        values, usual = machine.odd_readings(incident)
-        breaks_relation = False
-        if incident.kind not in (GAP, LIMIT):
-            peak = machine.evidence.faults(incident.places).max(axis=1).argmax()
-            breaks_relation = bool(machine.evidence.breaks_relation[incident.places][peak, index])
-        text = IncidentText(
-            incident,
-            names,
-            len(incident.columns) == len(self.columns),
-            values,
-            usual,
-            float(machine.floors[index]),
-            machine.period or float(self.intervals[at]),
-            self.log.clock.is_time,
-            machine.meter_interval(index),
-            breaks_relation,
-        )
-        name = self.log.machines[at]
-        return replace(
-            incident, machine=at, machine_name=name, column_name=names[0], reason=str(text)
-        )
+    def _described(self, at: int, incident: Incident, threshold: float) -> Incident:
+        """The incident of machine `at`, with its names, its duration and its reason."""
+        machine = self.machines[at]
+        if incident.is_counted and machine.counts:
+            machine = machine.counts
+        columns = [COUNTED] if incident.is_counted else [var.name for var in self.columns]
+        pace = Pace(machine.period or float(self.intervals[at]), self.log.clock.is_time)
+        found = described(incident, machine, columns, pace, threshold)
+        return replace(found, machine=at, machine_name=self.log.machines[at])
 
     @cached_property
     def intervals(self) -> np.ndarray:

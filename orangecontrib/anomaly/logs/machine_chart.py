@@ -51,6 +51,13 @@ class MachineChart:
             self._bands[index] = expected_band(self.baseline, self.evidence, index)
         return self._bands[index]
 
+    def drawn_band(
+        self, index: int, threshold: float, places: np.ndarray | slice = slice(None)
+    ) -> np.ndarray:
+        """The band as it is plotted and cited, which widens with the threshold."""
+        middle = (band := self.band(index)[:, places]).mean(axis=0)
+        return np.maximum(middle + (band - middle) * threshold / CONTROL_LIMIT, self.floors[index])
+
     def meter_interval(self, index: int) -> float:
         """0, unless the column is a meter, whose values here are its rises in that time."""
         column = self.baseline.columns[index]

@@ -57,11 +57,7 @@ class ScoredLog:
     def merged(self, gap: float | None, shortest: float) -> MergedFlags:
         """Merges flags up to `gap` apart. An incident lasts one interval past its last flag."""
         found = [pair for at in range(len(self.log.machines)) for pair in self._incidents(at, gap)]
-        kept = [
-            (one, row)
-            for one, row in found
-            if (one.end - one.start + self.intervals[one.machine]) * SLACK >= shortest
-        ]
+        kept = [(one, row) for one, row in found if one.duration * SLACK >= shortest]
         kept = [kept[at] for at in np.argsort([-one.weight for one, _ in kept], kind="stable")]
         rows = np.array([row for _, row in kept], int)
         explained = zip(kept, self._reasons(rows), strict=True)
@@ -84,12 +80,9 @@ class ScoredLog:
         parts = starts, ends, instants[peaks], self.ranking.scores[peaks], np.bincount(members)
         for row, *numbers in zip(*(p.tolist() for p in (peaks, *parts, weights)), strict=True):
             start, end, peak, score, count, weight = numbers
-            yield (
-                Incident(
-                    start, end, peak, score, count, weight, machine=machine, machine_name=name
-                ),
-                row,
-            )
+            found = Incident(start, end, peak, score, count, weight)
+            duration = end - start + float(self.intervals[machine])
+            yield replace(found, machine=machine, machine_name=name, duration=duration), row
 
     def _reasons(self, rows: np.ndarray) -> list[str]:
         """The rows' reasons from the model or, without one, from the table's column of reasons."""

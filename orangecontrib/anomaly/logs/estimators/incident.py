@@ -41,6 +41,8 @@ class Incident:
     machine_name: str = ""
     column_name: str = ""
     reason: str = ""
+    # Until the reading after its last is due. A gap lasts from its start to its end.
+    duration: float = 0.0
 
     def __str__(self) -> str:
         return self.reason
