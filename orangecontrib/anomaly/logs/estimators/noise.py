@@ -41,9 +41,9 @@ class Noise:
             size = partial(np.quantile, q=0.75) if is_by_hour else usual_peak
             peaks = np.array([max(size(np.abs(residuals[rows])), least) for rows in members])
             # Some groups are quiet or loud by chance. Ties make others large, so readings count.
-            low, middle, high = np.quantile(
-                np.repeat(peaks, list(map(len, members))), [0.2, 0.5, 0.8]
-            )
+            sizes = np.bincount(groups)[large]
+            weights = np.rint(sizes / sizes.min()).astype(int)
+            low, middle, high = np.quantile(np.repeat(peaks, weights), [0.2, 0.5, 0.8])
             if high > LIMIT_FACTOR * low:
                 points = np.array([np.median(places[rows]) for rows in members], float)
                 return cls(is_by_hour, points, np.maximum(peaks, low) / middle)
