@@ -15,7 +15,11 @@ from tests.tables import assert_same_rows
 
 @pytest.fixture(scope="module")
 def cluster():
-    with loopback_cluster(2) as running:
+    # Left alone, the scheduler may try for half a minute to reach a worker that is lost.
+    with (
+        dask.config.set({"distributed.comm.timeouts.connect": "5s"}),
+        loopback_cluster(2) as running,
+    ):
         yield running
 
 

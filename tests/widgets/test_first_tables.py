@@ -85,7 +85,9 @@ def test_a_model_of_a_numeric_class_takes_arrays_too():
 @pytest.mark.parametrize("kind", PU)
 def test_pu_widgets_name_the_species_and_ask_for_no_marks(kind, drive):
     driven = drive(kind, Table("iris"), revealed=30)
-    assert "30% of the rows where 'iris' is 'Iris-setosa'" in driven.summary
+    shown = driven.summary + (driven.details if kind is OWSelfLearning else "")
+    assert "30% of the rows where 'iris' is 'Iris-setosa'" in shown
+    assert "Not checked" not in driven.summary
     assert "Only 15 rows are known" in driven.messages("Warning")
     assert "mark" not in driven.messages("Warning").lower()
 

@@ -165,7 +165,7 @@ def test_totals_and_rounded_numbers_are_named_everywhere(drive, qtbot, tmp_path,
     total = f"total Amount is {driven['Outliers'].get_column('Amount').sum():,.2f}"
     assert total in summary["What was found"]
     shown = driven.summary + driven.messages("Warning")
-    for text in (shown, driven.report(), " ".join(filter(None, summary.values()))):
+    for text in (shown, driven.report(), " ".join(map(str, summary.values()))):
         assert "Row 401 is a total" in text
         assert "Import Spreadsheet" in text
 

@@ -91,6 +91,9 @@ class UnexpectedValuesLearner(OneClassLearner):
                 raise
             overrides |= dict.fromkeys(mendable, CATEGORY)
             chosen = Features.chosen(table, labels, overrides, preprocessors, with_times=True)
+            why = "numbers with text among them"
+            uses = [replace(u, why=why) if u.name in mendable else u for u in chosen.uses]
+            chosen = replace(chosen, uses=uses)
         return replace(
             chosen, encoding=EncodingOptions(), cell_limit=(Estimator.max_rows, MOST_COLUMNS)
         )

@@ -138,6 +138,8 @@ class LogLearner(AnomalyLearner):
             # Among numbered machines, a word is a name.
             table = with_numbers(written, {n: worded[n] for n in worded if n not in _names(by)})
             by = _named(table, _names(by))
+        if not (readings or time):
+            raise no_readings_error(" ".join(_misread(uses, {})))
         roles = dict.fromkeys(readings, AMOUNT) | dict.fromkeys(by, CATEGORY)
         for variable in time:
             is_plain = variable.is_continuous and not variable.is_time

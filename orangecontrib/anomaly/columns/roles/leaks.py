@@ -11,7 +11,7 @@ from ...estimators.progress import checkpoint
 from ..lookup import find
 from ..parsing.texts import as_labels
 from .choice import OVERRIDDEN, ColumnUse, is_wide_sparse
-from .labels import Source, known_rows
+from .labels import RevealedShare, Source, known_rows
 
 LEAKS = "set only for checked rows, so it gives the labels away"
 # Normal rows among the unlabeled are like the known ones. A state that at least this share of the
@@ -23,7 +23,8 @@ CHANCE = 1e-3
 
 def without_leaks(table: Table, uses: list[ColumnUse], source: Source) -> list[ColumnUse]:
     """Leave out the columns that give the labels away, unless the user chose them or all do."""
-    if is_wide_sparse(table):
+    # Labels that are revealed at random leave no trace in any column.
+    if is_wide_sparse(table) or isinstance(source, RevealedShare):
         return uses
     known, outside = known_rows(source, table)
     leaking = {
