@@ -167,3 +167,14 @@ def test_copies_do_not_vouch_for_each_other(rng):
 def test_a_missing_column_is_named(rng):
     with pytest.raises(ValueError, match="no column 'cost'"):
         UnexpectedValuesLearner(["cost"])(to_table(faults.payments(rng)))
+
+
+def test_columns_that_determine_each_other_flag_only_the_row_that_breaks_the_rule(rng):
+    first, visit = rng.choice([6, 8, 10, 12, 14], 600), rng.integers(1, 4, 600)
+    frame = pd.DataFrame({"first age": first, "visit": visit, "age": first + 2 * (visit - 1)})
+    table = to_table(frame)
+    assert not UnexpectedValuesLearner()(table).annotate(table).get_column("Outlier").any()
+    frame.loc[7, "age"] += 6
+    table = to_table(frame)
+    flags = UnexpectedValuesLearner()(table).annotate(table).get_column("Outlier")
+    assert np.flatnonzero(flags).tolist() == [7]

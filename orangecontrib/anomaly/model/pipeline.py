@@ -43,7 +43,11 @@ def threshold_for(scorers: Sequence[Scorer], cut: Cut, scores: np.ndarray) -> fl
     for scorer in scorers if cut.rule == BREAK else ():
         if (known := scorer.natural_break(scores)) is not None:
             return known
-    return cut.threshold(scores, saturation_of(scorers))
+    threshold = cut.threshold(scores, saturation_of(scorers))
+    # Answers may put the scores on another scale.
+    if cut.rule != BREAK or any(scorer.follows_answers for scorer in scorers):
+        return threshold
+    return max([threshold, *(scorer.ordinary_score for scorer in scorers)])
 
 
 @dataclass(frozen=True, eq=False)

@@ -41,6 +41,11 @@ class Scorer:
         """With the spellings of those concealed values that the table has."""
         return self
 
+    @property
+    def ordinary_score(self) -> float:
+        """The score up to which a row is plainly ordinary, however low the others are."""
+        return -np.inf
+
     def natural_break(self, scores: np.ndarray) -> float | None:
         """Where these scores break off, if it knows that better than their spread shows."""
         return None

@@ -41,6 +41,10 @@ class CellScorer(Scorer):
     def beside_a_method(cls, model: CellModel) -> Self:
         return cls(model, START + float(np.log(len(model.checks) or 1)), WEIGHT)
 
+    @property
+    def ordinary_score(self) -> float:
+        return USUAL if self.start is None else -np.inf
+
     def score(self, prepared: PreparedRows, before: np.ndarray) -> np.ndarray:
         return before + self.bonus(CellLayout(prepared.encoders).matrix(prepared.cells))
 

@@ -271,7 +271,7 @@ class LogOptions(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
         if not self.reads_columns():
             return {TIME: "The columns, rhythms, trends and limits are those of the model."}
         if self.learns() and not self.readings:
-            return {TIME: "With none ticked, all measurements are judged."}
+            return {TIME: "With no reading ticked, all are judged."}
         if self.has_baselines() or self.has_clock():
             return {}
         is_timed = self.timeline and self.timeline.columns.time
