@@ -139,7 +139,7 @@ def copy_groups(columns: Iterable[np.ndarray], rows: int) -> np.ndarray:
     for values in columns:
         checkpoint()
         codes = pd.factorize(values[shared])[0] + 1
-        keys = pd.factorize(keys * (rows + 1) + codes)[0]
+        keys = pd.factorize(keys * (rows + 1) + codes)[0] if keys.any() else codes
         is_shared = np.bincount(keys)[keys] > 1
         shared, keys = shared[is_shared], keys[is_shared]
         if not len(shared):

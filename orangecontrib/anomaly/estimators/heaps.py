@@ -4,9 +4,12 @@ A bot or a burst of fraud makes one. Its rows would widen their columns' scales 
 look normal, so only one of them is trained on.
 """
 
+from functools import partial
+
 import numpy as np
 from sklearn.metrics import pairwise_distances
 
+from .blocks import map_blocks
 from .sampling import spread_sample
 
 # A heap has over this many times the rows of a usual group, and at most this share of all rows.
@@ -16,7 +19,7 @@ HEAP, LARGEST_HEAP = 4, 0.05
 APART, NEAR = 2.0, 0.15
 # Within one column, a small group this many SD out, beyond a gap, is stray however it scatters.
 STRAY_SD, FEW_STRAYS = 6.0, 0.01
-SAMPLE_ROWS = 2_000
+SAMPLE_ROWS, BLOCK_ROWS = 2_000, 128
 
 
 def surplus_rows(groups: np.ndarray) -> np.ndarray:
@@ -33,9 +36,7 @@ def near_copy_groups(X: np.ndarray) -> np.ndarray:
     most = int(LARGEST_HEAP * len(sample))
     if most <= HEAP or not X.shape[1]:
         return groups
-    distances = np.sort(pairwise_distances(X[sample]), axis=1)[:, HEAP : most + 1]
-    is_gap = distances[:, 1:] > APART * np.maximum(distances[:, :-1], 1)
-    radii = (distances[:, 1:] * is_gap).max(axis=1) / APART
+    radii = map_blocks(partial(_heap_radii, X[sample], most), X[sample], BLOCK_ROWS)
     is_free = np.ones(len(X), bool)
     for centre, radius in zip(sample[radii > 0], radii[radii > 0], strict=True):
         if is_free[centre]:
@@ -45,6 +46,21 @@ def near_copy_groups(X: np.ndarray) -> np.ndarray:
             if X[members].var(axis=0).sum() <= NEAR**2 * others.var(axis=0).sum():
                 groups[members] = centre
     return groups
+
+
+def _heap_radii(sample: np.ndarray, most: int, rows: np.ndarray) -> np.ndarray:
+    """How far a heap of up to `most` rows of the sample reaches around each of these; or 0."""
+    squared = rows @ (-2 * sample.T)
+    squared += np.einsum("ij,ij->i", sample, sample)
+    squared += np.einsum("ij,ij->i", rows, rows)[:, None]
+    # Most rows have too many others within the least distance at which a gap could end.
+    squared[np.arange(len(rows)), squared.argmin(axis=1)] = np.inf
+    least = APART**2 * np.maximum(squared.min(axis=1, keepdims=True), 1)
+    is_lonely, radii = (squared <= least).sum(axis=1) < most, np.zeros(len(rows))
+    distances = np.sqrt(np.sort(squared[is_lonely], axis=1)[:, HEAP - 1 : most].clip(0))
+    is_gap = distances[:, 1:] > APART * np.maximum(distances[:, :-1], 1)
+    radii[is_lonely] = (distances[:, 1:] * is_gap).max(axis=1) / APART
+    return radii
 
 
 def without_strays(values: np.ndarray, share: float = FEW_STRAYS) -> np.ndarray:

@@ -56,7 +56,10 @@ def threshold_for_share(scores: np.ndarray, share: float) -> float:
     It sits midway between two distinct scores, so ties share a flag and rounding flips none.
     The lowest scores are never flagged, so equal scores flag nothing.
     """
-    ranked = np.sort(scores)[::-1]
+    return _cut_of_ranked(np.sort(scores)[::-1], share)
+
+
+def _cut_of_ranked(ranked: np.ndarray, share: float) -> float:
     rounding = TIE * np.maximum(np.abs(ranked), np.median(np.abs(ranked)))
     counts = np.flatnonzero(ranked[:-1] - ranked[1:] > rounding[1:]) + 1
     if share > 0 and len(counts):
@@ -88,17 +91,17 @@ def threshold_at_break(
     scores: np.ndarray, saturation: float | None = None, rate: float = FALSE_ALARM_RATE
 ) -> float:
     """The cut above which at most about `rate` of the normal rows lie, given no labels."""
-    ranked = np.sort(scores)[::-1]
+    ranked = heights = np.sort(scores)[::-1]
     if saturation:
         # What is left of an RBF kernel's sum falls as exp(−distance²). This scale has no skew.
-        ranked = np.sqrt(-np.log(np.clip(1 - ranked / saturation, 1e-8, 1)))
-    surprise = _tail_surprise(ranked, skewed=not saturation)
+        heights = np.sqrt(-np.log(np.clip(1 - ranked / saturation, 1e-8, 1)))
+    surprise = _tail_surprise(heights, skewed=not saturation)
     beyond_rate = int(np.count_nonzero(surprise > -np.log(rate)))
     # Many a table without anomalies has one row beyond the rate.
     count = _above_gaps(surprise, rate) or beyond_rate * (beyond_rate > 1)
     # Nothing hides a row higher than any that a normal table of this size is expected to have.
     certain = int(np.count_nonzero(surprise[:beyond_rate] > np.log(len(scores))))
-    return threshold_for_share(scores, max(count, certain) / len(scores))
+    return _cut_of_ranked(ranked, max(count, certain) / len(scores))
 
 
 def _tail_surprise(scores: np.ndarray, skewed: bool) -> np.ndarray:

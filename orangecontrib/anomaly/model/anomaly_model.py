@@ -23,6 +23,7 @@ from ..estimators.unexpected.peers import Grouping
 from .drift import drift_warning
 from .flag_columns import FLAG_VALUES, ComputeFlag, flags
 from .inspection import Inspection
+from .kept_scores import KeptScores
 from .pipeline import Pipeline, combined, threshold_for
 from .profile import Profile
 from .quality import FlagQuality
@@ -69,6 +70,8 @@ class AnomalyModel(Model):
         self.name, self.quality, self.peers, self.profile = name, quality, peers, profile
         # For a Review downstream to refit in each fold. It is never saved.
         self.learner: Any = None
+        # Nor are these.
+        self.kept_scores: KeptScores | None = None
 
     @property
     def columns(self) -> list[Variable]:
@@ -154,7 +157,8 @@ class AnomalyModel(Model):
 
     def score(self, table: Table) -> np.ndarray:
         """Each row's outlier score; unknown for a row with no values."""
-        return self.pipeline.scores(table, self.pipeline.prepared(table))
+        kept = self.kept_scores.scores_for(self.pipeline, table) if self.kept_scores else None
+        return self.pipeline.scores(table, self.pipeline.prepared(table)) if kept is None else kept
 
     def score_with_notes(self, table: Table) -> tuple[np.ndarray, list[str]]:
         """The scores, and what the user should know about these rows."""

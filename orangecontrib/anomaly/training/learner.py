@@ -21,6 +21,7 @@ from ..estimators.checks import DataError
 from ..estimators.contract import OutlierEstimator
 from ..estimators.progress import listening, progress_range
 from ..model.anomaly_model import AnomalyModel
+from ..model.kept_scores import KeptScores
 from .fit import Fit, Scoring, finished_fit
 from .table import Features, Training, check_table, prepare
 
@@ -105,6 +106,8 @@ class AnomalyLearner(Learner):
         report(1)
         if message := misread_message(fit.training.uses):
             warnings.warn(message, stacklevel=2)
+        if not fit.model.reads_neighbours:
+            fit.model.kept_scores = KeptScores.of(fit.model.pipeline, data, fit.scores)
         return fit.model
 
     def _check_testable(self, data: Table) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 from Orange.data import Table, Variable
 
+from ...estimators.blocks import map_tasks
 from ...estimators.checks import DataError
 from ...estimators.filling import Filling
 from ...estimators.heaps import FEW_STRAYS
@@ -27,6 +28,8 @@ from .times import Times
 
 MAX_CELLS = 100_000_000
 TYPICAL = (0.05, 0.95)
+# From this many rows on, NumPy works long enough on a column for threads to gain.
+LONG_COLUMN = 50_000
 
 
 @dataclass(frozen=True)
@@ -219,15 +222,16 @@ def _fitted_encoders(
     alike: dict[object, list[Encoder]] = {}
     twins, clocks = [], []
     currencies = _row_currencies(roles, tables, encoding.money)
-    codes = currencies.codes if currencies else None
-    for variable, *columns in zip(variables, *(fetch(t, variables) for t in tables), strict=True):
-        checkpoint(len(encoders) / len(variables))
-        role = roles[variable]
+    ends = np.cumsum([len(table) for table in tables])[:-1]
+    by_table = [None] * len(tables) if currencies is None else np.split(currencies.codes, ends)
+    fetched = zip(*(fetch(table, variables) for table in tables), strict=True)
+    columns_of = dict(zip(variables, map(list, fetched), strict=True))
+
+    def fitted(variable: Variable) -> tuple[Encoder, object, tuple]:
+        """Its encoder, what the column has in common with a twin, and its rank."""
+        role, columns = roles[variable], columns_of[variable]
         if role in TIME_ROLES:
-            clock = Times.fitted(variable, role, columns)
-            clocks.append((clock, np.concatenate([clock.read(column) for column in columns])))
-            encoders[variable], ranks[variable] = clock, (TIME, variable.name)
-            continue
+            return Times.fitted(variable, role, columns), variable, (TIME, variable.name)
         encoder = (
             Categories.fitted(variable, columns, encoding.category_columns)
             if role == CATEGORY
@@ -242,14 +246,19 @@ def _fitted_encoders(
                 currencies if variable.name in encoding.money.amounts else None,
             )
         )
-        ends = np.cumsum([len(table) for table in tables])[:-1]
-        by_table = [None] * len(tables) if codes is None else np.split(codes, ends)
         parts = zip(columns, by_table, strict=True)
         cells = np.concatenate([encoder.encode_in(*part).cells for part in parts])
         # Twins are compared without their currencies, so they must differ alike between those.
         units = np.array(encoder.mixed_units, np.float32).tobytes()
-        alike.setdefault((fingerprint(encoder, cells) or variable, units), []).append(encoder)
-        encoders[variable], ranks[variable] = encoder, (encoder.role, _shape(cells), variable.name)
+        likeness = fingerprint(encoder, cells) or variable, units
+        return encoder, likeness, (encoder.role, _shape(cells), variable.name)
+
+    results = map_tasks(fitted, variables, threaded=len(trusted) >= LONG_COLUMN)
+    for variable, (encoder, likeness, rank) in zip(variables, results, strict=True):
+        encoders[variable], ranks[variable] = encoder, rank
+        alike.setdefault(likeness, []).append(encoder)
+        if roles[variable] in TIME_ROLES:
+            clocks.append((encoder, np.concatenate([*map(encoder.read, columns_of[variable])])))
     for same in alike.values():
         # Equally common categories get their codes by their names, so it matters which one stays.
         same.sort(key=lambda e: e.categories)

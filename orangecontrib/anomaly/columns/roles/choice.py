@@ -155,13 +155,14 @@ def _overridden(table: Table, variable: Variable, choice: bool | str) -> ColumnU
 
 
 def _guess(table: Table, variable: Variable, with_times: bool) -> ColumnUse:
-    name, values = variable.name, table.get_column(variable)
+    # A table is stored by rows, so each pass over one of its columns would read them all.
+    name, values = variable.name, np.ascontiguousarray(table.get_column(variable))
     # Only text lands among the metas by itself.
     if table.domain.index(variable) < 0 and not variable.is_string:
         return ColumnUse(name, False, A_META)
     if not variable.is_string and np.isnan(values).all():
         return ColumnUse(name, False, "has no values", guessed=True)
-    if holds_times(table, variable):
+    if variable.is_time or holds_dates(variable, values):
         return ColumnUse(name, with_times, A_DATE, guessed=not with_times, role=TIME)
     if read_as.is_settled(variable):
         return _as_noted(variable, values)

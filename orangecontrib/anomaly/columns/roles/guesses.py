@@ -60,9 +60,10 @@ def _are_card_length(values: np.ndarray) -> bool:
 
 def is_running_number(variable: Variable, values: np.ndarray, ids: np.ndarray) -> bool:
     """Whole numbers that count the rows, or repeat far less than measurements this close would."""
-    values, ids = values[np.isfinite(values)], ids[np.isfinite(values)]
-    if not _are_whole(values):
+    is_finite = np.isfinite(values)
+    if not _are_whole(values := values[is_finite]):
         return False
+    ids = ids[is_finite]
     distinct = np.unique(values).astype(np.int64)
     repeats = len(values) - len(distinct)
     if repeats > len(values) / 10:

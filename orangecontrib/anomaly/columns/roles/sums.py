@@ -85,5 +85,5 @@ class Sums:
 def _running(values: np.ndarray) -> np.ndarray:
     """The sum and the count of the values other than 0 before each place, and after the last."""
     running = np.zeros((2, len(values) + 1))
-    np.cumsum([values, values != 0], axis=1, out=running[:, 1:])
+    running[0, 1:], running[1, 1:] = values.cumsum(), (values != 0).cumsum()
     return running

@@ -207,6 +207,8 @@ class _Sheet:
         detail = float(np.median(self.detail[rows]))
         if detail > allowed and (not is_worded or self._are_full_records(rows, allowed)):
             return rows[:0]
+        if not (is_worded or self.blanks[rows].min() or any(c.is_usual for c in self.labels)):
+            return rows[:0]
         skipped = found.copy()
         skipped[rows] = True
         # Totals of a higher level may not be known yet. They have at least as many blanks.
@@ -243,8 +245,7 @@ class _Sheet:
         evidence = _evidence(sums, rows, terms)
         if self.blanks[rows].min() > 0:
             return bool(evidence >= 3)
-        has_label = any(column.is_usual for column in self.labels)
-        return bool(has_label and evidence >= FEWEST_UNAIDED and sums.holds_largest(rows))
+        return bool(evidence >= FEWEST_UNAIDED and sums.holds_largest(rows))
 
 
 def _evidence(sums: Sums, rows: np.ndarray, terms: np.ndarray) -> int:

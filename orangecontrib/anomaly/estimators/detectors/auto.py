@@ -22,8 +22,6 @@ from .views import RANGE_MULTIPLE, RangeView, RankView, WhitenedView
 
 SAMPLE_CELLS = 4_000_000  # wide tables get a smaller sample
 POOL_FACTOR = 16
-# Where scoring takes most of the time, a smaller sample is quicker and ranks as well.
-MANY_ROWS, SAMPLE_OF_MANY = 200_000, 1_200
 
 
 @dataclass(frozen=True)
@@ -107,7 +105,9 @@ class AutoDetector(Detector):
     [1, -1]
     """
 
-    sample_rows: ClassVar[int] = 2_000
+    # A table past the first size is sampled down to the second, which ranks as well as more would.
+    exact_rows: ClassVar[int] = 2_000
+    sample_rows: ClassVar[int] = 1_200
     suspect_share: ClassVar[float] = 0.15
     recipes: ClassVar[tuple[Recipe, ...]] = (
         Recipe("Far from most rows", 0.5, "range", 0.1, 50),
@@ -167,11 +167,10 @@ class AutoDetector(Detector):
         """Rows evenly spaced along a k-d tree's leaves: every region gets its due share."""
         most = SAMPLE_CELLS // X.shape[1]
         pool = spread_sample(X, min(POOL_FACTOR * self.sample_rows, most), self.random_state)
-        count = self.sample_rows if len(X) < MANY_ROWS else SAMPLE_OF_MANY
-        if len(pool) <= count:
+        if len(pool) <= self.exact_rows:
             return pool
         leaves = KDTree(np.clip(ranges(X[pool]), -1, 1), leafsize=8).indices
-        return evenly_spaced(pool[leaves], count)
+        return evenly_spaced(pool[leaves], self.sample_rows)
 
     def _fit_members(
         self,

@@ -1,17 +1,19 @@
 """Mean distances to a small set of reference rows, by matrix products without rounding error."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
 
-from ..blocks import RowFunction, map_blocks
+from ..blocks import THREADS, RowFunction, map_blocks
 
 # Rows are rounded to whole numbers and kept within this norm. Every partial sum of a squared
 # distance then stays below 2⁵³, so BLAS gives the same bits whatever the batch, and 0 for a copy.
 GRID_RADIUS = 2**25
 RADIUS = 4.0  # the same in a view's units, times √columns
-BLOCK_ROWS = 128
+# A thread places a block of cells in the view at a time. A tile's distances stay in the cache.
+BLOCK_CELLS, TILE_ROWS = 50_000, 128
 LARGEST_GROUP = 10
 
 
@@ -38,24 +40,32 @@ class BroadNeighbourhood:
     ) -> Self:
         group_size = min(len(rows) // (2 * neighbours), LARGEST_GROUP) if grouped else 1
         rows = rows[: len(rows) - len(rows) % group_size]
-        points = map_blocks(lambda X: _on_grid(view, X)[0].astype(np.int32), rows, BLOCK_ROWS)
-        return cls(view, points, neighbours, group_size)
+        return cls(view, _on_grid(view, rows)[0].astype(np.int32), neighbours, group_size)
 
     def mean_distance(self, X: np.ndarray) -> np.ndarray:
         points = self.points.astype(float)
         # ‖x − p‖² = (x, 1, ‖x‖²) · (−2p, ‖p‖², 1)
         right = np.vstack([-2 * points.T, _squared_norms(points), np.ones(len(points))])
-        return map_blocks(lambda block: self._mean_distance(block, right), X, BLOCK_ROWS)
+        # The first of each group, then the second of each, and so on.
+        by_place = np.stack(np.split(right, self.group_size, axis=1))
+        block_rows = max(BLOCK_CELLS // len(right) // TILE_ROWS, 1) * TILE_ROWS
+        if len(X) < THREADS * block_rows:
+            block_rows = max(-(-len(X) // THREADS), TILE_ROWS)
+        return map_blocks(partial(self._mean_distance, by_place), X, block_rows)
 
-    def _mean_distance(self, X: np.ndarray, right: np.ndarray) -> np.ndarray:
+    def _mean_distance(self, by_place: np.ndarray, X: np.ndarray) -> np.ndarray:
         points, beyond = _on_grid(self.view, X)
         left = np.column_stack([points, np.ones(len(X)), _squared_norms(points)])
-        squared = (left @ right).reshape(len(X), self.group_size, -1).min(axis=1).astype(np.float32)
-        # The bits of non-negative floats order as integers, which NumPy selects twice as fast.
-        squared.view(np.int32).partition(self.neighbours, axis=1)
-        nearest = np.sqrt(np.sort(squared[:, : self.neighbours + 1], axis=1), dtype=float)
-        ignored = np.where(nearest[:, 0] == 0, 0, nearest[:, -1])
-        return (nearest.sum(axis=1) - ignored) / self.neighbours + beyond
+        nearest = np.empty((len(X), self.neighbours + 1), np.float32)
+        for start in range(0, len(X), TILE_ROWS):
+            tile = slice(start, start + TILE_ROWS)
+            squared = (left[tile] @ by_place).min(axis=0).astype(np.float32)
+            # The bits of non-negative floats order as integers, which NumPy selects twice as fast.
+            squared.view(np.int32).partition(self.neighbours, axis=1)
+            nearest[tile] = squared[:, : self.neighbours + 1]
+        distances = np.sqrt(np.sort(nearest, axis=1), dtype=float)
+        ignored = np.where(distances[:, 0] == 0, 0, distances[:, -1])
+        return (distances.sum(axis=1) - ignored) / self.neighbours + beyond
 
 
 def _on_grid(view: RowFunction, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
