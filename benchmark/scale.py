@@ -1,6 +1,7 @@
 """Large tables through the widgets: python -m benchmark.scale DATA_DIR COMMAND
 
 million   time, peak memory and the longest freeze at 100,000 and 1,000,000 rows
+learners  fit and annotate in a script; name earlier commits after it to time those too
 real      AUC and time on Shuttle and on the full cover, http and InternetAds
 cancel    how long the worker runs on after Cancel
 paint     how long Boundary Plot takes to follow a stroke in Paint Data
@@ -10,8 +11,11 @@ import os
 import resource
 import sys
 import time
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -21,6 +25,7 @@ from sklearn.ensemble import IsolationForest
 from sklearn.metrics import roc_auc_score
 
 from benchmark.data import adbench_table, print_table, slides_table
+from benchmark.learner_time import ROOT, measured, unpack
 from support.canvas import EXAMPLES, Canvas
 from support.ows import widget_class
 
@@ -31,6 +36,7 @@ WIDGETS = [
     "Unexpected Values",
     "Self-Learning / Boosted PU",
 ]
+LEARNERS = "RobustOCSVM", "EtaOCSVM", "AutoDetector", "UnexpectedValues", "SelfLearningPU"
 FOR_WIDE = [name for name in WIDGETS if name != "Unexpected Values"]
 
 
@@ -87,17 +93,43 @@ def one_process(name: str) -> dict[str, float]:
     X, anomaly = clusters(1_000_000)
     result = run(widget, as_table(X, anomaly))
     result |= {"× 100,000 rows": result["seconds"] / small}
-    result |= {"× forest": result["seconds"] / forest_seconds(X)}
     result["AUC"] = roc_auc_score(anomaly, widget.outcome.result.scores)
     ranking = run(opened("Outlier Score"), widget.outcome.outputs["Data"])
     result |= {f"Outlier Score: {key}": value for key, value in ranking.items()}
+    result["peak MiB"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     application.closeAllWindows()
-    return result | {"peak MiB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024}
+    forest = forest_seconds(X)
+    ratios = result["seconds"] / forest, ranking["seconds"] / forest
+    return result | dict(zip(("× forest", "Outlier Score: × forest"), ratios, strict=True))
 
 
 def million(_: str) -> None:
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
         print_table(dict(zip(WIDGETS, pool.map(one_process, WIDGETS), strict=True)), mean=False)
+
+
+def learners(folder: str, *commits: str) -> None:
+    """Real columns depend on each other, so `cover` costs more for its size than the clusters."""
+    cases = [(name, "1,000,000 rows") for name in LEARNERS]
+    cases += [("AutoDetector", "10,000 rows"), ("AutoDetector", "10,000 of cover")]
+    cases += [(name, "cover") for name in ("AutoDetector", "UnexpectedValues")]
+    cover = adbench_table(folder, "cover")
+    some = np.random.default_rng(0).permutation(len(cover[0]))[:10_000]
+    tables = {"1,000,000 rows": clusters(1_000_000), "10,000 rows": clusters(10_000)}
+    tables |= {"cover": cover, "10,000 of cover": (cover[0][some], cover[1][some])}
+    with TemporaryDirectory() as temporary:
+        work = Path(temporary).resolve()
+        for name, (X, anomaly) in tables.items():
+            np.savez(work / name, X=X, y=anomaly)
+        sources = {commit: work / str(at) for at, commit in enumerate(commits)}
+        for commit, source in sources.items():
+            unpack(commit, source)
+        results = {
+            f"{name}, {table}, {commit}": measured(source, f"{name}Learner", work / f"{table}.npz")
+            for name, table in cases
+            for commit, source in (sources | {"today": ROOT}).items()
+        }
+    print_table({case: figures for case, figures in results.items() if figures}, mean=False)
 
 
 def real(folder: str) -> None:
@@ -159,6 +191,7 @@ def paint(_: str) -> None:
 
 if __name__ == "__main__":
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    data_folder, command = sys.argv[1:]
+    data_folder, command, *arguments = sys.argv[1:]
     application = QApplication([])
-    {"million": million, "real": real, "cancel": cancel, "paint": paint}[command](data_folder)
+    commands: list[Callable[..., None]] = [million, learners, real, cancel, paint]
+    {job.__name__: job for job in commands}[command](data_folder, *arguments)

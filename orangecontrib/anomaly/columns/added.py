@@ -216,10 +216,14 @@ def _extended(
 
     has_text = any(var.is_string for var in metas)
     values = np.empty((len(table), len(metas)), dtype=object if has_text else float)
-    earlier = table.metas[:, kept]
-    values[:, : len(kept)] = earlier.toarray() if sp.issparse(earlier) else earlier
-    for index, (variable, column) in enumerate(columns, len(kept)):
-        values[:, index] = column if variable.is_string else np.asarray(column, float)
+    earlier = table.metas.toarray() if sp.issparse(table.metas) else table.metas
+    added = [cells if var.is_string else np.asarray(cells, float) for var, cells in columns]
+    for index, cells in enumerate([*(earlier[:, at] for at in kept), *added]):
+        if has_text and metas[index].is_discrete and cells.dtype != object:
+            # Beside text each number is an object. Equal codes can share one.
+            places, codes = pd.factorize(cells, use_na_sentinel=False)
+            cells = codes.astype(object)[places]
+        values[:, index] = cells
 
     extended = table.from_table_rows(table, slice(None))
     with extended.unlocked_reference():

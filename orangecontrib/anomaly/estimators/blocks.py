@@ -17,6 +17,8 @@ from .progress import checkpoint
 THREADS = min(os.cpu_count() or 1, 8)
 # On a table of fewer rows, threads only wait for each other.
 THREADED_ROWS = 1_000
+# The same for a few passes over one column.
+LONG_COLUMN = 50_000
 
 RowFunction = Callable[[np.ndarray], np.ndarray]
 Task = TypeVar("Task")
@@ -89,6 +91,11 @@ def map_blocks(function: RowFunction, X: np.ndarray, block_rows: int) -> np.ndar
         return function(X)
     blocks = [X[start : start + block_rows] for start in range(0, len(X), block_rows)]
     return np.concatenate(map_tasks(function, blocks))
+
+
+def shared_evenly(rows: int, most: int, fewest: int) -> int:
+    """The rows in a block, within these limits, that leave no thread idle."""
+    return max(min(-(-rows // THREADS), most), fewest)
 
 
 def map_tasks(

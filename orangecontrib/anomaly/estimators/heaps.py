@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.metrics import pairwise_distances
 
 from .blocks import map_blocks
-from .sampling import spread_sample
+from .sampling import evenly_spaced, spread_sample
 
 # A heap has over this many times the rows of a usual group, and at most this share of all rows.
 HEAP, LARGEST_HEAP = 4, 0.05
@@ -19,7 +19,7 @@ HEAP, LARGEST_HEAP = 4, 0.05
 APART, NEAR = 2.0, 0.15
 # Within one column, a small group this many SD out, beyond a gap, is stray however it scatters.
 STRAY_SD, FEW_STRAYS = 6.0, 0.01
-SAMPLE_ROWS, BLOCK_ROWS = 2_000, 128
+SAMPLE_ROWS, BLOCK_ROWS, MEDIAN_ROWS = 2_000, 128, 100_000
 
 
 def surplus_rows(groups: np.ndarray) -> np.ndarray:
@@ -65,12 +65,13 @@ def _heap_radii(sample: np.ndarray, most: int, rows: np.ndarray) -> np.ndarray:
 
 def without_strays(values: np.ndarray, share: float = FEW_STRAYS) -> np.ndarray:
     """Drop up to a `share` of the values, if they lie so far out that they hide all else."""
-    distance = np.abs(values - np.median(values))
-    moved = distance[distance > 0]
+    distance = np.abs(values - np.median(evenly_spaced(values, MEDIAN_ROWS)))
+    moved = evenly_spaced(distance[distance > 0], MEDIAN_ROWS)
     if len(moved):
         # Codes such as 9999999999 for "unknown" can be common.
         keep = distance <= 1e6 * np.median(moved)
-        values, distance = values[keep], distance[keep]
+        if not keep.all():
+            values, distance = values[keep], distance[keep]
     most = min(max(3, int(share * len(values))), len(values) // 8)
     top = -np.sort(np.partition(-distance, most)[: most + 1])
     for count in np.flatnonzero(top[:-1] > 2 * top[1:])[::-1]:

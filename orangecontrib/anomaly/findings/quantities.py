@@ -10,9 +10,10 @@ from ..columns.digests import digest
 from ..columns.roles.currencies import CURRENCIES
 from ..estimators.checks import DataError
 from ..estimators.progress import checkpoint
+from ..estimators.sampling import evenly_spaced
 from .currencies import NO_CURRENCY, Currencies, titled
 
-MOST_COLUMNS = 200
+MOST_COLUMNS, SAMPLE_ROWS = 200, 50_000
 # Infinity has no literal, so a workflow could not store it.
 LARGEST = 1e300
 # In a quantity's key, a digest of its currency follows this. Workflows store the keys.
@@ -52,15 +53,18 @@ def by_currency(
     """A quantity for each currency, which is unknown in the others' rows."""
     found = {}
     for code, currency in enumerate(currencies.names):
-        own = np.where(currencies.codes == code, values, np.nan)
+        is_own = currencies.codes == code
+        own = values if is_own.all() else np.where(is_own, values, np.nan)
         if not np.isnan(own).all():
             found[_key(name, currency)] = quantity(own, is_money)
     return found
 
 
 def quantity(values: np.ndarray, is_money: bool) -> Quantity:
-    values = np.clip(values, -LARGEST, LARGEST)
-    low, middle, high = np.nanquantile(values, [0.05, 0.5, 0.95]).tolist()
+    if (np.abs(values) > LARGEST).any():
+        values = np.clip(values, -LARGEST, LARGEST)
+    sample = evenly_spaced(values[~np.isnan(values)], SAMPLE_ROWS)
+    low, middle, high = np.quantile(sample, [0.05, 0.5, 0.95]).tolist()
     return Quantity(values, low, middle, high, is_money)
 
 

@@ -31,7 +31,7 @@ from .scored import ScoredFindings
 from .source import CarriedFindings, FindingSource
 from .verdicts import answer_codes, is_dismissed
 
-ROWS_A_BATCH, STAKES_A_BATCH = 500, 5_000
+ROWS_A_BATCH, STAKES_A_BATCH = 2_000, 5_000
 MOST_EXPLAINED = 10_000
 MOST_REASONS = 3
 

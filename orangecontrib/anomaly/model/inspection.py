@@ -56,6 +56,10 @@ class Inspection:
     def _has_groups(self) -> np.ndarray:
         return np.array([grouping.by != WHOLE_TABLE for grouping in self.groupings], bool)
 
+    @cached_property
+    def _starts(self) -> list[np.ndarray]:
+        return [self.layout.starts(encoder, self.prepared.cells) for encoder in self.encoders]
+
     def _numbers(self, column: int) -> np.ndarray:
         if column not in self._read:
             self._read[column] = self.encoders[column].read(self._columns[column])
@@ -67,14 +71,15 @@ class Inspection:
 
     def unit(self, row: int, column: int) -> float:
         """What restores a cell to the row's own currency. Unknown for one that is not checked."""
-        codes = None if self.currencies is None else self.currencies[row : row + 1]
+        if self.currencies is None:
+            return 1.0
+        codes = self.currencies[row : row + 1]
         return float(np.ravel(self.layout.encoder_of(column).units_for(codes))[0])
 
     def _cell(self, row: int, column: int) -> CellValue:
         encoder, number = self.encoders[column], float(self._numbers(column)[row])
         shown = None if math.isnan(number) else encoder.shown(self._columns[column], row, number)
-        start = float(self.layout.starts(encoder, self.prepared.cells)[row])
-        return CellValue(shown, number, self.unit(row, column), start)
+        return CellValue(shown, number, self.unit(row, column), float(self._starts[column][row]))
 
     def _reason(
         self, column: int, compared: CellComparison, basis: Basis, peers: Peers | None = None

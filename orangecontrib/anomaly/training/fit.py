@@ -14,6 +14,7 @@ from ..estimators.calibration import Calibration
 from ..estimators.contract import OutlierEstimator
 from ..estimators.progress import progress_range
 from ..estimators.quality import QualityCurve
+from ..estimators.sampling import evenly_spaced
 from ..estimators.unexpected.peers import Grouping
 from ..model.anomaly_model import AnomalyModel
 from ..model.cell_layout import CellLayout
@@ -30,6 +31,8 @@ from .table import Training
 # Reasons compare a row with this share of the lowest rows at most. A rare group just under the
 # threshold would otherwise be compared with itself.
 USUAL_SHARE = 0.95
+# What is typical comes from this many rows at most.
+SAMPLE_ROWS = 50_000
 ALL_EQUAL = (
     "The scores cannot tell the rows apart: all are equal, so none is flagged. "
     "Use columns in which the rows differ."
@@ -154,7 +157,7 @@ def finished_fit(
     pipeline, scores = with_verdicts(pipeline, training, scores, verdicts, threshold)
 
     trained_on, of_X = (np.r_[scores[rows], outside] for rows in (training.counted, training.rows))
-    normal = training.X[(of_X <= max(threshold, of_X.min())) | training.X_known]
+    normal = _some(training.X, (of_X <= max(threshold, of_X.min())) | training.X_known)
     usual = of_X <= max(min(threshold, np.quantile(of_X, USUAL_SHARE)), of_X.min())
     domain = table.domain
     class_var = domain.class_var if domain.has_continuous_class else truth_class(domain)
@@ -163,7 +166,7 @@ def finished_fit(
         replace(pipeline, preparation=preparation.with_typical(normal)),
         threshold,
         Calibration.fitted(trained_on),
-        normal_references(training.X[usual | training.X_known]),
+        normal_references(_some(training.X, usual | training.X_known)),
         class_var,
         normal_index(table, normal_value) if truth_class(domain) else 0,
         name,
@@ -177,6 +180,10 @@ def finished_fit(
     notes = [*scoring.notes, *training.notes]
     answered = ~np.isnan(verdicts)
     return Fit(model, scoring.estimator, training, scores, trained_on, cautions, notes, answered)
+
+
+def _some(X: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    return X[evenly_spaced(np.flatnonzero(chosen), SAMPLE_ROWS)]
 
 
 def _peers(

@@ -293,8 +293,9 @@ def _rounded(usual: np.ndarray, decimals: int, value: float) -> np.ndarray:
 
 def _decimals(values: np.ndarray) -> int | None:
     sample = values[:: len(values) // 5_000 + 1]
+    slack = 1e-12 * np.abs(sample)
     fitting = (
-        n for n in range(MOST_DECIMALS + 1) if np.allclose(sample.round(n), sample, 1e-12, 0)
+        n for n in range(MOST_DECIMALS + 1) if (abs(sample.round(n) - sample) <= slack).all()
     )
     return next(fitting, None)
 

@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 from Orange.data import Table, Variable
 
-from ...estimators.blocks import map_tasks
+from ...estimators.blocks import LONG_COLUMN, map_tasks
 from ...estimators.checks import DataError
 from ...estimators.filling import Filling
 from ...estimators.heaps import FEW_STRAYS
@@ -28,8 +28,6 @@ from .times import Times
 
 MAX_CELLS = 100_000_000
 TYPICAL = (0.05, 0.95)
-# From this many rows on, NumPy works long enough on a column for threads to gain.
-LONG_COLUMN = 50_000
 
 
 @dataclass(frozen=True)
@@ -144,7 +142,7 @@ class Preparation:
 
     def with_typical(self, X: np.ndarray) -> Self:
         """Take each number's typical range from these prepared rows."""
-        ends = np.quantile(X[:: len(X) // 50_000 + 1], TYPICAL, axis=0) - self.shift
+        ends = np.quantile(X, TYPICAL, axis=0) - self.shift
 
         def updated(encoder: Encoder, span: slice) -> Encoder:
             return encoder.with_typical(ends[:, span.start]) if encoder.is_measured else encoder

@@ -50,11 +50,11 @@ def acts_as_code(table: Table, variable: Variable) -> bool:
 
 def are_states(table: Table, variable: Variable) -> bool:
     """A few values, of which a common one would be an outlier if it were taken for a quantity."""
-    values = _thinned(as_numbers(variable, table.get_column(variable)))
+    values = _sampled_numbers(table, variable)
     values = values[np.isfinite(values)]
-    states, counts = np.unique(values, return_counts=True)
-    if not 1 < len(states) <= MOST_STATES:
+    if not 1 < len(pd.unique(values)) <= MOST_STATES:
         return False
+    states, counts = np.unique(values, return_counts=True)
     # As a category, a value would lie as far out as it is rare.
     as_category = np.maximum(RARITY * np.log(counts.max() / counts), FAR_SD)
     is_far = np.abs(states - values.mean()) > as_category * values.std()
@@ -81,8 +81,16 @@ def _thinned(values: np.ndarray) -> np.ndarray:
     return values[:: len(values) // SAMPLE_ROWS + 1]
 
 
+def _sampled_numbers(table: Table, variable: Variable) -> np.ndarray:
+    """Text is read whole, since any of its cells may settle the decimal mark."""
+    column = table.get_column(variable)
+    if variable.is_continuous:
+        return _thinned(column).astype(float)
+    return _thinned(as_numbers(variable, column))
+
+
 def _repeated_whole_numbers(table: Table, variable: Variable) -> np.ndarray | None:
-    values = _thinned(as_numbers(variable, table.get_column(variable)))
+    values = _sampled_numbers(table, variable)
     filled = values[~np.isnan(values)]
     if not len(filled) or not np.isfinite(filled).all() or filled.min() < 0 or (filled % 1).any():
         return None

@@ -1,6 +1,7 @@
 """Whether numbers are skewed as amounts of money are."""
 
 import numpy as np
+import pandas as pd
 
 # Amounts are skewed if their upper tail is this many times as long as the lower.
 SKEW = 2.0
@@ -11,8 +12,9 @@ MOST_NOT_POSITIVE = 0.1
 
 def are_skewed_amounts(values: np.ndarray) -> bool:
     """Whether the values are positive amounts that logarithms make much less skewed."""
-    positive = positive_sample(values)
-    if len(np.unique(positive)) < FEWEST_AMOUNTS or np.mean(values <= 0) > MOST_NOT_POSITIVE:
+    if np.count_nonzero(values <= 0) > MOST_NOT_POSITIVE * len(values):
+        return False
+    if len(pd.unique(positive := positive_sample(values))) < FEWEST_AMOUNTS:
         return False
     low, middle, high = np.quantile(positive, [0.1, 0.5, 0.9])
     if not low < middle < high:

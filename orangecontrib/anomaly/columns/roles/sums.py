@@ -1,6 +1,7 @@
 """Whether values of a column are sums of its other values."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -16,9 +17,12 @@ class Sums:
     def __init__(self, values: np.ndarray) -> None:
         """`values` has 0 for a blank. Rows are always given in ascending order."""
         self.values = values
-        self._running = _running(values)
         self._rounding = CENT if (values != np.rint(values)).any() else 0.0
         self._float_error = 1e-13 * np.abs(values).sum()
+
+    @cached_property
+    def _running(self) -> np.ndarray:
+        return _running(self.values)
 
     def first_total(self) -> int | None:
         """The first row that adds up all those above it, if they hold two values or more."""
@@ -47,7 +51,8 @@ class Sums:
 
     def holds_largest(self, rows: np.ndarray) -> bool:
         sizes = np.abs(self.values)
-        return bool(sizes[rows].max() > np.delete(sizes, rows).max())
+        largest, sizes[rows] = sizes[rows].max(), 0
+        return bool(largest > sizes.max())
 
     def _of_runs(self, rows: np.ndarray, skipped: np.ndarray, side: int) -> np.ndarray:
         """A run lies above (−1) or below (1) its total, and ends at the next of the same level."""

@@ -207,7 +207,7 @@ class _Sheet:
         detail = float(np.median(self.detail[rows]))
         if detail > allowed and (not is_worded or self._are_full_records(rows, allowed)):
             return rows[:0]
-        if not (is_worded or self.blanks[rows].min() or any(c.is_usual for c in self.labels)):
+        if not (is_worded or self.blanks[rows].min() or self._may_be_unaided(rows)):
             return rows[:0]
         skipped = found.copy()
         skipped[rows] = True
@@ -232,6 +232,11 @@ class _Sheet:
             # Line numbers 1 and 2 make 3, so a short sum counts only if nothing speaks against it.
             totals &= ~self._dated(rows) & (detail <= allowed and not others)
         return rows[totals]
+
+    def _may_be_unaided(self, rows: np.ndarray) -> bool:
+        """Whether rows with neither a blank nor a word are worth adding up for."""
+        has_label = any(column.is_usual for column in self.labels)
+        return has_label and any(column.sums.holds_largest(rows) for column in self.amounts)
 
     def _names_groups(self, column: _Column, rows: np.ndarray) -> bool:
         filled = column.values[rows][~column.blank[rows]]

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.special import ndtr, ndtri
 
+from ..blocks import LONG_COLUMN, map_tasks
 from ..progress import checkpoint
 from ..whitening import main_directions, shrunk
 from .bulk import tame_values
@@ -34,13 +35,18 @@ class RangeView:
         lows, highs = (low == X).sum(axis=0), (high == X).sum(axis=0)
         centre = np.select([lows > highs, lows < highs], [low, high], (low + high) / 2)
         width = high - low
-        for column in np.flatnonzero(lows + highs < len(X)):
-            tame = tame_values(X[:, column], RANGE_MULTIPLE)
-            centre[column], width[column] = np.median(tame), np.ptp(tame)
+        others = np.flatnonzero(lows + highs < len(X))
+        found = map_tasks(_tame_range, [X[:, at] for at in others], len(X) >= LONG_COLUMN)
+        centre[others], width[others] = np.reshape(found, (-1, 2)).T
         return cls(centre, np.where(fixed, FIXED_WIDTH, np.maximum(width, 1e-100)))
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
         return (X - self.centre) / self.width
+
+
+def _tame_range(column: np.ndarray) -> tuple[float, float]:
+    tame = tame_values(column, RANGE_MULTIPLE)
+    return np.median(tame), np.ptp(tame)
 
 
 @dataclass(frozen=True)
@@ -51,8 +57,12 @@ class RankView:
 
     @classmethod
     def of(cls, X: np.ndarray, fixed: np.ndarray | bool = False) -> Self:
-        columns = zip(X.T, np.broadcast_to(fixed, X.shape[1]), strict=True)
-        return cls([LINEAR if is_fixed else _normal_scores(x) for x, is_fixed in columns])
+        is_fixed = np.broadcast_to(fixed, X.shape[1])
+
+        def knots(column: int) -> tuple[np.ndarray, np.ndarray]:
+            return LINEAR if is_fixed[column] else _normal_scores(X[:, column])
+
+        return cls(map_tasks(knots, list(range(X.shape[1])), len(X) >= LONG_COLUMN))
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
         columns = zip(X.T, self.knots, strict=True)
@@ -61,7 +71,6 @@ class RankView:
 
 def _normal_scores(column: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Some of the column's values, densest in the tails, and the scores of their mid-ranks."""
-    checkpoint()
     ranked = np.sort(column)
     values = np.unique(ranked[(KNOT_LEVELS * len(ranked)).astype(int)])
     middle = (ranked.searchsorted(values, "left") + ranked.searchsorted(values, "right")) / 2

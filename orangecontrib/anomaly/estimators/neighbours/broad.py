@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from ..blocks import THREADS, RowFunction, map_blocks
+from ..blocks import RowFunction, map_blocks, shared_evenly
 
 # Rows are rounded to whole numbers and kept within this norm. Every partial sum of a squared
 # distance then stays below 2⁵³, so BLAS gives the same bits whatever the batch, and 0 for a copy.
@@ -48,9 +48,7 @@ class BroadNeighbourhood:
         right = np.vstack([-2 * points.T, _squared_norms(points), np.ones(len(points))])
         # The first of each group, then the second of each, and so on.
         by_place = np.stack(np.split(right, self.group_size, axis=1))
-        block_rows = max(BLOCK_CELLS // len(right) // TILE_ROWS, 1) * TILE_ROWS
-        if len(X) < THREADS * block_rows:
-            block_rows = max(-(-len(X) // THREADS), TILE_ROWS)
+        block_rows = shared_evenly(len(X), BLOCK_CELLS // len(right), TILE_ROWS)
         return map_blocks(partial(self._mean_distance, by_place), X, block_rows)
 
     def _mean_distance(self, by_place: np.ndarray, X: np.ndarray) -> np.ndarray:

@@ -16,6 +16,8 @@ from .rounds import Rounds, RunResult
 
 STEP_FOREST = Forest(21, (EXTRA_TREES, EXTRA_TREES, RANDOM_FOREST))
 FINAL_FOREST = Forest(100, STEP_FOREST.kinds)
+# Trees on many rows are steadier, and on a large table scoring takes most of the time.
+FOREST_OF_A_SAMPLE = Forest(48, STEP_FOREST.kinds)
 # One place in this many of the order of questions checks a far row that no answer covers.
 CHECK_EVERY = 30
 
@@ -38,7 +40,8 @@ def guided(rounds: Rounds, seeding: np.ndarray) -> RunResult:
             rounds.judge(_backed(rounds, belief, 0.5))
     with rounds.progress(plan.steps):
         _label_all(rounds, belief, _count(rounds, belief))
-        rounds.train(belief.chance if by_chance else labels.anomaly, FINAL_FOREST, held_out=True)
+        forest = FOREST_OF_A_SAMPLE if sample.approximation else FINAL_FOREST
+        rounds.train(belief.chance if by_chance else labels.anomaly, forest, held_out=True)
     threshold = 0.5
     if by_chance:
         # The forest also averages over the known rows, which are this common at the cut.

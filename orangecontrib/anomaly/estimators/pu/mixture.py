@@ -14,7 +14,7 @@ import numpy as np
 from scipy.special import ndtr, softmax
 from sklearn.isotonic import isotonic_regression
 
-from ..progress import checkpoint
+from ..blocks import THREADED_ROWS, map_tasks
 from .estimate import Curve, Estimate
 
 SEPARATIONS = np.array([0.75, 1, 1.25, 1.5, 1.75, 2, 2.3, 2.6, 3, 3.5, 4, 5, 6])
@@ -39,6 +39,8 @@ MIN_CHANCE, CHANCE_ROWS = 0.1, 5
 TRUST, ROOM = 0.5, 1.1
 # Up to this many rows, the grid is a large part of a fit's time, and takes at most 10 MB to keep.
 CACHED_ROWS = 500
+# The grid is worked out for so many shares at a time, which keeps it in the processor's cache.
+BLOCK_SHARES = 16
 
 CUTS = np.linspace(7, -5, 121)
 FALSE_ALARMS = np.r_[0, ndtr(-CUTS), 1]
@@ -79,9 +81,16 @@ def grid_for(rows: int, known: int, remote: int) -> Grid:
     shares[remote_at] = share
     edges = np.r_[np.geomspace(1, rows, points), np.linspace(0, rows, points // 2 + 15)]
     edges = np.unique(np.r_[edges, remote].round())
-    by_rate = [_bin_chances(rows, known, shares, edges, rate) for rate in MISLABELLING]
-    chance_known, chance = (np.concatenate(parts, axis=1) for parts in zip(*by_rate, strict=True))
-    return Grid(shares, remote_at, edges, np.log(chance_known), np.log1p(-chance_known), chance)
+    parts = np.empty((3, len(shares), len(MISLABELLING), len(ROC_CURVES), len(edges) - 1))
+
+    def fill(some: slice) -> None:
+        for at, rate in enumerate(MISLABELLING):
+            chance_known, chance = _bin_chances(rows, known, shares[some], edges, rate)
+            parts[:, some, at] = np.log(chance_known), np.log1p(-chance_known), chance
+
+    blocks = [slice(start, start + BLOCK_SHARES) for start in range(0, len(shares), BLOCK_SHARES)]
+    map_tasks(fill, blocks, rows >= THREADED_ROWS)
+    return Grid(shares, remote_at, edges, *parts.reshape(3, len(shares), -1, len(edges) - 1))
 
 
 # A refit after an answer or a changed setting has the same counts, and so do most folds.
@@ -109,7 +118,6 @@ def _bin_chances(
 
 def _recall_at(edges: np.ndarray, rows: int, anomalies: float) -> np.ndarray:
     """For each ROC curve, the share of the anomalies that rank above each edge."""
-    checkpoint()
     ranks = (rows - anomalies) * FALSE_ALARMS + anomalies * ROC_CURVES
     return np.array([np.interp(edges, *curve) for curve in zip(ranks, ROC_CURVES, strict=True)])
 

@@ -37,8 +37,9 @@ class KernelBoundary:
         cls, kernel: Kernel, origin: np.ndarray, X: np.ndarray, expansion: Expansion
     ) -> tuple[Self, np.ndarray]:
         """The function, and its scores for the training rows X."""
-        vectors, alpha = X[expansion.support] - origin, expansion.alpha
-        values = kernel.product(X - origin, vectors, alpha)
+        X = X - origin
+        vectors, alpha = X[expansion.support], expansion.alpha
+        values = kernel.product(X, vectors, alpha)
         squared_w, diagonal = alpha @ values[expansion.support], alpha @ kernel.diagonal(vectors)
         if squared_w <= 1e-9 * diagonal:
             # The rows surround the origin, so w = 0 and all else is rounding noise.
@@ -52,7 +53,7 @@ class KernelBoundary:
                 # Every row is on the boundary. Dividing by their differences would score noise.
                 g_max = abs(peak) / 2 or 1.0
         function = cls(kernel, origin, vectors, alpha, peak, g_max)
-        return function, function._from_values(X - origin, values)
+        return function, function._from_values(X, values)
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
         X = X - self.origin

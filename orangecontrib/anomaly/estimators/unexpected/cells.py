@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..blocks import THREADED_ROWS, map_blocks, map_tasks
+from ..blocks import THREADED_ROWS, map_blocks, map_tasks, shared_evenly
 from ..filling import Filling
 from ..sampling import spread_sample
 from .category_check import CategoryCheck
@@ -49,12 +49,15 @@ class CellModel:
         cls, cells: np.ndarray, sizes: np.ndarray, checked: np.ndarray, given: np.ndarray
     ) -> Self:
         """`sizes` has each column's number of categories, or 0; the masks say how it is used."""
-        used = np.flatnonzero(np.fmin.reduce(cells) < np.fmax.reduce(cells))
+        varies = np.fmin.reduce(cells) < np.fmax.reduce(cells)
+        used = np.flatnonzero(varies)
         if not len(used):
             return cls(used, used, None, ())
         sizes, checked, given = sizes[used], checked[used], given[used]
         most = FIT_ROWS_WITH_GROUPS if sizes.max() > 100 else FIT_ROWS
-        whole = cells[spread_sample(np.nan_to_num(cells[:, used]).clip(-1e9, 1e9), most)]
+        tamed = cells.compress(varies, axis=1)
+        tamed[np.isnan(tamed)] = 0
+        whole = cells[spread_sample(tamed.clip(-1e9, 1e9, out=tamed), most)]
         cells = whole[:, used]
         numbers = cells[:, sizes == 0]
         model = cls(
@@ -92,8 +95,9 @@ class CellModel:
         """Each row's score."""
         if not self.checks:
             return np.zeros(len(cells))
+        block_rows = shared_evenly(len(cells), BLOCK_ROWS, THREADED_ROWS)
         return map_blocks(
-            lambda block: row_scores(self.first_look(self.rows(block))[0]), cells, BLOCK_ROWS
+            lambda block: row_scores(self.first_look(self.rows(block))[0]), cells, block_rows
         )
 
     def first_look(self, rows: Rows) -> np.ndarray:

@@ -10,12 +10,16 @@ from ..heaps import STRAY_SD, without_strays
 from ..sampling import evenly_spaced
 from .halves import HalfForest
 from .linear import Linear, robust_sd
+from .regression import Regression
 from .rows import Rows, outside_sums
 
 TREE_ROWS = 12_000
 # Tables with fewer rows get more trees.
 FEW_ROWS = 5_000
 LEAF, SPREAD_LEAF = 4, 15
+# Below the first R², a few trees predict the residuals about as well as many. Below the second,
+# the errors are taken to be of one size.
+STRONG_TREND, UNEVEN_SIZES = 0.1, 0.01
 # A group's spread is drawn to the whole table's as if by this many rows.
 BORROWED = 5
 # Categories with more values reach the trees only through their effects.
@@ -45,6 +49,8 @@ class NumberCheck:
     floor: float = 0.0
     # The largest scaled residual in training, strays aside.
     largest_residual: float = np.inf
+    # The root of the error's size, where no forest predicts it.
+    usual_root: float = 0.0
 
     @classmethod
     def fitted(cls, rows: Rows, column: int, predictors: np.ndarray, sizes: np.ndarray) -> Self:
@@ -54,22 +60,18 @@ class NumberCheck:
             column,
             Linear.fitted(rows, target, predictors[is_number], predictors[~is_number], sizes),
         )
-        some, rounds = evenly_spaced(np.arange(len(rows)), TREE_ROWS), 1 + (len(rows) < FEW_ROWS)
-        predicted, features, _ = check._linear(rows)
+        is_sampled, rounds = len(rows) > TREE_ROWS, 1 + (len(rows) < FEW_ROWS)
+        some = evenly_spaced(np.arange(len(rows)), TREE_ROWS) if is_sampled else slice(None)
+        predicted, features, doubt = check._linear(rows)
         residuals, buckets = target - predicted, rows.buckets[some]
         bound = 6 * max(robust_sd(residuals), np.quantile(np.abs(residuals), 0.95) / 2)
-        trend = HalfForest.grown(
-            features[some], residuals[some].clip(-bound, bound), buckets, LEAF, rounds
+        tamed = residuals[some].clip(-bound, bound)
+        trend, guesses, *_ = Regression.fitted(
+            features[some], tamed, buckets, LEAF, rounds, STRONG_TREND
         )
-        mended = residuals[some] - trend.mean(features[some], buckets)
-        if (
-            np.abs(mended).clip(0, bound).mean()
-            < 0.99 * np.abs(residuals[some]).clip(0, bound).mean()
-        ):
-            check, residuals = (
-                replace(check, trend=trend),
-                residuals - trend.mean(features, rows.buckets),
-            )
+        if np.abs(residuals[some] - guesses).clip(0, bound).mean() < 0.99 * np.abs(tamed).mean():
+            guesses = trend.mean(features, rows.buckets) if is_sampled else guesses
+            check, residuals = replace(check, trend=trend), residuals - guesses
 
         # Roots keep one wrong value from widening its group's range.
         roots = np.sqrt(np.abs(residuals).clip(0, bound / 4))
@@ -81,12 +83,9 @@ class NumberCheck:
         features = check._with_sizes(features[some], sample)
         steps = np.diff(np.unique(target[some]))
         floor = max(FLOOR, float(np.median(steps)) / 2 if len(steps) else 0)
-        check = replace(
-            check,
-            size=HalfForest.grown(features, roots[some], buckets, SPREAD_LEAF, 1),
-            floor=floor,
-        )
-        scaled = residuals[some] / check.predict(sample)[1]
+        size, guesses = _size_forest(features, roots[some], buckets)
+        check = replace(check, size=size, usual_root=float(guesses.mean()), floor=floor)
+        scaled = residuals[some] / check._scale(guesses, doubt[some])
         tail = np.quantile(np.abs(scaled), MATCHED)
         unit = max(float(tail / WITHIN_MATCHED), 0.5)
         largest_residual = max(float(np.abs(without_strays(scaled)).max()) / unit, STRAY_SD)
@@ -115,13 +114,18 @@ class NumberCheck:
 
     def predict(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
         """The expected value, and the scale of the deviations from it."""
-        assert self.size is not None
         expected, features, doubt = self._linear(rows)
         if self.trend is not None:
             expected = expected + self.trend.mean(features, rows.buckets)
-        size = self.size.mean(self._with_sizes(features, rows), rows.buckets) ** 2
+        if self.size is None:
+            return expected, self._scale(self.usual_root, doubt)
+        roots = self.size.mean(self._with_sizes(features, rows), rows.buckets)
+        return expected, self._scale(roots, doubt)
+
+    def _scale(self, roots: np.ndarray | float, doubt: np.ndarray) -> np.ndarray:
         # The trees know of the doubts that training had; a new group or a new blank has more.
-        return expected, self.unit * np.sqrt(np.maximum(size**2, doubt / 4) + self.floor**2)
+        size = np.maximum(roots, 0) ** 2
+        return self.unit * np.sqrt(np.maximum(size**2, doubt / 4) + self.floor**2)
 
     def judge(self, rows: Rows) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The surprise, the expected value, and half the width of the range that holds 90%."""
@@ -131,6 +135,20 @@ class NumberCheck:
         # Student's t forgives a long tail. Where training had none, it falls off twice as fast.
         surprise += DEGREES * np.log(np.maximum(distance / self.largest_residual, 1))
         return surprise, expected, scale * WITHIN_RANGE
+
+
+def _size_forest(
+    features: np.ndarray, roots: np.ndarray, buckets: np.ndarray
+) -> tuple[HalfForest | None, np.ndarray]:
+    """The forest, if it tells anything, and the roots that are predicted for these rows."""
+    found = Regression.fitted(features, roots, buckets, SPREAD_LEAF, 1, UNEVEN_SIZES)
+    mean = float(roots.mean())
+    if found.explained < UNEVEN_SIZES:
+        return None, np.full(len(roots), mean)
+    # A mean of random trees blurs the differences, or with little to find is mostly noise.
+    slope = min(found.slope, 2)
+    intercept = (1 - slope) * mean
+    return found.forest.rescaled(slope, intercept), slope * found.predicted + intercept
 
 
 def _shrunk_means(rows: Rows, category: int, size: int, values: np.ndarray) -> np.ndarray:

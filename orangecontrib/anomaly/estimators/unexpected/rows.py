@@ -50,7 +50,7 @@ class Rows:
     def __len__(self) -> int:
         return len(self.buckets)
 
-    def __getitem__(self, rows: np.ndarray) -> "Rows":
+    def __getitem__(self, rows: np.ndarray | slice) -> "Rows":
         return Rows(self.cells[rows], self.inputs[rows], self.buckets[rows])
 
     def codes(self, column: int) -> np.ndarray:

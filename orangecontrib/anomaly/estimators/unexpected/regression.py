@@ -1,0 +1,46 @@
+"""A regression forest that is only as large as its target deserves."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from .halves import HalfForest
+
+# A pilot forest has this many pairs of trees, each split by about this many rows.
+PILOT_PAIRS, PILOT_ROWS = 2, 1_000
+
+
+class Regression(NamedTuple):
+    """A forest and its out-of-sample predictions, with the target's slope on those and their R²."""
+
+    forest: HalfForest
+    predicted: np.ndarray
+    slope: float
+    explained: float
+
+    @classmethod
+    def fitted(
+        cls,
+        X: np.ndarray,
+        target: np.ndarray,
+        buckets: np.ndarray,
+        leaf: int,
+        rounds: int,
+        worth_growing: float,
+    ) -> Self:
+        """On a large table, a pilot forest stands unless its R² reaches `worth_growing`."""
+        if step := len(X) // (2 * PILOT_ROWS):
+            pilot = HalfForest.grown(X, target, buckets, leaf, 1, PILOT_PAIRS, step)
+            if (found := cls._of(pilot, X, target, buckets)).explained < worth_growing:
+                return found
+        return cls._of(HalfForest.grown(X, target, buckets, leaf, rounds), X, target, buckets)
+
+    @classmethod
+    def _of(
+        cls, forest: HalfForest, X: np.ndarray, target: np.ndarray, buckets: np.ndarray
+    ) -> Self:
+        predicted = forest.mean(X, buckets)
+        (own, shared), (_, whole) = np.cov(predicted, target).tolist()
+        if shared < 1e-12:
+            return cls(forest, predicted, 0.0, 0.0)
+        return cls(forest, predicted, shared / own, shared**2 / (own * whole))
