@@ -27,7 +27,8 @@ SMALL_ROWS, REPEATS = 100_000, 7
 
 def unpack(commit: str, folder: Path) -> None:
     archive = subprocess.check_output(["git", "archive", commit, "orangecontrib"], cwd=ROOT)
-    tarfile.open(fileobj=io.BytesIO(archive)).extractall(folder, filter="data")
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(folder, filter="data")
 
 
 def measured(source: Path, learner: str, table: Path) -> dict[str, float]:

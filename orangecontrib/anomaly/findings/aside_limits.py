@@ -33,11 +33,12 @@ class AsideLimits:
             return cls()
         money, ranges = {}, {}
         for name, column in quantities.items():
-            seen = column.values[rows]
+            seen = column.at(rows)
             if name != column_of(name) and np.isnan(seen).all():
                 continue  # None of the rows is in this currency.
-            ends = np.nanmin([*seen, column.low]), np.nanmax([*seen, column.high])
-            low, high = (float(column.middle + ROOM * (end - column.middle)) for end in ends)
+            low, middle, high = column.usual
+            ends = np.nanmin([*seen, low]), np.nanmax([*seen, high])
+            low, high = (float(middle + ROOM * (end - middle)) for end in ends)
             rounded = rounded_outwards(low, high)
             ranges[name] = [min(rounded[0], float(ends[0])), max(rounded[1], float(ends[1]))]
             if column.is_money:
@@ -53,9 +54,9 @@ class AsideLimits:
             return np.zeros(len(rows), bool)
         beyond = heights[rows] > self.height
         for name in (name for name in quantities if column_of(name) in limited):
-            beyond |= np.abs(quantities[name].values[rows]) > self.money.get(name, -1)
+            beyond |= np.abs(quantities[name].at(rows)) > self.money.get(name, -1)
         for name in self.ranges.keys() & quantities.keys():
-            (low, high), values = self.ranges[name], quantities[name].values[rows]
+            (low, high), values = self.ranges[name], quantities[name].at(rows)
             beyond |= (values < low) | (values > high)
         return ~beyond
 

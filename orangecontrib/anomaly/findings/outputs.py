@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 from Orange.data import ContinuousVariable, Domain, StringVariable, Table
-from scipy.stats import rankdata
 
 from ..answers.ledger import Ledger
 from ..answers.sheet import answer_variable, date_variable, note_of
@@ -14,8 +13,13 @@ from ..estimators.pu.labelling import KNOWN
 from ..training.fit import Fit
 
 
-def ranks_of(scores: np.ndarray) -> np.ndarray:
-    return rankdata(-scores, "min", nan_policy="omit")
+def ranks_of(scores: np.ndarray, order: np.ndarray | None = None) -> np.ndarray:
+    """Ties share their best rank. `order`, the highest first, saves sorting the scores again."""
+    order = np.argsort(-scores) if order is None else order
+    order = order[~np.isnan(scores[order])]
+    ranks, falling = np.full(len(scores), np.nan), -scores[order]
+    ranks[order] = np.searchsorted(falling, falling) + 1
+    return ranks
 
 
 def highest_first(table: Table, scores: np.ndarray, chosen: np.ndarray) -> Table:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -25,11 +26,16 @@ class Quantity:
     """A numeric column's values in one currency, with their usual range."""
 
     values: np.ndarray
-    # The median, and the ends of the range that holds 90% of the rows.
-    low: float
-    middle: float
-    high: float
     is_money: bool
+
+    def at(self, rows: np.ndarray) -> np.ndarray:
+        return np.clip(self.values[rows], -LARGEST, LARGEST)
+
+    @cached_property
+    def usual(self) -> list[float]:
+        """The low end of the range that holds 90% of the rows, the median, and the high end."""
+        sample = self.at(evenly_spaced(np.flatnonzero(~np.isnan(self.values)), SAMPLE_ROWS))
+        return np.quantile(sample, [0.05, 0.5, 0.95]).tolist()
 
 
 def quantities_of(
@@ -56,16 +62,8 @@ def by_currency(
         is_own = currencies.codes == code
         own = values if is_own.all() else np.where(is_own, values, np.nan)
         if not np.isnan(own).all():
-            found[_key(name, currency)] = quantity(own, is_money)
+            found[_key(name, currency)] = Quantity(own, is_money)
     return found
-
-
-def quantity(values: np.ndarray, is_money: bool) -> Quantity:
-    if (np.abs(values) > LARGEST).any():
-        values = np.clip(values, -LARGEST, LARGEST)
-    sample = evenly_spaced(values[~np.isnan(values)], SAMPLE_ROWS)
-    low, middle, high = np.quantile(sample, [0.05, 0.5, 0.95]).tolist()
-    return Quantity(values, low, middle, high, is_money)
 
 
 def _key(column: str, currency: str) -> str:

@@ -156,8 +156,13 @@ class Ranking:
             if variable is None:
                 raise DataError(f"The data has no column '{name}' to total. Pick another.")
             mark = self.model.decimal_marks.get(name) if self.model else None
-            values = as_numbers(variable, self.table.get_column(variable), mark)
-            self._numbers[name] = np.where(np.isnan(self.scores), np.nan, values)
+            values = self.table.get_column(variable)
+            # A large table's columns are not copied without need.
+            if not variable.is_continuous or values.dtype != float:
+                values = as_numbers(variable, values, mark)
+            if len(self.known_scores) < len(values):
+                values = np.where(np.isnan(self.scores), np.nan, values)
+            self._numbers[name] = values
         return self._numbers[name]
 
     @cached_property

@@ -33,7 +33,7 @@ class ScoredFindings(FindingSource):
         return flagged
 
     def ranks(self, scores: np.ndarray) -> np.ndarray:
-        return ranks_of(scores)
+        return ranks_of(scores, self._ranking.order)
 
     @property
     def has_reasons(self) -> bool:

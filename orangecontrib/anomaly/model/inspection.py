@@ -35,26 +35,14 @@ class Inspection:
         self.groupings, self.references = groupings, references
         self.encoders = self.preparation.encoders
         self.layout, self._read = CellLayout(self.encoders), dict[int, np.ndarray]()
+        self._contradictions: dict[int, list[tuple[float, Grouping | None]]] = {}
+        self._groups: dict[int, list[int]] = {}
         self.prepared = preparation.apply(table, cells=True)
         self.matrix = self.layout.matrix(self.prepared.cells)
 
     @cached_property
     def _columns(self) -> list[Column]:
         return list(fetch(self.table, [encoder.variable for encoder in self.encoders]))
-
-    @cached_property
-    def _strengths(self) -> np.ndarray:
-        strengths = [grouping.strength(self.matrix) for grouping in self.groupings]
-        return np.reshape(strengths, (-1, len(self.matrix)))
-
-    @cached_property
-    def _grouped_columns(self) -> np.ndarray:
-        """For each grouping: the column whose usual values it knows."""
-        return np.array([grouping.column for grouping in self.groupings], int)
-
-    @cached_property
-    def _has_groups(self) -> np.ndarray:
-        return np.array([grouping.by != WHOLE_TABLE for grouping in self.groupings], bool)
 
     @cached_property
     def _starts(self) -> list[np.ndarray]:
@@ -142,19 +130,27 @@ class Inspection:
 
         The whole table says less than a group does, however far from it a value lies.
         """
-        strengths = self._strengths[:, row] * (self._grouped_columns == column)
-        if not strengths.any():
-            return 0.0, None
-        in_groups = strengths * self._has_groups
-        strengths = in_groups if in_groups.any() else strengths
-        return float(strengths.max()), self.groupings[strengths.argmax()]
+        if column not in self._contradictions:
+            self._contradictions[column] = self._contradictions_in(column)
+        return self._contradictions[column][row]
+
+    def _contradictions_in(self, column: int) -> list[tuple[float, Grouping | None]]:
+        own = [grouping for grouping in self.groupings if grouping.column == column]
+        # The first place stands for no peers.
+        strengths = np.array([np.zeros(len(self.matrix)), *(g.strength(self.matrix) for g in own)])
+        in_groups = strengths * [[False], *([g.by != WHOLE_TABLE] for g in own)]
+        strengths = np.where(in_groups.any(axis=0), in_groups, strengths)
+        strongest = map([None, *own].__getitem__, strengths.argmax(axis=0))
+        return list(zip(strengths.max(axis=0).tolist(), strongest, strict=True))
 
     def by_peers(self, row: int, grouping: Grouping, guess: float | None = None) -> Reason:
         """Compares a cell with its group.
 
         A `guess` from the rest of the row becomes the expected number, within the peers' range.
         """
-        column, (group,) = grouping.column, grouping.groups(self.matrix[row : row + 1])
+        if id(grouping) not in self._groups:
+            self._groups[id(grouping)] = grouping.groups(self.matrix).tolist()
+        column, group = grouping.column, self._groups[id(grouping)][row]
         if (key := (id(grouping), group)) not in self._group_names:
             self._group_names[key] = self._group_name(row, grouping, group)
         name = self._group_names[key]

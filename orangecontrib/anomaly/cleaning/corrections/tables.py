@@ -58,7 +58,10 @@ def corrected_table(table: Table, changes: dict[str, pd.DataFrame], to_numbers: 
     ):
         places = [at for at, var in enumerate(variables) if var.name not in ours]
         kept = [variables[at] for at in places]
-        array = values.tocsc()[:, places].tolil() if sp.issparse(values) else values[:, places]
+        if len(kept) == len(variables) and not any(var.name in changes for var in kept):
+            array = values
+        else:
+            array = values.tocsc()[:, places].tolil() if sp.issparse(values) else values[:, places]
         for at, variable in enumerate(kept):
             if variable.name in changes:
                 checkpoint()

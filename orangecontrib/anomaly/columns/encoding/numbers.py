@@ -1,5 +1,6 @@
 """Columns of numbers: standardised, and compared by ratio where they are skewed amounts."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
@@ -263,14 +264,14 @@ class Numbers(Encoder):
         self, cell: CellValue, usual: np.ndarray, guess: float | None
     ) -> CellComparison:
         middle = usual.mean() if guess is None else guess
-        return self._beside_sizes(cell, self.restored(np.r_[middle, usual]))
+        return self._beside_sizes(cell, self.restored(np.array([middle, *usual])))
 
     def _beside_sizes(self, cell: CellValue, sizes: np.ndarray) -> CellComparison:
         """`sizes` are the usual middle and ends. They get the cell's currency and sign."""
         usual = sizes * cell.unit
-        if np.isnan(usual).all():
+        if all(map(math.isnan, usual)):
             return CellComparison(cell.shown)
-        usual = usual.clip(min=0 if self.is_signed else self.least)
+        usual = np.maximum(usual, 0 if self.is_signed else self.least)
         if self.decimals is not None:
             usual = _rounded(usual, self.decimals, cell.number)
         if self.is_signed and cell.number < 0:

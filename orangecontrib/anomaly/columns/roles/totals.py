@@ -52,7 +52,11 @@ def totals_rows(table: Table, is_part: bool = False) -> np.ndarray:
     order = np.argsort(table.ids, kind="stable")
     ours = added_columns(table)
     variables = [var for var in all_variables(table.domain) if var.name not in ours]
-    columns = [_Column(var, table.get_column(var)[order]) for var in variables]
+    is_sorted = (order[1:] > order[:-1]).all()
+    columns = [
+        _Column(var, table.get_column(var)[slice(None) if is_sorted else order])
+        for var in variables
+    ]
     # A column that is mostly blank, as of debits beside credits, may still be added up.
     columns = [column for column in columns if column.is_usual or column.holds_amounts]
     if any(column.holds_amounts for column in columns):

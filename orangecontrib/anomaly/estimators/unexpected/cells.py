@@ -110,6 +110,11 @@ class CellModel:
         So each of a row's most surprising cells is put right in turn. The one that leaves least
         unexplained is blamed, and the others are judged beside its expected value.
         """
+        block_rows = shared_evenly(len(cells), BLOCK_ROWS, THREADED_ROWS)
+        return CellVerdicts(*map_blocks(self._judged, cells, block_rows).transpose(1, 0, 2))
+
+    def _judged(self, cells: np.ndarray) -> np.ndarray:
+        """By row, part of `CellVerdicts` and check."""
         rows, mended = self.rows(cells), cells.copy()
         found = self.first_look(rows)
         blamed = np.zeros(found[0].shape, bool)
@@ -122,7 +127,7 @@ class CellModel:
             own[:, self.columns] = np.where(blamed[odd], found[1, odd], own[:, self.columns])
             found[:, odd], culprit = self._blame(own, rows.buckets[odd], found[:, odd], blamed[odd])
             blamed[odd, culprit] = True
-        return CellVerdicts(*found)
+        return found.transpose(1, 0, 2)
 
     def _blame(
         self, cells: np.ndarray, buckets: np.ndarray, found: np.ndarray, blamed: np.ndarray

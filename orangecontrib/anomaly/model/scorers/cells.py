@@ -1,6 +1,8 @@
 """Cells that are wrong for the rest of their row."""
 
+import math
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -140,17 +142,17 @@ def cell_reason(
     inspection: Inspection, row: int, column: int, surprise: float, guess: float, margin: float
 ) -> Reason:
     """A cell beside its peers where those speak against it, and else beside its row's guess."""
-    reason = inspection.by_row(row, column, guess, margin)
-    _, peers = inspection.contradicting_peers(row, column)
-    if np.isnan(inspection.unit(row, column)):
+    by_row = partial(inspection.by_row, row, column, guess, margin)
+    if math.isnan(inspection.unit(row, column)):
         # Nothing is expected of an amount in a currency that is not checked.
-        return reason
-    is_sharp = reason.word in (HIGH, LOW) and 10 * reason.range[0] > reason.range[1] > 0  # type: ignore[index]
+        return by_row()
+    _, peers = inspection.contradicting_peers(row, column)
     if peers and not _says_less(peers, guess, margin):
         reason = inspection.by_peers(row, peers, guess)
-    elif reason.word is None and not reason.range:
+    elif (reason := by_row()).word is None and not reason.range:
         reason = replace(reason, word=UNEXPECTED, expected=None)
-    power = _power_of_ten(reason) if is_sharp and surprise > ODD else 0
+    power = _power_of_ten(reason) if surprise > ODD else 0
+    power = power if power and _is_sharp(by_row()) else 0
     if power and reason.range and isinstance(reason.value, float):
         meant = float(f"{reason.value / 10.0**power:.12g}")
         if reason.range[0] <= meant <= reason.range[1]:
@@ -158,6 +160,11 @@ def cell_reason(
             is_sure = power > 0 and meant % 1 != 0 and _has_one_size(inspection, row, column, meant)
             reason = replace(reason, expected=meant, correction=meant if is_sure else None)
     return replace(reason, surprise=surprise, power_of_ten=power)
+
+
+def _is_sharp(reason: Reason) -> bool:
+    """Whether the value lies outside a range that spans less than a power of ten."""
+    return reason.word in (HIGH, LOW) and 10 * reason.range[0] > reason.range[1] > 0  # type: ignore[index]
 
 
 def _has_one_size(inspection: Inspection, row: int, column: int, meant: float) -> bool:
@@ -183,6 +190,6 @@ def _power_of_ten(reason: Reason) -> int:
         return 0
     if not 0 < value * expected < np.inf:
         return 0
-    power = round(np.log10(value / expected))
+    power = round(math.log10(value / expected))
     is_near = abs(power) <= HIGHEST_POWER and 1 / NEAR < value / expected / 10**power < NEAR
     return power * is_near

@@ -251,7 +251,7 @@ class BackgroundWidget(OWWidget, TaskMixin, ConcurrentWidgetMixin, openclass=Tru
         self._show(result)
 
     def on_done(self, result: Outcome) -> None:
-        self.outcome, self._reusable = result, result.result
+        self.outcome, self._partial, self._reusable = result, None, result.result
         self._show(result)
         self.Warning.caution("\n".join(result.cautions), shown=bool(result.cautions))
         lacked = "" if result.result is None else self.form.passed_over()

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+from Orange.data import Table
 
 from ...columns.formatting.wording import percent
 from ...columns.roles.labels import KnownAnomaly
@@ -201,9 +202,17 @@ def rank(
     return outcome
 
 
-def _outcome(ranked: RankingResult, request: RankingRequest, cautions: list[str]) -> Outcome:
+def _outcome(
+    ranked: RankingResult,
+    request: RankingRequest,
+    cautions: list[str],
+    first: Outcome | None = None,
+) -> Outcome:
+    """`first` is the outcome that was shown while the reasons were worked out."""
     findings, ranking, notes = ranked.findings, ranked.ranking, list(ranked.ranking.notes)
-    data = ranking.annotated(ranked.threshold)
+    if first and first.result.threshold != ranked.threshold:
+        first = None
+    data = first.outputs["Data"] if first else ranking.annotated(ranked.threshold)
     flagged = np.count_nonzero(ranking.follows_threshold[findings.passing])
     summary = ranked.summary(ranked.threshold)
     if request.rule in (BREAK, FROM_MODEL) and not len(findings.listed):
@@ -224,8 +233,20 @@ def _outcome(ranked: RankingResult, request: RankingRequest, cautions: list[str]
     # A row that is set aside, filtered out or without a score is among the inliers.
     others = np.ones(len(data), bool)
     others[findings.rows] = False
-    outputs |= {"Data": data, "Outliers": data[findings.rows], "Inliers": data[others]}
+    if first and np.array_equal(first.result.findings.rows, findings.rows):
+        inliers = _with_metas_of(data, others, first.outputs["Inliers"])
+    else:
+        inliers = data[others]
+    outputs |= {"Data": data, "Outliers": data[findings.rows], "Inliers": inliers}
     return Outcome(outputs, summary, cautions, notes, ranked)
+
+
+def _with_metas_of(data: Table, rows: np.ndarray, earlier: Table) -> Table:
+    """`data[rows]`, sharing the features of an earlier table of the same rows."""
+    table = earlier.from_table_rows(earlier, slice(None))
+    with table.unlocked_reference():
+        table.domain, table.metas = data.domain, data.metas[rows]
+    return table
 
 
 def _completed(outcome: Outcome, request: RankingRequest) -> Outcome:
@@ -237,7 +258,7 @@ def _completed(outcome: Outcome, request: RankingRequest) -> Outcome:
         cautions = [*cautions, f"There are no reasons. {error}"]
     with progress_range(0.9, 1):
         findings = _with_stakes(findings) if findings.ranking.money_column else findings
-        return _outcome(replace(outcome.result, findings=findings), request, cautions)
+        return _outcome(replace(outcome.result, findings=findings), request, cautions, outcome)
 
 
 def _with_stakes(findings: Findings) -> Findings:
