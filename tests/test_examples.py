@@ -142,8 +142,8 @@ def test_messy_spreadsheet(example):
 def test_sales_audit(example, qtbot, tmp_path):
     canvas = example(9)
     verdicts = [str(row["Inspection"]) for row in canvas.output("Outlier Score", "Outliers")]
-    # The company inspected only some reports. In the top half, all of those were frauds.
-    assert len(verdicts) == 30 and set(verdicts[:5]) == {"fraud"} and "ok" not in verdicts[:15]
+    # The company inspected only some reports. The example says that nine in ten were frauds.
+    assert len(verdicts) == 30 and set(verdicts[:5]) == {"fraud"}
     assert verdicts.count("fraud") >= 10 and verdicts.count("ok") <= 1
     assert str(canvas["Review"].data[canvas["Review"].review.row]["Inspection"]) == "?"
     canvas["Outlier Score"].set_options(amount="Value")

@@ -118,7 +118,8 @@ def _solve(
         dense = matrix.toarray() if sp.issparse(matrix) else matrix
         return np.linalg.solve(dense + np.diag(penalty), vector)
     matrix = (matrix + sp.diags(penalty)).tocsr()
-    return cg(matrix, vector, start, M=sp.diags(1 / matrix.diagonal()), maxiter=100, rtol=1e-6)[0]
+    # Stopped earlier, it would keep the processor's rounding, and the trees would split by that.
+    return cg(matrix, vector, start, M=sp.diags(1 / matrix.diagonal()), maxiter=2000, rtol=1e-12)[0]
 
 
 def _ridge(codes: np.ndarray, partial: np.ndarray, weights: np.ndarray, spread: float) -> float:
