@@ -132,8 +132,11 @@ def ablation(folder: Path) -> None:
 
 def sampling(folder: Path) -> None:
     """Whole large tables, fitted on the usual sample and on more rows."""
-    larger = 5 * AutoDetector.sample_rows
-    methods = {"Automatic": automatic(), f"{larger:,} rows": automatic(sample_rows=larger)}
+    larger = 5 * AutoDetector.exact_rows
+    methods = {
+        "Automatic": automatic(),
+        f"{larger:,} rows": automatic(exact_rows=larger, sample_rows=larger),
+    }
     for name in ("Robust", "Eta"):
         kind = getattr(estimators, f"{name}OCSVM")
         unsampled = type(name, (kind,), {"fit_rows": kind.max_rows})

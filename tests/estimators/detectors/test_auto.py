@@ -23,7 +23,7 @@ from orangecontrib.anomaly.estimators.neighbours.broad import (
 
 
 class SmallSample(AutoDetector):
-    sample_rows = 300
+    exact_rows = sample_rows = 300
 
 
 class NoRefit(AutoDetector):

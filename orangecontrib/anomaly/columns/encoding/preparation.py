@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 import scipy.sparse as sp
@@ -256,7 +256,8 @@ def _fitted_encoders(
         encoders[variable], ranks[variable] = encoder, rank
         alike.setdefault(likeness, []).append(encoder)
         if roles[variable] in TIME_ROLES:
-            clocks.append((encoder, np.concatenate([*map(encoder.read, columns_of[variable])])))
+            clock = cast(Times, encoder)
+            clocks.append((clock, np.concatenate([*map(encoder.read, columns_of[variable])])))
     for same in alike.values():
         # Equally common categories get their codes by their names, so it matters which one stays.
         same.sort(key=lambda e: e.categories)

@@ -144,7 +144,7 @@ class AutoDetector(Detector):
         self.agreement_ = 0.0
 
     def _fit_varying(self, X: np.ndarray, fixed: np.ndarray) -> FitResult:
-        with progress_range(0, 0.1):
+        with progress_range(0, 0):
             views = RangeView.of(X, fixed), RankView.of(X, fixed)
         chosen = self._choose(X, views[0])
         sample, sampled = X[chosen], len(chosen) < len(X)

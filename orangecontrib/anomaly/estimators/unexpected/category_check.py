@@ -11,7 +11,8 @@ import numpy as np
 
 from ..sampling import evenly_spaced
 from .halves import HalfForest
-from .number_check import FEW_ROWS, TREE_ROWS
+from .number_check import TREE_ROWS
+from .regression import FEW_ROWS
 from .rows import Rows, outside_sums
 
 LEAF = 5

@@ -10,12 +10,10 @@ from ..heaps import STRAY_SD, without_strays
 from ..sampling import evenly_spaced
 from .halves import HalfForest
 from .linear import Linear, robust_sd
-from .regression import Regression
+from .regression import FEW_ROWS, Regression
 from .rows import Rows, outside_sums
 
 TREE_ROWS = 12_000
-# Tables with fewer rows get more trees.
-FEW_ROWS = 5_000
 LEAF, SPREAD_LEAF = 4, 15
 # Below the first R², a few trees predict the residuals about as well as many. Below the second,
 # the errors are taken to be of one size.
@@ -142,6 +140,8 @@ def _size_forest(
 ) -> tuple[HalfForest | None, np.ndarray]:
     """The forest, if it tells anything, and the roots that are predicted for these rows."""
     found = Regression.fitted(features, roots, buckets, SPREAD_LEAF, 1, UNEVEN_SIZES)
+    if len(roots) < FEW_ROWS:
+        return found.forest, found.predicted
     mean = float(roots.mean())
     if found.explained < UNEVEN_SIZES:
         return None, np.full(len(roots), mean)

@@ -8,6 +8,8 @@ from .halves import HalfForest
 
 # A pilot forest has this many pairs of trees, each split by about this many rows.
 PILOT_PAIRS, PILOT_ROWS = 2, 1_000
+# Tables with fewer rows get more trees, and none is spared on the strength of an R².
+FEW_ROWS = 5_000
 
 
 class Regression(NamedTuple):
@@ -29,7 +31,8 @@ class Regression(NamedTuple):
         worth_growing: float,
     ) -> Self:
         """On a large table, a pilot forest stands unless its R² reaches `worth_growing`."""
-        if step := len(X) // (2 * PILOT_ROWS):
+        if len(X) >= FEW_ROWS:
+            step = len(X) // (2 * PILOT_ROWS)
             pilot = HalfForest.grown(X, target, buckets, leaf, 1, PILOT_PAIRS, step)
             if (found := cls._of(pilot, X, target, buckets)).explained < worth_growing:
                 return found

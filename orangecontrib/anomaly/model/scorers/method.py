@@ -25,7 +25,7 @@ REFERENCES_A_ROW = 2
 # In a wide table, only the columns in which the row differs most from its reference are tried.
 MOST_COLUMNS_TRIED = 24
 # Nor are those tried whose squared difference is less than this share of the largest.
-LEAST_GAP = 0.1
+LEAST_GAP = 0.25
 BLOCK_CELLS = 2_000_000
 # The least effect that a column is credited with, as a share of the training scores' range.
 FLOOR = 0.1
