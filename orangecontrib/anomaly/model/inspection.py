@@ -35,7 +35,7 @@ class Inspection:
         self.groupings, self.references = groupings, references
         self.encoders = self.preparation.encoders
         self.layout, self._read = CellLayout(self.encoders), dict[int, np.ndarray]()
-        self._contradictions: dict[int, list[tuple[float, Grouping | None]]] = {}
+        self._contradictions: dict[int, tuple[list[float], list[Grouping | None]]] = {}
         self._groups: dict[int, list[int]] = {}
         self.prepared = preparation.apply(table, cells=True)
         self.matrix = self.layout.matrix(self.prepared.cells)
@@ -132,16 +132,17 @@ class Inspection:
         """
         if column not in self._contradictions:
             self._contradictions[column] = self._contradictions_in(column)
-        return self._contradictions[column][row]
+        strengths, groupings = self._contradictions[column]
+        return strengths[row], groupings[row]
 
-    def _contradictions_in(self, column: int) -> list[tuple[float, Grouping | None]]:
+    def _contradictions_in(self, column: int) -> tuple[list[float], list[Grouping | None]]:
         own = [grouping for grouping in self.groupings if grouping.column == column]
         # The first place stands for no peers.
         strengths = np.array([np.zeros(len(self.matrix)), *(g.strength(self.matrix) for g in own)])
         in_groups = strengths * [[False], *([g.by != WHOLE_TABLE] for g in own)]
         strengths = np.where(in_groups.any(axis=0), in_groups, strengths)
         strongest = map([None, *own].__getitem__, strengths.argmax(axis=0))
-        return list(zip(strengths.max(axis=0).tolist(), strongest, strict=True))
+        return strengths.max(axis=0).tolist(), list(strongest)
 
     def by_peers(self, row: int, grouping: Grouping, guess: float | None = None) -> Reason:
         """Compares a cell with its group.

@@ -95,8 +95,9 @@ class DecisionResolver:
         self._effects: dict[int, Effect] = {}
 
     def prepare(self, salt: str) -> None:
-        """Computes keys beforehand, so that the first decision on a large group is quick too."""
-        large = [group.column for group in self.suggestions.groups if len(group.rows) > FEW_ROWS]
+        """Computes keys beforehand, so that accepting a large group is quick the first time too."""
+        offered = (group for group in self.suggestions.groups if group.has_suggestions)
+        large = [group.column for group in offered if len(group.rows) > FEW_ROWS]
         for finder in (self.finder, *(other for _, other in self.finder.readings)):
             finder.prepare(salt, large)
 

@@ -90,13 +90,14 @@ class CellScorer(Scorer):
             return [[] for _ in rows]
         columns, found = self.model.columns.tolist(), []
         judged = self.model.judge(inspection.matrix[rows])
-        partners = self._swapped_with(inspection, rows, judged)
+        partners, figures = self._swapped_with(inspection, rows, judged), np.dstack(judged)
         for at, row in enumerate(rows.tolist()):
             surprise = np.where(np.isnan(inspection.matrix[row, columns]), 0, judged.surprise[at])
             order = np.argsort(-surprise, kind="stable")
             chosen = order[: max(int((surprise > ODD).sum()), int(surprise.max() > 0))]
+            total = float(surprise[chosen].sum())
             reasons = [
-                cell_reason(inspection, row, columns[c], *(float(part[at, c]) for part in judged))
+                cell_reason(inspection, row, columns[c], *figures[at, c].tolist(), total)
                 for c in chosen[: inspection.most]
             ]
             # A value's size and its sign are two cells of one column. The odder speaks for it.
@@ -104,8 +105,7 @@ class CellScorer(Scorer):
             reasons.sort(key=lambda reason: -reason.surprise)
             if at in partners and reasons:
                 reasons[0] = replace(reasons[0], other_column=partners[at])
-            total = float(surprise[chosen].sum())
-            found.append([replace(reason, weight=reason.surprise / total) for reason in reasons])
+            found.append(reasons)
         return found
 
     def _swapped_with(
@@ -139,13 +139,22 @@ class CellScorer(Scorer):
 
 
 def cell_reason(
-    inspection: Inspection, row: int, column: int, surprise: float, guess: float, margin: float
+    inspection: Inspection,
+    row: int,
+    column: int,
+    surprise: float,
+    guess: float,
+    margin: float,
+    total: float = 0.0,
 ) -> Reason:
-    """A cell beside its peers where those speak against it, and else beside its row's guess."""
+    """A cell beside its peers where those speak against it, and else beside its row's guess.
+
+    It weighs by its part in the `total` surprise of its row's odd cells.
+    """
     by_row = partial(inspection.by_row, row, column, guess, margin)
     if math.isnan(inspection.unit(row, column)):
         # Nothing is expected of an amount in a currency that is not checked.
-        return by_row()
+        return replace(by_row(), weight=0.0) if total else by_row()
     _, peers = inspection.contradicting_peers(row, column)
     if peers and not _says_less(peers, guess, margin):
         reason = inspection.by_peers(row, peers, guess)
@@ -159,7 +168,8 @@ def cell_reason(
             # A 1 among 10s, or a 10 among 1s, may well be meant.
             is_sure = power > 0 and meant % 1 != 0 and _has_one_size(inspection, row, column, meant)
             reason = replace(reason, expected=meant, correction=meant if is_sure else None)
-    return replace(reason, surprise=surprise, power_of_ten=power)
+    weight = surprise / total if total else 1.0
+    return replace(reason, surprise=surprise, power_of_ten=power, weight=weight)
 
 
 def _is_sharp(reason: Reason) -> bool:
