@@ -39,6 +39,10 @@ def measured(source: Path, learner: str, table: Path) -> dict[str, float]:
     )
 
 
+def _peak() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
 def _measure(source: str, learner: str, table: str) -> dict[str, float]:
     assert Path(learners.__file__).is_relative_to(source), "Another copy of the add-on was loaded."
     if not hasattr(learners, learner):
@@ -54,10 +58,13 @@ def _measure(source: str, learner: str, table: str) -> dict[str, float]:
             times.append(time.perf_counter() - start)
         return min(times)
 
+    before = _peak()
     seconds = best(lambda: getattr(learners, learner)()(data).annotate(data))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    peak = _peak()
     forest = best(lambda: IsolationForest(random_state=0).fit(X).score_samples(X))
-    return {"seconds": seconds, "× forest": seconds / forest, "peak MiB": peak}
+    # A process starts with its parent's peak, which hides that of a small table.
+    memory = {"peak MiB": peak} if peak > before else {}
+    return {"seconds": seconds, "× forest": seconds / forest} | memory
 
 
 if __name__ == "__main__":

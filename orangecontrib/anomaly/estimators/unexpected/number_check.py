@@ -14,6 +14,8 @@ from .regression import FEW_ROWS, Regression
 from .rows import Rows, outside_sums
 
 TREE_ROWS = 12_000
+# A tree of the trend gains little from being split by more rows than this.
+TREND_ROWS = 2_000
 LEAF, SPREAD_LEAF = 4, 15
 # Below the first R², a few trees predict the residuals about as well as many. Below the second,
 # the errors are taken to be of one size.
@@ -64,8 +66,9 @@ class NumberCheck:
         residuals, buckets = target - predicted, rows.buckets[some]
         bound = 6 * max(robust_sd(residuals), np.quantile(np.abs(residuals), 0.95) / 2)
         tamed = residuals[some].clip(-bound, bound)
+        step = max(len(tamed) // (2 * TREND_ROWS), 1)
         trend, guesses, *_ = Regression.fitted(
-            features[some], tamed, buckets, LEAF, rounds, STRONG_TREND
+            features[some], tamed, buckets, LEAF, rounds, STRONG_TREND, step
         )
         if np.abs(residuals[some] - guesses).clip(0, bound).mean() < 0.99 * np.abs(tamed).mean():
             guesses = trend.mean(features, rows.buckets) if is_sampled else guesses

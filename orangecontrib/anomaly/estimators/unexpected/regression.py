@@ -29,14 +29,19 @@ class Regression(NamedTuple):
         leaf: int,
         rounds: int,
         worth_growing: float,
+        step: int = 1,
     ) -> Self:
-        """On a large table, a pilot forest stands unless its R² reaches `worth_growing`."""
+        """On a large table, a pilot forest stands unless its R² reaches `worth_growing`.
+
+        The full forest's trees are split by one row in every `step`.
+        """
         if len(X) >= FEW_ROWS:
-            step = len(X) // (2 * PILOT_ROWS)
-            pilot = HalfForest.grown(X, target, buckets, leaf, 1, PILOT_PAIRS, step)
+            pilot_step = len(X) // (2 * PILOT_ROWS)
+            pilot = HalfForest.grown(X, target, buckets, leaf, 1, PILOT_PAIRS, pilot_step)
             if (found := cls._of(pilot, X, target, buckets)).explained < worth_growing:
                 return found
-        return cls._of(HalfForest.grown(X, target, buckets, leaf, rounds), X, target, buckets)
+        forest = HalfForest.grown(X, target, buckets, leaf, rounds, step=step)
+        return cls._of(forest, X, target, buckets)
 
     @classmethod
     def _of(
