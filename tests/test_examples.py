@@ -142,8 +142,11 @@ def test_messy_spreadsheet(example):
 def test_sales_audit(example, qtbot, tmp_path):
     canvas = example(9)
     verdicts = [str(row["Inspection"]) for row in canvas.output("Outlier Score", "Outliers")]
+    # The file has copies of reports, and copies that straddle place 30 stay unflagged together.
+    scores = canvas.output("Outlier Score", "Data").get_column("Outlier score")
+    assert len(verdicts) == (scores > sorted(scores)[-31]).sum()
     # The company inspected only some reports. The example says that nine in ten were frauds.
-    assert len(verdicts) == 30 and set(verdicts[:5]) == {"fraud"}
+    assert set(verdicts[:5]) == {"fraud"}
     assert verdicts.count("fraud") >= 10 and verdicts.count("ok") <= 1
     assert str(canvas["Review"].data[canvas["Review"].review.row]["Inspection"]) == "?"
     canvas["Outlier Score"].set_options(amount="Value")
@@ -153,7 +156,8 @@ def test_sales_audit(example, qtbot, tmp_path):
         button.save(tmp_path / "audit.xlsx")
     book = load_workbook(tmp_path / "audit.xlsx")
     assert book.sheetnames == ["Summary", "Kinds", "Ranked rows"]
-    assert (book["Kinds"]["C1"].value, book["Ranked rows"].max_row) == ("Total Value", 31)
+    assert book["Kinds"]["C1"].value == "Total Value"
+    assert book["Ranked rows"].max_row == 1 + len(verdicts)
     qtbot.keyClick(canvas["Review"].review, Qt.Key_A)
     assert len(canvas.output("Review", "Answers")) == 1
 
