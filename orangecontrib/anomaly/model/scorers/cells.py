@@ -97,7 +97,7 @@ class CellScorer(Scorer):
             chosen = order[: max(int((surprise > ODD).sum()), int(surprise.max() > 0))]
             total = float(surprise[chosen].sum())
             reasons = [
-                cell_reason(inspection, row, columns[c], *figures[at, c].tolist(), total)
+                cell_reason(inspection, row, columns[c], *figures[at, c].tolist(), total=total)
                 for c in chosen[: inspection.most]
             ]
             # A value's size and its sign are two cells of one column. The odder speaks for it.
@@ -145,6 +145,7 @@ def cell_reason(
     surprise: float,
     guess: float,
     margin: float,
+    *,
     total: float = 0.0,
 ) -> Reason:
     """A cell beside its peers where those speak against it, and else beside its row's guess.
