@@ -1,9 +1,14 @@
 """Trees as arrays give what scikit-learn's own give."""
 
+import copy
+
 import numpy as np
+import pytest
 from sklearn.ensemble import IsolationForest, RandomForestRegressor
 from sklearn.tree import DecisionTreeRegressor
 
+from orangecontrib.anomaly.estimators import trees
+from orangecontrib.anomaly.estimators.checks import DataError
 from orangecontrib.anomaly.estimators.detectors.isolation import depth_tree
 from orangecontrib.anomaly.estimators.trees import Tree, TreeMean
 from orangecontrib.anomaly.estimators.unexpected.halves import HalfForest
@@ -28,6 +33,26 @@ def test_trees_of_every_size_keep_their_own_splits():
     compiled = [Tree.of(tree).compiled(4) for tree in fitted]
     for tree, copied in zip(fitted, compiled, strict=True):
         np.testing.assert_array_equal(copied.apply(rows), tree.apply(rows))
+
+
+def test_a_scikit_learn_that_ignores_the_overwritten_splits_is_refused(monkeypatch):
+    class Unchanging:
+        """Hands out copies of its arrays."""
+
+        def __init__(self, tree):
+            self.tree = tree
+
+        def __copy__(self):
+            return self
+
+        def __getattr__(self, name):
+            return self.tree.apply if name == "apply" else copy.copy(getattr(self.tree, name))
+
+    template = trees._template
+    monkeypatch.setattr(trees, "_template", lambda *size: Unchanging(template(*size)))
+    trees._check_compiling.cache_clear()
+    with pytest.raises(DataError, match="version of scikit-learn"):
+        as_arrays(RandomForestRegressor(1).fit(X, X[:, 0]), Tree.of)(X)
 
 
 def test_an_isolation_forest():

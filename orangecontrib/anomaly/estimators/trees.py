@@ -3,7 +3,7 @@
 import copy
 import threading
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +11,7 @@ from scipy.sparse import csc_matrix
 from sklearn.tree import DecisionTreeRegressor
 
 from .blocks import map_blocks
+from .checks import DataError
 
 BLOCK_ROWS = 8192
 
@@ -33,19 +34,37 @@ class Tree:
         value = fitted.value.flatten() if value is None else value
         return cls(left, right, column, fitted.threshold.copy(), value)
 
-    def compiled(self, columns: int) -> Any:
-        """The same splits in a scikit-learn tree, whose `apply` finds leaves far faster than NumPy.
+    def compiled(self, columns: int) -> "CompiledTree":
+        _check_compiling()
+        return CompiledTree(self, columns)
 
-        scikit-learn cannot build a tree from arrays, so this overwrites the first nodes of one
-        that is large enough. No split leads to the other nodes.
-        """
-        nodes = len(self.left)
+
+class CompiledTree:
+    """The same splits in a scikit-learn tree, which finds leaves far faster than NumPy.
+
+    scikit-learn cannot build a tree from arrays, so this overwrites one that is large enough. A
+    split goes on a split and a leaf on a leaf, since a node holds more than these arrays show.
+    """
+
+    def __init__(self, tree: Tree, columns: int) -> None:
+        nodes, is_split = len(tree.left), tree.left >= 0
         # Rounding the size up, by a quarter at most, lets a forest share a few templates.
         step = 2 ** max(nodes.bit_length() - 4, 4)
-        tree = copy.copy(_template(step * (nodes // 2 // step + 1), columns))
-        tree.children_left[:nodes], tree.children_right[:nodes] = self.left, self.right
-        tree.feature[:nodes], tree.threshold[:nodes] = self.column, self.limit
-        return tree
+        self._host = host = copy.copy(_template(step * (nodes // 2 // step + 1), columns))
+        places = np.zeros(nodes, np.intp)
+        places[is_split] = np.flatnonzero(host.children_left >= 0)[: nodes // 2]
+        places[~is_split] = np.flatnonzero(host.children_left < 0)[: nodes // 2 + 1]
+        # Every walk starts at node 0, even if the tree is one leaf.
+        places[0] = 0
+        host.children_left[places] = np.where(is_split, places[tree.left], -1)
+        host.children_right[places] = np.where(is_split, places[tree.right], -1)
+        host.feature[places], host.threshold[places] = tree.column, tree.limit
+        self._own_nodes = np.zeros(host.node_count, np.intp)
+        self._own_nodes[places] = np.arange(nodes)
+
+    def apply(self, X: np.ndarray) -> np.ndarray:
+        """Each row's leaf, for rows in single precision."""
+        return self._own_nodes.take(self._host.apply(X))
 
 
 @lru_cache(maxsize=128)
@@ -53,11 +72,19 @@ def _template(leaves: int, columns: int) -> Any:
     """A scikit-learn tree with this many leaves, for rows with this many columns."""
     rows = np.arange(leaves)
     X = csc_matrix((rows + 1.0, (rows, 0 * rows)), (leaves, columns))
-    tree = DecisionTreeRegressor(random_state=0).fit(X, rows).tree_
-    # Were these arrays copies, writing to them would leave the template's splits in force.
-    for name in ("children_left", "children_right", "feature", "threshold"):
-        assert np.shares_memory(getattr(tree, name), getattr(tree, name))
-    return tree
+    return DecisionTreeRegressor(random_state=0).fit(X, rows).tree_
+
+
+@cache
+def _check_compiling() -> None:
+    """A later scikit-learn may ignore what is overwritten, and every score would be wrong."""
+    X = np.random.default_rng(0).random((40, 3), np.float32)
+    fitted = DecisionTreeRegressor(random_state=0).fit(X, np.arange(len(X))).tree_
+    if not np.array_equal(CompiledTree(Tree.of(fitted), 3).apply(X), fitted.apply(X)):
+        raise DataError(
+            "The add-on cannot use the trees of this version of scikit-learn. Update the add-on, "
+            "or install it in an earlier Orange."
+        )
 
 
 @dataclass(frozen=True)
@@ -68,7 +95,7 @@ class TreeMean:
     columns: int
 
     @cached_property
-    def _compiled(self) -> list[Any]:
+    def _compiled(self) -> list[CompiledTree]:
         return [tree.compiled(self.columns) for tree in self.trees]
 
     def __call__(self, X: np.ndarray) -> np.ndarray:

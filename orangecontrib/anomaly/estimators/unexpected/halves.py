@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from scipy.linalg import hadamard
 from sklearn import config_context
 from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
 
-from ..trees import SEEDING, Tree
+from ..trees import SEEDING, CompiledTree, Tree
 from .rows import BUCKETS
 
 # Halves come in pairs, of which one has the buckets that the other lacks.
@@ -74,7 +74,7 @@ class HalfForest:
         return replace(self, trees=tuple(trees))
 
     @cached_property
-    def _compiled(self) -> list[Any]:
+    def _compiled(self) -> list[CompiledTree]:
         return [tree.compiled(self.columns) for tree in self.trees]
 
     def leaves(
