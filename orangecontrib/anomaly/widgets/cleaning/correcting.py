@@ -84,14 +84,14 @@ class CorrectingPanel(QSplitter):
         self.all_button.clicked.connect(lambda: self._narrow(None))
         for box in (self.only_rows, self.only_columns):
             box.toggled.connect(lambda: self._fill(self.cell))
-        actions = *self.cell_buttons.values(), self.reverse_button
-        buttons = _line(*actions, None, self.undo_button, self.redo_button)
+        buttons = _line(*self.cell_buttons.values(), self.reverse_button, None)
+        options = _line(self.rule, None, self.undo_button, self.redo_button)
         right = QSplitter(Qt.Vertical, childrenCollapsible=False)
         filters = _line(self.only_rows, self.only_columns, None, self.all_button)
         right.addWidget(_stack(filters, self.view, buttons, self.editor))
         right.addWidget(_stack(self.detail))
         right.setSizes([1400, 1000])
-        self.addWidget(_stack(self.group_list, self.rule, _line(*self.group_buttons.values())))
+        self.addWidget(_stack(self.group_list, options, _line(*self.group_buttons.values())))
         self.addWidget(right)
         self.setSizes([1100, 1800])
 

@@ -52,14 +52,12 @@ class LimitsEditor(QWidget):
         self.edits = line_edit("Lowest"), line_edit("Highest")
         layout = QGridLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.column_box, 0, 0)
-        layout.setColumnStretch(0, 1)
-        for column, edit in enumerate(self.edits, 1):
+        layout.addWidget(self.column_box, 0, 0, 1, 2)
+        for column, edit in enumerate(self.edits):
             edit.setAccessibleName(edit.placeholderText())
-            edit.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 9))
             edit.editingFinished.connect(self._edited)
-            layout.addWidget(edit, 0, column)
-        layout.addWidget(self._listed, 1, 0, 1, 3)
+            layout.addWidget(edit, 1, column)
+        layout.addWidget(self._listed, 2, 0, 1, 2)
         self.column_box.currentIndexChanged.connect(self._show_column)
 
     def show_limits(self, columns: list[str], limits: TypedLimits) -> None:
