@@ -27,7 +27,8 @@ class CellDetail(QWidget):
         font = self.state.font()
         font.setBold(True)
         self.state.setFont(font)
-        self.peers.setMinimumHeight(165)
+        # A splitter does not see a reason wrap, so the plot must be free to give up the room.
+        self.setMinimumHeight(self.peers.minimumHeight() + 5 * self.fontMetrics().lineSpacing())
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(2)
