@@ -101,7 +101,8 @@ class GroupsView(TableView):
         header.setSectionResizeMode(1, header.Stretch)
         header.setSectionResizeMode(2, header.ResizeToContents)
         model.modelReset.connect(self._fit_names)
-        header.sectionResized.connect(self._fit_rows)
+        # Queued, so that the titles are measured once the columns have settled.
+        header.sectionResized.connect(self._fit_rows, Qt.QueuedConnection)
         self.verticalScrollBar().valueChanged.connect(self._fit_rows)
 
     def _fit_names(self) -> None:
